@@ -1,0 +1,74 @@
+"""One claim, from its probes to its result: observe, judge, scrub."""
+
+from ledger.history.scrubbing import Scrubber
+from ledger.judge.excerpts import excerpt
+from ledger.judge.verdicts import combine, judge
+from ledger.model.claim import Claim, Probe
+from ledger.model.errors import CannotCheck
+from ledger.model.observation import Decided, Observation, Passages, Presence, Raised, Result, Seen
+from ledger.model.outcome import Basis, Judgement, Outcome
+from ledger.model.values import Record
+from ledger.probes import KINDS
+from ledger.probes.quotes import is_quoted
+from ledger.subjects.subject import Subject
+from ledger.subjects.world import World
+
+
+def check(claim: Claim, world: World, scrub: Scrubber) -> Result:
+    if not claim.probes:
+        return Result(claim, Outcome.UNCHECKED, "no probe can check it")
+    subject = Subject(claim, world)
+    judgement, findings = _run_probes(subject)
+    # The quote may be read from elsewhere, which is not the version that the verdict is about.
+    versions = [reading.version for reading in subject.readings.values() if reading.version]
+    environment = subject.surroundings()
+    quoted = is_quoted(subject)
+    return Result(
+        claim=claim,
+        outcome=judgement.outcome,
+        reason=scrub(judgement.reason),
+        basis=Basis.weakest(KINDS[probe.kind].basis for probe in claim.probes),
+        version=versions[0] if versions else None,
+        quoted=quoted,
+        findings=tuple(scrub(findings)),
+        readings=tuple(subject.readings.values()),
+        environment=world.once(("scrubbed", str(environment)), lambda: scrub(environment)),
+        scrub=scrub,
+    )
+
+
+def _run_probes(subject: Subject) -> tuple[Judgement, list[Record]]:
+    judgements, findings = [], []
+    for probe in subject.claim.probes:
+        judgement, evidence = _run_probe(probe, subject)
+        judgements.append(judgement)
+        findings.append({"outcome": str(judgement.outcome), "reason": judgement.reason, **evidence})
+    return combine(judgements), findings
+
+
+def _run_probe(probe: Probe, subject: Subject) -> tuple[Judgement, Record]:
+    try:
+        subject.require_needs()
+        observation = KINDS[probe.kind].observe(probe, subject)
+        return judge(observation, probe.options), _evidence(observation, probe)
+    except CannotCheck as failure:
+        return Judgement(failure.outcome, str(failure)), {}
+    except Exception as error:
+        # A full disk or a fault of ours spoils this claim, not the run, and is no verdict.
+        return Judgement(Outcome.ERROR, f"the check broke: {type(error).__name__}: {error}"), {}
+
+
+def _evidence(observation: Observation | None, probe: Probe) -> Record:
+    match observation:
+        case Seen():
+            details = {"details": excerpt(observation.details, {})} if observation.details else {}
+            return {"observed": excerpt(observation.value, probe.options), **details}
+        case Passages():
+            return {"observed": excerpt("\n…\n".join(observation.texts), probe.options)}
+        case Decided():
+            return {"observed": excerpt(observation.value, {})}
+        case Raised():
+            return {"details": observation.details}
+        case Presence():
+            return _evidence(observation.value, probe)
+    return {}

@@ -1,0 +1,1 @@
+"""Reads and validates claim files, with the position of every mistake."""

@@ -1,0 +1,115 @@
+"""The keys of a claim file."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+
+from ledger.claims.probe_shape import ProbeShape, probe_schema
+from ledger.model.outcome import VERDICTS
+from ledger.model.refs import parse_ref
+from ledger.model.shapes import Choice, Fields, Flag, ListOf, MapOf, Number, Struct, Text
+from ledger.model.values import Record
+from ledger.probes.options import DOTTED_NAME, LOCATION, relative_path
+
+_SIMPLE_REQUIREMENT = re.compile(r"[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?(==\d+(\.\d+)*)?", re.ASCII)
+
+
+def requirement(text: str) -> str:
+    if _SIMPLE_REQUIREMENT.fullmatch(text):
+        return text
+    from packaging.requirements import InvalidRequirement, Requirement
+
+    try:
+        return str(Requirement(text))
+    except InvalidRequirement:
+        raise ValueError("write a requirement, such as name==1.2.3 or name>=2.") from None
+
+
+def package(text: str) -> str:
+    if "@" in text or ";" in text:
+        raise ValueError("name a release in the index; for anything else, use `environment`.")
+    return requirement(text)
+
+
+def _as_of(text: str) -> str:
+    try:
+        return "release" if text.lower() == "release" else date.fromisoformat(text).isoformat()
+    except ValueError:
+        raise ValueError("write `release`, or a date such as 2026-04-05.") from None
+
+
+def _issue(text: str) -> str:
+    try:
+        return parse_ref(text)
+    except ValueError:
+        if re.fullmatch(r"https?://\S+", text):
+            return text
+        raise
+
+
+def _source_rules(source: Record) -> Iterator[str]:
+    if "docstring" in source and "readme" in source:
+        yield "a quote stands in one place. Keep `docstring` or `readme`."
+
+
+ID = Text(
+    "an id of up to 120 lower-case letters, digits, -, _ and ., starting with a letter or digit",
+    r"[a-z0-9][a-z0-9._-]{0,119}",
+)
+_VARIABLE = Text("the name of a variable", r"[A-Za-z_][A-Za-z0-9_]*")
+_FILE = Struct(
+    {
+        "url": Text("an http, https or file address", r"(https?|file)://\S+"),
+        "sha256": Text("64 hexadecimal digits", r"[0-9a-fA-F]{64}", str.lower),
+    },
+    required=("url", "sha256"),
+)
+
+# Each of these may also stand at the top of a file, as the default for its claims.
+SHARED: Fields = {
+    "vendor": Text(),
+    "tags": ListOf(Text()),
+    "source": Struct(
+        {
+            "by": Choice(("vendor", "third-party", "self")),
+            "url": Text("an address"),
+            "quote": Text(),
+            "docstring": DOTTED_NAME,
+            "readme": LOCATION,
+        },
+        rules=_source_rules,
+    ),
+    "package": Text("a requirement, such as name==1.2.3", parse=package),
+    "with": ListOf(Text("a requirement, such as name<2", parse=requirement)),
+    "python": Text("a version from 3.8 on, such as 3.10", r"3\.([89]|[1-9][0-9])(\.[0-9]+)?"),
+    "build": Flag(),
+    "dependencies_as_of": Text("`release` or a date", parse=_as_of),
+    "environment": Text("the path of a virtual environment or an interpreter"),
+    "repo": Text("owner/name, a git URL or a local path"),
+    "ref": Text("a branch, tag or commit"),
+    "needs": Struct(
+        {
+            "env": ListOf(_VARIABLE),
+            "network": Flag(),
+            "files": MapOf(_FILE, key=Text("a path under HOME", parse=relative_path)),
+        }
+    ),
+    "env": MapOf(Text(may_be_empty=True), key=_VARIABLE),
+    "timeout": Number("a number of seconds, up to 86400", lambda seconds: 0 < seconds <= 86400),
+    "conditions": MapOf(Text()),
+    "probe": ListOf(ProbeShape(), may_be_empty=False),
+    "expect": Choice((*map(str, VERDICTS), "any")),
+    "issues": ListOf(Text("owner/name#123 or an address", parse=_issue)),
+}
+MERGED = ("source", "conditions")
+CLAIM = Struct({"id": ID, "says": Text("the claim, in a sentence"), **SHARED}, ("id", "says"))
+FILE = Struct({**SHARED, "claims": ListOf(CLAIM)})
+
+
+def json_schema() -> Record:
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "vendor-ledger claim file",
+        **FILE.schema(),
+        "$defs": {"probe": probe_schema()},
+    }

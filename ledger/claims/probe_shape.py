@@ -1,0 +1,63 @@
+"""The shape of a probe: one key names the kind, and the kind says what else may stand there."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from ledger.judge.matchers import MATCHERS
+from ledger.judge.verdicts import has_matcher
+from ledger.model.shapes import Node, Notes, Struct
+from ledger.model.values import Json, Record, did_you_mean, is_number, typed
+from ledger.probes import KINDS
+from ledger.probes.kind import Kind
+
+
+def _rules(kind: Kind, probe: Record) -> Iterator[str]:
+    judged = has_matcher(probe) or "state" in probe
+    if "state" in probe and ("path" in probe or "equals" in probe):
+        yield "`state` is short for `path` with `equals`. Make two probes of this, in a list."
+    if not judged and (kind.needs_matcher or "path" in probe):
+        usable = ", ".join(name for name in kind.options if name in MATCHERS or name == "state")
+        yield f"nothing judges what this `{kind.name}` probe sees. Add one of {usable}."
+    if "within" in probe and not is_number(typed(probe.get("equals"))):
+        yield "`within` is a distance from a number. Add `equals` with that number."
+    if judged and probe.get("exists") is False:
+        yield "what does not exist has no value to judge. Remove `exists` or the other matchers."
+    if judged and "raises" in probe:
+        yield "a call that raises has no value to judge. Remove `raises` or the other matchers."
+    for name in {"contains", "lacks"} & probe.keys():
+        sought = probe[name] if isinstance(probe[name], list) else [probe[name]]
+        if not sought or any(item is None or not str(item).strip() for item in sought):
+            yield f"`{name}` is empty, which decides nothing. Give it words; quote a leading #."
+
+
+_SHAPES = {
+    name: Struct({name: kind.target, **kind.options}, (name, *kind.required), partial(_rules, kind))
+    for name, kind in KINDS.items()
+}
+
+
+class ProbeShape:
+    def read(self, node: Node, name: str, notes: Notes) -> Json:
+        if not isinstance(node.value, dict) or not node.value:
+            return notes.add(node, "a probe is a mapping. Write one such as {attribute: a.b}.")
+        keys = [key for key, _ in node.value.values()]
+        kinds = [key for key in keys if key.value in KINDS]
+        if len(kinds) > 1:
+            both = f"`{kinds[0].value}` and `{kinds[1].value}`"
+            return notes.add(kinds[1], f"a probe has one kind, not {both}. Make it a list of two.")
+        if not kinds:
+            key = next((key for key in keys if did_you_mean(str(key.value), KINDS)), keys[0])
+            remedy = did_you_mean(str(key.value), KINDS) or f" Use one of {', '.join(KINDS)}."
+            return notes.add(key, f'unknown probe kind "{key.value}".{remedy}')
+        kind = str(kinds[0].value)
+        probe = _SHAPES[kind].read(node, kind, notes)
+        if "state" in probe:
+            probe.update(path="state", equals=probe.pop("state"))
+        return probe
+
+    def schema(self) -> Record:
+        return {"$ref": "#/$defs/probe"}
+
+
+def probe_schema() -> Record:
+    return {"oneOf": [shape.schema() for shape in _SHAPES.values()]}

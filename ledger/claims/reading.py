@@ -1,0 +1,85 @@
+"""One claim file, from its bytes to claims with their defaults applied."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ledger.claims.keys import CLAIM, FILE, MERGED, SHARED
+from ledger.claims.yaml_nodes import read_documents
+from ledger.model.claim import Claim
+from ledger.model.errors import Mistake
+from ledger.model.shapes import Node, Notes
+from ledger.model.values import Record
+from ledger.probes import KINDS
+from ledger.probes.quotes import quote_probe
+
+Pairs = dict[str, tuple[Node, Node]]
+
+
+@dataclass
+class ClaimFile:
+    # The scripts of these claims are named, but not read yet.
+    claims: list[Claim] = field(default_factory=list)
+    mistakes: list[Mistake] = field(default_factory=list)
+
+
+def read_file(name: str, data: bytes) -> ClaimFile:
+    notes = Notes(name)
+    file = ClaimFile(mistakes=notes.mistakes)
+    for document in read_documents(data, notes):
+        if not isinstance(document.value, dict):
+            notes.add(
+                document, "a claim file is a mapping. Put the claims in a list under `claims:`."
+            )
+            continue
+        top = dict(document.value)
+        _, listed = top.pop("claims", (None, Node([], 0, 0)))
+        before = len(notes.mistakes)
+        defaults = FILE.read(Node(top, document.line, document.column), "the file", notes)
+        defaults_are_sound = len(notes.mistakes) == before
+        if isinstance(listed.value, list):
+            claims = (_claim(node, defaults, defaults_are_sound, notes) for node in listed.value)
+            file.claims += filter(None, claims)
+        elif not listed.is_null:
+            notes.add(listed, "`claims` is a list. Start each claim with `- id:`.")
+    return file
+
+
+def _claim(node: Node, defaults: Record, defaults_are_sound: bool, notes: Notes) -> Claim | None:
+    pairs: Pairs = node.value if isinstance(node.value, dict) else {}
+    # An explicit null opts out of the file's default.
+    unset = {
+        key for key, (_, value) in pairs.items() if key in SHARED and value.value and value.is_null
+    }
+    before = len(notes.mistakes)
+    kept = {key: pair for key, pair in pairs.items() if key not in unset}
+    own = CLAIM.read(Node(kept, node.line, node.column) if pairs else node, "claim", notes)
+    if not own or not own.get("id"):
+        return None
+    line = pairs["id"][0].line
+    if len(notes.mistakes) > before or not defaults_are_sound:
+        # Its id is kept, so that duplicates and references are still checked.
+        return Claim({"id": own["id"]}, file=notes.file, line=line)
+    merged = {key: defaults[key] for key in defaults.keys() - unset} | own
+    for key in MERGED:
+        if key in own and key in defaults:
+            merged[key] = _merge(defaults[key], own[key])
+    claim = Claim({key: merged[key] for key in CLAIM.fields if key in merged})
+    for key, message in _mistakes(claim):
+        notes.add(pairs[key][0] if key in pairs else node, message)
+    scripts = [path for probe in claim.probes for path in KINDS[probe.kind].scripts(probe)]
+    return Claim(claim.definition, dict.fromkeys(sorted(scripts)), notes.file, line)
+
+
+def _merge(default: Record, own: Record) -> Record:
+    places = {"docstring", "readme"}
+    inherited = {k: v for k, v in default.items() if k not in places or not places & own.keys()}
+    return dict(sorted((inherited | own).items()))
+
+
+def _mistakes(claim: Claim) -> Iterator[tuple[str, str]]:
+    for probe in claim.probes:
+        for message in KINDS[probe.kind].mistakes(probe, claim):
+            yield "probe", message
+    if quote := quote_probe(claim):
+        for message in KINDS[quote.kind].mistakes(quote, claim):
+            yield "source", message

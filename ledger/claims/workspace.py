@@ -1,0 +1,134 @@
+"""A folder with `claims/` in it: finding it, reading it whole, and selecting from it."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from functools import cache, cached_property
+from pathlib import Path
+
+from ledger.model.claim import Claim
+from ledger.model.errors import InvalidFiles, LedgerError, Mistake
+from ledger.model.files import MOST_BYTES, decode
+from ledger.model.values import did_you_mean
+
+
+def find_root(named: str | os.PathLike[str] | None = None) -> Path:
+    start = Path(named or ".").resolve()
+    if not start.is_dir():
+        raise LedgerError(f"{named} is not a folder.")
+    for folder in (start, *start.parents):
+        # A Python package that happens to be called claims is not one.
+        if (folder / "claims").is_dir() and not (folder / "claims" / "__init__.py").exists():
+            return folder
+        if named:
+            break
+    where = f"in {named}" if named else "here or above"
+    raise LedgerError(f"there is no claims/ folder {where}. Make one, or name a workspace with -C.")
+
+
+@dataclass(frozen=True)
+class Selection:
+    ids: Sequence[str] = ()
+    vendors: Sequence[str] = ()
+    tags: Sequence[str] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.ids or self.vendors or self.tags)
+
+    def admits(self, claim: Claim) -> bool:
+        return (
+            (not self.ids or any(fnmatchcase(claim.id, pattern) for pattern in self.ids))
+            and _overlap(self.vendors, [claim.vendor] if self.vendors else [])
+            and _overlap(self.tags, claim.get("tags", ()))
+        )
+
+    def require_ids(self, known: Sequence[str]) -> None:
+        """A mistyped id beside a good one must not go unnoticed."""
+        for pattern in self.ids:
+            if not any(fnmatchcase(name, pattern) for name in known):
+                raise LedgerError(f'no claim matches "{pattern}".{did_you_mean(pattern, known)}')
+
+
+def _overlap(wanted: Sequence[str], present: Sequence[str]) -> bool:
+    return not wanted or bool({w.casefold() for w in wanted} & {p.casefold() for p in present})
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+    claims: tuple[Claim, ...]
+
+    @cached_property
+    def by_id(self) -> dict[str, Claim]:
+        return {claim.id: claim for claim in self.claims}
+
+    def select(self, selection: Selection) -> list[Claim]:
+        selection.require_ids(list(self.by_id))
+        if chosen := list(filter(selection.admits, self.claims)):
+            return chosen
+        if self.claims:
+            raise LedgerError("no claim has that id, vendor and tag. `ledger status` lists them.")
+        raise LedgerError("there are no claims. Write some in a .yaml file under claims/.")
+
+    def unreadable_scripts(self) -> list[Mistake]:
+        return [
+            Mistake(claim.file, claim.line, 1, f"cannot read {path}. Create it, or fix the path.")
+            for claim in self.claims
+            for path, text in claim.scripts.items()
+            if text is None
+        ]
+
+
+def load_workspace(root: Path) -> Workspace:
+    """Raises InvalidFiles with every mistake in every file."""
+    from ledger.claims.reading import read_file
+
+    claims: list[Claim] = []
+    mistakes: list[Mistake] = []
+    for path in _claim_files(root):
+        name = path.relative_to(root).as_posix()
+        try:
+            with path.open("rb") as stream:
+                file = read_file(name, stream.read(MOST_BYTES + 1))
+        except OSError as error:
+            mistakes.append(Mistake(name, 1, 1, f"{error.strerror}. Fix or remove the file."))
+            continue
+        claims += file.claims
+        mistakes += file.mistakes
+    if mistakes := [*mistakes, *_duplicates(claims)]:
+        raise InvalidFiles(mistakes)
+    script = cache(lambda path: read_script(root / path))
+    with_scripts = [
+        replace(claim, scripts={path: script(path) for path in claim.scripts})
+        if claim.scripts
+        else claim
+        for claim in claims
+    ]
+    return Workspace(root, tuple(with_scripts))
+
+
+def read_script(path: Path) -> str | None:
+    try:
+        return decode(path.read_bytes()) if path.stat().st_size <= MOST_BYTES else None
+    except (OSError, UnicodeDecodeError):
+        return None
+
+
+def _claim_files(root: Path) -> list[Path]:
+    found = [
+        Path(folder, name)
+        for folder, _, names in os.walk(root / "claims", followlinks=True)
+        for name in names
+        # Editors and macOS leave `.#x.yaml` and `._x.yaml` beside the real file.
+        if name.lower().endswith((".yaml", ".yml")) and not name.startswith((".#", "._"))
+    ]
+    return sorted(found)
+
+
+def _duplicates(claims: Sequence[Claim]) -> Iterator[Mistake]:
+    first: dict[str, Claim] = {}
+    for claim in claims:
+        if (other := first.setdefault(claim.id, claim)) is not claim:
+            message = f'the id "{claim.id}" is also used at {other.file}:{other.line}. Rename one.'
+            yield Mistake(claim.file, claim.line, 1, message)

@@ -1,0 +1,61 @@
+"""Commands that validate and run claims."""
+
+import sys
+
+import click
+
+from ledger.cli import shared
+
+
+@click.command()
+@click.option("--schema", is_flag=True, help="Print the JSON Schema of a claim file instead.")
+@shared.json_option
+def check(schema: bool, as_json: bool) -> None:
+    """Validate the claims, and run nothing."""
+    from ledger.model.errors import InvalidFiles
+    from ledger.model.values import count
+
+    if schema:
+        from ledger.claims.keys import json_schema
+
+        shared.emit(json_schema())
+        return
+    workspace = shared.workspace()
+    if mistakes := workspace.unreadable_scripts():
+        raise InvalidFiles(mistakes)
+    document = {"claims": [{"id": name} for name in workspace.by_id], "mistakes": []}
+    shared.emit(document if as_json else f"{count(len(workspace.claims), 'claim')}, no mistakes.")
+
+
+@click.command()
+@shared.selection_options
+@shared.jobs_option
+@shared.offline_option
+@click.option("--refresh", is_flag=True, help="Resolve dependencies again.")
+@click.option("--no-record", is_flag=True, help="Leave the history as it is.")
+@click.option("--strict", is_flag=True, help="Exit with 2 if anything is skipped.")
+@click.option("--all", "everything", is_flag=True, help="List every claim, however many.")
+@shared.json_option
+def verify(
+    ids: tuple[str, ...],
+    vendors: tuple[str, ...],
+    tags: tuple[str, ...],
+    jobs: int | None,
+    offline: bool,
+    refresh: bool,
+    no_record: bool,
+    strict: bool,
+    everything: bool,
+    as_json: bool,
+) -> None:
+    """Run the probes and record what changed. An ID may be a glob."""
+    from ledger.actions.verify import VerifyOptions, verify
+    from ledger.claims.workspace import Selection
+
+    options = VerifyOptions(Selection(ids, vendors, tags), jobs, offline, refresh, not no_record)
+    done = verify(shared.workspace(), options, shared.progress())
+    shared.emit(done.to_json() if as_json else done.to_text(everything=everything))
+    sys.exit(done.exit_status(strict=strict))
+
+
+COMMANDS = (check, verify)

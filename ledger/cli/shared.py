@@ -1,0 +1,111 @@
+"""What every command has in common: its workspace, its output and its errors."""
+
+import os
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from ledger.claims.workspace import Workspace
+    from ledger.publish.progress import Progress
+
+F = TypeVar("F", bound=Callable[..., Any])
+COULD_NOT_CHECK = 2
+INTERRUPTED = 130
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+jobs_option = click.option(
+    "-j", "--jobs", type=click.IntRange(1, 256), metavar="N", help="Probes to run at once."
+)
+offline_option = click.option("--offline", is_flag=True, help="Use only what is in the cache.")
+
+
+def selection_options(command: F) -> F:
+    command = click.option("--tag", "tags", multiple=True, help="Only claims with this tag.")(
+        command
+    )
+    command = click.option("--vendor", "vendors", multiple=True, help="Only this vendor's.")(
+        command
+    )
+    return click.argument("ids", nargs=-1, metavar="[ID]...")(command)
+
+
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        import signal
+
+        # A CI job that is cancelled keeps its finished work, as Ctrl-C does.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            ctx.exit(INTERRUPTED)
+        except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
+            raise
+        except Exception as error:
+            if ctx.params["debug"]:
+                import traceback
+
+                traceback.print_exc()
+            _report(error)
+            # Never 1, which would read as a finding.
+            ctx.exit(COULD_NOT_CHECK)
+
+
+def _report(error: Exception) -> None:
+    from dataclasses import asdict
+
+    from ledger.model.errors import InvalidFiles, LedgerError
+    from ledger.model.values import count
+    from ledger.publish.terminal import inert
+
+    mistakes = error.mistakes if isinstance(error, InvalidFiles) else []
+    if mistakes:
+        message = f"{error}\n{count(len(mistakes), 'mistake')}; nothing was run."
+    elif isinstance(error, LedgerError | OSError):
+        message = f"ledger: {error}"
+    else:
+        message = f"ledger: a fault in the tool: {error!r}. `ledger --debug ...` shows where."
+    click.echo(inert(message), err=True)
+    if "--json" in sys.argv:
+        emit({"error": str(error), "mistakes": list(map(asdict, mistakes))})
+
+
+def named_folder() -> str | None:
+    folder: str | None = click.get_current_context().find_root().params["folder"]
+    return folder
+
+
+def root() -> "Path":
+    from ledger.claims.workspace import find_root
+
+    return find_root(named_folder())
+
+
+def workspace() -> "Workspace":
+    from ledger.claims.workspace import load_workspace
+
+    return load_workspace(root())
+
+
+def progress() -> "Progress":
+    from ledger.publish.progress import Progress
+
+    return Progress(sys.stderr)
+
+
+def emit(report: object) -> None:
+    """Prints text as it is, and anything else as JSON."""
+    if not isinstance(report, str):
+        import json
+
+        # Indenting is slow, and only a person wants it.
+        report = json.dumps(report, indent=2 if sys.stdout.isatty() else None)
+    encoding = sys.stdout.encoding or "utf-8"
+    printable = report.encode(encoding, "backslashreplace").decode(encoding)
+    click.echo(printable, color=False if os.environ.get("NO_COLOR") else None)

@@ -1,0 +1,168 @@
+"""The SQLite index over the journal. It is a cache: whenever in doubt, it is made again."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from ledger.history.journal import Damage, Journal, in_order, stamp_of
+from ledger.history.rolls import Latest, Rolls, fold
+from ledger.model.entry import SHORT_ID
+from ledger.model.errors import DamagedHistory, LedgerError
+from ledger.model.files import cache_root, locked, read_cached, write_atomically
+from ledger.model.values import Record, compact, digest
+
+SCHEMA = 1
+# The kinds of entry that stand until the next observation.
+OBSERVATIONS = ("verdict", "issue")
+
+
+def _create_tables(connection: sqlite3.Connection) -> None:
+    # Importing sqlite-utils takes longer than a whole `status`, so only this step does.
+    from sqlite_utils import Database
+
+    database = Database(connection, execute_plugins=False)
+    text = dict.fromkeys
+    runs = {"number": int, **text(("id", "recorded_at", "parents", "roll", "record"), str)}
+    entries = {"number": int, "run": int, **text(("id", "kind", "about", "record"), str)}
+    latest = {name: int if name.endswith("_run") else str for name in ("about", *Latest._fields)}
+    database.create_table("files", text(("path", "stamp", "run"), str), pk="path")
+    database.create_table("runs", runs, pk="number").create_index(["id"], unique=True)
+    database.create_table("entries", entries, pk="number").create_index(["id"], unique=True)
+    database.create_table("heads", text(("entry", "about"), str), pk="entry")
+    database.create_table("latest", latest, pk="about")
+    for table, column in (
+        ("entries", "about"),
+        ("entries", "kind"),
+        ("entries", "run"),
+        ("heads", "about"),
+    ):
+        database.table(table).create_index([column])
+
+
+class Index:
+    def __init__(self, journal: Journal, connection: sqlite3.Connection) -> None:
+        self.journal, self._connection = journal, connection
+        self.rolls = Rolls(self._stored_roll)
+
+    def query(self, sql: str, *parameters: object) -> Iterator[Any]:
+        return self._connection.execute(sql, parameters)
+
+    def latest(self) -> dict[str, Latest]:
+        return {about: Latest(*row) for about, *row in self.query("select * from latest")}
+
+    def latest_at(self, time: str) -> dict[str, Latest]:
+        rows = self.query("select number, record from runs where recorded_at <= ? order by 1", time)
+        return fold([(n, json.loads(text)) for n, text in rows], self.rolls, self._own_entries, {})
+
+    def run_heads(self) -> list[str]:
+        rows = self.query("select id, parents from runs")
+        parents = {name: listed.split() for name, listed in rows}
+        return sorted(parents.keys() - {name for names in parents.values() for name in names})
+
+    def synchronise(self) -> None:
+        """Reads only the new run files, unless an old one changed or the order of runs did."""
+        files = self.journal.run_files()
+        known = dict(self.query("select path, stamp from files"))
+        if files == known:
+            return
+        with self._connection:
+            if not (known.items() <= files.items() and self._extend(files, known)):
+                for table in ("files", "runs", "entries", "heads", "latest"):
+                    self.query(f"delete from {table}")
+                self._extend(files, {})
+
+    def _extend(self, files: dict[str, str], known: dict[str, str]) -> bool:
+        old = [
+            {"id": name, "recorded_at": time, "parents": parents.split()}
+            for name, time, parents in self.query(
+                "select id, recorded_at, parents from runs order by number"
+            )
+        ]
+        headers = {}
+        for path in sorted(files.keys() - known.keys()):
+            with _blaming(path):
+                headers[path] = self.journal.read_header(path)
+        order = list(in_order([*old, *headers.values()]))
+        if [run["id"] for run in order[: len(old)]] != [run["id"] for run in old]:
+            return False
+        new = list(enumerate(order, 1))[len(old) :]
+        numbers = {run["id"]: number for number, run in new}
+        for path in sorted(headers, key=lambda path: numbers.get(headers[path]["id"], 0)):
+            with _blaming(path):
+                file = self.journal.read_run(path)
+            self.query("insert into files values (?, ?, ?)", path, files[path], file.run["id"])
+            # A second copy of a run adds nothing.
+            if number := numbers.pop(file.run["id"], None):
+                self._add_run(number, file.run, file.entries)
+        changed = fold(new, self.rolls, self._own_entries, self.latest())
+        self._connection.executemany(
+            f"replace into latest values (?{', ?' * len(Latest._fields)})",
+            [(about, *latest) for about, latest in changed.items()],
+        )
+        return True
+
+    def _add_run(self, number: int, run: Record, entries: Sequence[Record]) -> None:
+        roll = run.get("checked", {}).get("sha256")
+        values = number, run["id"], run["recorded_at"], " ".join(run["parents"]), roll, compact(run)
+        self.query("insert into runs values (?, ?, ?, ?, ?, ?)", *values)
+        about = [entry.get("claim") or entry.get("ref") for entry in entries]
+        pairs = list(zip(entries, about, strict=True))
+        self._connection.executemany(
+            "insert or ignore into entries values (null, ?, ?, ?, ?, ?)",
+            [(number, entry["id"], entry["kind"], name, compact(entry)) for entry, name in pairs],
+        )
+        self._connection.executemany(
+            "replace into heads values (?, ?)", [(entry["id"], name) for entry, name in pairs]
+        )
+        self._connection.executemany(
+            "delete from heads where entry = ?",
+            [(name,) for entry in entries for name in entry.get("previous", ())],
+        )
+
+    def _own_entries(self, run: int) -> Iterator[tuple[str, Record]]:
+        rows = self.query("select about, id, kind from entries where run = ? order by number", run)
+        return ((about, {"entry": name}) for about, name, kind in rows if kind in OBSERVATIONS)
+
+    def _stored_roll(self, run: str) -> Record:
+        for (record,) in self.query(
+            "select record from runs where id = ? and roll is not null", run
+        ):
+            return dict(json.loads(record)["checked"])
+        raise DamagedHistory(f"run {run[:SHORT_ID]} is missing; a later one builds on it")
+
+
+@contextmanager
+def _blaming(path: str) -> Iterator[None]:
+    try:
+        yield
+    except Damage as damage:
+        raise DamagedHistory(f"{path}: {damage}") from None
+
+
+@contextmanager
+def open_index(root: Path) -> Iterator[Index]:
+    """Up to date, and ours alone until the block ends. So writers take turns, too."""
+    path = cache_root() / "indexes" / f"{digest(str(root), SCHEMA)}.db"
+    voucher = path.with_suffix(".stamp")
+    with locked(path.parent / ".locks" / path.stem):
+        # The stamp is taken when we let go. Any other write, or a crash of ours, breaks it.
+        sound = path.exists() and read_cached(voucher) == stamp_of(path)
+        if not sound:
+            path.unlink(missing_ok=True)
+        try:
+            with closing(sqlite3.connect(path)) as connection:
+                connection.execute("pragma journal_mode = memory")
+                if not sound:
+                    _create_tables(connection)
+                index = Index(Journal(root), connection)
+                index.synchronise()
+                yield index
+        except sqlite3.DatabaseError as error:
+            path.unlink(missing_ok=True)
+            remedy = "The history is unharmed. Check for a full disk, then run the command again."
+            raise LedgerError(f"the index in the cache failed: {error}. {remedy}") from error
+        if read_cached(voucher) != stamp_of(path):
+            write_atomically(voucher, compact(stamp_of(path)))

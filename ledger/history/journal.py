@@ -1,0 +1,158 @@
+"""The files under `history/`: one JSON Lines file per run, and blobs named by their hash."""
+
+import heapq
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ledger.model.entry import SHORT_ID
+from ledger.model.errors import DamagedHistory, LedgerError
+from ledger.model.files import write_atomically
+from ledger.model.values import Json, Record, compact, sha256, well_formed
+
+FORMAT = 1
+_HASH = re.compile("[0-9a-f]{64}")
+_canonical = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), sort_keys=True).encode
+
+
+class Damage(Exception):
+    """What is wrong with one file."""
+
+
+def identify(record: Record) -> str:
+    """Records hold no floats and only ASCII keys, for which this is RFC 8785's canonical form."""
+    return sha256(_canonical({key: value for key, value in record.items() if key != "id"}))
+
+
+def sealed(record: Record) -> Record:
+    return {"id": identify(record), **record}
+
+
+def seal_of(entries: Sequence[Record]) -> Record:
+    return {"count": len(entries), "sha256": sha256("".join(entry["id"] for entry in entries))}
+
+
+@dataclass(frozen=True)
+class RunFile:
+    run: Record
+    entries: list[Record]
+
+
+class Journal:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.folder = root / "history"
+
+    def run_files(self) -> dict[str, str]:
+        """Each run file's path in the workspace, with a stamp that changes when the file does."""
+        found = {}
+        for folder, _, names in os.walk(self.folder / "runs"):
+            relative = Path(folder).relative_to(self.root).as_posix()
+            for name in names:
+                if name.endswith(".jsonl") and not name.startswith("."):
+                    found[f"{relative}/{name}"] = stamp_of(f"{folder}/{name}")
+        return found
+
+    def read_header(self, path: str) -> Record:
+        with (self.root / path).open("rb") as file:
+            return _header(file.readline(), path)
+
+    def read_run(self, path: str) -> RunFile:
+        """Raises Damage unless every line matches its id and the run's seal."""
+        with (self.root / path).open("rb") as file:
+            run = _header(file.readline(), path)
+            entries = [_record(line, n) for n, line in enumerate(file, 2) if line.strip()]
+        if len(entries) != run["entries"]["count"]:
+            raise Damage(
+                f"it has {len(entries)} entries, and was written with {run['entries']['count']}"
+            )
+        if seal_of(entries) != run["entries"]:
+            raise Damage("its entries are not the ones that it was written with")
+        return RunFile(run, entries)
+
+    def write_run(self, run: Record, entries: Sequence[Record], blobs: Mapping[str, str]) -> None:
+        # Blobs go first: a run must never name one that is not there.
+        new = {self.blob_path(name): text for name, text in blobs.items()}
+        new = {path: text for path, text in new.items() if not path.exists()}
+        for path, text in new.items():
+            write_atomically(path, text + "\n", durable=True)
+        time = re.sub(r"[-:]|\.\d+", "", run["recorded_at"])
+        path = (
+            self.folder / "runs" / run["recorded_at"][:7] / f"{time}-{run['id'][:SHORT_ID]}.jsonl"
+        )
+        lines = "".join(f"{well_formed(compact(record))}\n" for record in (run, *entries))
+        write_atomically(path, lines, durable=True)
+
+    def blob_path(self, name: str) -> Path:
+        if not _HASH.fullmatch(name):
+            raise DamagedHistory(f"{name!r} is not the name of a blob")
+        return self.folder / f"blobs/{name[:2]}/{name}.json"
+
+    def read_blob(self, name: str) -> Json:
+        try:
+            data = self.blob_path(name).read_bytes().strip()
+        except FileNotFoundError:
+            raise Damage("it is missing") from None
+        if sha256(data) != name:
+            raise Damage("its content does not match its name")
+        return json.loads(data)
+
+
+def blob_text(value: Json) -> str:
+    return well_formed(compact(value))
+
+
+def stamp_of(path: str | Path) -> str:
+    status = os.stat(path)
+    return f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
+
+
+def _header(line: bytes, path: str) -> Record:
+    stated = re.search(rb'"format": ?(\d+)', line)
+    if stated and int(stated[1]) > FORMAT:
+        newer = f"{path} has format {int(stated[1])}, and this version reads up to {FORMAT}"
+        raise LedgerError(f"{newer}. Upgrade vendor-ledger.")
+    run = _record(line, 1)
+    if run["kind"] != "run":
+        raise Damage("its first line is not a run's record")
+    if not (isinstance(run.get("parents"), list) and isinstance(run.get("entries"), dict)):
+        raise Damage("line 1 lacks `parents` or `entries`")
+    return run
+
+
+def _record(line: bytes, number: int) -> Record:
+    try:
+        record = json.loads(line)
+    except (ValueError, RecursionError):
+        raise Damage(f"line {number} is cut off or is not JSON") from None
+    if not isinstance(record, dict) or not {"id", "kind", "recorded_at"} <= record.keys():
+        raise Damage(f"line {number} is not a record")
+    if identify(record) != record["id"]:
+        raise Damage(
+            f"line {number} was edited: it does not match its id {str(record['id'])[:SHORT_ID]}"
+        )
+    return record
+
+
+def in_order(runs: Iterable[Record]) -> Iterator[Record]:
+    """Parents first; of the runs whose parents are out, the earliest, then the lowest id."""
+    by_id = {run["id"]: run for run in runs}
+    children: dict[str, list[str]] = {name: [] for name in by_id}
+    waiting = {name: len(run["parents"]) for name, run in by_id.items()}
+    for name, run in by_id.items():
+        for parent in run["parents"]:
+            if parent not in by_id:
+                missing = f"run {parent[:SHORT_ID]} is missing; run {name[:SHORT_ID]} follows it"
+                raise DamagedHistory(missing)
+            children[parent].append(name)
+    ready = sorted((by_id[name]["recorded_at"], name) for name in by_id if not waiting[name])
+    while ready:
+        _, name = heapq.heappop(ready)
+        yield by_id[name]
+        for child in children[name]:
+            waiting[child] -= 1
+            if not waiting[child]:
+                heapq.heappush(ready, (by_id[child]["recorded_at"], child))

@@ -1,0 +1,109 @@
+"""The history as its readers see it: entries, their evidence, and what stands."""
+
+import json
+import re
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from ledger.history.index import Index, open_index
+from ledger.history.journal import Damage
+from ledger.history.rolls import Latest
+from ledger.model.claim import Claim
+from ledger.model.entry import SHORT_ID, Entry
+from ledger.model.errors import DamagedHistory, LedgerError
+from ledger.model.values import Json, Record, compact
+
+_NEVER = Latest()
+
+
+class History:
+    def __init__(self, index: Index) -> None:
+        self.index = index
+        self._shared_blobs: dict[str, Json] = {}
+
+    @cached_property
+    def latest(self) -> Mapping[str, Latest]:
+        return self.index.latest()
+
+    def latest_of(self, names: Collection[str]) -> Latest:
+        """The last observation and the last attempt under any of a claim's names."""
+        known = [self.latest[name] for name in names if name in self.latest]
+        if len(known) < 2:
+            return known[0] if known else _NEVER
+        observed = max(known, key=lambda latest: latest.observed_run)
+        last = max(known, key=lambda latest: latest.attempted_run)
+        return observed.attempted(last.attempted_run, last.attempted_at, last.outcome, last.reason)
+
+    def entry(self, name: str) -> Entry:
+        for entry in self._select("id = ?", name):
+            return entry
+        raise DamagedHistory(f"entry {name[:SHORT_ID]} is missing; a run confirms it")
+
+    def find(self, prefix: str) -> Entry | None:
+        """Ids shorten as in git: to any unique prefix of four digits or more."""
+        if not re.fullmatch("[0-9a-f]{4,64}", prefix := prefix.lower()):
+            return None
+        found = list(self._select("id between ? and ?", prefix, prefix + "g"))
+        if len(found) > 1:
+            some = ", ".join(entry.short_id for entry in found[:5])
+            raise LedgerError(
+                f"{prefix} is the start of several entries ({some}). Give more digits."
+            )
+        return found[0] if found else None
+
+    def entries(self, names: Collection[str] | None = None) -> Iterator[Entry]:
+        """Oldest first: all of them, or those about any of these names."""
+        if names is None:
+            return self._select("true")
+        return self._select("about in (select value from json_each(?))", compact(list(names)))
+
+    def of_kind(self, kind: str) -> Iterator[Entry]:
+        return self._select("kind = ?", kind)
+
+    def heads(self, names: Collection[str]) -> list[str]:
+        """A claim's latest entries: one, or after a merge several."""
+        sql = "select entry from heads where about = ?"
+        return sorted(entry for name in names for (entry,) in self.index.query(sql, name))
+
+    def blob(self, name: str) -> Json:
+        try:
+            return self.index.journal.read_blob(name)
+        except Damage as damage:
+            path = self.index.journal.blob_path(name).relative_to(self.index.journal.root)
+            raise DamagedHistory(f"{path}: {damage}") from None
+
+    def shared_blob(self, name: str) -> Json:
+        """A blob that many entries name, read once."""
+        if name not in self._shared_blobs:
+            self._shared_blobs[name] = self.blob(name)
+        return self._shared_blobs[name]
+
+    def evidence(self, entry: Entry) -> Record:
+        return dict(self.blob(entry.blobs["evidence"]))
+
+    def environment(self, entry: Entry, latest: Latest = _NEVER) -> Record:
+        """Where the entry was made; with `latest`, where it was last confirmed."""
+        if latest.environments and latest.slot:
+            return dict(self.shared_blob(self.shared_blob(latest.environments)[latest.slot]))
+        return dict(self.shared_blob(entry.blobs["environment"]))
+
+    def claim_of(self, entry: Entry) -> Claim:
+        """The claim as it stood, with its scripts."""
+        blobs = entry.blobs
+        scripts = {
+            path: self.shared_blob(blobs[f"script {n}"])
+            for n, (path, _) in enumerate(entry.get("scripts"))
+        }
+        return Claim(self.blob(blobs["definition"]), scripts)
+
+    def _select(self, where: str, *parameters: object) -> Iterator[Entry]:
+        sql = f"select record from entries where {where} order by number"
+        return (Entry(json.loads(record)) for (record,) in self.index.query(sql, *parameters))
+
+
+@contextmanager
+def open_history(root: Path) -> Iterator[History]:
+    with open_index(root) as index:
+        yield History(index)

@@ -1,0 +1,172 @@
+"""Turns results into history: a new entry where something changed, else a confirmation."""
+
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from ledger import __version__
+from ledger.history.reading import History, open_history
+from ledger.history.rolls import Latest, Roll
+from ledger.history.writing import Draft
+from ledger.model.entry import Entry
+from ledger.model.observation import Result
+from ledger.model.outcome import Outcome
+from ledger.model.values import Record, digest
+
+# How often a long run writes what it has, in seconds.
+PART_EVERY = 10
+
+
+@dataclass(frozen=True)
+class Recorded:
+    result: Result
+    entry: Entry | None = None
+    changed: bool = False
+    # The verdict before this one, if there was one.
+    previous: Outcome | None = None
+
+    @property
+    def flipped(self) -> bool:
+        return self.changed and self.previous not in (None, self.result.outcome)
+
+    @property
+    def causes(self) -> list[str]:
+        return list(self.entry.get("causes")) if self.entry and self.changed else []
+
+
+class Recorder:
+    """Only the last part of a run has its roll, so that the rolls of like runs are alike."""
+
+    def __init__(self, root: Path, *, dry: bool = False) -> None:
+        self._root, self._dry = root, dry
+        self._waiting: list[Result] = []
+        self._last_part = time.monotonic()
+        self.recorded: dict[str, Recorded] = {}
+
+    def add(self, result: Result) -> None:
+        self._waiting.append(result)
+
+    def tick(self) -> None:
+        if self._waiting and time.monotonic() - self._last_part > PART_EVERY:
+            with open_history(self._root) as history:
+                draft = self._draft(history)
+                if draft.entries and not self._dry:
+                    draft.write()
+            self._waiting, self._last_part = [], time.monotonic()
+
+    def finish(self) -> None:
+        with open_history(self._root) as history:
+            draft = self._draft(history)
+            roll, environments = self._roll(draft)
+            if roll and not self._dry:
+                draft.write(roll, {"environments": draft.blob(dict(sorted(environments.items())))})
+
+    def _draft(self, history: History) -> Draft:
+        draft = Draft(history, "verify")
+        for result in self._waiting:
+            self.recorded[result.claim.id] = _record(result, draft)
+        return draft
+
+    def _roll(self, draft: Draft) -> tuple[Roll, dict[str, str]]:
+        roll: Roll = {}
+        environments: dict[str, str] = {}
+        fresh = {result.claim.id for result in self._waiting}
+        for name, recorded in sorted(self.recorded.items()):
+            result, entry = recorded.result, recorded.entry
+            if not entry:
+                if result.outcome is not Outcome.UNCHECKED:
+                    roll[name] = {"outcome": str(result.outcome), "reason": result.reason}
+            # Another run may have seen something newer since our earlier part.
+            elif name in fresh or draft.history.latest_of(result.claim.names).entry == entry.id:
+                slot = (
+                    f"{result.claim.setup.key[:8]}{'+' if 'packages' in result.environment else ''}"
+                )
+                if slot not in environments:
+                    environments[slot] = draft.blob(_environment(result))
+                roll[name] = {"entry": entry.id, "in": slot}
+        return roll, environments
+
+
+def _record(result: Result, draft: Draft) -> Recorded:
+    claim, history = result.claim, draft.history
+    latest = history.latest_of(claim.names)
+    last = history.entry(latest.entry) if latest.entry else None
+    previous = last.verdict if last else None
+    if not result.outcome.is_verdict:
+        return Recorded(result, previous=previous)
+    if last and confirms(result, last):
+        return Recorded(result, last, previous=previous)
+    causes = _causes(result, last, latest, history) if last else []
+    entry = draft.add("verdict", entry_fields(result, draft) | {"causes": causes}, claim.names)
+    return Recorded(result, entry, changed=True, previous=previous)
+
+
+def confirms(result: Result, entry: Entry) -> bool:
+    return (
+        entry.verdict is result.outcome
+        and not entry.differs_from(result.claim.digests)
+        and entry.get("version") == result.version
+        # A quote that could not be looked for has not changed.
+        and result.quoted in (None, entry.get("quoted"))
+    )
+
+
+def entry_fields(result: Result, draft: Draft) -> Record:
+    """All that it takes to cite the result or to run it again."""
+    claim = result.claim
+    kept = result.publishable
+    evidence = {
+        "reason": result.reason,
+        "probes": result.findings,
+        "read": {reading.what: reading.fingerprint for reading in result.readings},
+    }
+    scripts = {f"script {n}": draft.blob(text) for n, text in enumerate(kept.scripts.values())}
+    return {
+        "claim": claim.id,
+        "says": kept.says,
+        "verdict": str(result.outcome),
+        "basis": str(result.basis),
+        "version": result.version,
+        "quoted": result.quoted,
+        "private": any(reading.private for reading in result.readings),
+        "digests": {**claim.digests, "subject": _subject_state(result)},
+        "scripts": [[path, claim.script_hashes.get(path)] for path in claim.scripts],
+        "blobs": {
+            "definition": draft.blob(kept.definition),
+            "evidence": draft.blob(evidence),
+            "environment": draft.blob(_environment(result)),
+            **scripts,
+        },
+    }
+
+
+def _environment(result: Result) -> Record:
+    return {**result.environment, "tool": __version__}
+
+
+def _subject_state(result: Result) -> str:
+    return digest(sorted(reading.fingerprint for reading in result.readings))
+
+
+def _causes(result: Result, last: Entry, latest: Latest, history: History) -> list[str]:
+    """What differs from the last time that the claim was observed."""
+    edited = last.differs_from(result.claim.digests)
+    then, now = history.environment(last, latest), _environment(result)
+
+    def differs(*keys: str) -> bool:
+        return any(key in then and key in now and then[key] != now[key] for key in keys)
+
+    new_subject = "target" in edited or last.get("version") != result.version
+    # An edited probe reads other things, which says nothing about whether the subject moved.
+    moved = not edited and bool(last.differs_from({"subject": _subject_state(result)}))
+    causes = {
+        "subject": new_subject or moved,
+        # Another release brings its own dependencies; that is no second cause.
+        "dependencies": differs("packages") and not new_subject,
+        "platform": differs("python", "platform", "sandbox"),
+        "probe": "probe" in edited,
+        "claim": "wording" in edited,
+        "tool": differs("tool"),
+    }
+    named = [cause for cause, applies in causes.items() if applies]
+    return named or (["unexplained"] if last.verdict is not result.outcome else [])

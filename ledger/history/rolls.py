@@ -1,0 +1,108 @@
+"""A run's roll: what became of each claim that it checked, as a difference from an earlier run.
+
+A line of the roll either names the entry that the run made or confirmed, `{"entry", "in"}`, or
+says why there was no verdict, `{"outcome", "reason"}`.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple, Self, TypeAlias
+
+from ledger.history.journal import identify
+from ledger.model.values import Record
+
+Roll: TypeAlias = dict[str, Record]
+_REMEMBERED = 8
+
+
+class Latest(NamedTuple):
+    """One claim's last observation and last attempt. Runs are numbered in history order."""
+
+    entry: str | None = None
+    observed_run: int = 0
+    observed_at: str | None = None
+    # The run's blob of environments, and this claim's key in it.
+    environments: str | None = None
+    slot: str | None = None
+    attempted_run: int = 0
+    attempted_at: str | None = None
+    # None when the last attempt gave a verdict.
+    outcome: str | None = None
+    reason: str | None = None
+
+    def attempted(self, run: int, at: str | None, outcome: str | None, reason: str | None) -> Self:
+        return self._replace(attempted_run=run, attempted_at=at, outcome=outcome, reason=reason)
+
+
+def fingerprint(roll: Roll) -> str:
+    return identify({"roll": roll})
+
+
+def difference(roll: Roll, base: str | None, earlier: Roll) -> Record:
+    return {
+        "base": base,
+        "set": {name: line for name, line in roll.items() if earlier.get(name) != line},
+        "drop": sorted(earlier.keys() - roll.keys()),
+    }
+
+
+class Rolls:
+    """Expands stored differences. `stored` gives the `checked` part of a run by its id."""
+
+    def __init__(self, stored: Callable[[str], Record]) -> None:
+        self._stored = stored
+        self._recent: dict[str, Roll] = {}
+
+    def remember(self, name: str, roll: Roll) -> None:
+        self._recent[name] = roll
+        if len(self._recent) > _REMEMBERED:
+            del self._recent[next(iter(self._recent))]
+
+    def of_run(self, run: str) -> Roll:
+        return self.expand(self._stored(run))
+
+    def expand(self, checked: Record) -> Roll:
+        chain = [checked]
+        while chain[-1]["sha256"] not in self._recent and chain[-1]["base"]:
+            chain.append(self._stored(chain[-1]["base"]))
+        known = chain[-1]["sha256"] in self._recent
+        roll = dict(self._recent[chain.pop()["sha256"]]) if known else {}
+        for step in reversed(chain):
+            roll.update(step["set"])
+            for name in step["drop"]:
+                roll.pop(name, None)
+        self.remember(checked["sha256"], roll)
+        return roll
+
+
+def fold(
+    runs: Sequence[tuple[int, Record]],
+    rolls: Rolls,
+    own_entries: Callable[[int], Iterable[tuple[str, Record]]],
+    before: Mapping[str, Latest],
+) -> dict[str, Latest]:
+    """What these runs, in order, make of `before`. Only the claims that they touch are returned."""
+    observed: dict[str, tuple[int, Record, Record]] = {}
+    attempted: dict[str, tuple[int, Record, Record]] = {}
+    last_use = {run["checked"]["sha256"]: number for number, run in runs if "checked" in run}
+    for number, run in runs:
+        if "checked" not in run:
+            # An early part of a long run: its entries count even if the last part never came.
+            lines = own_entries(number)
+        elif last_use[run["checked"]["sha256"]] == number:
+            lines = rolls.expand(run["checked"]).items()
+        else:
+            continue
+        for name, line in lines:
+            attempted[name] = event = number, run, line
+            if "entry" in line:
+                observed[name] = event
+    latest = {}
+    for name, (number, run, line) in attempted.items():
+        attempt = number, run["recorded_at"], line.get("outcome"), line.get("reason")
+        if name in observed:
+            number, run, line = observed[name]
+            where = run.get("blobs", {}).get("environments"), line.get("in")
+            latest[name] = Latest(line["entry"], number, run["recorded_at"], *where, *attempt)
+        else:
+            latest[name] = before.get(name, Latest()).attempted(*attempt)
+    return latest

@@ -1,0 +1,1 @@
+"""Pure functions from an observation and its matchers to a verdict."""

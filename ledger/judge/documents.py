@@ -1,0 +1,132 @@
+"""A document as its reader sees it, and the places in it that `under` and `near` pick."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from bs4 import BeautifulSoup
+from bs4.element import NavigableString, Tag
+
+from ledger.judge.matchers import Options, plain_words
+from ledger.judge.rendering import to_html
+from ledger.model.values import did_you_mean
+
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_PLACES = (
+    "p",
+    "li",
+    "tr",
+    "pre",
+    "dt",
+    "dd",
+    "summary",
+    "caption",
+    "blockquote",
+    "div",
+    *_HEADINGS,
+)
+_BLOCKS = {*_PLACES, "td", "th", "br", "hr", "ul", "ol", "table", "section", "details", "center"}
+# A line break between two Chinese or Japanese characters is not a space.
+_WRAPPED_CJK = re.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef])\n(?=[\u3000-\u9fff\uff00-\uffef])")
+
+
+class NotFound(Exception):
+    """The document has no such place."""
+
+
+@dataclass(frozen=True)
+class Span:
+    start: int
+    end: int
+
+    def holds(self, other: "Span") -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+
+def label(text: str) -> str:
+    """Headings and labels match whole, ignoring case and spacing."""
+    return "".join(plain_words(text).casefold().split())
+
+
+class Document:
+    def __init__(self, source: str, markup: str) -> None:
+        self._pieces: list[str] = []
+        self._length = 0
+        self._spans: list[tuple[Tag, Span]] = []
+        self._read(BeautifulSoup(f"<div>{to_html(source, markup)}</div>", "html.parser"))
+        self.text = "".join(self._pieces)
+
+    def _read(self, root: Tag) -> None:
+        # A stack, not recursion: unclosed tags nest without limit.
+        stack = [(root, iter(root.children), 0)]
+        while stack:
+            tag, children, start = stack[-1]
+            child = next(children, None)
+            if child is None:
+                stack.pop()
+                self._spans.append((tag, Span(start, self._length)))
+                self._separate(tag)
+            elif type(child) is NavigableString:
+                in_code = any(parent.name == "pre" for parent, _, _ in stack[-2:])
+                self._add(child if in_code else re.sub(r"\s+", " ", _WRAPPED_CJK.sub("", child)))
+            elif isinstance(child, Tag) and child.name not in ("script", "style"):
+                self._separate(child)
+                stack.append((child, iter(child.children), self._length))
+
+    def _separate(self, tag: Tag) -> None:
+        # A footnote mark must not run into the figure before it.
+        self._add("\n" if tag.name in _BLOCKS else " " if tag.name == "sup" else "")
+
+    def _add(self, text: str) -> None:
+        self._pieces.append(text)
+        self._length += len(text)
+
+    def text_of(self, span: Span) -> str:
+        return re.sub(r" *\n\s*", "\n", self.text[span.start : span.end]).strip()
+
+    def places(self, options: Options) -> list[str]:
+        """The text of each place that the options pick; the whole text without any."""
+        spans = [Span(0, len(self.text))]
+        if "under" in options:
+            spans = self._sections(options["under"])
+        if "near" in options:
+            spans = self._near(options["near"], spans)
+        return [self.text_of(span) for span in spans]
+
+    def _tagged(self, names: tuple[str, ...], within: list[Span]) -> Iterator[tuple[Tag, Span]]:
+        for tag, span in self._spans:
+            if tag.name in names and any(outer.holds(span) for outer in within):
+                yield tag, span
+
+    def _sections(self, heading: str) -> list[Span]:
+        whole = Span(0, len(self.text))
+        headings = sorted(self._tagged(_HEADINGS, [whole]), key=lambda found: found[1].start)
+        titles = [self.text_of(span) for _, span in headings]
+        sections = []
+        for index, (tag, span) in enumerate(headings):
+            # An emoji in front of a heading is decoration.
+            if label(heading) in (label(titles[index]), label(re.sub(r"^\W+", "", titles[index]))):
+                later = (s.start for other, s in headings[index + 1 :] if other.name <= tag.name)
+                sections.append(Span(span.start, next(later, whole.end)))
+        if not sections:
+            raise NotFound(f'has no heading "{heading}".{did_you_mean(heading, titles)}')
+        return sections
+
+    def _near(self, words: str, within: list[Span]) -> list[Span]:
+        wanted = plain_words(words).casefold()
+        found = [
+            span
+            for tag, span in self._tagged(_PLACES, within)
+            if tag.parent
+            and tag.parent.parent
+            and not (tag.name != "tr" and tag.find_parent("tr"))
+            and wanted in plain_words(self.text_of(span)).casefold()
+        ]
+        # Spans close innermost first.
+        innermost: list[Span] = []
+        for span in found:
+            if not (innermost and span.holds(innermost[-1])):
+                innermost.append(span)
+        if not innermost:
+            raise NotFound(f'has no paragraph, list item or row with the words "{words}"')
+        return innermost

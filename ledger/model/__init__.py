@@ -1,0 +1,1 @@
+"""Frozen types and the error hierarchy. Imports nothing else of ours."""

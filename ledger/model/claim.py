@@ -1,0 +1,133 @@
+"""A claim, as validated: plain JSON underneath, so that the history can hold and replay it."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from ledger.model.values import Json, Record, digest, sha256
+
+DEFAULT_TIMEOUT = 60
+
+
+@dataclass(frozen=True)
+class Probe:
+    kind: str
+    target: Any
+    options: Mapping[str, Any]
+
+    @classmethod
+    def of(cls, written: Record) -> "Probe":
+        """Validation puts the key that names the kind first."""
+        (kind, target), *options = written.items()
+        return cls(kind, target, dict(options))
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The environment that a claim declares. Claims with equal setups share one."""
+
+    package: str | None = None
+    extra: tuple[str, ...] = ()
+    python: str | None = None
+    build: bool = False
+    as_of: str | None = None
+    existing: str | None = None
+
+    @cached_property
+    def key(self) -> str:
+        return digest(self.package, self.extra, self.python, self.build, self.as_of, self.existing)
+
+
+@dataclass(frozen=True)
+class Claim:
+    definition: Record
+    # The text of each workspace file that the probes run; None for one that cannot be read.
+    scripts: Mapping[str, str | None] = field(default_factory=dict)
+    file: str = ""
+    line: int = 0
+
+    def get(self, key: str, default: Json = None) -> Any:
+        return self.definition.get(key, default)
+
+    def changed(self, keys: Record) -> "Claim":
+        """This claim with some keys replaced; None removes one."""
+        merged = self.definition | keys
+        return replace(self, definition={k: v for k, v in merged.items() if v is not None})
+
+    @property
+    def id(self) -> str:
+        return str(self.definition["id"])
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Its id, and those that it had before."""
+        return (self.id, *self.get("formerly", ()))
+
+    @property
+    def says(self) -> str:
+        return str(self.definition["says"])
+
+    @property
+    def expect(self) -> str:
+        return str(self.get("expect", "PASS"))
+
+    @property
+    def source(self) -> Record:
+        return dict(self.get("source", {}))
+
+    @property
+    def timeout(self) -> float:
+        return float(self.get("timeout", DEFAULT_TIMEOUT))
+
+    @cached_property
+    def probes(self) -> tuple[Probe, ...]:
+        return tuple(map(Probe.of, self.get("probe", ())))
+
+    @cached_property
+    def setup(self) -> Setup:
+        return Setup(
+            package=self.get("package"),
+            extra=tuple(self.get("with", ())),
+            python=self.get("python"),
+            build=self.get("build", False),
+            as_of=self.get("dependencies_as_of"),
+            existing=self.get("environment"),
+        )
+
+    @property
+    def package_name(self) -> str | None:
+        name = re.match(r"[\w.-]+", self.get("package", ""))
+        return name[0] if name else None
+
+    @property
+    def vendor(self) -> str:
+        if named := self.get("vendor") or self.package_name:
+            return str(named)
+        on_github = [p.target for p in self.probes if p.kind in ("pull_request", "issue")]
+        for repository in [self.get("repo", ""), *on_github]:
+            parts = re.split(r"[/:]", repository.rstrip("/"))
+            if len(parts) > 1 and not repository.startswith((".", "/", "~", "file:")):
+                return str(parts[-2])
+        return "other"
+
+    @cached_property
+    def script_hashes(self) -> dict[str, str]:
+        return {path: sha256(text) for path, text in self.scripts.items() if text is not None}
+
+    @cached_property
+    def digests(self) -> dict[str, str]:
+        """Fingerprints of the parts whose editing voids a verdict.
+
+        How the environment is resolved is left out on purpose: that changes where a claim is
+        checked, not what it says, and a broken install must not unseat a standing verdict.
+        """
+        get = self.definition.get
+        needs = get("needs", {})
+        inputs = {path: file["sha256"] for path, file in needs.get("files", {}).items()}
+        return {
+            "wording": digest(get("says"), sorted(self.source.items()), get("conditions")),
+            "probe": digest(get("probe"), get("control"), get("env"), inputs, self.script_hashes),
+            "target": digest(get("package"), get("repo"), get("ref"), get("environment")),
+        }

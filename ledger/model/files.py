@@ -1,0 +1,77 @@
+"""Reading text as people save it, and writing so that nobody sees half a file."""
+
+import codecs
+import fcntl
+import json
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ledger.model.values import Json
+
+# Of a file that a person writes: a claim file or a script.
+MOST_BYTES = 8 * 1024 * 1024
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def encoding_of(head: bytes) -> str:
+    """The Unicode encoding that a file's first bytes point to."""
+    for mark, encoding in _MARKS:
+        if head.startswith(mark):
+            return encoding
+    if len(head) > 1 and head[:2].count(0) == 1:
+        return "utf-16-be" if head[0] == 0 else "utf-16-le"
+    return "utf-8-sig"
+
+
+def decode(data: bytes, errors: str = "strict") -> str:
+    """Text without its byte order mark, and with Unix line endings."""
+    return data.decode(encoding_of(data[:4]), errors).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def write_atomically(path: Path, data: str | bytes, *, durable: bool = False) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{os.getpid()}-{threading.get_ident()}.tmp")
+    try:
+        with draft.open("wb") as file:
+            file.write(data.encode() if isinstance(data, str) else data)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        draft.replace(path)
+    except BaseException:
+        draft.unlink(missing_ok=True)
+        raise
+
+
+def read_cached(path: Path) -> Json:
+    """A cache file's JSON, or None: a cache may be missing or damaged at any time."""
+    try:
+        return json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        return None
+
+
+def cache_root() -> Path:
+    if named := os.environ.get("LEDGER_CACHE_DIR"):
+        return Path(named).expanduser().resolve()
+    from platformdirs import user_cache_path
+
+    return user_cache_path("vendor-ledger").resolve()
+
+
+@contextmanager
+def locked(path: Path, *, shared: bool = False, wait: bool = True) -> Iterator[None]:
+    """Holds a lock that the kernel frees if we are killed. BlockingIOError when not waiting."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("ab") as file:
+        mode = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
+        fcntl.flock(file, mode if wait else mode | fcntl.LOCK_NB)
+        yield

@@ -1,0 +1,103 @@
+"""What a probe can see, and what a checked claim comes to."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from ledger.model.claim import Claim
+from ledger.model.outcome import Basis, Judgement, Outcome
+from ledger.model.values import Json, Record
+
+
+@dataclass(frozen=True)
+class Seen:
+    """A value. `label` names it in a sentence, as in "the docstring of click.echo"."""
+
+    label: str
+    value: Json
+    details: Record = field(default_factory=dict)
+    remark: str = ""
+
+
+@dataclass(frozen=True)
+class Passages:
+    """Several stretches of text, of which any may satisfy a matcher."""
+
+    label: str
+    texts: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Presence:
+    """Whether a name is there. `value` is what value matchers judge, if it has one."""
+
+    exists: bool
+    reason: str
+    value: "Seen | Undecided | None" = None
+
+
+@dataclass(frozen=True)
+class Undecided:
+    """The probe ran, and what it was to look at is not there to be judged."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class Raised:
+    """An exception. `origin` is subject, script, dependency, import, network or sandbox."""
+
+    reason: str
+    classes: tuple[str, ...]
+    origin: str
+    while_loading: bool = False
+    hint: str = ""
+    details: Record = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Decided:
+    """An observation that is its own answer, such as whether a ref contains a commit."""
+
+    judgement: Judgement
+    value: Json
+
+
+Observation: TypeAlias = Seen | Passages | Presence | Undecided | Raised | Decided
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One outside thing that a probe read, with a fingerprint of the state it was in."""
+
+    what: str
+    fingerprint: str
+    version: str | None = None
+    private: bool = False
+
+
+@dataclass(frozen=True)
+class Result:
+    """One claim, checked once. Already scrubbed of secrets and local paths."""
+
+    claim: Claim
+    outcome: Outcome
+    reason: str
+    basis: Basis | None = None
+    version: str | None = None
+    quoted: bool | None = None
+    findings: tuple[Record, ...] = ()
+    readings: tuple[Reading, ...] = ()
+    environment: Record = field(default_factory=dict)
+    # Cleans what is recorded beside the result, which only a new entry needs.
+    scrub: Callable[[Json], Json] = field(default=lambda value: value, compare=False, repr=False)
+
+    @property
+    def publishable(self) -> Claim:
+        """The claim, scrubbed like the rest."""
+        scripts = {path: self.scrub(text) for path, text in self.claim.scripts.items()}
+        return Claim(self.scrub(self.claim.definition) | {"id": self.claim.id}, scripts)
+
+    @property
+    def unexpected(self) -> bool:
+        return self.outcome.is_verdict and self.claim.expect not in ("any", self.outcome)

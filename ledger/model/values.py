@@ -1,0 +1,94 @@
+"""JSON values: the literals of a claim file, digests, and short forms for messages."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+Json: TypeAlias = Any
+Record: TypeAlias = dict[str, Any]
+
+# JSON cannot spell every YAML value, so a claim holds these two as one-key mappings.
+NUMBER = "$number"  # a number with its spelling, as in 1.10, 0x1F or .inf
+PAIRS = "$pairs"  # a mapping whose keys are not all plain text
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def parse_number(text: str) -> int | float:
+    """The value of a YAML 1.2 number."""
+    if text.startswith(("0x", "0o")):
+        return int(text, 0)
+    if text.lstrip("+-").isdigit():
+        return int(text)
+    return float(text.lower().replace(".inf", "inf").replace(".nan", "nan"))
+
+
+def typed(literal: Json) -> Any:
+    """The Python value of a claim's literal."""
+    if isinstance(literal, list):
+        return [typed(item) for item in literal]
+    if not isinstance(literal, dict):
+        return literal
+    if NUMBER in literal:
+        return parse_number(literal[NUMBER])
+    if PAIRS in literal:
+        return {typed(key): typed(value) for key, value in literal[PAIRS]}
+    return {key: typed(value) for key, value in literal.items()}
+
+
+def spelling(literal: Json) -> str:
+    """A literal as its author wrote it."""
+    if isinstance(literal, dict) and NUMBER in literal:
+        return str(literal[NUMBER])
+    return literal if isinstance(literal, str) else compact(typed(literal))
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def compact(value: Json) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def well_formed(text: str) -> str:
+    """Text that UTF-8 can hold: vendors do return lone surrogates."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def sha256(data: str | bytes) -> str:
+    return hashlib.sha256(well_formed(data).encode() if isinstance(data, str) else data).hexdigest()
+
+
+def digest(*parts: Json) -> str:
+    """A short fingerprint, for telling whether something changed."""
+    return sha256(compact(parts))[:16]
+
+
+def fold(text: str) -> str:
+    return " ".join(text.split())
+
+
+def clip(text: str, limit: int = 160) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def brief(value: Json, limit: int = 160) -> str:
+    if isinstance(value, str):
+        return f'"{clip(fold(value[: limit * 8]), limit)}"'
+    return clip(json.dumps(value, ensure_ascii=False), limit)
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """A sentence to append to a message; empty when nothing is close."""
+    from difflib import get_close_matches
+
+    by_case = {choice.lower(): choice for choice in choices}
+    close = get_close_matches(word.lower()[:100], by_case, n=1)
+    return f' Did you mean "{by_case[close[0]]}"?' if close else ""

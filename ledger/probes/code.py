@@ -1,0 +1,64 @@
+"""`code`: the installed source of a module or package, read without importing it."""
+
+import tokenize
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from ledger.judge.excerpts import lines_sought
+from ledger.model.claim import Probe
+from ledger.model.observation import Observation, Seen, Undecided
+from ledger.model.outcome import Basis
+from ledger.model.values import count
+from ledger.probes import options
+from ledger.probes.kind import Kind
+from ledger.subjects.subject import Subject
+
+MOST_HITS = 20
+
+
+def observe(probe: Probe, subject: Subject) -> Observation:
+    environment = subject.environment()
+    with environment.in_use():
+        sources = dict(_sources(probe.target, environment.search_path))
+    if not sources:
+        return Undecided(f"{subject.title} has no Python source for a module {probe.target}")
+    found = (
+        {"file": name, "line": number, "text": line}
+        for name, text in sources.items()
+        for number, line in lines_sought(text, probe.options)
+    )
+    hits = list(islice(found, MOST_HITS))
+    where = f"{hits[0]['file']}:{hits[0]['line']}" if hits else count(len(sources), "file")
+    details = {"files": len(sources), "hits": hits}
+    return Seen(
+        f"the source of {probe.target}", "\n".join(sources.values()), details, f" ({where})"
+    )
+
+
+def _sources(module: str, search_path: tuple[str, ...]) -> Iterator[tuple[str, str]]:
+    for root in map(Path, search_path):
+        base = root.joinpath(*module.split("."))
+        files = sorted(base.rglob("*.py")) or [base.with_name(f"{base.name}.py")]
+        if files := [file for file in files if file.is_file()]:
+            yield from ((file.relative_to(root).as_posix(), _text(file)) for file in files)
+            return
+
+
+def _text(file: Path) -> str:
+    try:
+        with tokenize.open(file) as source:
+            return source.read()
+    except (SyntaxError, UnicodeDecodeError):
+        return file.read_text("utf-8", "replace")
+
+
+KIND = Kind(
+    name="code",
+    basis=Basis.MEASURED,
+    target=options.DOTTED_NAME,
+    options=options.TEXT_MATCHERS,
+    needs_matcher=True,
+    mistakes=options.needs_environment,
+    observe=observe,
+)

@@ -1,0 +1,41 @@
+"""`commit`: whether a branch or tag contains a commit."""
+
+from collections.abc import Iterator
+
+from ledger.model.claim import Claim, Probe
+from ledger.model.observation import Observation, Presence, Undecided
+from ledger.model.outcome import Basis
+from ledger.model.shapes import Text
+from ledger.probes import options
+from ledger.probes.kind import Kind
+from ledger.subjects.subject import Subject
+
+
+def observe(probe: Probe, subject: Subject) -> Observation:
+    ref = probe.options.get("in") or subject.claim.get("ref")
+    repository, tip = subject.commit(ref)
+    if not (commit := repository.find(probe.target)):
+        if repository.shallow:
+            raise repository.too_shallow()
+        return Undecided(f"{repository.name} has no commit {probe.target} on any branch or tag")
+    where = f"{ref or 'the default branch'} of {repository.name}"
+    if repository.contains(tip, commit):
+        return Presence(True, f"{where} contains {commit[:8]}")
+    return Presence(
+        False, f"{where} does not contain {commit[:8]} (a squashed copy would not count)"
+    )
+
+
+def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
+    if not claim.get("repo"):
+        yield "`commit` is looked for in a repository. Add `repo`."
+
+
+KIND = Kind(
+    name="commit",
+    basis=Basis.MEASURED,
+    target=Text("a commit's hash, of 7 digits or more", r"[0-9a-fA-F]{7,64}", str.lower),
+    options={"in": Text("a branch, tag or commit"), **options.EXISTS},
+    mistakes=mistakes,
+    observe=observe,
+)

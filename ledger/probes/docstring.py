@@ -1,0 +1,32 @@
+"""`docstring`: the text that `help()` would show."""
+
+from ledger.model.claim import Probe
+from ledger.model.observation import Observation, Seen
+from ledger.model.outcome import Basis
+from ledger.model.values import Record
+from ledger.probes import options, replies
+from ledger.probes.kind import Kind
+from ledger.subjects.subject import Subject
+
+
+def question(probe: Probe) -> Record:
+    return {"ask": "docstring", "target": probe.target}
+
+
+def observe(probe: Probe, subject: Subject) -> Observation:
+    reply = subject.inspect(question(probe))
+    if reply["status"] != "found":
+        return replies.unobserved(reply, subject)
+    return Seen(f"the docstring of {probe.target}", reply["text"])
+
+
+KIND = Kind(
+    name="docstring",
+    basis=Basis.DOCUMENTED,
+    target=options.DOTTED_NAME,
+    options={**options.TEXT_MATCHERS, **options.FAILS_ON},
+    needs_matcher=True,
+    mistakes=options.needs_environment,
+    question=question,
+    observe=observe,
+)

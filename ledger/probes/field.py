@@ -1,0 +1,39 @@
+"""`field`: whether a dataclass, a model or the like declares a field."""
+
+from ledger.model.claim import Probe
+from ledger.model.observation import Observation, Presence, Undecided
+from ledger.model.outcome import Basis
+from ledger.model.shapes import Text
+from ledger.model.values import Record, clip
+from ledger.probes import options, replies
+from ledger.probes.kind import Kind
+from ledger.subjects.subject import Subject
+
+
+def question(probe: Probe) -> Record:
+    return {"ask": "field", "target": probe.target, "name": probe.options["name"]}
+
+
+def observe(probe: Probe, subject: Subject) -> Observation:
+    reply = subject.inspect(question(probe))
+    if reply["status"] != "found":
+        return replies.unobserved(reply, subject)
+    target, name = probe.target, probe.options["name"]
+    if name in reply["names"]:
+        return Presence(True, f"{target} declares the field {name}")
+    if reply["alias_of"]:
+        return Undecided(f"in {target}, {name} is only an alias of the field {reply['alias_of']}")
+    fields = clip(", ".join(reply["names"]), 200) or "none"
+    return Presence(False, f"{target} has no field {name} (fields: {fields})")
+
+
+KIND = Kind(
+    name="field",
+    basis=Basis.MEASURED,
+    target=options.DOTTED_NAME,
+    options={"name": Text("the name of a field"), **options.EXISTS, **options.FAILS_ON},
+    required=("name",),
+    mistakes=options.needs_environment,
+    question=question,
+    observe=observe,
+)

@@ -1,0 +1,63 @@
+"""`pull_request` and `issue`: what GitHub says of one now."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from ledger.model.claim import Claim, Probe
+from ledger.model.observation import Observation, Reading, Seen
+from ledger.model.outcome import Basis
+from ledger.model.refs import parse_ref
+from ledger.model.shapes import Choice, Text
+from ledger.model.values import digest
+from ledger.probes import options
+from ledger.probes.kind import Kind
+from ledger.subjects.subject import Subject
+
+if TYPE_CHECKING:
+    from ledger.subjects.github import Item
+
+REF = Text("owner/name#123", parse=parse_ref)
+_STATES = {"pull_request": ("open", "merged", "closed"), "issue": ("open", "closed")}
+
+
+def observe_pull_request(probe: Probe, subject: Subject) -> Observation:
+    needs_closer = "closed_by" in str(probe.options)
+    item = subject.world.github.pull_request(probe.target, needs_closer=needs_closer)
+    return _seen(probe.target, item, subject)
+
+
+def observe_issue(probe: Probe, subject: Subject) -> Observation:
+    return _seen(probe.target, subject.world.github.issue(probe.target), subject)
+
+
+def _seen(ref: str, item: "Item", subject: Subject) -> Seen:
+    subject.note(Reading(ref, digest(item.facts), private=item.private))
+    if item.moved_to:
+        return Seen(ref, item.facts, {"moved_to": item.moved_to}, f" (now {item.moved_to})")
+    return Seen(ref, item.facts)
+
+
+def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
+    states = _STATES[probe.kind]
+    if probe.options.get("path") == "state" and probe.options.get("equals", "open") not in states:
+        yield f"the state of this `{probe.kind}` can only be {', '.join(states)}. Use one of those."
+
+
+PULL_REQUEST = Kind(
+    name="pull_request",
+    basis=Basis.MEASURED,
+    target=REF,
+    options={**options.VALUE_MATCHERS, "state": Choice(_STATES["pull_request"])},
+    needs_matcher=True,
+    mistakes=mistakes,
+    observe=observe_pull_request,
+)
+ISSUE = Kind(
+    name="issue",
+    basis=Basis.MEASURED,
+    target=REF,
+    options={**options.VALUE_MATCHERS, "state": Choice(_STATES["issue"])},
+    needs_matcher=True,
+    mistakes=mistakes,
+    observe=observe_issue,
+)

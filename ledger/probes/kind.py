@@ -1,0 +1,29 @@
+"""What a probe kind declares."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from ledger.model.claim import Claim, Probe
+from ledger.model.observation import Observation
+from ledger.model.outcome import Basis
+from ledger.model.shapes import Fields, Shape
+from ledger.model.values import Record
+from ledger.subjects.subject import Subject
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    basis: Basis
+    target: Shape
+    observe: Callable[[Probe, Subject], Observation]
+    # Its own keys and the matchers that make sense for it.
+    options: Fields = field(default_factory=dict)
+    required: tuple[str, ...] = ()
+    needs_matcher: bool = False
+    # What is wrong with this probe in this claim, beyond the shape of its keys.
+    mistakes: Callable[[Probe, Claim], Iterable[str]] = lambda probe, claim: ()
+    # What it will ask an inspecting worker, so that many claims can share one.
+    question: Callable[[Probe], Record] | None = None
+    # The workspace files that it runs, which are part of the claim.
+    scripts: Callable[[Probe], Iterable[str]] = lambda probe: ()

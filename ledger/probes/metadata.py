@@ -1,0 +1,46 @@
+"""`metadata`: one header of the release, such as Requires-Python."""
+
+from collections.abc import Iterator
+
+from ledger.model.claim import Claim, Probe
+from ledger.model.observation import Observation, Passages, Seen, Undecided
+from ledger.model.outcome import Basis
+from ledger.model.shapes import Text
+from ledger.model.values import did_you_mean
+from ledger.probes import options
+from ledger.probes.kind import Kind
+from ledger.subjects.locations import headers
+from ledger.subjects.subject import Subject
+
+_REPEATABLE = ("classifier", "requires-dist", "provides-extra", "project-url", "license-file")
+
+
+def observe(probe: Probe, subject: Subject) -> Observation:
+    found, name = headers(subject), probe.target.replace("_", "-")
+    values = [str(value) for value in found.get_all(name, [])]
+    label = f"{probe.target} of {subject.title}"
+    if not values:
+        return Undecided(f"there is no {label}.{did_you_mean(name, found.keys())}")
+    if len(values) == 1 and name.lower() not in _REPEATABLE:
+        return Seen(label, values[0])
+    if "path" in probe.options or isinstance(probe.options.get("equals"), list):
+        return Seen(label, values)
+    if "contains" in probe.options:
+        return Seen(label, "\n".join(values))
+    return Passages(label, tuple(values))
+
+
+def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
+    if not claim.get("package"):
+        yield "`metadata` is read from a release. Add `package`."
+
+
+KIND = Kind(
+    name="metadata",
+    basis=Basis.DOCUMENTED,
+    target=Text("the name of a header, such as Requires-Python", r"[A-Za-z][A-Za-z_-]*"),
+    options=options.VALUE_MATCHERS,
+    needs_matcher=True,
+    mistakes=mistakes,
+    observe=observe,
+)

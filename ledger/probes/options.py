@@ -1,0 +1,98 @@
+"""The shapes that several kinds share, matchers among them."""
+
+import posixpath
+import re
+import sys
+from collections.abc import Iterator
+
+from ledger.model.claim import Claim, Probe
+from ledger.model.shapes import Fields, Flag, ListOf, Literal, MapOf, Number, Text
+
+
+def _regular_expression(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except (re.error, RecursionError, OverflowError) as error:
+        raise ValueError(f"it is no regular expression ({error}). Escape special signs.") from None
+    return pattern
+
+
+def _path(path: str) -> str:
+    from ledger.judge.paths import check_path
+
+    return check_path(path)
+
+
+def _figure(text: str) -> str:
+    from ledger.judge.figures import parse_figure
+
+    parse_figure(text)
+    return text
+
+
+def _dotted(name: str) -> str:
+    name = name.removesuffix("()").replace(":", ".")
+    if not all(part.isidentifier() for part in name.split(".")):
+        raise ValueError("write a name as Python imports it, such as package.module.Class.")
+    return name
+
+
+def relative_path(path: str) -> str:
+    tidy = posixpath.normpath(path.replace("\\", "/"))
+    if tidy.startswith(("/", "~/")) or tidy.split("/")[0] in (".", "..") or "\0" in tidy:
+        raise ValueError("write a relative path that does not leave its folder.")
+    return tidy
+
+
+def _location(text: str) -> str:
+    scheme, colon, path = text.partition(":")
+    if colon and scheme not in ("sdist", "git"):
+        raise ValueError("write `package`, `sdist:PATH`, `git:PATH` or a path in the workspace.")
+    return f"{scheme}:{relative_path(path.strip())}" if colon else relative_path(text)
+
+
+DOTTED_NAME = Text("a dotted name, such as package.module.Class", parse=_dotted)
+LOCATION = Text("package, sdist:PATH, git:PATH or a path in the workspace", parse=_location)
+JMESPATH = Text("a JMESPath expression", parse=_path)
+_EXCEPTIONS = ListOf(Text("the name of an exception class", parse=_dotted), may_be_empty=False)
+
+VALUE_MATCHERS: Fields = {
+    "path": JMESPATH,
+    "state": Text(),
+    "equals": Literal(),
+    "within": Number("a number, zero or more", lambda number: number >= 0),
+    "contains": Literal(),
+    "lacks": Literal(),
+    "matches": Text("a regular expression", parse=_regular_expression),
+    "at_least": Number(),
+    "at_most": Number(),
+    "has_field": ListOf(Text(), may_be_empty=False),
+    "lacks_field": ListOf(Text(), may_be_empty=False),
+    "figure": Text("a figure, such as 96.6%", parse=_figure),
+}
+TEXT_MATCHERS: Fields = {
+    name: VALUE_MATCHERS[name] for name in ("equals", "contains", "lacks", "matches", "figure")
+}
+EXISTS: Fields = {"exists": Flag()}
+FAILS_ON: Fields = {"fails_on": _EXCEPTIONS}
+CALL_OPTIONS: Fields = {
+    "args": ListOf(Literal()),
+    "kwargs": MapOf(Literal(), ordered=True),
+    **VALUE_MATCHERS,
+    "raises": _EXCEPTIONS,
+    **FAILS_ON,
+}
+
+
+def needs_environment(probe: Probe, claim: Claim) -> Iterator[str]:
+    named = any(map(claim.get, ("package", "with", "environment")))
+    if not named and probe.target.split(".")[0] not in sys.stdlib_module_names:
+        yield f"`{probe.kind}` needs something to look in. Add `package` or `environment`."
+
+
+def needs_location(probe: Probe, claim: Claim) -> Iterator[str]:
+    location = probe.target
+    if (location == "package" or location.startswith("sdist:")) and not claim.get("package"):
+        yield f"`{location}` is read from a release. Add `package`."
+    if location.startswith("git:") and not claim.get("repo"):
+        yield f"`{location}` is read from a repository. Add `repo`."

@@ -1,0 +1,82 @@
+"""`readme`: a document's text as it is rendered, or a place in it."""
+
+import re
+from typing import TYPE_CHECKING
+
+from ledger.model.claim import Probe
+from ledger.model.errors import Broken
+from ledger.model.files import decode
+from ledger.model.observation import Observation, Passages, Undecided
+from ledger.model.outcome import Basis
+from ledger.model.shapes import Fields, Text
+from ledger.probes import options
+from ledger.probes.kind import Kind
+from ledger.subjects.locations import headers, open_location
+from ledger.subjects.subject import Subject
+
+if TYPE_CHECKING:
+    from ledger.judge.documents import Document
+
+MOST_BYTES = 2 * 1024 * 1024
+_NARROWING: Fields = {
+    "under": Text("a heading"),
+    "near": Text("words in the paragraph, list item or table row"),
+}
+
+
+def observe(probe: Probe, subject: Subject) -> Observation:
+    from ledger.judge.documents import NotFound
+
+    document = render(*source(probe.target, subject), subject)
+    name = f"the description of {subject.title}" if probe.target == "package" else probe.target
+    try:
+        places = document.places(probe.options)
+    except NotFound as absent:
+        return Undecided(f"{name} {absent}")
+    where = "".join(f', {key} "{probe.options[key]}"' for key in _NARROWING if key in probe.options)
+    return Passages(f"{name}{where}," if where else name, tuple(places))
+
+
+def source(location: str, subject: Subject) -> tuple[str, str]:
+    """The document's text as written, and what it declares about its markup."""
+    if location == "package":
+        found = headers(subject)
+        # Old metadata holds the description in a header, indented.
+        folded = re.sub(r"\n {7}[ |]", "\n", str(found.get("Description", "")))
+        text = str(found.get_payload()).strip("\n") or folded
+        return "" if text.strip() == "UNKNOWN" else text, found.get("Description-Content-Type", "")
+    with open_location(subject, location) as stream:
+        data = stream.read(MOST_BYTES + 1)
+        if len(data) > MOST_BYTES:
+            raise Broken(f"{location} is larger than {MOST_BYTES >> 20} MB")
+    try:
+        text = decode(data)
+    except UnicodeDecodeError:
+        text = decode(data.decode("cp1252", "replace").encode())
+    if "\0" in text:
+        raise Broken(f"{location} is not a text file")
+    return text, location
+
+
+def render(text: str, declared: str, subject: Subject) -> "Document":
+    from ledger.judge.documents import Document
+    from ledger.judge.rendering import markup_of
+
+    def parse() -> Document:
+        try:
+            return Document(text, markup_of(text, declared))
+        except RecursionError:
+            raise Broken("the document is nested too deeply to be read") from None
+
+    return subject.world.once(("document", text, declared), parse)
+
+
+KIND = Kind(
+    name="readme",
+    basis=Basis.DOCUMENTED,
+    target=options.LOCATION,
+    options={**_NARROWING, **options.TEXT_MATCHERS},
+    needs_matcher=True,
+    mistakes=options.needs_location,
+    observe=observe,
+)

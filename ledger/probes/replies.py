@@ -1,0 +1,74 @@
+"""What a worker's reply means when it did not find, or did not return."""
+
+from ledger.model.errors import Broken
+from ledger.model.observation import Observation, Presence, Raised, Undecided
+from ledger.model.values import Record, clip, fold
+from ledger.subjects.subject import Subject
+
+
+def absence(reply: Record, subject: Subject) -> Observation:
+    """A Presence only where the name is certainly not there."""
+    match reply["status"]:
+        case "absent":
+            similar = f" (similar: {', '.join(reply['similar'])})" if reply["similar"] else ""
+            holder = "" if reply["holder"] == subject.claim.package_name else f": {reply['holder']}"
+            return Presence(
+                False, f"{subject.title}{holder} has no attribute {reply['name']}{similar}"
+            )
+        case "no-module":
+            return _no_module(reply["name"], subject)
+        case "undecided":
+            return Undecided(reply["reason"])
+        case "raised":
+            return raised(reply, subject, reply.get("module", "it"))
+    raise Broken(reply["reason"])
+
+
+def unobserved(reply: Record, subject: Subject) -> Observation:
+    """For every kind but `attribute`, a target that is not there leaves nothing to judge."""
+    observation = absence(reply, subject)
+    return Undecided(observation.reason) if isinstance(observation, Presence) else observation
+
+
+def _no_module(name: str, subject: Subject) -> Observation:
+    if not subject.claim.setup.package or subject.claim.setup.existing:
+        return Undecided(f"there is no module {name} in the environment")
+    shipped = sorted({path.name.split(".")[0] for path in subject.modules()})
+    if not shipped and not subject.environment().has_path_hooks(subject.release().name):
+        return Presence(False, f"{subject.title} ships no module at all")
+    others = f"; it ships {', '.join(shipped[:8])}" if shipped else ""
+    return Undecided(f"{subject.title} has no module {name}{others}")
+
+
+def raised(reply: Record, subject: Subject, what: str, *, in_script: bool = False) -> Raised:
+    name = reply["classes"][0].rpartition(".")[2]
+    message = clip(fold(reply["message"]), 400)
+    error = f"{name}: {message}" if message else name
+    if reply["loading"] and not in_script:
+        reason = f"{subject.title} does not import ({what}): {error}"
+    else:
+        reason = f"{what} raised {error}"
+    origin = "script" if in_script and reply["origin"] == "subject" else reply["origin"]
+    return Raised(
+        reason=reason if reason.endswith((".", "…", "?", "!")) else f"{reason}.",
+        classes=tuple(reply["classes"]),
+        origin=origin,
+        while_loading=reply["loading"],
+        hint=_hint(origin, subject),
+        details={"exception": name, "message": reply["message"], "traceback": reply["traceback"]},
+    )
+
+
+def _hint(origin: str, subject: Subject) -> str:
+    claim = subject.claim
+    if origin in ("sandbox", "network"):
+        if claim.get("needs", {}).get("network"):
+            return "That came from the network or the sandbox, not from the subject."
+        return "Probes get no network and none of your files unless `needs` asks for them."
+    setup = claim.setup
+    may_drift = setup.package and not setup.existing and setup.as_of != "release"
+    if may_drift and len(subject.environment().pins) > 1:
+        return "A dependency may have moved on; try `dependencies_as_of: release`."
+    if origin == "dependency":
+        return "That came from a dependency; name it in `fails_on` if it refutes the claim."
+    return ""

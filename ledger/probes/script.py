@@ -1,0 +1,59 @@
+"""`script`: what a plain function of the user's returns, run in the claim's environment."""
+
+from ledger.judge.verdicts import has_matcher
+from ledger.model.claim import Probe
+from ledger.model.errors import Broken, Unavailable
+from ledger.model.observation import Decided, Observation, Raised, Seen
+from ledger.model.outcome import Basis, Judgement, Outcome
+from ledger.model.shapes import Text
+from ledger.model.values import Record, brief, clip
+from ledger.probes import call, options, replies
+from ledger.probes.kind import Kind
+from ledger.subjects.subject import Subject
+
+
+def _target(text: str) -> str:
+    path, _, function = text.removesuffix("()").partition("::")
+    if not function.strip().isidentifier():
+        raise ValueError("write the file and its function, as in probes/vendor.py::my_check.")
+    return f"{options.relative_path(path.strip())}::{function.strip()}"
+
+
+def failure(reply: Record, subject: Subject, what: str) -> Raised:
+    """Whatever a script did other than return."""
+    if reply["status"] != "raised":
+        raise Broken(reply["reason"])
+    if "unittest.case.SkipTest" in reply["classes"]:
+        raise Unavailable(reply["message"] or f"{what} skipped itself")
+    return replies.raised(reply, subject, what, in_script=True)
+
+
+def observe(probe: Probe, subject: Subject) -> Observation:
+    path, function = probe.target.split("::")
+    reply = subject.serve(call.request(probe, subject, function) | {"script": path})
+    name = clip(call.spelled(function, probe), 120)
+    if reply["status"] != "returned":
+        return failure(reply, subject, path if reply.get("loading") else name)
+    value = reply["value"]
+    if "raises" not in probe.options:
+        # A forgotten `return` must neither pass nor refute.
+        if value is None and probe.options.get("equals", False) is not None:
+            raise Broken(f"{name} returned nothing; return what it saw, or True or False")
+        if not has_matcher(probe.options):
+            if not isinstance(value, bool):
+                raise Broken(
+                    f"{name} returned {brief(value)}; return True or False, or add a matcher"
+                )
+            outcome = Outcome.PASS if value else Outcome.FAIL
+            return Decided(Judgement(outcome, f"{name} returned {value}"), value)
+    return Seen(f"the result of {name}", value)
+
+
+KIND = Kind(
+    name="script",
+    basis=Basis.MEASURED,
+    target=Text("a function, as in probes/vendor.py::my_check", parse=_target),
+    options=options.CALL_OPTIONS,
+    scripts=lambda probe: [probe.target.split("::")[0]],
+    observe=observe,
+)

@@ -1,0 +1,135 @@
+"""The reports of `log` and `show`."""
+
+import json
+from collections.abc import Sequence
+
+from ledger.history.reading import History
+from ledger.history.standing import Standing
+from ledger.model.claim import Claim
+from ledger.model.entry import Entry
+from ledger.model.times import to_minute
+from ledger.model.values import Record, clip, count
+from ledger.publish.status import standing_json
+from ledger.publish.terminal import coloured, conditions_text, facts, heading, inert, paragraphs
+
+
+def entry_json(entry: Entry, history: History) -> Record:
+    return {
+        "id": entry.id,
+        "claim": entry.get("claim"),
+        "kind": entry.kind,
+        "verdict": entry.verdict,
+        "causes": entry.get("causes", []),
+        "version": entry.get("version"),
+        "recorded_at": entry.recorded_at,
+        "retracted": False,
+        "actor": entry.get("actor"),
+        "basis": entry.get("basis"),
+        "quoted": entry.get("quoted"),
+    }
+
+
+def log_json(entries: Sequence[Entry], history: History) -> Record:
+    return {"entries": [entry_json(entry, history) for entry in entries]}
+
+
+def log_text(entries: Sequence[Entry], history: History) -> str:
+    lines = [
+        f"{entry.short_id}  {to_minute(entry.recorded_at)}  "
+        f"{coloured(entry.verdict or entry.kind, 12)}  {inert(_summary(entry, history))}"
+        for entry in entries
+    ]
+    return "\n".join(lines) or "Nothing is recorded yet. Run `ledger verify`."
+
+
+def _summary(entry: Entry, history: History) -> str:
+    parts = [entry.about, entry.get("version") and f"at {entry.get('version')}"]
+    if causes := entry.get("causes"):
+        parts.append(f"(cause: {', '.join(causes)})")
+    return " ".join(filter(None, parts))
+
+
+def show_json(standing: Standing | None, entry: Entry | None, history: History) -> Record:
+    document: Record = {"claim": standing_json(standing) if standing else None, "entry": None}
+    if entry:
+        document["entry"] = entry.record | entry_json(entry, history)
+    if entry and entry.verdict:
+        claim = history.claim_of(entry)
+        document |= {
+            "definition": claim.definition,
+            "scripts": claim.scripts,
+            "evidence": history.evidence(entry),
+            "environment": history.environment(entry),
+        }
+    return document
+
+
+def show_text(standing: Standing | None, entry: Entry | None, history: History) -> str:
+    blocks = []
+    if entry and entry.verdict:
+        blocks += [_claim_block(history.claim_of(entry)), *_evidence_blocks(entry, history)]
+    elif standing:
+        blocks.append(_claim_block(standing.claim))
+    if standing:
+        blocks.append(_standing_block(standing))
+    return paragraphs(blocks)
+
+
+def _claim_block(claim: Claim) -> list[str]:
+    source = claim.source
+    pairs = {
+        "says": claim.says,
+        "source": ", ".join(filter(None, map(source.get, ("by", "url")))),
+        "quote": source.get("quote"),
+        "conditions": conditions_text(claim.get("conditions", {})),
+    }
+    return [heading(claim.id), *facts(pairs)]
+
+
+def _evidence_blocks(entry: Entry, history: History) -> list[list[str]]:
+    evidence, environment = history.evidence(entry), history.environment(entry)
+    packages = environment.get("packages", [])
+    pairs = {
+        "reason": evidence["reason"],
+        "version": entry.get("version"),
+        "quoted": {True: "the words are there", False: "the words are not there"}.get(
+            entry.get("quoted")
+        ),
+        "cause": ", ".join(entry.get("causes", ())),
+        "recorded": f"{to_minute(entry.recorded_at)} by {entry.get('actor')}",
+        "read": "\n".join(f"{what}: {state}" for what, state in evidence["read"].items()),
+        "ran on": f"Python {environment['python']}, {environment['platform']}",
+        "sandbox": environment.get("sandbox"),
+        "packages": packages and f"{count(len(packages), 'pin')}: {clip(' '.join(packages), 200)}",
+        "entry": entry.id,
+    }
+    blocks = [[f"{coloured(str(entry.verdict))} ({entry.get('basis')})", *facts(pairs)]]
+    probes = history.claim_of(entry).get("probe")
+    for probe, finding in zip(probes, evidence["probes"], strict=False):
+        shown = {key: _pretty(finding[key]) for key in ("observed", "details") if key in finding}
+        outcome = finding["outcome"] if len(probes) > 1 else None
+        blocks.append(
+            facts({"probe": json.dumps(probe, ensure_ascii=False), "outcome": outcome, **shown})
+        )
+    return blocks
+
+
+def _standing_block(standing: Standing) -> list[str]:
+    latest = standing.latest
+    attempt = (
+        latest.outcome
+        and f"{latest.outcome}, {to_minute(str(latest.attempted_at))}: {latest.reason}"
+    )
+    return facts(
+        {
+            "standing": standing.verdict
+            or ("no verdict" if standing.claim.probes else "UNCHECKED"),
+            "confirmed": standing.verdict and to_minute(str(latest.observed_at)),
+            "flags": ", ".join(standing.flags),
+            "last attempt": attempt,
+        }
+    )
+
+
+def _pretty(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False)

@@ -1,0 +1,84 @@
+"""Text for a terminal. Everything passes through `inert`, since much of it is a vendor's."""
+
+import re
+import shutil
+import sys
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import click
+
+# Control codes, and the marks that reorder text.
+_ACTIVE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_COLOURS = {
+    "PASS": "green",
+    "FAIL": "red",
+    "PARTIAL": "yellow",
+    "INCONCLUSIVE": "cyan",
+    "ERROR": "magenta",
+}
+_WIDEST_NAME = 44
+
+
+def inert(text: str) -> str:
+    return _ACTIVE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def heading(text: str) -> str:
+    return click.style(inert(text), bold=True)
+
+
+def coloured(outcome: str, width: int = 0) -> str:
+    colour = _COLOURS.get(outcome)
+    return click.style(inert(outcome).ljust(width), fg=colour, bold=bool(colour), dim=not colour)
+
+
+@dataclass(frozen=True)
+class Row:
+    outcome: str
+    name: str
+    text: str
+    notes: Sequence[str] = ()
+
+
+def table(rows: Sequence[Row]) -> list[str]:
+    """Three columns. Only a terminal gets wrapped lines; grep wants them whole."""
+    outcome_width = max((len(row.outcome) for row in rows), default=0)
+    name_width = min(max((len(row.name) for row in rows), default=0), _WIDEST_NAME)
+    indent = outcome_width + name_width + 4
+    columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else 0
+    stacked = 0 < columns < indent + 50
+    margin = " " * (4 if stacked else indent)
+    lines = []
+    for row in rows:
+        texts = [" ".join(inert(text).split()) for text in (row.text, *row.notes) if text]
+        if columns:
+            width = max(columns - len(margin), 20)
+            texts = [
+                line
+                for text in texts
+                for line in textwrap.wrap(text, width, break_on_hyphens=False)
+            ]
+        first = "" if stacked or not texts else texts.pop(0)
+        start = f"{coloured(row.outcome, outcome_width)}  {inert(row.name).ljust(name_width)}"
+        lines += [f"{start}  {first}".rstrip(), *(margin + text for text in texts)]
+    return lines
+
+
+def facts(pairs: Mapping[str, object]) -> list[str]:
+    """Labelled values; empty ones are left out."""
+    shown = {label: inert(str(value)) for label, value in pairs.items() if value}
+    width = max(map(len, shown), default=0) + 2
+    return [
+        click.style(inert(label).ljust(width), dim=True) + text.replace("\n", "\n" + " " * width)
+        for label, text in shown.items()
+    ]
+
+
+def paragraphs(blocks: Iterable[Sequence[str]]) -> str:
+    return "\n\n".join("\n".join(block) for block in blocks if block)
+
+
+def conditions_text(conditions: Mapping[str, str]) -> str:
+    return "; ".join(f"{name}: {value}" for name, value in conditions.items())

@@ -1,0 +1,1 @@
+"""The outside world. Its failures leave this package as `Unavailable` or `Broken`."""

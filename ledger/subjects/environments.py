@@ -1,0 +1,149 @@
+"""Environments: built once per set of pins and cached, or the user's own and left untouched."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
+
+from ledger.model.errors import Broken, Unavailable
+from ledger.model.files import locked
+from ledger.subjects.downloads import local_path
+from ledger.subjects.index import canonical_name
+from ledger.subjects.releases import Release
+from ledger.subjects.resolving import Resolution
+from ledger.subjects.sandbox import Allowance, Sandbox
+from ledger.subjects.uv import Uv
+
+if TYPE_CHECKING:
+    from importlib.metadata import Distribution
+
+# Written last and removed first, so that a half-made environment is never used.
+READY = "ledger-ready"
+
+
+@dataclass(frozen=True)
+class Environment:
+    python: str
+    version: str
+    pins: tuple[str, ...]
+    search_path: tuple[str, ...]
+    readable: tuple[str, ...]
+    cached_in: Path | None = None
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Keeps pruning away: half an environment would make names look absent."""
+        if not self.cached_in:
+            yield
+            return
+        with locked(lock_of(self.cached_in), shared=True):
+            if not (self.cached_in / READY).exists():
+                raise Unavailable("the cache was pruned during this run; run it again")
+            yield
+
+    def distribution(self, name: str) -> "Distribution | None":
+        from importlib.metadata import distributions
+
+        return next(iter(distributions(name=name, path=list(self.search_path))), None)
+
+    def modules_of(self, name: str) -> list[Path]:
+        """The outermost packages and modules that a distribution installed."""
+        distribution = self.distribution(name)
+        if not distribution:
+            return []
+        files = {PurePosixPath(file) for file in distribution.files or ()}
+        roots = set()
+        for file in files:
+            if file.suffix in (".py", ".so", ".pyd") and file.parts[0].split(".")[0].isidentifier():
+                packages = [folder for folder in file.parents if folder / "__init__.py" in files]
+                roots.add(packages[-1] if packages else file)
+        return [Path(str(distribution.locate_file(root))) for root in sorted(roots)]
+
+    def has_path_hooks(self, name: str) -> bool:
+        """A .pth file can supply modules that the list of installed files does not show."""
+        distribution = self.distribution(name)
+        return any(file.suffix == ".pth" for file in (distribution and distribution.files) or ())
+
+    def installed(self, text: str) -> Release:
+        from packaging.requirements import Requirement
+
+        requirement = Requirement(text)
+        distribution = self.distribution(requirement.name)
+        if not distribution:
+            raise Unavailable(f"{requirement.name} is not installed in that environment")
+        if not requirement.specifier.contains(distribution.version, prereleases=True):
+            found = f"{requirement.name} {distribution.version}"
+            raise Unavailable(f"that environment has {found}, and the claim is about {text}")
+        return Release(canonical_name(requirement.name), distribution.version)
+
+
+def lock_of(folder: Path) -> Path:
+    return folder.parent / ".locks" / folder.name
+
+
+def is_ready(folder: Path) -> bool:
+    return (folder / READY).exists() and (folder / "bin" / "python").exists()
+
+
+def build(folder: Path, resolution: Resolution, uv: Uv, from_source: bool) -> Environment:
+    python = resolution.python
+    if not is_ready(folder):
+        with locked(lock_of(folder)):
+            if not is_ready(folder):
+                shutil.rmtree(folder, ignore_errors=True)
+                uv.install(folder, python, resolution.pins, from_source)
+                (folder / READY).write_text("\n".join(resolution.pins))
+    os.utime(folder / READY)
+    return Environment(
+        python=str(folder / "bin" / "python"),
+        version=python.version,
+        pins=resolution.pins,
+        search_path=tuple(map(str, folder.glob("lib/python*/site-packages"))),
+        readable=(str(folder), python.prefix),
+        cached_in=folder,
+    )
+
+
+def adopt(path: Path, sandbox: Sandbox) -> Environment:
+    """A virtual environment or an interpreter that is there already."""
+    from importlib.metadata import distributions
+
+    python = path / "bin" / "python" if path.is_dir() else path
+    if not python.is_file():
+        raise Unavailable(f"there is no virtual environment or interpreter at {path}")
+    # Starting it runs its .pth files, which are vendor code.
+    ending = sandbox.work(str(python), {"task": "describing"}, Allowance(30, readable=["/"]))
+    if not ending.messages:
+        raise Broken(f"{python} does not start as Python 3.8 or newer: {ending.output[-300:]}")
+    facts = ending.messages[0]
+    search_path, pins = list(facts["path"]), set()
+    for distribution in distributions(path=facts["path"]):
+        if name := distribution.metadata["Name"]:
+            pins.add(f"{canonical_name(name)}=={distribution.version}")
+        origin = json.loads(distribution.read_text("direct_url.json") or "{}")
+        if origin.get("dir_info", {}).get("editable") and (source := local_path(origin["url"])):
+            search_path += [str(source), str(source / "src")]
+    prefixes = [prefix for prefix in facts["prefixes"] if prefix != "/"]
+    return Environment(
+        python=str(python) if str(python).startswith(tuple(prefixes)) else str(python.resolve()),
+        version=facts["version"],
+        pins=tuple(sorted(pins)),
+        search_path=tuple(search_path),
+        readable=(
+            *prefixes,
+            str(python.resolve().parent.parent),
+            *_link_folders(python),
+            *search_path,
+        ),
+    )
+
+
+def _link_folders(python: Path) -> Iterator[str]:
+    """Each link on the way to the real interpreter must be visible in the sandbox."""
+    while python.is_symlink():
+        python = python.parent / python.readlink()
+        yield os.path.normpath(python.parent)

@@ -1,0 +1,121 @@
+"""From what a claim declares to an exact Python and exact pins."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ledger.model.claim import Setup
+from ledger.model.errors import Broken, NoWheel, Unavailable
+from ledger.model.files import read_cached, write_atomically
+from ledger.model.times import today
+from ledger.model.values import compact, digest
+from ledger.subjects.index import EXACT_PIN
+from ledger.subjects.releases import Release
+from ledger.subjects.uv import Python, Unsatisfiable, Uv, extra_sources, own_python
+
+
+@dataclass(frozen=True)
+class Resolution:
+    python: Python
+    pins: tuple[str, ...]
+
+
+class Resolver:
+    def __init__(self, cache: Path, uv: Uv, index: str | None, refresh: bool) -> None:
+        self._folder = cache / "resolutions"
+        self._uv, self._index, self._refresh = uv, index, refresh
+
+    def resolve(self, setup: Setup, release: Release | None) -> Resolution:
+        """A resolution holds for the day, or for good once its cut-off has passed."""
+        cutoff = _cutoff(setup, release)
+        requirements = [*_pinned(setup, release), *setup.extra]
+        key = (requirements, setup.python or own_python().path, setup.build, cutoff)
+        path = self._folder / f"{digest(key, self._index, extra_sources())}.json"
+        earlier = None
+        if (kept := read_cached(path)) and os.path.exists(kept["python"][0]):
+            earlier = Resolution(Python(*kept["python"]), tuple(kept["pins"]))
+            settled = cutoff is not None and cutoff < kept["day"]
+            if not self._refresh and (settled or kept["day"] == today()):
+                return earlier
+        try:
+            fresh = self._search(setup, release, requirements, cutoff)
+        except Unavailable:
+            # The probe still runs for real, and its evidence lists the pins that it ran on.
+            if earlier and not self._refresh:
+                return earlier
+            raise
+        python = [fresh.python.path, fresh.python.version]
+        write_atomically(path, compact({"python": python, "pins": fresh.pins, "day": today()}))
+        return fresh
+
+    def _search(
+        self, setup: Setup, release: Release | None, requirements: list[str], cutoff: str | None
+    ) -> Resolution:
+        exact = [pin[1] for pin in map(EXACT_PIN.fullmatch, requirements) if pin]
+        # uv's own copy of the listing may be older than the release that we just chose.
+        options = ["--refresh-package", release.name] if release and self._uv.online else []
+        options += ["--refresh"] if self._refresh and self._uv.online else []
+        if cutoff:
+            options += ["--exclude-newer", f"{cutoff}T23:59:59.999Z"]
+            for name in exact:
+                options += ["--exclude-newer-package", f"{name}=false"]
+        failure: Broken | None = None
+        for python in self._candidates(setup, release):
+            try:
+                pins = requirements and self._uv.resolve(requirements, python, options, setup.build)
+                return Resolution(python, tuple(pins))
+            except (NoWheel, Unsatisfiable) as error:
+                failure = failure or error
+        if failure and cutoff:
+            raise type(failure)(f"{failure} (Dependencies are held back to {cutoff}.)")
+        if failure:
+            raise failure
+        assert release
+        which = f"Python {setup.python}" if setup.python else "every installed Python"
+        raise Unavailable(
+            f"{release} needs Python {release.requires_python}, which excludes {which}"
+        )
+
+    def _candidates(self, setup: Setup, release: Release | None) -> Iterator[Python]:
+        named = False
+        for python in self._installed():
+            if setup.python and not f"{python.version}.".startswith(f"{setup.python}."):
+                continue
+            named = True
+            if not release or _admits(release.requires_python, python):
+                yield python
+                if setup.python:
+                    return
+        if not named:
+            raise Unavailable(f"Python {setup.python} is not installed")
+
+    def _installed(self) -> Iterator[Python]:
+        yield own_python()
+        yield from (python for python in self._uv.pythons if python != own_python())
+
+
+def _pinned(setup: Setup, release: Release | None) -> list[str]:
+    if not release:
+        return []
+    extras = re.search(r"\[[^]]*\]", setup.package or "")
+    return [f"{release.name}{extras[0] if extras else ''}=={release.version}"]
+
+
+def _cutoff(setup: Setup, release: Release | None) -> str | None:
+    published = release.published[:10] if release and release.published else None
+    if setup.as_of != "release":
+        return setup.as_of and max(setup.as_of, published or "")
+    if release and not published:
+        raise Broken(f"the index does not say when {release} came out; drop `dependencies_as_of`")
+    return published
+
+
+def _admits(requires_python: str | None, python: Python) -> bool:
+    from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
+    try:
+        return SpecifierSet(requires_python or "").contains(python.version, prereleases=True)
+    except InvalidSpecifier:
+        return True

@@ -1,0 +1,142 @@
+"""One claim's view of the world. It notes all that the claim's probes read or ran in."""
+
+import os
+import platform
+import sys
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+
+from ledger.model.claim import Claim
+from ledger.model.errors import Broken, Unavailable
+from ledger.model.observation import Reading
+from ledger.model.values import Record, compact
+from ledger.subjects import workers
+from ledger.subjects.environments import Environment
+from ledger.subjects.releases import Release
+from ledger.subjects.repositories import Repository
+from ledger.subjects.sandbox import SYSTEM_PATH, Allowance
+from ledger.subjects.world import World
+
+
+def worker_key(claim: Claim) -> str:
+    """Claims with the same key get the same process, so their questions may share one."""
+    return compact([claim.setup.key, claim.get("needs"), claim.get("env"), claim.timeout])
+
+
+class Subject:
+    def __init__(self, claim: Claim, world: World) -> None:
+        self.claim, self.world = claim, world
+        self.readings: dict[str, Reading] = {}
+        self._environment: Environment | None = None
+
+    def note(self, reading: Reading) -> None:
+        self.readings[reading.what] = reading
+
+    def require_needs(self) -> None:
+        needs = self.claim.get("needs", {})
+        if unset := [name for name in needs.get("env", ()) if not os.environ.get(name)]:
+            raise Unavailable(f"needs {' and '.join(unset)}, which is not set")
+        if needs.get("network") and self.world.offline:
+            raise Unavailable("needs the network, and the run is offline")
+
+    def release(self) -> Release:
+        release = self.world.release(self.claim.setup)
+        self.note(Reading("package", f"{release.name}=={release.version}", release.version))
+        return release
+
+    @property
+    def title(self) -> str:
+        """What to call the subject in a sentence."""
+        if self.claim.setup.package:
+            return str(self.release())
+        return f"Python {self.environment().version}"
+
+    def metadata(self) -> str:
+        release = self.release()
+        if not self.claim.setup.existing:
+            return self.world.once(release, lambda: release.metadata(self.world.downloads))
+        installed = self.environment().distribution(release.name)
+        assert installed
+        return installed.read_text("METADATA") or installed.read_text("PKG-INFO") or ""
+
+    def environment(self) -> Environment:
+        if not self._environment:
+            if self.claim.setup.package:
+                self.release()
+            self._environment = self.world.environment(self.claim.setup)
+        return self._environment
+
+    def modules(self) -> list[Path]:
+        """The files and folders that are the subject's own."""
+        if not self.claim.setup.package:
+            return []
+        name, environment = self.release().name, self.environment()
+        return self.world.once(("modules", environment, name), lambda: environment.modules_of(name))
+
+    def commit(self, ref: str | None) -> tuple[Repository, str]:
+        if not (name := self.claim.get("repo")):
+            raise Broken("the claim names no `repo`")
+        repository = self.world.repository(name, ref)
+        commit = repository.resolve(ref)
+        self.note(Reading(f"ref {ref or 'HEAD'}", commit, private=repository.private))
+        return repository, commit
+
+    def inspect(self, question: Record) -> Record:
+        self.prepare([question])
+        return self.world.answers[self._worker_key, compact(question)]
+
+    def prepare(self, questions: Iterable[Record]) -> None:
+        """Has one worker answer these questions, ahead of the probes that will ask them."""
+        self.require_needs()
+        environment, answers = self.environment(), self.world.answers
+        keyed = {(self._worker_key, compact(question)): question for question in questions}
+        if new := {key: question for key, question in keyed.items() if key not in answers}:
+            allowance = self._allowance({})
+            replies = workers.inspect(self.world.sandbox, environment, allowance, [*new.values()])
+            answers.update(zip(new, replies, strict=True))
+
+    def serve(self, request: Record) -> Record:
+        """Has a fresh process serve the request, with the claim's scripts beside it."""
+        scripts = {}
+        for path, text in self.claim.scripts.items():
+            if text is None:
+                raise Broken(f"cannot read {path}: it must be a text file in the workspace")
+            scripts[path] = text
+        environment = self.environment()
+        return workers.serve(self.world.sandbox, environment, self._allowance(scripts), request)
+
+    def surroundings(self) -> Record:
+        """Where the probes ran, for the record."""
+        host = {"platform": f"{sys.platform}-{platform.machine()}"}
+        if not (environment := self._environment):
+            return {**host, "python": platform.python_version()}
+        return {
+            **host,
+            "python": environment.version,
+            "sandbox": self.world.sandbox.kind,
+            "packages": list(environment.pins),
+        }
+
+    @cached_property
+    def _worker_key(self) -> str:
+        return worker_key(self.claim)
+
+    def _allowance(self, scripts: dict[str, str]) -> Allowance:
+        environment, needs = self.environment(), self.claim.get("needs", {})
+        return Allowance(
+            timeout=self.claim.timeout,
+            readable=environment.readable,
+            env={
+                "PATH": f"{Path(environment.python).parent}:{SYSTEM_PATH}",
+                **self.claim.get("env", {}),
+                **{name: os.environ[name] for name in needs.get("env", ())},
+            },
+            network=needs.get("network", False),
+            home_files={path: self._fetch(file) for path, file in needs.get("files", {}).items()},
+            work_files=scripts,
+        )
+
+    def _fetch(self, file: Record) -> Path:
+        downloads = self.world.downloads
+        return self.world.once(compact(file), lambda: downloads.fetch(file["url"], file["sha256"]))

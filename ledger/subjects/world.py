@@ -1,0 +1,90 @@
+"""All that the claims of one run share: caches, connections and child processes."""
+
+import os
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ledger.model.claim import Setup
+from ledger.model.errors import Broken
+from ledger.model.files import cache_root
+from ledger.model.values import Record, digest
+from ledger.subjects import environments
+from ledger.subjects.downloads import Downloads
+from ledger.subjects.environments import Environment
+from ledger.subjects.index import PackageIndex
+from ledger.subjects.once import Once
+from ledger.subjects.processes import Processes
+from ledger.subjects.releases import Release
+from ledger.subjects.repositories import FULL_COMMIT, Repository, open_repository
+from ledger.subjects.resolving import Resolver
+from ledger.subjects.sandbox import Sandbox
+from ledger.subjects.uv import Uv, extra_sources
+
+if TYPE_CHECKING:
+    from ledger.subjects.github import GitHub
+
+
+class World:
+    def __init__(
+        self,
+        root: Path,
+        *,
+        offline: bool = False,
+        refresh: bool = False,
+        announce: Callable[[str], None] = lambda _: None,
+    ) -> None:
+        self.root, self.offline, self.announce = root, offline, announce
+        self.cache = cache_root()
+        self.once = Once()
+        self.processes = Processes()
+        self.sandbox = Sandbox(self.processes)
+        self.downloads = Downloads(self.cache, offline)
+        self.index = PackageIndex(self.cache, offline=offline, refresh=refresh)
+        self.answers: dict[tuple[str, str], Record] = {}
+        self._uv = Uv(self.cache, self.index.address, self.processes, self.sandbox, offline)
+        self._resolver = Resolver(self.cache, self._uv, self.index.address, refresh)
+
+    @cached_property
+    def github(self) -> "GitHub":
+        from ledger.subjects.github import GitHub
+        from ledger.subjects.github_api import GitHubApi
+
+        return self.once("github", lambda: GitHub(GitHubApi(self.offline)))
+
+    def release(self, setup: Setup) -> Release:
+        if not (package := setup.package):
+            raise Broken("the claim names no `package`")
+        if setup.existing:
+            return self.once(
+                ("installed", setup), lambda: self.environment(setup).installed(package)
+            )
+        return self.index.release(package)
+
+    def environment(self, setup: Setup) -> Environment:
+        if setup.existing:
+            # Not resolved: a virtual environment's python is a link to the one outside it.
+            path = Path(os.path.abspath(self.root / Path(setup.existing).expanduser()))
+            return self.once(path, lambda: environments.adopt(path, self.sandbox))
+        return self.once(setup, lambda: self._build(setup))
+
+    def repository(self, name: str, ref: str | None = None) -> Repository:
+        pinned = ref if ref and FULL_COMMIT.fullmatch(ref) else ""
+
+        def open_it() -> Repository:
+            self.announce(f"reading {name}")
+            return open_repository(name, self.root, self.cache, offline=self.offline, pinned=pinned)
+
+        return self.once(("repository", name, pinned), open_it)
+
+    def _build(self, setup: Setup) -> Environment:
+        release = self.release(setup) if setup.package else None
+        resolution = self._resolver.resolve(setup, release)
+        python = resolution.python
+        sources = (self.index.address, extra_sources(), setup.build)
+        name = digest(python.path, python.version, resolution.pins, sources)
+        folder = self.cache / "environments" / name
+        if not environments.is_ready(folder):
+            self.announce(f"installing {release or ', '.join(setup.extra) or 'Python'}")
+        return environments.build(folder, resolution, self._uv, setup.build)

@@ -1,0 +1,143 @@
+"""Describes an exception, and works out whose it is.
+
+Only an exception of the subject's own can refute a claim. One that began in a dependency, an
+import, the network or the sandbox says that the check could not be made.
+"""
+
+from __future__ import annotations
+
+import dis
+import errno
+import gc
+import os
+import re
+import sys
+import traceback
+import types
+from typing import Any
+
+_WORKER = os.path.dirname(__file__)
+_STANDARD_LIBRARY = os.path.dirname(os.__file__)
+_NETWORK_MODULES = ("socket", "ssl", "http.client", "urllib.request")
+_SANDBOX_ERRORS = (errno.EROFS, errno.ENOSPC, errno.EMFILE, errno.ENETUNREACH)
+_BAD_ARGUMENTS = re.compile(r"([\w.<>]+)\(\) (?:got |missing \d|takes )")
+_NO_ATTRIBUTE = re.compile(r"module '([\w.]+)' has no attribute")
+
+
+def describe(error: BaseException, own: list[str], loading: bool) -> dict[str, Any]:
+    """`own` holds the files and folders that make up the subject."""
+    origins = [_origin(link, own) for link in chain(error)]
+    foreign = [o for o in ("sandbox", "network", "import", "dependency") if o in origins]
+    frames = traceback.extract_tb(error.__traceback__)
+    shown = [f for f in frames if not f.filename.startswith((_WORKER, "<frozen"))][-8:]
+    try:
+        message = str(error)
+    except Exception:
+        message = ""
+    return {
+        "status": "raised",
+        "classes": [f"{cls.__module__}.{cls.__qualname__}" for cls in type(error).__mro__[:-1]],
+        "message": message if len(message) <= 4000 else message[:4000] + "…",
+        "origin": foreign[0] if foreign else "subject",
+        "loading": loading,
+        "traceback": [f"{_short(f.filename)}:{f.lineno} in {f.name}" for f in shown],
+    }
+
+
+def chain(error: BaseException) -> list[BaseException]:
+    """The exception and all that led to it, also where `from None` hides that."""
+    links = [error]
+    for link in links:
+        grouped = getattr(link, "exceptions", ()) if "Group" in type(link).__name__ else ()
+        for cause in (link.__cause__, link.__context__, *grouped):
+            if isinstance(cause, BaseException) and all(cause is not seen for seen in links):
+                links.append(cause)
+    return links
+
+
+def raised_by_import(error: BaseException) -> bool:
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    return any(
+        frame.f_code.co_name == "<module>" and "__file__" in frame.f_globals for frame in frames
+    )
+
+
+def _short(path: str) -> str:
+    return path.split("-packages/")[-1].replace(_STANDARD_LIBRARY + "/", "")
+
+
+def _owner(path: str | None, own: list[str]) -> str | None:
+    """None for code that is nobody's: the standard library, generated code and the worker."""
+    if path is None or path.startswith(("<", _WORKER)):
+        return None
+    if any(path == root or path.startswith((root + "/", root + ".")) for root in own):
+        return "subject"
+    if path.startswith(_STANDARD_LIBRARY) and "-packages/" not in path:
+        return None
+    # Cython frames carry a relative path from the machine that built them.
+    if not os.path.isabs(path) and {os.path.basename(r) for r in own} & set(path.split("/")):
+        return "subject"
+    return "dependency"
+
+
+def _module_owner(name: object, own: list[str]) -> str | None:
+    return _owner(getattr(sys.modules.get(str(name)), "__file__", None), own)
+
+
+def _origin(error: BaseException, own: list[str]) -> str:
+    steps = []
+    step = error.__traceback__
+    while step:
+        steps.append(step)
+        step = step.tb_next
+    modules = [str(step.tb_frame.f_globals.get("__name__")) for step in steps]
+    if isinstance(error, ImportError) or raised_by_import(error):
+        return "import"
+    if isinstance(error, MemoryError):
+        return "sandbox"
+    if isinstance(error, OSError):
+        surroundings = _surroundings(error, modules)
+        if surroundings:
+            return surroundings
+    owned = [(_owner(step.tb_frame.f_code.co_filename, own), step) for step in steps]
+    owned = [(owner, step) for owner, step in owned if owner]
+    if not owned:
+        return "subject"
+    owner, step = owned[-1]
+    if step.tb_next or dis.opname[step.tb_frame.f_code.co_code[step.tb_lasti]] != "RAISE_VARARGS":
+        owner = _implied_owner(error, own) or owner
+    return str(owner)
+
+
+def _surroundings(error: OSError, modules: list[str]) -> str | None:
+    if error.errno in _SANDBOX_ERRORS or type(error).__name__ == "gaierror":
+        return "sandbox"
+    if isinstance(error, (FileNotFoundError, PermissionError)) and error.errno:
+        path = os.path.abspath(str(error.filename or ""))
+        visible = (os.path.dirname(os.environ.get("HOME", "/nowhere/")), sys.prefix)
+        if "subprocess" in modules or not path.startswith(visible):
+            return "sandbox"
+    if isinstance(error, ConnectionError) and error.errno:
+        return "network"
+    return "network" if any(module in _NETWORK_MODULES for module in modules) else None
+
+
+def _implied_owner(error: BaseException, own: list[str]) -> str | None:
+    """Whose object it was, where the interpreter raised in the frame that merely used it."""
+    if isinstance(error, AttributeError):
+        named = _NO_ATTRIBUTE.match(str(error))
+        holder = getattr(error, "obj", None)
+        cls = holder if isinstance(holder, type) else type(holder)
+        if _module_owner(named[1] if named else cls.__module__, own) == "dependency":
+            return "dependency"
+    refusal = _BAD_ARGUMENTS.match(str(error)) if isinstance(error, TypeError) else None
+    if refusal:
+        owners = {
+            _owner(function.__code__.co_filename, own)
+            for function in gc.get_objects()
+            if type(function) is types.FunctionType
+            and refusal[1] in (function.__qualname__, function.__name__)
+        } - {None}
+        if len(owners) == 1:
+            return owners.pop()
+    return "dependency" if _module_owner(type(error).__module__, own) == "dependency" else None

@@ -1,0 +1,92 @@
+"""Calls one function: the vendor's, or one in a probe script."""
+
+from __future__ import annotations
+
+import inspect
+import os
+import sys
+import types
+from typing import Any, Callable
+
+from .blame import describe
+from .jsonify import TooLarge, jsonify
+from .names import NotThere, resolve
+
+
+def serve(request: dict[str, Any], send: Callable[[dict[str, Any]], None]) -> None:
+    process = os.getpid()
+    reply = _call(request)
+    # A child that the function forked may return here too.
+    if os.getpid() == process:
+        send(reply)
+
+
+def load_script(path: str) -> types.ModuleType:
+    # Under a private name and off sys.path, a script cannot shadow the package it is named for.
+    module = sys.modules["_probe"] = types.ModuleType("_probe")
+    module.__file__ = os.path.abspath(path)
+    with open(path, encoding="utf-8") as file:
+        exec(compile(file.read(), path, "exec", dont_inherit=True), vars(module))
+    return module
+
+
+def settled(value: Any) -> Any:
+    """What an awaitable or an asynchronous generator comes to."""
+    if not (inspect.isawaitable(value) or inspect.isasyncgen(value)):
+        return value
+    import asyncio
+
+    async def wait() -> Any:
+        return [item async for item in value] if inspect.isasyncgen(value) else await value
+
+    return asyncio.run(wait())
+
+
+def _find(request: dict[str, Any]) -> Any:
+    if "script" not in request:
+        return resolve(request["target"])
+    function = getattr(load_script(request["script"]), request["target"], None)
+    if function is None:
+        raise NotThere("broken", reason=f"{request['script']} has no function {request['target']}")
+    return function
+
+
+def _call(request: dict[str, Any]) -> dict[str, Any]:
+    own = request["own"]
+    try:
+        function = _find(request)
+    except NotThere as absence:
+        return absence.reply
+    except BaseException as error:
+        return describe(error, own, True)
+    obstacle = _obstacle(function, request["target"])
+    if obstacle:
+        return {"status": "broken", "reason": obstacle}
+    if "script" not in request:
+        package = sys.modules[request["target"].split(".")[0]]
+        # A namespace package is shared with other distributions, so it is not all the subject's.
+        if getattr(package, "__file__", None):
+            own = [*own, *getattr(package, "__path__", [package.__file__])]
+    # Python's own notation, since JSON cannot carry a mapping with numbers for keys.
+    args, kwargs = eval(request["arguments"], {"inf": float("inf"), "nan": float("nan")})
+    try:
+        value = settled(function(*args, **kwargs))
+        if inspect.isgenerator(value):
+            value = jsonify(value)
+    except TooLarge as error:
+        return {"status": "broken", "reason": str(error)}
+    except BaseException as error:
+        return describe(error, own, False)
+    try:
+        return {"status": "returned", "value": jsonify(value)}
+    except Exception as error:
+        return {"status": "unreadable", "reason": f"{type(error).__name__}: {error}"}
+
+
+def _obstacle(function: Any, name: str) -> str | None:
+    if not callable(function):
+        return f"{name} cannot be called; use an `attribute` probe for its value"
+    code = function.__code__ if inspect.isfunction(function) else None
+    if code and code.co_varnames[: code.co_argcount][:1] == ("self",):
+        return f"{name} is a method and needs an instance; use a `script` probe"
+    return None

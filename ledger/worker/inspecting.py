@@ -1,0 +1,104 @@
+"""Answers many questions about one package, each as if it had a process to itself.
+
+Importing a submodule can change what another name shows. So questions share a process only for
+as long as they need the same imports; where their paths part, the process forks.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import Any, Callable, Dict, NamedTuple
+
+from .blame import describe
+from .names import MISSING, NotThere, peek, step
+from .questions import QUESTIONS
+
+Send = Callable[[Dict[str, Any]], None]
+
+
+class Walk(NamedTuple):
+    """A question, and how far along its dotted name we are."""
+
+    number: int
+    question: dict[str, Any]
+    parts: list[str]
+    depth: int = 0
+    found: Any = None
+
+    def onto(self, found: Any) -> Walk:
+        return self._replace(depth=self.depth + 1, found=found)
+
+
+def serve(request: dict[str, Any], send: Send) -> None:
+    questions = request["questions"]
+    _explore([Walk(n, q, q["target"].split(".")) for n, q in enumerate(questions)], send)
+
+
+def _explore(walks: list[Walk], send: Send) -> None:
+    branches: dict[tuple[str, ...], list[Walk]] = {}
+    for walk in map(_advance, walks):
+        if walk.depth == len(walk.parts):
+            send({"busy": [walk.number]})
+            send({"number": walk.number, "reply": _answer(walk)})
+        else:
+            branches.setdefault(_next_step(walk), []).append(walk)
+    groups = list(branches.values())
+    # A fork loses threads. Without one, the tool starts a new worker for what stays unanswered.
+    threading = sys.modules.get("threading")
+    if threading is None or threading.active_count() == 1:
+        for group in groups[:-1]:
+            _in_a_fork(group, send)
+    if groups:
+        _take_step(groups[-1], send)
+
+
+def _advance(walk: Walk) -> Walk:
+    while 0 < walk.depth < len(walk.parts):
+        found = peek(walk.found, walk.parts, walk.depth)
+        if found is MISSING:
+            break
+        walk = walk.onto(found)
+    return walk
+
+
+def _next_step(walk: Walk) -> tuple[str, ...]:
+    # Where the name is there already, what follows decides between it and a hidden module.
+    ambiguous = walk.parts[walk.depth] in getattr(walk.found, "__dict__", ())
+    return tuple(walk.parts[: walk.depth + 1 + ambiguous])
+
+
+def _in_a_fork(walks: list[Walk], send: Send) -> None:
+    child = os.fork()
+    if child == 0:
+        _take_step(walks, send)
+        send({"busy": []})
+        os._exit(0)
+    _, status = os.waitpid(child, 0)
+    if status:
+        os._exit(128 + os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status))
+
+
+def _take_step(walks: list[Walk], send: Send) -> None:
+    send({"busy": [walk.number for walk in walks]})
+    first = walks[0]
+    try:
+        found = step(first.found, first.parts, first.depth)
+    except NotThere as absence:
+        reply = absence.reply
+    except BaseException as error:
+        reply = {**describe(error, [], True), "module": ".".join(first.parts[: first.depth + 1])}
+    else:
+        _explore([walk.onto(found) for walk in walks], send)
+        return
+    for walk in walks:
+        send({"number": walk.number, "reply": reply})
+
+
+def _answer(walk: Walk) -> dict[str, Any]:
+    try:
+        return {"status": "found", **QUESTIONS[walk.question["ask"]](walk.found, walk.question)}
+    except NotThere as absence:
+        return absence.reply
+    except Exception as error:
+        return {"status": "broken", "reason": f"{type(error).__name__}: {error}"}

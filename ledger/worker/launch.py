@@ -1,0 +1,37 @@
+"""The worker's entry point. Reads one request from stdin, and answers on a pipe of its own."""
+
+import importlib
+import importlib.machinery
+import importlib.util
+import json
+import os
+import sys
+
+
+def main() -> None:
+    here = os.path.dirname(os.path.realpath(__file__))
+    sys.path[:] = [folder for folder in sys.path if os.path.realpath(folder) != here]
+    package = importlib.machinery.ModuleSpec("_ledger_worker", None, is_package=True)
+    package.submodule_search_locations = [here]
+    sys.modules[package.name] = importlib.util.module_from_spec(package)
+
+    # Some packages parse argv on import, so it is left empty.
+    channel = int(sys.argv.pop())
+    sys.argv[0] = "probe"
+    os.set_inheritable(channel, False)
+    request = json.loads(sys.stdin.buffer.read())
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
+    # Some packages redirect file descriptor 1 on import, so results travel on their own pipe.
+    def send(message: object) -> None:
+        data = memoryview((json.dumps(message) + "\n").encode())
+        while data:
+            data = data[os.write(channel, data) :]
+
+    importlib.import_module(f"{package.name}.{request['task']}").serve(request, send)
+    # Threads and exit handlers that the vendor left behind must not hold the answer up.
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,81 @@
+"""What the inspecting probes ask of an object once it has been found."""
+
+from __future__ import annotations
+
+import inspect
+from typing import Any, Callable
+
+from .jsonify import declared_fields, jsonify, slots_of
+from .names import NotThere, annotated
+
+
+def attribute(found: Any, question: dict[str, Any]) -> dict[str, Any]:
+    reply: dict[str, Any] = {"type": "class" if isinstance(found, type) else type(found).__name__}
+    if hasattr(type(found), "__get__") and not callable(found):
+        return {**reply, "needs_instance": True}
+    if question.get("value") or type(found) in (bool, int, float, str, type(None)):
+        reply["value"] = jsonify(found)
+    return reply
+
+
+def docstring(found: Any, question: dict[str, Any]) -> dict[str, Any]:
+    text = inspect.getdoc(found) or ""
+    # A constant has no docstring: what it shows is that of its built-in type.
+    if type(found).__module__ == "builtins" and text == inspect.getdoc(type(found)):
+        text = ""
+    return {"text": text}
+
+
+def parameter(found: Any, question: dict[str, Any]) -> dict[str, Any]:
+    target, name = question["target"], question["name"]
+    try:
+        parameters = dict(inspect.signature(found).parameters)
+    except (TypeError, ValueError):
+        reason = f"{target} has no signature to read; a `call` probe can decide"
+        raise NotThere("undecided", reason=reason) from None
+    if name not in parameters and hasattr(found, "__wrapped__"):
+        # A decorator may add parameters of its own to those that it passes on.
+        outer = inspect.signature(found, follow_wrapped=False).parameters
+        parameters.update({name: outer[name]} if name in outer else {})
+    stars: dict[Any, str] = {
+        inspect.Parameter.VAR_POSITIONAL: "*",
+        inspect.Parameter.VAR_KEYWORD: "**",
+    }
+    spelled = {stars.get(p.kind, "") + p.name: p for p in parameters.values()}
+    declared = spelled.get(name) or parameters.get(name)
+    reply: dict[str, Any] = {"declared": declared is not None, "names": list(spelled)}
+    if declared is not None and declared.default is not declared.empty:
+        if repr(declared.default) == "<factory>":
+            return {**reply, "computed_default": True}
+        reply["default"] = jsonify(declared.default) if question.get("value") else None
+    return reply
+
+
+def field(found: Any, question: dict[str, Any]) -> dict[str, Any]:
+    names = None
+    if isinstance(found, type):
+        names = declared_fields(found)
+        if names is None and hasattr(found, "__total__"):
+            names = annotated(found)
+        if names is None and "__slots__" in vars(found):
+            names = slots_of(found)
+            # With a __dict__ from some base, the slots are not the whole story.
+            if question["name"] not in names and found.__dictoffset__:
+                names = None
+    if names is None:
+        reason = (
+            f"{question['target']} is not a dataclass, NamedTuple, TypedDict, pydantic, attrs or "
+            "slotted class, so it declares no fields; try `attribute` or `script`"
+        )
+        raise NotThere("undecided", reason=reason)
+    models = getattr(found, "model_fields", None) or getattr(found, "__fields__", None) or {}
+    aliases = {getattr(info, "alias", None): name for name, info in models.items()}
+    return {"names": names, "alias_of": aliases.get(question["name"])}
+
+
+QUESTIONS: dict[str, Callable[[Any, dict[str, Any]], dict[str, Any]]] = {
+    "attribute": attribute,
+    "docstring": docstring,
+    "parameter": parameter,
+    "field": field,
+}
