@@ -1,3 +1,20 @@
 """Check what vendors claim against the real thing, and keep every change of verdict."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ledger.api import status, verify
+    from ledger.model.errors import LedgerError
+
 __version__ = "0.1.0"
+__all__ = ["LedgerError", "__version__", "status", "verify"]
+
+
+def __getattr__(name: str) -> object:
+    # Loaded on first use, so that the command line does not pay for them.
+    if name not in __all__:
+        raise AttributeError(f"module 'ledger' has no attribute {name!r}")
+    return getattr(
+        import_module("ledger.model.errors" if name == "LedgerError" else "ledger.api"), name
+    )

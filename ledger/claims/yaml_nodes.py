@@ -24,6 +24,7 @@ _REMEDIES = {
     "mapping values are not allowed": "Put quotes around text with a colon, and check the indent.",
     "cannot start any token": "Indent with spaces, not tabs; quote text that starts with a sign.",
     "tab character": "Indent with spaces, not tabs.",
+    "nesting depth": f"Values may not nest more than {DEEPEST} deep.",
     "escape": "Use single quotes around text with backslashes.",
     "end of stream": "Close the quote or bracket.",
 }

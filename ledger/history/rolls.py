@@ -99,10 +99,10 @@ def fold(
     latest = {}
     for name, (number, run, line) in attempted.items():
         attempt = number, run["recorded_at"], line.get("outcome"), line.get("reason")
+        known = before.get(name, Latest())
         if name in observed:
             number, run, line = observed[name]
-            where = run.get("blobs", {}).get("environments"), line.get("in")
-            latest[name] = Latest(line["entry"], number, run["recorded_at"], *where, *attempt)
-        else:
-            latest[name] = before.get(name, Latest()).attempted(*attempt)
+            environments = run.get("blobs", {}).get("environments")
+            known = Latest(line["entry"], number, run["recorded_at"], environments, line.get("in"))
+        latest[name] = known.attempted(*attempt)
     return latest

@@ -38,16 +38,14 @@ class Figure:
         """A figure without a unit matches any unit, but 67 is not 67k."""
         if self.currency not in ("", other.currency) or not other.tail.startswith(self.tail):
             return False
-        if (self.unit in _SCALES or not self.unit) and other.unit in _SCALES:
-            return self._scaled() == other._scaled()
-        if self.unit in _SCALES and not other.unit:
-            return self._scaled() == other.numbers
-        return self.numbers == other.numbers and (
-            not self.unit or _same_unit(self.unit, other.unit)
-        )
+        # "100 ms" is stated by "100 ms/file".
+        theirs = other.unit if "/" in self.unit else other.unit.partition("/")[0]
+        if self.unit in _SCALES or (not self.unit and theirs in _SCALES):
+            return theirs not in ("%", "x") and self._scaled(self.unit) == other._scaled(theirs)
+        return self.numbers == other.numbers and (not self.unit or _same_unit(self.unit, theirs))
 
-    def _scaled(self) -> tuple[Decimal | str, ...]:
-        scale = _SCALES.get(self.unit, 1)
+    def _scaled(self, unit: str) -> tuple[Decimal | str, ...]:
+        scale = _SCALES.get(unit, 1)
         return tuple(n * scale if isinstance(n, Decimal) else n for n in self.numbers)
 
 

@@ -65,7 +65,8 @@ def is_equal(value: Json, literal: Json) -> bool:
 
 
 def equals(value: Json, literal: Json, options: Options) -> Judgement:
-    wanted = brief(literal) if isinstance(literal, str) else clip(spelling(literal))
+    is_spelled = isinstance(literal, dict) and NUMBER in literal
+    wanted = spelling(literal) if is_spelled else brief(typed(literal))
     if "within" not in options:
         holds = is_equal(value, literal)
     elif (number := _as_number(value)) is None:

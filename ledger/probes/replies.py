@@ -1,5 +1,7 @@
 """What a worker's reply means when it did not find, or did not return."""
 
+import re
+
 from ledger.model.errors import Broken
 from ledger.model.observation import Observation, Presence, Raised, Undecided
 from ledger.model.values import Record, clip, fold
@@ -42,10 +44,12 @@ def _no_module(name: str, subject: Subject) -> Observation:
 
 def raised(reply: Record, subject: Subject, what: str, *, in_script: bool = False) -> Raised:
     name = reply["classes"][0].rpartition(".")[2]
-    message = clip(fold(reply["message"]), 400)
+    # An import error ends with the file's whole path, which its traceback has too.
+    message = clip(fold(re.sub(r" \(/\S+\.(py|so)\)$", "", reply["message"])), 400)
     error = f"{name}: {message}" if message else name
     if reply["loading"] and not in_script:
-        reason = f"{subject.title} does not import ({what}): {error}"
+        module = f" ({what})" if "." in what else ""
+        reason = f"{subject.title} does not import{module}: {error}"
     else:
         reason = f"{what} raised {error}"
     origin = "script" if in_script and reply["origin"] == "subject" else reply["origin"]

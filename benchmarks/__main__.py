@@ -1,0 +1,28 @@
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks import facts
+
+BENCHMARKS = {"facts": facts.measure}
+
+
+def main(names: list[str]) -> int:
+    if unknown := set(names) - BENCHMARKS.keys():
+        sys.exit(f"no benchmark {', '.join(unknown)}; there are {', '.join(BENCHMARKS)}")
+    missed = False
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ["GITHUB_API_URL"] = os.environ["GITHUB_SERVER_URL"] = "http://127.0.0.1:9"
+    for name in names or BENCHMARKS:
+        with tempfile.TemporaryDirectory() as folder:
+            os.environ["LEDGER_CACHE_DIR"] = f"{folder}/cache"
+            for figure in BENCHMARKS[name](Path(folder)):
+                within = figure.value <= figure.limit
+                missed |= not within
+                result = f"{'ok' if within else 'MISS':4} {figure.value:8.2f} of {figure.limit:<6g}"
+                print(f"{result} {figure.work}  {figure.detail}", flush=True)
+    return int(missed)
+
+
+sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,67 @@
+import os
+from contextlib import closing
+
+import pytest
+from hypothesis import settings
+
+from support.packages import Index
+from support.server import Server
+from support.workspace import Workspace
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+collect_ignore = ["cases", "frozen"]
+NOWHERE = "http://127.0.0.1:9"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated(tmp_path_factory):
+    """No test reaches GitHub, sees a token, or touches the developer's own cache."""
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [*os.environ]:
+            if name.startswith(("GITHUB_", "GH_")) or name in ("LEDGER_SANDBOX", "NO_COLOR"):
+                patch.delenv(name)
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+        patch.setenv("GITHUB_API_URL", NOWHERE)
+        patch.setenv("GITHUB_SERVER_URL", NOWHERE)
+        patch.setenv("LEDGER_CACHE_DIR", str(shared / "cache"))
+        patch.setenv("LEDGER_ACTOR", "first")
+        yield
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    return Workspace(tmp_path / "workspace")
+
+
+@pytest.fixture
+def index(workspace):
+    with closing(Index()) as server:
+        workspace.env["UV_DEFAULT_INDEX"] = server.address
+        yield server
+
+
+@pytest.fixture
+def server():
+    with closing(Server()) as started:
+        yield started
+
+
+@pytest.fixture
+def github(workspace, server):
+    workspace.env["GITHUB_API_URL"] = server.url
+    return server
+
+
+@pytest.fixture(params=["bubblewrap", "process"])
+def sandbox(request, workspace):
+    from ledger.subjects.processes import Processes
+    from ledger.subjects.sandbox import Sandbox
+
+    if request.param == "bubblewrap" and Sandbox(Processes()).kind != "bubblewrap":
+        pytest.skip("bubblewrap does not work here")
+    workspace.env["LEDGER_SANDBOX"] = request.param
+    return request.param

@@ -1,0 +1,1 @@
+"""Real things for tests to run against: wheels, an index, repositories and servers."""

@@ -1,0 +1,75 @@
+import json
+import os
+import subprocess
+import sys
+from textwrap import dedent
+
+import yaml
+
+
+class Workspace:
+    """A folder with claims, and the real command run in it."""
+
+    def __init__(self, root):
+        self.root, self.env = root, {}
+        (root / "claims").mkdir(parents=True, exist_ok=True)
+
+    def write(self, path, text):
+        file = self.root / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(text if isinstance(text, bytes) else dedent(text).encode())
+        return file
+
+    def claims(self, claims, **top):
+        """Writes claims by id. Each is a claim's keys if it has `probe`, else a probe."""
+        listed = [
+            {"id": name, "says": "It holds.", **(c if "probe" in c else {"probe": c})}
+            for name, c in claims.items()
+        ]
+        listed = [{k: v for k, v in c.items() if (k, v) != ("probe", None)} for c in listed]
+        text = yaml.safe_dump({**top, "claims": listed}, sort_keys=False, allow_unicode=True)
+        self.write("claims/all.yaml", text)
+
+    def start(self, *arguments, **options):
+        argv = [sys.executable, "-m", "ledger", *map(str, arguments)]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        return subprocess.Popen(argv, cwd=self.root, env=os.environ | self.env, **pipes, **options)
+
+    def run(self, *arguments, code=None, **options):
+        with self.start(*arguments, **options) as process:
+            stdout, stderr = process.communicate(timeout=600)
+        assert "Traceback" not in stderr and "a fault in the tool" not in stderr, stderr
+        assert code in (None, process.returncode), stdout + stderr
+        return subprocess.CompletedProcess(arguments, process.returncode, stdout, stderr)
+
+    def json(self, *arguments, code=None):
+        document = json.loads(self.run(*arguments, "--json", code=code).stdout)
+        assert "error" not in document, document["error"]
+        return document
+
+    def verify(self, *arguments, code=None):
+        return {c["id"]: c for c in self.json("verify", *arguments, code=code)["claims"]}
+
+    def status(self, *arguments):
+        return {c["id"]: c for c in self.json("status", *arguments, code=0)["claims"]}
+
+    def log(self, *arguments):
+        return self.json("log", *arguments, code=0)["entries"]
+
+    def expect(self, cases, **top):
+        """Verifies `{id: (probe, outcome)}`, and fails on each outcome that differs."""
+        self.claims({name: probe for name, (probe, _) in cases.items()}, **top)
+        results = self.verify()
+        wrong = {
+            name: f"{results[name]['outcome']}, not {outcome}: {results[name]['reason']}"
+            for name, (_, outcome) in cases.items()
+            if results[name]["outcome"] != outcome
+        }
+        assert not wrong, json.dumps(wrong, indent=2)
+        return results
+
+    def run_files(self):
+        return sorted(self.root.glob("history/runs/*/*.jsonl"))
+
+    def history_text(self):
+        return "".join(path.read_text() for path in self.root.glob("history/*/*/*.json*"))

@@ -1,0 +1,51 @@
+"""The shipped catalogue, against the real mempalace, mem0ai and memtrust."""
+
+import shutil
+from pathlib import Path
+
+PROJECT = Path(__file__).parent.parent
+KNOWN = {
+    "mempalace-palace-class": "FAIL",
+    "mempalace-palace-exceptions": "PASS",
+    "mempalace-mcp-tools": "PASS",
+    "mempalace-version": "PASS",
+    "mempalace-search-drawer-id": "FAIL",
+    "mempalace-search-authored-at": "FAIL",
+    "mempalace-search-warnings": "FAIL",
+    "mempalace-available-in-scope": "FAIL",
+    "mempalace-chunked-delete": "FAIL",
+    "mempalace-update-keeps-id": "PASS",
+    "mempalace-kg-palace-path": "FAIL",
+    "mempalace-wake-up-newest": "FAIL",
+    "mempalace-readme-96-6": "PASS",
+    "mempalace-readme-84-2": "FAIL",
+    "mempalace-readme-100": "FAIL",
+    "mempalace-pr-1005-merged": "SKIPPED",
+    "mem0-add-user-id": "PASS",
+    "mem0-search-user-id": "FAIL",
+    "mem0-search-user-id-declared": "INCONCLUSIVE",
+}
+
+
+def test_the_catalogue_finds_the_known_answers_and_notices_a_new_release(workspace):
+    for folder in ("claims", "probes"):
+        shutil.copytree(PROJECT / folder, workspace.root / folder, dirs_exist_ok=True)
+    # What follows the newest release is left out, so that a vendor's next one cannot fail this.
+    (workspace.root / "claims/mempalace-newest.yaml").unlink()
+
+    results = workspace.verify(code=0)
+
+    assert {name: results[name]["outcome"] for name in KNOWN} == KNOWN
+    assert sum(r["basis"] == "MEASURED" and bool(r["entry"]) for r in results.values()) >= 15
+    assert results["mempalace-chunked-delete"]["quoted"] is True
+
+    file, name = workspace.root / "claims/mempalace.yaml", "mempalace-search-drawer-id"
+    pinned = file.read_text()
+    file.write_text(pinned.replace("dependencies_as_of: release", "dependencies_as_of: 2026-12-24"))
+    broken = workspace.verify(name, code=2)[name]
+    assert broken["outcome"] == "ERROR" and "dependencies_as_of: release" in broken["reason"]
+    assert workspace.status()[name]["verdict"] == "FAIL"
+
+    file.write_text(pinned.replace("==3.5.0", "==3.7.0"))
+    flip = workspace.verify(name, code=1)[name]
+    assert (flip["outcome"], flip["causes"]) == ("PASS", ["subject"])

@@ -1,0 +1,99 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ledger.judge.documents import Document, NotFound
+
+MARKDOWN = """\
+# Tool
+
+See [the docs](https://example.org/99) and **bold** wo*rd*s. <!-- hidden 77% -->
+
+## 🚀 Speed
+
+- Parsing is
+  fast: 5x
+  - nested: 9x
+
+### Detail
+
+```
+code 12 ms
+```
+
+## Size
+
+<div>Small: <b>3 MB</b></div>
+"""
+RST = """\
+Tool
+====
+
+See `the docs <https://example.org/99>`_.
+
+.. hidden 77%
+
+.. include:: {secret}
+
+.. raw:: html
+   :file: {secret}
+
+.. csv-table::
+   :file: {secret}
+
+Speed
+-----
+
+.. tab:: Only Sphinx knows this
+
+   But it says 5x.
+"""
+
+
+def test_markdown_is_read_as_rendered():
+    text = Document(MARKDOWN, "markdown").text
+    assert "the docs and bold words" in text and "code 12 ms" in text
+    assert "99" not in text and "77" not in text
+
+
+def test_under_takes_subsections_and_near_the_innermost_place():
+    document = Document(MARKDOWN, "markdown")
+    [speed] = document.places({"under": "speed"})
+    assert "12 ms" in speed and "3 MB" not in speed
+    assert document.places({"near": "nested"}) == ["nested: 9x"]
+    assert document.places({"near": "Small"}) == ["Small: 3 MB"]
+    for absent in ({"under": "Spee"}, {"under": "Size", "near": "nested"}):
+        with pytest.raises(NotFound):
+            document.places(absent)
+
+
+def test_restructured_text_reads_no_file_and_loses_no_words(tmp_path):
+    (tmp_path / "secret").write_text("private words")
+    document = Document(RST.format(secret=tmp_path / "secret"), "rst")
+    assert "5x" in document.places({"under": "Speed"})[0]
+    assert not any(words in document.text for words in ("private words", "99", "77"))
+
+
+@given(
+    st.text("ab \n#*`|-=<>/[]():.+1", max_size=80), st.sampled_from(["markdown", "rst", "plain"])
+)
+def test_words_before_any_markup_survive(noise, markup):
+    assert "Opening words" in Document(f"Opening words\n\nMore.\n\n{noise}", markup).text
+
+
+def test_every_kind_of_location_is_read(workspace, index):
+    index.publish("demo", "1.0", readme="Described.", source={"docs/a.md": "In the *sdist*."})
+    workspace.write("notes.md", "Saved on Windows.\r\n".encode("utf-16"))
+    workspace.write("empty.md", "")
+    workspace.expect(
+        {
+            "package": ({"readme": "package", "contains": "Described"}, "PASS"),
+            "sdist": ({"readme": "sdist:docs/a.md", "contains": "the sdist"}, "PASS"),
+            "workspace": ({"readme": "notes.md", "contains": "on Windows"}, "PASS"),
+            "no-member": ({"readme": "sdist:gone.md", "lacks": "x"}, "ERROR"),
+            "no-file": ({"readme": "gone.md", "lacks": "x"}, "ERROR"),
+            "empty": ({"readme": "empty.md", "lacks": "x"}, "INCONCLUSIVE"),
+            "no-heading": ({"readme": "package", "under": "Gone", "lacks": "x"}, "INCONCLUSIVE"),
+        },
+        package="demo",
+    )

@@ -1,0 +1,55 @@
+import pytest
+
+from support.repository import Repository
+
+
+@pytest.fixture
+def vendor(tmp_path, workspace):
+    workspace.env["GITHUB_SERVER_URL"] = str(tmp_path / "hub")
+    return Repository(tmp_path / "hub/acme/tool")
+
+
+def test_commits_and_files_at_a_ref(workspace, vendor, tmp_path):
+    first = vendor.commit({"README.md": "It is 5x faster."})
+    vendor.git("tag", "-a", "v1", "-m", "One")
+    (vendor.path / "LINK.md").symlink_to("README.md")
+    second = vendor.commit({"README.md": "It is fast."})
+    vendor.git("clone", "-q", "--depth", "1", vendor.path.as_uri(), tmp_path / "shallow")
+    figure = {"readme": "git:README.md", "figure": "5x"}
+    results = workspace.expect(
+        {
+            "contained": ({"commit": first[:8], "in": "v1"}, "PASS"),
+            "later": ({"commit": second, "in": "v1"}, "FAIL"),
+            "unknown": ({"commit": "a" * 40}, "INCONCLUSIVE"),
+            "no-ref": ({"commit": first, "in": "--help"}, "ERROR"),
+            "shallow": ({"probe": {"commit": first}, "repo": str(tmp_path / "shallow")}, "ERROR"),
+            "no-repository": ({"probe": {"commit": first}, "repo": "acme/gone"}, "ERROR"),
+            "now": (figure, "FAIL"),
+            "then": ({"probe": figure, "ref": "v1"}, "PASS"),
+            "link": ({"readme": "git:LINK.md", "contains": "fast"}, "PASS"),
+            "no-file": ({"readme": "git:GONE.md", "lacks": "x"}, "ERROR"),
+        },
+        repo="acme/tool",
+    )
+    assert results["then"]["version"] == first[:8]
+    assert str(tmp_path) not in workspace.history_text()
+
+
+def test_a_remote_is_fetched_on_every_run_and_never_answered_from_the_mirror(
+    workspace, vendor, server
+):
+    def serve_repository(request):
+        file = vendor.path / ".git" / request.path.partition("?")[0].removeprefix("/acme/tool/")
+        return (200, {}, file.read_bytes()) if file.is_file() else (404, {}, b"")
+
+    server.fallback = serve_repository
+    workspace.env["GITHUB_SERVER_URL"] = server.url
+    workspace.claims({"one": {"readme": "git:README.md", "contains": "old"}}, repo="acme/tool")
+    for text, outcome in [("old", "PASS"), ("new", "FAIL")]:
+        vendor.commit({"README.md": text})
+        vendor.git("update-server-info")
+        assert workspace.verify()["one"]["outcome"] == outcome
+    assert workspace.log()[-1]["causes"] == ["subject"]
+
+    server.close()
+    assert workspace.verify(code=0)["one"]["outcome"] == "SKIPPED"
