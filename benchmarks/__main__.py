@@ -3,9 +3,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import facts
+from benchmarks import facts, sweep
 
-BENCHMARKS = {"facts": facts.measure}
+BENCHMARKS = {"facts": facts.measure, "sweep": sweep.measure}
 
 
 def main(names: list[str]) -> int:

@@ -1,11 +1,21 @@
 """One claim, from its probes to its result: observe, judge, scrub."""
 
+from ledger.history.corrections import Corrections
 from ledger.history.scrubbing import Scrubber
 from ledger.judge.excerpts import excerpt
 from ledger.judge.verdicts import combine, judge
 from ledger.model.claim import Claim, Probe
 from ledger.model.errors import CannotCheck
-from ledger.model.observation import Decided, Observation, Passages, Presence, Raised, Result, Seen
+from ledger.model.observation import (
+    USUAL_SHELF_DAYS,
+    Decided,
+    Observation,
+    Passages,
+    Presence,
+    Raised,
+    Result,
+    Seen,
+)
 from ledger.model.outcome import Basis, Judgement, Outcome
 from ledger.model.values import Record
 from ledger.probes import KINDS
@@ -21,6 +31,7 @@ def check(claim: Claim, world: World, scrub: Scrubber) -> Result:
     judgement, findings = _run_probes(subject)
     # The quote may be read from elsewhere, which is not the version that the verdict is about.
     versions = [reading.version for reading in subject.readings.values() if reading.version]
+    lasting = [reading.keeps for reading in subject.readings.values()] or [USUAL_SHELF_DAYS]
     environment = subject.surroundings()
     quoted = is_quoted(subject)
     return Result(
@@ -30,6 +41,8 @@ def check(claim: Claim, world: World, scrub: Scrubber) -> Result:
         basis=Basis.weakest(KINDS[probe.kind].basis for probe in claim.probes),
         version=versions[0] if versions else None,
         quoted=quoted,
+        keeps=min(filter(None, lasting), default=None),
+        lacks_wheel=subject.lacks_wheel and judgement.outcome is Outcome.ERROR,
         findings=tuple(scrub(findings)),
         readings=tuple(subject.readings.values()),
         environment=world.once(("scrubbed", str(environment)), lambda: scrub(environment)),
@@ -72,3 +85,14 @@ def _evidence(observation: Observation | None, probe: Probe) -> Record:
         case Presence():
             return _evidence(observation.value, probe)
     return {}
+
+
+def refuse_retracted(claim: Claim, corrections: Corrections) -> Result | None:
+    """An ERROR for a claim whose script was retracted and has not been changed since."""
+    for path, code in claim.script_hashes.items():
+        if retraction := corrections.retracted_code.get(code):
+            reason = (
+                f"{path} was retracted ({retraction.get('reason')}); change it before it runs again"
+            )
+            return Result(claim, Outcome.ERROR, reason)
+    return None

@@ -21,11 +21,19 @@ class Found:
 def selected_standings(
     workspace: Workspace, history: History, selection: Selection
 ) -> list[Standing]:
-    return standings(workspace.select(selection), history)
+    everything = standings(workspace.claims, history)
+    if not selection:
+        return everything
+    chosen = {claim.id for claim in selection.apply([standing.claim for standing in everything])}
+    return [standing for standing in everything if standing.claim.id in chosen]
+
+
+def by_name(workspace: Workspace, history: History) -> dict[str, Standing]:
+    return {name: s for s in standings(workspace.claims, history) for name in s.claim.names}
 
 
 def find(workspace: Workspace, history: History, name: str) -> Found:
-    known = {s.claim.id: s for s in standings(workspace.claims, history)}
+    known = by_name(workspace, history)
     if name in known:
         return Found(known[name], known[name].entry)
     if entry := history.find(name):
@@ -33,8 +41,19 @@ def find(workspace: Workspace, history: History, name: str) -> Found:
     raise LedgerError(f'there is no claim or entry "{name}".{did_you_mean(name, known)}')
 
 
+def find_entry(workspace: Workspace, history: History, name: str) -> Entry:
+    """For corrections, which must name the very entry that they mean."""
+    if entry := history.find(name):
+        return entry
+    latest = find(workspace, history, name).entry
+    its = f"; its latest entry is {latest.short_id}" if latest else ""
+    raise LedgerError(f"{name} is a claim, not an entry{its}. `ledger log {name}` lists them.")
+
+
 def log(workspace: Workspace, history: History, name: str | None) -> list[Entry]:
     if name is None:
         return list(history.entries())
-    standing = find(workspace, history, name).standing
-    return list(history.entries(standing.claim.names if standing else [name]))
+    found = find(workspace, history, name)
+    if found.standing:
+        return history.story(found.standing.claim.names)
+    return [found.entry] if found.entry else []

@@ -9,6 +9,8 @@ from functools import partial
 from typing import TypeVar
 
 from ledger.actions.checking import check
+from ledger.actions.secrets import scrubber_for
+from ledger.claims.workspace import Workspace
 from ledger.history.scrubbing import Scrubber
 from ledger.model.claim import Claim
 from ledger.model.errors import CannotCheck
@@ -16,6 +18,7 @@ from ledger.model.observation import Result
 from ledger.model.values import Record
 from ledger.probes import KINDS
 from ledger.probes.quotes import quote_probe
+from ledger.publish.progress import Progress
 from ledger.subjects.subject import Subject, worker_key
 from ledger.subjects.world import World
 
@@ -25,7 +28,27 @@ Task = Callable[[], Iterator[T]]
 
 def default_jobs() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min((cores or 1) + 1, 16)
+    # Much of the work is waiting for an index or a disk.
+    return min((cores or 1) * 2, 16)
+
+
+def open_world(
+    workspace: Workspace,
+    progress: Progress,
+    *,
+    offline: bool = False,
+    refresh: bool = False,
+    also: Sequence[Claim] = (),
+) -> tuple[World, Scrubber]:
+    """`also` are claims from outside the claim files, whose secrets must be scrubbed too."""
+    scrub = scrubber_for(workspace.root, [*workspace.claims, *also])
+    world = World(
+        workspace.root,
+        offline=offline,
+        refresh=refresh,
+        announce=lambda activity: progress.announce(scrub(activity)),
+    )
+    return world, scrub
 
 
 def in_parallel(

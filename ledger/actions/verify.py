@@ -1,21 +1,28 @@
 """`verify`: run the probes, and record what changed."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ledger.actions.running import in_parallel, tasks_for
-from ledger.actions.secrets import scrubber_for
+from ledger.actions.checking import refuse_retracted
+from ledger.actions.running import in_parallel, open_world, tasks_for
+from ledger.claims.links import in_waves
 from ledger.claims.workspace import Selection, Workspace
-from ledger.history.reading import open_history
+from ledger.history.corrections import Corrections
+from ledger.history.reading import History, open_history
 from ledger.history.recording import Recorder
+from ledger.history.standing import standings
+from ledger.model.claim import Claim
+from ledger.model.errors import LedgerError
 from ledger.model.observation import Result
+from ledger.model.outcome import Outcome
 from ledger.publish.progress import Progress
 from ledger.publish.verification import Verification
-from ledger.subjects.world import World
 
 
 @dataclass(frozen=True)
 class VerifyOptions:
     selection: Selection = field(default_factory=Selection)
+    stale: bool = False
     jobs: int | None = None
     offline: bool = False
     refresh: bool = False
@@ -23,20 +30,48 @@ class VerifyOptions:
 
 
 def verify(workspace: Workspace, options: VerifyOptions, progress: Progress) -> Verification:
-    claims = workspace.select(options.selection)
-    # Damage is found before an hour of probes, not after.
-    with open_history(workspace.root):
-        pass
-    scrub = scrubber_for(workspace.root, workspace.claims)
-    world = World(
-        workspace.root,
-        offline=options.offline,
-        refresh=options.refresh,
-        announce=lambda activity: progress.announce(scrub(activity)),
-    )
+    with open_history(workspace.root) as history:
+        claims, corrections = _choose(workspace, options, history), history.corrections
+    if not claims:
+        return Verification([], nothing_to_do="Nothing is stale.")
     recorder = Recorder(workspace.root, dry=not options.record)
+    interrupted = False
+    try:
+        with progress.counting(len(claims), "claims"):
+            _run(workspace, claims, options, corrections, recorder, progress)
+    except KeyboardInterrupt:
+        interrupted = True
+    recorder.finish()
+    finished = [recorder.recorded[claim.id] for claim in claims if claim.id in recorder.recorded]
+    return Verification(finished, recorded=options.record, interrupted=interrupted)
+
+
+def _choose(workspace: Workspace, options: VerifyOptions, history: History) -> list[Claim]:
+    def active(claims: Sequence[Claim]) -> list[Claim]:
+        return [claim for claim in claims if not history.corrections.retirement_of(claim.names)]
+
+    claims = active(options.selection.apply(workspace.claims))
+    if not claims:
+        raise LedgerError("every selected claim is retired. Retract the retirement to check it.")
+    if options.stale:
+        due = {s.claim.id for s in standings(workspace.claims, history) if s.is_due}
+        claims = [claim for claim in claims if claim.id in due]
+    return active(workspace.with_dependencies(claims))
+
+
+def _run(
+    workspace: Workspace,
+    claims: Sequence[Claim],
+    options: VerifyOptions,
+    corrections: Corrections,
+    recorder: Recorder,
+    progress: Progress,
+) -> None:
+    world, scrub = open_world(workspace, progress, offline=options.offline, refresh=options.refresh)
+    outcomes: dict[str, Outcome] = {}
 
     def receive(result: Result) -> None:
+        outcomes[result.claim.id] = result.outcome
         recorder.add(result)
         progress.advance()
 
@@ -44,12 +79,17 @@ def verify(workspace: Workspace, options: VerifyOptions, progress: Progress) -> 
         recorder.tick()
         progress.show()
 
-    interrupted = False
-    try:
-        with progress.counting(len(claims), "claims"):
-            in_parallel(tasks_for(claims, world, scrub), world, options.jobs, receive, tick)
-    except KeyboardInterrupt:
-        interrupted = True
-    recorder.finish()
-    finished = [recorder.recorded[claim.id] for claim in claims if claim.id in recorder.recorded]
-    return Verification(finished, recorded=options.record, interrupted=interrupted)
+    for wave in in_waves(claims):
+        for claim in wave:
+            if refusal := refuse_retracted(claim, corrections) or _unmet(claim, outcomes):
+                receive(refusal)
+        ready = [claim for claim in wave if claim.id not in outcomes]
+        in_parallel(tasks_for(ready, world, scrub), world, options.jobs, receive, tick)
+
+
+def _unmet(claim: Claim, outcomes: Mapping[str, Outcome]) -> Result | None:
+    for name in claim.depends_on if claim.probes else ():
+        if outcomes.get(name) is not Outcome.PASS:
+            reason = f"it depends on {name}, which is {outcomes.get(name, 'retired')}"
+            return Result(claim, Outcome.SKIPPED, reason)
+    return None

@@ -8,6 +8,7 @@ from ledger.claims.probe_shape import ProbeShape, probe_schema
 from ledger.model.outcome import VERDICTS
 from ledger.model.refs import parse_ref
 from ledger.model.shapes import Choice, Fields, Flag, ListOf, MapOf, Number, Struct, Text
+from ledger.model.times import parse_duration
 from ledger.model.values import Record
 from ledger.probes.options import DOTTED_NAME, LOCATION, relative_path
 
@@ -36,6 +37,12 @@ def _as_of(text: str) -> str:
         return "release" if text.lower() == "release" else date.fromisoformat(text).isoformat()
     except ValueError:
         raise ValueError("write `release`, or a date such as 2026-04-05.") from None
+
+
+def _shelf_life(text: str) -> str:
+    if text.lower() != "never":
+        parse_duration(text)
+    return text.lower()
 
 
 def _issue(text: str) -> str:
@@ -99,6 +106,9 @@ SHARED: Fields = {
     "conditions": MapOf(Text()),
     "probe": ListOf(ProbeShape(), may_be_empty=False),
     "expect": Choice((*map(str, VERDICTS), "any")),
+    "depends_on": ListOf(ID),
+    "shelf_life": Text("a time such as 14d, or `never`", parse=_shelf_life),
+    "formerly": ListOf(ID),
     "issues": ListOf(Text("owner/name#123 or an address", parse=_issue)),
 }
 MERGED = ("source", "conditions")

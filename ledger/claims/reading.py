@@ -63,6 +63,9 @@ def _claim(node: Node, defaults: Record, defaults_are_sound: bool, notes: Notes)
     for key in MERGED:
         if key in own and key in defaults:
             merged[key] = _merge(defaults[key], own[key])
+    if "depends_on" in merged and "depends_on" not in own:
+        # A file's default may name one of the file's own claims.
+        merged["depends_on"] = [name for name in merged["depends_on"] if name != own["id"]]
     claim = Claim({key: merged[key] for key in CLAIM.fields if key in merged})
     for key, message in _mistakes(claim):
         notes.add(pairs[key][0] if key in pairs else node, message)

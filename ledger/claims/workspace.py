@@ -1,12 +1,13 @@
 """A folder with `claims/` in it: finding it, reading it whole, and selecting from it."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
 from pathlib import Path
 
+from ledger.claims.links import mistakes_between
 from ledger.model.claim import Claim
 from ledger.model.errors import InvalidFiles, LedgerError, Mistake
 from ledger.model.files import MOST_BYTES, decode
@@ -36,18 +37,24 @@ class Selection:
     def __bool__(self) -> bool:
         return bool(self.ids or self.vendors or self.tags)
 
-    def admits(self, claim: Claim) -> bool:
+    def _admits(self, claim: Claim) -> bool:
         return (
-            (not self.ids or any(fnmatchcase(claim.id, pattern) for pattern in self.ids))
+            (not self.ids or any(fnmatchcase(n, p) for n in claim.names for p in self.ids))
             and _overlap(self.vendors, [claim.vendor] if self.vendors else [])
             and _overlap(self.tags, claim.get("tags", ()))
         )
 
-    def require_ids(self, known: Sequence[str]) -> None:
-        """A mistyped id beside a good one must not go unnoticed."""
+    def apply(self, claims: Sequence[Claim]) -> list[Claim]:
+        """Never empty. A mistyped id is an error even beside a good one."""
+        known = [name for claim in claims for name in claim.names]
         for pattern in self.ids:
             if not any(fnmatchcase(name, pattern) for name in known):
                 raise LedgerError(f'no claim matches "{pattern}".{did_you_mean(pattern, known)}')
+        if chosen := list(filter(self._admits, claims)):
+            return chosen
+        if claims:
+            raise LedgerError("no claim has that id, vendor and tag. `ledger status` lists them.")
+        raise LedgerError("there are no claims. Write some in a .yaml file under claims/.")
 
 
 def _overlap(wanted: Sequence[str], present: Sequence[str]) -> bool:
@@ -63,13 +70,15 @@ class Workspace:
     def by_id(self) -> dict[str, Claim]:
         return {claim.id: claim for claim in self.claims}
 
-    def select(self, selection: Selection) -> list[Claim]:
-        selection.require_ids(list(self.by_id))
-        if chosen := list(filter(selection.admits, self.claims)):
-            return chosen
-        if self.claims:
-            raise LedgerError("no claim has that id, vendor and tag. `ledger status` lists them.")
-        raise LedgerError("there are no claims. Write some in a .yaml file under claims/.")
+    def with_dependencies(self, claims: Sequence[Claim]) -> list[Claim]:
+        """These claims and all that they depend on, in the order of the files."""
+        wanted = {claim.id for claim in claims}
+        waiting = list(claims)
+        while waiting:
+            new = set(waiting.pop().depends_on) - wanted
+            wanted |= new
+            waiting += map(self.by_id.__getitem__, new)
+        return [claim for claim in self.claims if claim.id in wanted]
 
     def unreadable_scripts(self) -> list[Mistake]:
         return [
@@ -96,7 +105,7 @@ def load_workspace(root: Path) -> Workspace:
             continue
         claims += file.claims
         mistakes += file.mistakes
-    if mistakes := [*mistakes, *_duplicates(claims)]:
+    if mistakes := [*mistakes, *mistakes_between(claims)]:
         raise InvalidFiles(mistakes)
     script = cache(lambda path: read_script(root / path))
     with_scripts = [
@@ -124,11 +133,3 @@ def _claim_files(root: Path) -> list[Path]:
         if name.lower().endswith((".yaml", ".yml")) and not name.startswith((".#", "._"))
     ]
     return sorted(found)
-
-
-def _duplicates(claims: Sequence[Claim]) -> Iterator[Mistake]:
-    first: dict[str, Claim] = {}
-    for claim in claims:
-        if (other := first.setdefault(claim.id, claim)) is not claim:
-            message = f'the id "{claim.id}" is also used at {other.file}:{other.line}. Rename one.'
-            yield Mistake(claim.file, claim.line, 1, message)

@@ -73,7 +73,7 @@ def _text(data: bytes, file: str) -> str:
         raise refuse(text[: found.start()], f"U+{ord(found[0]):04X} is a control code. Remove it.")
     # Copying from a web page turns indentation into no-break spaces.
     if "\xa0" in text:
-        text = re.sub(r"(?m)^[ \xa0-]+(?:\w+:\xa0)?", lambda m: m[0].replace("\xa0", " "), text)
+        text = re.sub(r"(?m)^[ \xa0-]*(?:\w+:\xa0+)?", lambda m: m[0].replace("\xa0", " "), text)
     return re.sub(r"(?m)^[ \t]+$|^\ufeff", "", text) if "\t" in text or "\ufeff" in text else text
 
 

@@ -3,7 +3,7 @@
 import click
 
 from ledger import __version__
-from ledger.cli import checking, reading
+from ledger.cli import cache, checking, correcting, reading
 from ledger.cli.shared import Commands
 
 
@@ -15,5 +15,5 @@ def main(folder: str | None, debug: bool) -> None:
     """Check what vendors claim against the real thing, and keep every change of verdict."""
 
 
-for command in (*checking.COMMANDS, *reading.COMMANDS):
+for command in (*checking.COMMANDS, *reading.COMMANDS, *correcting.COMMANDS, *cache.COMMANDS):
     main.add_command(command)

@@ -1,6 +1,7 @@
 """Commands that validate and run claims."""
 
 import sys
+from typing import Any
 
 import click
 
@@ -29,6 +30,7 @@ def check(schema: bool, as_json: bool) -> None:
 
 @click.command()
 @shared.selection_options
+@click.option("--stale", is_flag=True, help="Only what is stale, edited, erroring or never run.")
 @shared.jobs_option
 @shared.offline_option
 @click.option("--refresh", is_flag=True, help="Resolve dependencies again.")
@@ -40,6 +42,7 @@ def verify(
     ids: tuple[str, ...],
     vendors: tuple[str, ...],
     tags: tuple[str, ...],
+    stale: bool,
     jobs: int | None,
     offline: bool,
     refresh: bool,
@@ -52,10 +55,38 @@ def verify(
     from ledger.actions.verify import VerifyOptions, verify
     from ledger.claims.workspace import Selection
 
-    options = VerifyOptions(Selection(ids, vendors, tags), jobs, offline, refresh, not no_record)
+    options = VerifyOptions(
+        Selection(ids, vendors, tags), stale, jobs, offline, refresh, not no_record
+    )
     done = verify(shared.workspace(), options, shared.progress())
     shared.emit(done.to_json() if as_json else done.to_text(everything=everything))
     sys.exit(done.exit_status(strict=strict))
 
 
-COMMANDS = (check, verify)
+@click.command()
+@shared.selection_options
+@click.option("--releases", default="", metavar="SPECIFIER", help="Only these, such as '>=3,<4'.")
+@click.option("--pre", is_flag=True, help="Pre-releases too.")
+@click.option("--yanked", is_flag=True, help="Yanked releases too.")
+@click.option("--refresh", is_flag=True, help="Run again what the history already has.")
+@shared.jobs_option
+@shared.json_option
+def sweep(
+    ids: tuple[str, ...],
+    vendors: tuple[str, ...],
+    tags: tuple[str, ...],
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Check claims on every release, and show the ranges."""
+    from ledger.actions.sweep import SweepOptions, sweep
+    from ledger.claims.workspace import Selection
+
+    if not (selection := Selection(ids, vendors, tags)):
+        raise click.UsageError("Name the claims to sweep; '*' takes them all.")
+    done = sweep(shared.workspace(), selection, SweepOptions(**options), shared.progress())
+    shared.report(done, as_json)
+    sys.exit(done.exit_status())
+
+
+COMMANDS = (check, verify, sweep)

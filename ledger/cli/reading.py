@@ -4,21 +4,33 @@ import click
 
 from ledger.cli import shared
 
+_TIME = shared.Parsed("parse_time")
+
 
 @click.command()
 @shared.selection_options
+@click.option("--as-of", type=_TIME, metavar="TIME", help="What held then, corrections applied.")
+@click.option("--known-at", type=_TIME, metavar="TIME", help="What the ledger said then.")
 @shared.json_option
 def status(
-    ids: tuple[str, ...], vendors: tuple[str, ...], tags: tuple[str, ...], as_json: bool
+    ids: tuple[str, ...],
+    vendors: tuple[str, ...],
+    tags: tuple[str, ...],
+    as_of: str | None,
+    known_at: str | None,
+    as_json: bool,
 ) -> None:
     """Show the standing verdicts and their flags."""
     from ledger.actions.lookup import selected_standings
     from ledger.claims.workspace import Selection
-    from ledger.history.reading import open_history
+    from ledger.history.reading import History, open_history
     from ledger.publish.status import status_json, status_text
 
+    if as_of and known_at:
+        raise click.UsageError("Give --as-of or --known-at, not both.")
     workspace = shared.workspace()
-    with open_history(workspace.root) as history:
+    with open_history(workspace.root) as present:
+        history = History(present.index, as_of or known_at, hindsight=not known_at)
         found = selected_standings(workspace, history, Selection(ids, vendors, tags))
     shared.emit(status_json(found) if as_json else status_text(found))
 

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import click
 
@@ -32,6 +32,27 @@ def selection_options(command: F) -> F:
         command
     )
     return click.argument("ids", nargs=-1, metavar="[ID]...")(command)
+
+
+class Parsed(click.ParamType):  # type: ignore[type-arg]
+    """A value read by the function of that name in `ledger.model.times`."""
+
+    def __init__(self, parser: str) -> None:
+        self.name = parser
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        from ledger.model import times
+
+        try:
+            return getattr(times, self.name)(value)
+        except ValueError as problem:
+            self.fail(str(problem), param, ctx)
+
+
+class Report(Protocol):
+    def to_json(self) -> object: ...
+
+    def to_text(self) -> str: ...
 
 
 class Commands(click.Group):
@@ -109,3 +130,7 @@ def emit(report: object) -> None:
     encoding = sys.stdout.encoding or "utf-8"
     printable = report.encode(encoding, "backslashreplace").decode(encoding)
     click.echo(printable, color=False if os.environ.get("NO_COLOR") else None)
+
+
+def report(done: Report, as_json: bool) -> None:
+    emit(done.to_json() if as_json else done.to_text())

@@ -11,10 +11,12 @@ from ledger.history.journal import Damage, Journal, in_order, stamp_of
 from ledger.history.rolls import Latest, Rolls, fold
 from ledger.model.entry import SHORT_ID
 from ledger.model.errors import DamagedHistory, LedgerError
-from ledger.model.files import cache_root, locked, read_cached, write_atomically
+from ledger.model.files import cache_root, lock_of, locked, read_cached, write_atomically
 from ledger.model.values import Record, compact, digest
 
 SCHEMA = 1
+# In a run's blobs, what the name of a sweep's listing starts with.
+SWEEP = "sweep "
 # The kinds of entry that stand until the next observation.
 OBSERVATIONS = ("verdict", "issue")
 
@@ -32,6 +34,7 @@ def _create_tables(connection: sqlite3.Connection) -> None:
     database.create_table("runs", runs, pk="number").create_index(["id"], unique=True)
     database.create_table("entries", entries, pk="number").create_index(["id"], unique=True)
     database.create_table("heads", text(("entry", "about"), str), pk="entry")
+    database.create_table("sweeps", {"about": str, "run": int, "listing": str}, pk="about")
     database.create_table("latest", latest, pk="about")
     for table, column in (
         ("entries", "about"),
@@ -70,7 +73,7 @@ class Index:
             return
         with self._connection:
             if not (known.items() <= files.items() and self._extend(files, known)):
-                for table in ("files", "runs", "entries", "heads", "latest"):
+                for table in ("files", "runs", "entries", "heads", "sweeps", "latest"):
                     self.query(f"delete from {table}")
                 self._extend(files, {})
 
@@ -108,6 +111,11 @@ class Index:
         roll = run.get("checked", {}).get("sha256")
         values = number, run["id"], run["recorded_at"], " ".join(run["parents"]), roll, compact(run)
         self.query("insert into runs values (?, ?, ?, ?, ?, ?)", *values)
+        for name, blob in run.get("blobs", {}).items():
+            if name.startswith(SWEEP):
+                self.query(
+                    "replace into sweeps values (?, ?, ?)", name.removeprefix(SWEEP), number, blob
+                )
         about = [entry.get("claim") or entry.get("ref") for entry in entries]
         pairs = list(zip(entries, about, strict=True))
         self._connection.executemany(
@@ -147,7 +155,7 @@ def open_index(root: Path) -> Iterator[Index]:
     """Up to date, and ours alone until the block ends. So writers take turns, too."""
     path = cache_root() / "indexes" / f"{digest(str(root), SCHEMA)}.db"
     voucher = path.with_suffix(".stamp")
-    with locked(path.parent / ".locks" / path.stem):
+    with locked(lock_of(path)):
         # The stamp is taken when we let go. Any other write, or a crash of ours, breaks it.
         sound = path.exists() and read_cached(voucher) == stamp_of(path)
         if not sound:

@@ -118,6 +118,8 @@ def _header(line: bytes, path: str) -> Record:
     run = _record(line, 1)
     if run["kind"] != "run":
         raise Damage("its first line is not a run's record")
+    if not path.endswith(f"-{run['id'][:SHORT_ID]}.jsonl") and re.search(r"Z-\w{12}\.jsonl", path):
+        raise Damage("it was rewritten: its run's id is not the one in its name")
     if not (isinstance(run.get("parents"), list) and isinstance(run.get("entries"), dict)):
         raise Damage("line 1 lacks `parents` or `entries`")
     return run

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
+from ledger.history.corrections import KINDS, Corrections
 from ledger.history.index import Index, open_index
 from ledger.history.journal import Damage
 from ledger.history.rolls import Latest
@@ -19,13 +20,24 @@ _NEVER = Latest()
 
 
 class History:
-    def __init__(self, index: Index) -> None:
-        self.index = index
+    def __init__(self, index: Index, time: str | None = None, hindsight: bool = True) -> None:
+        """With `time`, as things stood then: with today's corrections, or with only its own."""
+        self.index, self.time, self._hindsight = index, time, hindsight
         self._shared_blobs: dict[str, Json] = {}
 
     @cached_property
     def latest(self) -> Mapping[str, Latest]:
-        return self.index.latest()
+        return self.index.latest_at(self.time) if self.time else self.index.latest()
+
+    @cached_property
+    def corrections(self) -> Corrections:
+        entries = self._select("kind in (select value from json_each(?))", compact(KINDS))
+        return Corrections([entry for entry in entries if self._counts(entry)])
+
+    def _counts(self, entry: Entry) -> bool:
+        if not self.time or entry.recorded_at <= self.time:
+            return True
+        return self._hindsight and entry.kind == "retraction"
 
     def latest_of(self, names: Collection[str]) -> Latest:
         """The last observation and the last attempt under any of a claim's names."""
@@ -59,6 +71,15 @@ class History:
             return self._select("true")
         return self._select("about in (select value from json_each(?))", compact(list(names)))
 
+    def story(self, names: Collection[str]) -> list[Entry]:
+        """A claim's entries, and the corrections that reach them from elsewhere."""
+        own = list(self.entries(names))
+        reaching = self.corrections.reaching(own)
+        if not reaching:
+            return own
+        ids = compact([entry.id for entry in (*own, *reaching)])
+        return list(self._select("id in (select value from json_each(?))", ids))
+
     def of_kind(self, kind: str) -> Iterator[Entry]:
         return self._select("kind = ?", kind)
 
@@ -81,6 +102,9 @@ class History:
         return self._shared_blobs[name]
 
     def evidence(self, entry: Entry) -> Record:
+        if redaction := self.corrections.redacted.get(entry.blobs["evidence"]):
+            reason = f"The output was redacted: {redaction.get('reason')}"
+            return {"reason": reason, "probes": [], "read": {}, "redacted": True}
         return dict(self.blob(entry.blobs["evidence"]))
 
     def environment(self, entry: Entry, latest: Latest = _NEVER) -> Record:

@@ -1,20 +1,16 @@
 """Turns results into history: a new entry where something changed, else a confirmation."""
 
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
 from ledger import __version__
 from ledger.history.reading import History, open_history
 from ledger.history.rolls import Latest, Roll
-from ledger.history.writing import Draft
+from ledger.history.writing import Draft, Parts
 from ledger.model.entry import Entry
 from ledger.model.observation import Result
 from ledger.model.outcome import Outcome
 from ledger.model.values import Record, digest
-
-# How often a long run writes what it has, in seconds.
-PART_EVERY = 10
 
 
 @dataclass(frozen=True)
@@ -24,6 +20,8 @@ class Recorded:
     changed: bool = False
     # The verdict before this one, if there was one.
     previous: Outcome | None = None
+    # Whether that one was retracted, which makes this a correction and not a change.
+    corrects: bool = False
 
     @property
     def flipped(self) -> bool:
@@ -40,19 +38,19 @@ class Recorder:
     def __init__(self, root: Path, *, dry: bool = False) -> None:
         self._root, self._dry = root, dry
         self._waiting: list[Result] = []
-        self._last_part = time.monotonic()
+        self._parts = Parts()
         self.recorded: dict[str, Recorded] = {}
 
     def add(self, result: Result) -> None:
         self._waiting.append(result)
 
     def tick(self) -> None:
-        if self._waiting and time.monotonic() - self._last_part > PART_EVERY:
+        if self._waiting and self._parts.is_due():
             with open_history(self._root) as history:
                 draft = self._draft(history)
                 if draft.entries and not self._dry:
                     draft.write()
-            self._waiting, self._last_part = [], time.monotonic()
+            self._waiting = []
 
     def finish(self) -> None:
         with open_history(self._root) as history:
@@ -64,7 +62,7 @@ class Recorder:
     def _draft(self, history: History) -> Draft:
         draft = Draft(history, "verify")
         for result in self._waiting:
-            self.recorded[result.claim.id] = _record(result, draft)
+            self.recorded[result.claim.id] = _record_verdict(result, draft)
         return draft
 
     def _roll(self, draft: Draft) -> tuple[Roll, dict[str, str]]:
@@ -87,18 +85,27 @@ class Recorder:
         return roll, environments
 
 
-def _record(result: Result, draft: Draft) -> Recorded:
-    claim, history = result.claim, draft.history
-    latest = history.latest_of(claim.names)
-    last = history.entry(latest.entry) if latest.entry else None
+def _record_verdict(result: Result, draft: Draft) -> Recorded:
+    latest = draft.history.latest_of(result.claim.names)
+    last = draft.history.entry(latest.entry) if latest.entry else None
+    return record(result, draft, last, latest)
+
+
+def record(
+    result: Result, draft: Draft, last: Entry | None, latest: Latest, sweep: Record | None = None
+) -> Recorded:
+    """Confirms `last` or adds an entry after it. With `sweep`'s fields, the entry is a sweep's."""
+    history = draft.history
     previous = last.verdict if last else None
     if not result.outcome.is_verdict:
         return Recorded(result, previous=previous)
-    if last and confirms(result, last):
+    corrects = bool(last and history.corrections.retraction_of(last))
+    if last and not corrects and confirms(result, last):
         return Recorded(result, last, previous=previous)
     causes = _causes(result, last, latest, history) if last else []
-    entry = draft.add("verdict", entry_fields(result, draft) | {"causes": causes}, claim.names)
-    return Recorded(result, entry, changed=True, previous=previous)
+    fields = entry_fields(result, draft) | {"causes": causes, **(sweep or {})}
+    entry = draft.add("release" if sweep else "verdict", fields, result.claim.names)
+    return Recorded(result, entry, changed=True, previous=previous, corrects=corrects)
 
 
 def confirms(result: Result, entry: Entry) -> bool:
@@ -106,6 +113,8 @@ def confirms(result: Result, entry: Entry) -> bool:
         entry.verdict is result.outcome
         and not entry.differs_from(result.claim.digests)
         and entry.get("version") == result.version
+        # It differs when an issue or a pull request changes state, which the evidence must show.
+        and entry.get("keeps") == result.keeps
         # A quote that could not be looked for has not changed.
         and result.quoted in (None, entry.get("quoted"))
     )
@@ -116,10 +125,12 @@ def entry_fields(result: Result, draft: Draft) -> Record:
     claim = result.claim
     kept = result.publishable
     evidence = {
+        "outcome": str(result.outcome),
         "reason": result.reason,
         "probes": result.findings,
         "read": {reading.what: reading.fingerprint for reading in result.readings},
     }
+    quote = digest(claim.source.get("quote"))
     scripts = {f"script {n}": draft.blob(text) for n, text in enumerate(kept.scripts.values())}
     return {
         "claim": claim.id,
@@ -128,8 +139,10 @@ def entry_fields(result: Result, draft: Draft) -> Record:
         "basis": str(result.basis),
         "version": result.version,
         "quoted": result.quoted,
+        "release": next((r.version for r in result.readings if r.what == "package"), None),
+        "keeps": result.keeps,
         "private": any(reading.private for reading in result.readings),
-        "digests": {**claim.digests, "subject": _subject_state(result)},
+        "digests": {**claim.digests, "subject": _subject_state(result), "quote": quote},
         "scripts": [[path, claim.script_hashes.get(path)] for path in claim.scripts],
         "blobs": {
             "definition": draft.blob(kept.definition),

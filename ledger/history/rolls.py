@@ -57,6 +57,9 @@ class Rolls:
         if len(self._recent) > _REMEMBERED:
             del self._recent[next(iter(self._recent))]
 
+    def forget(self, name: str) -> None:
+        self._recent.pop(name, None)
+
     def of_run(self, run: str) -> Roll:
         return self.expand(self._stored(run))
 

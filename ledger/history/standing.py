@@ -1,13 +1,28 @@
 """Where each claim stands: its verdict, if one stands, and its flags."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
 
 from ledger.history.reading import History
 from ledger.history.rolls import Latest
 from ledger.model.claim import Claim
 from ledger.model.entry import Entry
 from ledger.model.outcome import Outcome
+from ledger.model.times import between, now, parse_duration
+
+FLAGS = {
+    "stale": "It is past its shelf life.",
+    "erroring": "Its last attempt was an ERROR.",
+    "edited": "It was changed after its last verdict.",
+    "undermined": "A claim that it depends on does not pass.",
+    "withdrawn": "The quoted words stood in their source, and no longer do.",
+    "retracted": "Its last verdict was retracted.",
+    "flaky": "Its last change is unexplained.",
+    "reviewed": "Someone else replayed it and got the same verdict.",
+    "missing": "It is no longer in the claim files.",
+    "retired": "It is no longer checked.",
+}
 
 
 @dataclass(frozen=True)
@@ -20,7 +35,8 @@ class Standing:
 
     @property
     def verdict(self) -> Outcome | None:
-        return self.entry.verdict if self.entry and "edited" not in self.flags else None
+        void = "edited" in self.flags or "retracted" in self.flags
+        return self.entry.verdict if self.entry and not void else None
 
     @property
     def last_outcome(self) -> Outcome | None:
@@ -30,15 +46,98 @@ class Standing:
             return Outcome(self.latest.outcome)
         return self.entry.verdict if self.entry else None
 
+    @property
+    def is_due(self) -> bool:
+        """Whether `verify --stale` runs it."""
+        outdated = not self.verdict or "stale" in self.flags or "erroring" in self.flags
+        return bool(self.claim.probes) and outdated
+
 
 def standings(claims: Sequence[Claim], history: History) -> list[Standing]:
-    found = []
-    for claim in claims:
-        latest = history.latest_of(claim.names)
-        entry = history.entry(latest.entry) if latest.entry else None
-        flags = {
-            "erroring": latest.outcome == Outcome.ERROR,
-            "edited": entry and entry.differs_from(claim.digests),
-        }
-        found.append(Standing(claim, entry, latest, tuple(flag for flag in flags if flags[flag])))
-    return found
+    """Of all the workspace's claims, then of those that only the history still knows."""
+    time = history.time or now()
+    found = [_standing(claim, history, time) for claim in claims]
+    found += [_standing(claim, history, time, missing=True) for claim in _missing(claims, history)]
+    undermined = _undermined(found)
+    return [
+        replace(s, flags=tuple(f for f in FLAGS if f in s.flags or f == "undermined"))
+        if s.claim.id in undermined
+        else s
+        for s in found
+    ]
+
+
+def _missing(claims: Sequence[Claim], history: History) -> Iterator[Claim]:
+    present = {name for claim in claims for name in claim.names}
+    absent = {
+        name: history.entry(latest.entry)
+        for name, latest in sorted(history.latest.items())
+        if name not in present and latest.entry and "#" not in name
+    }
+    # A claim that was renamed and then removed is one claim, not two.
+    renamed = {entry.about for name, entry in absent.items() if entry.about != name}
+    recorded = {name: history.claim_of(entry) for name, entry in absent.items()}
+    renamed |= {name for claim in recorded.values() for name in claim.names[1:]}
+    for name, claim in recorded.items():
+        if name not in renamed:
+            earlier = [other for other in claim.names if other != name and other not in present]
+            yield claim.changed({"id": name, "formerly": earlier or None})
+
+
+def _standing(claim: Claim, history: History, time: str, missing: bool = False) -> Standing:
+    latest, corrections = history.latest_of(claim.names), history.corrections
+    entry = history.entry(latest.entry) if latest.entry else None
+    retired = corrections.retirement_of(claim.names)
+    flags = {
+        "erroring": latest.outcome == Outcome.ERROR and not retired,
+        # Today's files say nothing about the past.
+        "missing": missing and not retired and not history.time,
+        "retired": bool(retired),
+    }
+    if entry:
+        edited = not missing and bool(entry.differs_from(claim.digests))
+        if edited and history.time:
+            claim = history.claim_of(entry).changed({"id": claim.id})
+        age, shelf_life = between(str(latest.observed_at), time), _shelf_life(claim, entry)
+        retracted = bool(corrections.retraction_of(entry))
+        flags |= {"edited": edited and not history.time, "retracted": retracted}
+        if not (flags["edited"] or retracted):
+            flags |= {
+                "stale": shelf_life is not None and age > shelf_life and not retired,
+                "withdrawn": entry.get("quoted") is False and _quote_stood(claim, entry, history),
+                "flaky": entry.get("causes") == ["unexplained"],
+                "reviewed": any(review.get("agrees") for review in corrections.reviews_of(entry)),
+            }
+    return Standing(claim, entry, latest, tuple(filter(flags.get, FLAGS)))
+
+
+def _shelf_life(claim: Claim, entry: Entry) -> timedelta | None:
+    if written := claim.get("shelf_life"):
+        return None if written == "never" else parse_duration(written)
+    return timedelta(days=entry.get("keeps")) if entry.get("keeps") else None
+
+
+def _quote_stood(claim: Claim, entry: Entry, history: History) -> bool:
+    for earlier in history.entries(claim.names):
+        if earlier.id == entry.id:
+            break
+        if earlier.kind == "verdict" and earlier.get("quoted"):
+            same_words = earlier.get("digests")["quote"] == entry.get("digests")["quote"]
+            if same_words and not history.corrections.retraction_of(earlier):
+                return True
+    return False
+
+
+def _undermined(found: Sequence[Standing]) -> set[str]:
+    """What rests on an undermined claim is undermined too."""
+    dependents: dict[str, list[str]] = {}
+    for standing in found:
+        for name in standing.claim.depends_on:
+            dependents.setdefault(name, []).append(standing.claim.id)
+    unsound = [s.claim.id for s in found if s.verdict not in (None, Outcome.PASS)]
+    undermined: set[str] = set()
+    while unsound:
+        new = set(dependents.get(unsound.pop(), ())) - undermined
+        undermined |= new
+        unsound += new
+    return undermined

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import time
 from collections import Counter
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -46,7 +47,9 @@ class Draft:
     def blob(self, value: Json) -> str:
         text = blob_text(value)
         name = sha256(text)
-        self._blobs[name] = text
+        # Seeing the same output again must not bring back what was redacted.
+        if name not in self.history.corrections.redacted:
+            self._blobs[name] = text
         return name
 
     def add(self, kind: str, fields: Record, names: Collection[str]) -> Entry:
@@ -98,3 +101,17 @@ class Draft:
             "sha256": name,
             **min(forms, key=lambda form: len(form["set"]) + len(form["drop"]) / 4),
         }
+
+
+class Parts:
+    """Paces the files of a long run, so that an interruption keeps what was finished."""
+
+    EVERY_SECONDS = 10
+
+    def __init__(self) -> None:
+        self._last = time.monotonic()
+
+    def is_due(self) -> bool:
+        if due := time.monotonic() - self._last > self.EVERY_SECONDS:
+            self._last = time.monotonic()
+        return due

@@ -66,6 +66,10 @@ class Claim:
         return (self.id, *self.get("formerly", ()))
 
     @property
+    def depends_on(self) -> list[str]:
+        return list(self.get("depends_on", ()))
+
+    @property
     def says(self) -> str:
         return str(self.definition["says"])
 
@@ -131,3 +135,17 @@ class Claim:
             "probe": digest(get("probe"), get("control"), get("env"), inputs, self.script_hashes),
             "target": digest(get("package"), get("repo"), get("ref"), get("environment")),
         }
+
+    def at_release(self, version: str) -> "Claim":
+        """The claim as a sweep runs it."""
+        extras = re.search(r"\[[^]]*\]", self.get("package"))
+        pin = f"{self.package_name}{extras[0] if extras else ''}=={version}"
+        return self.changed({"package": pin, "control": None, "environment": None})
+
+    def at_commit(self, commit: str) -> "Claim":
+        return self.changed({"ref": commit, "control": None})
+
+    def sweep_key(self, axis: str) -> str:
+        """Equal for claims whose sweeps are the same, as after moving the pin."""
+        general = self.at_release("*") if axis == "release" else self.at_commit("*")
+        return digest(axis, general.digests, general.setup.key)

@@ -67,6 +67,11 @@ def cache_root() -> Path:
     return user_cache_path("vendor-ledger").resolve()
 
 
+def lock_of(path: Path) -> Path:
+    """The lock that guards a file or folder in the cache."""
+    return path.parent / ".locks" / path.name.partition(".")[0]
+
+
 @contextmanager
 def locked(path: Path, *, shared: bool = False, wait: bool = True) -> Iterator[None]:
     """Holds a lock that the kernel frees if we are killed. BlockingIOError when not waiting."""

@@ -8,6 +8,8 @@ from ledger.model.claim import Claim
 from ledger.model.outcome import Basis, Judgement, Outcome
 from ledger.model.values import Json, Record
 
+USUAL_SHELF_DAYS = 30
+
 
 @dataclass(frozen=True)
 class Seen:
@@ -74,6 +76,8 @@ class Reading:
     fingerprint: str
     version: str | None = None
     private: bool = False
+    # For how many days what was read is likely to stay as it is; None for ever.
+    keeps: int | None = USUAL_SHELF_DAYS
 
 
 @dataclass(frozen=True)
@@ -86,6 +90,8 @@ class Result:
     basis: Basis | None = None
     version: str | None = None
     quoted: bool | None = None
+    keeps: int | None = None
+    lacks_wheel: bool = False
     findings: tuple[Record, ...] = ()
     readings: tuple[Reading, ...] = ()
     environment: Record = field(default_factory=dict)

@@ -1,5 +1,6 @@
 """The probe kinds. A new kind is one module, one line here, and one section of the docs."""
 
+from ledger.model.claim import Probe
 from ledger.probes import (
     attribute,
     call,
@@ -34,3 +35,8 @@ KINDS: dict[str, Kind] = {
         commit.KIND,
     )
 }
+
+
+def reads_release(probe: Probe) -> bool:
+    """Whether the claim's `package` has any bearing on this probe."""
+    return KINDS[probe.kind].reads_release(probe)

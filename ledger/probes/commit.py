@@ -1,6 +1,7 @@
 """`commit`: whether a branch or tag contains a commit."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Observation, Presence, Undecided
@@ -20,6 +21,8 @@ def observe(probe: Probe, subject: Subject) -> Observation:
         return Undecided(f"{repository.name} has no commit {probe.target} on any branch or tag")
     where = f"{ref or 'the default branch'} of {repository.name}"
     if repository.contains(tip, commit):
+        # What a branch contains, it goes on containing.
+        subject.note(replace(subject.readings[f"ref {ref or 'HEAD'}"], keeps=None))
         return Presence(True, f"{where} contains {commit[:8]}")
     return Presence(
         False, f"{where} does not contain {commit[:8]} (a squashed copy would not count)"
@@ -37,5 +40,6 @@ KIND = Kind(
     target=Text("a commit's hash, of 7 digits or more", r"[0-9a-fA-F]{7,64}", str.lower),
     options={"in": Text("a branch, tag or commit"), **options.EXISTS},
     mistakes=mistakes,
+    reads_release=lambda probe: False,
     observe=observe,
 )

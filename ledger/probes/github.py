@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ledger.model.claim import Claim, Probe
-from ledger.model.observation import Observation, Reading, Seen
+from ledger.model.observation import USUAL_SHELF_DAYS, Observation, Reading, Seen
 from ledger.model.outcome import Basis
 from ledger.model.refs import parse_ref
 from ledger.model.shapes import Choice, Text
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from ledger.subjects.github import Item
 
 REF = Text("owner/name#123", parse=parse_ref)
+_SHELF_DAYS = {"open": 7, "closed": USUAL_SHELF_DAYS, "merged": None}
 _STATES = {"pull_request": ("open", "merged", "closed"), "issue": ("open", "closed")}
 
 
@@ -31,7 +32,8 @@ def observe_issue(probe: Probe, subject: Subject) -> Observation:
 
 
 def _seen(ref: str, item: "Item", subject: Subject) -> Seen:
-    subject.note(Reading(ref, digest(item.facts), private=item.private))
+    keeps = _SHELF_DAYS[item.facts["state"]]
+    subject.note(Reading(ref, digest(item.facts), private=item.private, keeps=keeps))
     if item.moved_to:
         return Seen(ref, item.facts, {"moved_to": item.moved_to}, f" (now {item.moved_to})")
     return Seen(ref, item.facts)
@@ -50,6 +52,7 @@ PULL_REQUEST = Kind(
     options={**options.VALUE_MATCHERS, "state": Choice(_STATES["pull_request"])},
     needs_matcher=True,
     mistakes=mistakes,
+    reads_release=lambda probe: False,
     observe=observe_pull_request,
 )
 ISSUE = Kind(
@@ -59,5 +62,6 @@ ISSUE = Kind(
     options={**options.VALUE_MATCHERS, "state": Choice(_STATES["issue"])},
     needs_matcher=True,
     mistakes=mistakes,
+    reads_release=lambda probe: False,
     observe=observe_issue,
 )

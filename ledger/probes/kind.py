@@ -27,3 +27,4 @@ class Kind:
     question: Callable[[Probe], Record] | None = None
     # The workspace files that it runs, which are part of the claim.
     scripts: Callable[[Probe], Iterable[str]] = lambda probe: ()
+    reads_release: Callable[[Probe], bool] = lambda probe: True

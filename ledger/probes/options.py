@@ -90,9 +90,13 @@ def needs_environment(probe: Probe, claim: Claim) -> Iterator[str]:
         yield f"`{probe.kind}` needs something to look in. Add `package` or `environment`."
 
 
+def is_in_release(location: str) -> bool:
+    return location == "package" or location.startswith("sdist:")
+
+
 def needs_location(probe: Probe, claim: Claim) -> Iterator[str]:
     location = probe.target
-    if (location == "package" or location.startswith("sdist:")) and not claim.get("package"):
+    if is_in_release(location) and not claim.get("package"):
         yield f"`{location}` is read from a release. Add `package`."
     if location.startswith("git:") and not claim.get("repo"):
         yield f"`{location}` is read from a repository. Add `repo`."

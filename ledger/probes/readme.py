@@ -78,5 +78,6 @@ KIND = Kind(
     options={**_NARROWING, **options.TEXT_MATCHERS},
     needs_matcher=True,
     mistakes=options.needs_location,
+    reads_release=lambda probe: options.is_in_release(probe.target),
     observe=observe,
 )

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 
 from ledger.history.reading import History
 from ledger.history.standing import Standing
+from ledger.history.sweeps import recorded_sweep
 from ledger.model.claim import Claim
-from ledger.model.entry import Entry
+from ledger.model.entry import SHORT_ID, Entry
 from ledger.model.times import to_minute
-from ledger.model.values import Record, clip, count
+from ledger.model.values import Record, clip, count, fold
 from ledger.publish.status import standing_json
+from ledger.publish.sweeps import sweep_json, sweep_lines
 from ledger.publish.terminal import coloured, conditions_text, facts, heading, inert, paragraphs
 
 
@@ -22,7 +24,9 @@ def entry_json(entry: Entry, history: History) -> Record:
         "causes": entry.get("causes", []),
         "version": entry.get("version"),
         "recorded_at": entry.recorded_at,
-        "retracted": False,
+        "retracted": bool(history.corrections.retraction_of(entry)),
+        "target": entry.get("target"),
+        "reason": entry.get("reason"),
         "actor": entry.get("actor"),
         "basis": entry.get("basis"),
         "quoted": entry.get("quoted"),
@@ -34,23 +38,37 @@ def log_json(entries: Sequence[Entry], history: History) -> Record:
 
 
 def log_text(entries: Sequence[Entry], history: History) -> str:
-    lines = [
-        f"{entry.short_id}  {to_minute(entry.recorded_at)}  "
-        f"{coloured(entry.verdict or entry.kind, 12)}  {inert(_summary(entry, history))}"
-        for entry in entries
-    ]
+    lines = [_log_line(entry, history) for entry in entries]
     return "\n".join(lines) or "Nothing is recorded yet. Run `ledger verify`."
+
+
+def _log_line(entry: Entry, history: History) -> str:
+    what = coloured(entry.kind if entry.get("reason") else entry.verdict or entry.kind, 12)
+    summary = inert(_summary(entry, history))
+    return f"{entry.short_id}  {to_minute(entry.recorded_at)}  {what}  {summary}"
 
 
 def _summary(entry: Entry, history: History) -> str:
     parts = [entry.about, entry.get("version") and f"at {entry.get('version')}"]
     if causes := entry.get("causes"):
         parts.append(f"(cause: {', '.join(causes)})")
+    if entry.kind == "release":
+        parts.append("(swept)")
+    if target := entry.get("script") or entry.get("target", "")[:SHORT_ID]:
+        parts.append(f"of {target}")
+    if entry.kind == "review":
+        parts.append("(agrees)" if entry.get("agrees") else f"(got {entry.verdict})")
+    if entry.get("reason"):
+        parts.append(f"by {entry.get('actor')}: {fold(entry.get('reason'))}")
+    if history.corrections.retraction_of(entry):
+        parts.append("[retracted]")
     return " ".join(filter(None, parts))
 
 
 def show_json(standing: Standing | None, entry: Entry | None, history: History) -> Record:
     document: Record = {"claim": standing_json(standing) if standing else None, "entry": None}
+    if standing and (sweep := recorded_sweep(standing.claim, history)):
+        document["sweep"] = sweep_json(sweep)
     if entry:
         document["entry"] = entry.record | entry_json(entry, history)
     if entry and entry.verdict:
@@ -70,8 +88,16 @@ def show_text(standing: Standing | None, entry: Entry | None, history: History) 
         blocks += [_claim_block(history.claim_of(entry)), *_evidence_blocks(entry, history)]
     elif standing:
         blocks.append(_claim_block(standing.claim))
+    if entry:
+        corrections = history.corrections
+        remarks = [corrections.retraction_of(entry), *corrections.reviews_of(entry)]
+        if entry.get("reason"):
+            remarks.insert(0, entry)
+        blocks.append([_log_line(remark, history) for remark in remarks if remark])
     if standing:
         blocks.append(_standing_block(standing))
+        if sweep := recorded_sweep(standing.claim, history):
+            blocks.append([heading(f"By {sweep.axis}"), *sweep_lines(sweep)])
     return paragraphs(blocks)
 
 
@@ -103,7 +129,13 @@ def _evidence_blocks(entry: Entry, history: History) -> list[list[str]]:
         "packages": packages and f"{count(len(packages), 'pin')}: {clip(' '.join(packages), 200)}",
         "entry": entry.id,
     }
-    blocks = [[f"{coloured(str(entry.verdict))} ({entry.get('basis')})", *facts(pairs)]]
+    retracted = ", since retracted" if history.corrections.retraction_of(entry) else ""
+    blocks = [
+        [
+            f"{coloured(str(entry.verdict))} ({entry.get('basis', entry.kind)}){retracted}",
+            *facts(pairs),
+        ]
+    ]
     probes = history.claim_of(entry).get("probe")
     for probe, finding in zip(probes, evidence["probes"], strict=False):
         shown = {key: _pretty(finding[key]) for key in ("observed", "details") if key in finding}

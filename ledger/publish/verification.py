@@ -19,6 +19,8 @@ class Verification:
     claims: Sequence[Recorded]
     recorded: bool = True
     interrupted: bool = False
+    # Said instead of a report when an empty run is no mistake.
+    nothing_to_do: str = ""
 
     @property
     def summary(self) -> dict[str, int]:
@@ -57,6 +59,8 @@ class Verification:
         }
 
     def to_text(self, *, everything: bool = False) -> str:
+        if self.nothing_to_do:
+            return self.nothing_to_do
         sections: dict[str, list[Row]] = {title: [] for title in _SECTIONS}
         for item in self.claims:
             sections[_section(item)].append(_row(item))
@@ -81,12 +85,20 @@ class Verification:
         return [*lines, f"{expectation}; {new if self.recorded else 'nothing recorded'}."]
 
 
-_SECTIONS = ("Changed", "Unexpected", "Could not be checked", "As expected", "Skipped", "Unchecked")
+_SECTIONS = (
+    "Changed",
+    "Corrected",
+    "Unexpected",
+    "Could not be checked",
+    "As expected",
+    "Skipped",
+    "Unchecked",
+)
 
 
 def _section(item: Recorded) -> str:
     if item.flipped:
-        return "Changed"
+        return "Corrected" if item.corrects else "Changed"
     if item.result.unexpected:
         return "Unexpected"
     by_outcome = {
@@ -102,9 +114,8 @@ def _row(item: Recorded) -> Row:
     remarks = []
     if item.flipped:
         at = f" at {result.version}" if result.version else ""
-        remarks.append(
-            f"was {item.previous}, now {result.outcome}{at}; cause: {', '.join(item.causes)}"
-        )
+        was = f"{item.previous} (retracted)" if item.corrects else item.previous
+        remarks.append(f"was {was}, now {result.outcome}{at}; cause: {', '.join(item.causes)}")
     if result.unexpected:
         remarks.append(f"expected {claim.expect} ({claim.file}:{claim.line})")
     if result.quoted is False:

@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from ledger.model.errors import Broken, CannotCheck, Unavailable
-from ledger.model.files import locked
+from ledger.model.files import lock_of, locked
 from ledger.model.values import sha256
 
 TIMEOUT = (10, 60)
@@ -42,7 +42,7 @@ class Downloads:
     def fetch(self, url: str, expected: str | None) -> Path:
         name = unquote(urlsplit(url).path.rsplit("/", 1)[-1])
         path = self._folder / (expected or f"url-{sha256(url)}")
-        with locked(self._folder / ".locks" / path.name):
+        with locked(lock_of(path)):
             if path.exists() and (expected or not local_path(url)):
                 path.touch()
                 return path

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from ledger.model.errors import Broken, Unavailable
-from ledger.model.files import locked
+from ledger.model.files import lock_of, locked
 from ledger.subjects.downloads import local_path
 from ledger.subjects.index import canonical_name
 from ledger.subjects.releases import Release
@@ -79,10 +79,6 @@ class Environment:
             found = f"{requirement.name} {distribution.version}"
             raise Unavailable(f"that environment has {found}, and the claim is about {text}")
         return Release(canonical_name(requirement.name), distribution.version)
-
-
-def lock_of(folder: Path) -> Path:
-    return folder.parent / ".locks" / folder.name
 
 
 def is_ready(folder: Path) -> bool:

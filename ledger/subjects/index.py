@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from ledger.model.errors import Broken, Unavailable
 from ledger.model.files import read_cached, write_atomically
 from ledger.model.times import stamp
-from ledger.model.values import compact, digest
+from ledger.model.values import compact, digest, sha256
 from ledger.subjects.downloads import TIMEOUT, http_failure, local_path
 from ledger.subjects.once import Once
 from ledger.subjects.releases import Release, ReleaseFile
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from pypi_simple import DistributionPackage
 
 EXACT_PIN = re.compile(r"([\w.-]+)(\[[^]]*\])?\s*===?\s*[\w.!+-]+")
+_ACCEPT = "application/vnd.pypi.simple.v1+json, text/html;q=0.1"
 
 
 def configured_index() -> str | None:
@@ -47,7 +48,7 @@ class PackageIndex:
     def releases(self, name: str) -> list[Release]:
         """Every release, oldest first, read from the index on each run."""
         name = canonical_name(name)
-        return self._once(("releases", name), lambda: _group(name, self._files(name)))
+        return self._once(("releases", name), lambda: self._list(name))
 
     def _release(self, requirement: str) -> Release:
         if not EXACT_PIN.fullmatch(requirement):
@@ -85,28 +86,54 @@ class PackageIndex:
         ]
         return replace(release, files=tuple(files))
 
-    def _files(self, name: str) -> list["DistributionPackage"]:
-        import requests
-        from pypi_simple import PYPI_SIMPLE_ENDPOINT, NoSuchProjectError, ProjectPage, PyPISimple
-
+    def _list(self, name: str) -> list[Release]:
         absent = Broken(f"the index has no package named {name}")
         if self.address and (folder := local_path(self.address)):
+            from pypi_simple import ProjectPage
+
             page = (folder / name / "index.html").resolve()
             if not page.exists():
                 raise absent
-            return ProjectPage.from_html(name, page.read_bytes(), page.as_uri()).packages
+            return _group(
+                name, ProjectPage.from_html(name, page.read_bytes(), page.as_uri()).packages
+            )
         if self._offline:
             raise Unavailable(f"the releases of {name} cannot be looked up offline")
-        address = self.address or PYPI_SIMPLE_ENDPOINT
-        login = requests.utils.get_auth_from_url(address)
-        bare = re.sub(r"//[^/]*@", "//", address)
         try:
-            with PyPISimple(bare, auth=login if any(login) else None) as client:
-                return client.get_project_page(name, timeout=TIMEOUT).packages
-        except NoSuchProjectError:
-            raise absent from None
+            return self._fetch(name)
         except Exception as error:
+            if getattr(getattr(error, "response", None), "status_code", None) == 404:
+                raise absent from None
             raise http_failure(error, f"looking {name} up in the package index") from error
+
+    def _fetch(self, name: str) -> list[Release]:
+        """The page is always fetched, but parsed only when new: the parser is slow to load."""
+        import requests
+
+        path = self._cache / f"{digest(self.address, name, 'listing')}.json"
+        kept = read_cached(path) or {}
+        if not (url := kept.get("url")):
+            from pypi_simple import PYPI_SIMPLE_ENDPOINT
+
+            bare = re.sub(r"//[^/]*@", "//", self.address or PYPI_SIMPLE_ENDPOINT)
+            url = f"{bare.rstrip('/')}/{name}/"
+        login = requests.utils.get_auth_from_url(self.address or "")
+        headers = {"Accept": _ACCEPT}
+        reply = requests.get(
+            url, auth=login if any(login) else None, headers=headers, timeout=TIMEOUT
+        )
+        reply.raise_for_status()
+        if kept.get("page") != sha256(reply.content):
+            from pypi_simple import ProjectPage
+
+            releases = _group(name, ProjectPage.from_response(reply, name).packages)
+            kept = {
+                "url": url,
+                "page": sha256(reply.content),
+                "releases": [r.to_json() for r in releases],
+            }
+            write_atomically(path, compact(kept))
+        return list(map(Release.from_json, kept["releases"]))
 
 
 def _group(name: str, files: list["DistributionPackage"]) -> list[Release]:

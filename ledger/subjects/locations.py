@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from typing import IO, TYPE_CHECKING, Any
 
 from ledger.model.errors import Broken
-from ledger.model.observation import Reading
+from ledger.model.observation import USUAL_SHELF_DAYS, Reading
 from ledger.subjects.subject import Subject
 
 if TYPE_CHECKING:
@@ -61,7 +61,9 @@ def open_location(subject: Subject, location: str) -> Iterator["io.BufferedReade
         # The hash is of the whole file, however much of it was wanted.
         while hashing.read(1 << 20):
             pass
-    subject.note(Reading(location, hashing.hash.hexdigest(), version))
+    # A file of a release or a commit keeps as long as that does.
+    keeps = None if scheme in ("sdist", "git") else USUAL_SHELF_DAYS
+    subject.note(Reading(location, hashing.hash.hexdigest(), version, keeps=keeps))
 
 
 def headers(subject: Subject) -> "Message":

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
 from ledger.model.errors import Broken, CannotCheck, Unavailable
-from ledger.model.files import locked
+from ledger.model.files import lock_of, locked
 from ledger.model.values import clip, digest, fold
 from ledger.subjects.downloads import local_path
 
@@ -33,7 +33,7 @@ def github_server() -> str:
     return (os.environ.get("GITHUB_SERVER_URL") or "https://github.com").rstrip("/")
 
 
-def _git(folder: Path) -> "git.Git":
+def _git(folder: Path, nested: bool = False) -> "git.Git":
     try:
         import git
     except ImportError as error:
@@ -45,15 +45,17 @@ def _git(folder: Path) -> "git.Git":
         GIT_LITERAL_PATHSPECS="1",
         GIT_NO_REPLACE_OBJECTS="1",
         # A folder that is no repository must not be mistaken for the one around it.
-        GIT_CEILING_DIRECTORIES=str(folder.parent),
+        GIT_CEILING_DIRECTORIES="" if nested else str(folder.parent),
     )
     return command
 
 
 class Repository:
-    def __init__(self, name: str, folder: Path, *, private: bool = False) -> None:
+    def __init__(
+        self, name: str, folder: Path, *, private: bool = False, nested: bool = False
+    ) -> None:
         self.name, self.private = name, private
-        self._git = _git(folder)
+        self._git = _git(folder, nested)
         self.shallow = self._run("rev-parse", "--is-shallow-repository") == "true"
 
     def find(self, ref: str) -> str | None:
@@ -81,6 +83,23 @@ class Repository:
 
     def too_shallow(self) -> Broken:
         return Broken(f"{self.name} is a shallow clone; run `git fetch --unshallow` there")
+
+    def additions(self, folder: str) -> dict[str, str]:
+        """Each file that was ever added under the folder, with the first commit that did."""
+        options = ["--full-history", "--no-renames", "--diff-filter=A", "--relative", "--root"]
+        listing = self._run("log", *options, "--name-only", "-z", "--format=%x01%H", "--", folder)
+        added = {}
+        for block in listing.split("\1")[1:]:
+            commit, *paths = block.replace("\n", "\0").split("\0")
+            added.update(dict.fromkeys(filter(None, paths), commit))
+        return added
+
+    def removal(self, path: str) -> str | None:
+        options = ["-1", "-m", "--full-history", "--no-renames", "--diff-filter=D", "--format=%H"]
+        return self._run("log", *options, "--no-patch", "--", path)[:40] or None
+
+    def text(self, commit: str, path: str) -> str:
+        return self._run("show", f"{commit}:./{path}")
 
     def last_change(self, tip: str, path: str) -> str:
         return self._run("rev-list", "-1", tip, "--", path) or tip
@@ -116,6 +135,14 @@ class Repository:
         return output
 
 
+def repository_around(folder: Path) -> Repository | None:
+    """The work tree that a folder lies in, if there is one with commits."""
+    if not any((above / ".git").exists() for above in (folder, *folder.parents)):
+        return None
+    repository = Repository("the workspace's repository", folder, nested=True)
+    return repository if repository.find("HEAD") else None
+
+
 def _execute(command: "git.Git", argv: tuple[str, ...], **options: object) -> tuple[int, str, str]:
     code, output, problem = command.execute(  # type: ignore[call-overload]
         ["git", *argv], with_extended_output=True, with_exceptions=False, **options
@@ -137,7 +164,7 @@ def open_repository(
                 return Repository(name, folder.resolve())
         raise Broken(f"there is no git repository at {path}")
     folder = cache / "repositories" / digest(address)
-    with locked(folder.parent / ".locks" / folder.name):
+    with locked(lock_of(folder)):
         private_mark = folder / "ledger-private"
         mirrored = (folder / "HEAD").exists() and FULL_COMMIT.fullmatch(pinned)
         if not (mirrored and Repository(name, folder).find(pinned)):

@@ -54,9 +54,10 @@ class Resolver:
         self, setup: Setup, release: Release | None, requirements: list[str], cutoff: str | None
     ) -> Resolution:
         exact = [pin[1] for pin in map(EXACT_PIN.fullmatch, requirements) if pin]
-        # uv's own copy of the listing may be older than the release that we just chose.
-        options = ["--refresh-package", release.name] if release and self._uv.online else []
-        options += ["--refresh"] if self._refresh and self._uv.online else []
+        options = ["--refresh"] if self._refresh and self._uv.online else []
+        # uv's own copy of the listing may be older than a release that has just come out.
+        if release and self._uv.online and (release.published or "9") >= today():
+            options += ["--refresh-package", release.name]
         if cutoff:
             options += ["--exclude-newer", f"{cutoff}T23:59:59.999Z"]
             for name in exact:

@@ -7,7 +7,7 @@ import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -59,9 +59,12 @@ class Sandbox:
             raise Unavailable("LEDGER_SANDBOX asks for bubblewrap, which does not work here")
         return "process"
 
-    def work(self, python: str, request: Record, allowance: Allowance) -> Ending:
-        """Has the worker serve one request in that interpreter."""
-        argv = [python, str(WORKER / "launch.py")]
+    def work(
+        self, python: str, request: Record, allowance: Allowance, worker: Path = WORKER
+    ) -> Ending:
+        """Has the worker, or a compiled copy of it, serve one request in that interpreter."""
+        allowance = replace(allowance, readable=[*allowance.readable, str(worker)])
+        argv = [python, str(worker / "launch.py")]
         return self.run(argv, allowance, stdin=compact(request), reports=True)
 
     def run(
@@ -122,7 +125,7 @@ def _bubblewrap(allowance: Allowance, scratch: Iterable[str]) -> list[str]:
         argv += ["--ro-bind", "/", "/"]
     else:
         argv += ["--tmpfs", "/tmp"]
-        for path in dict.fromkeys([*_SYSTEM, str(WORKER), *allowance.readable]):
+        for path in dict.fromkeys([*_SYSTEM, *allowance.readable]):
             argv += ["--ro-bind-try", path, path]
     for path in [*allowance.writable, *scratch]:
         argv += ["--bind", path, path]

@@ -8,11 +8,12 @@ from functools import cached_property
 from pathlib import Path
 
 from ledger.model.claim import Claim
-from ledger.model.errors import Broken, Unavailable
-from ledger.model.observation import Reading
+from ledger.model.errors import Broken, NoWheel, Unavailable
+from ledger.model.observation import USUAL_SHELF_DAYS, Reading
 from ledger.model.values import Record, compact
 from ledger.subjects import workers
 from ledger.subjects.environments import Environment
+from ledger.subjects.index import EXACT_PIN
 from ledger.subjects.releases import Release
 from ledger.subjects.repositories import Repository
 from ledger.subjects.sandbox import SYSTEM_PATH, Allowance
@@ -28,6 +29,7 @@ class Subject:
     def __init__(self, claim: Claim, world: World) -> None:
         self.claim, self.world = claim, world
         self.readings: dict[str, Reading] = {}
+        self.lacks_wheel = False
         self._environment: Environment | None = None
 
     def note(self, reading: Reading) -> None:
@@ -42,7 +44,12 @@ class Subject:
 
     def release(self) -> Release:
         release = self.world.release(self.claim.setup)
-        self.note(Reading("package", f"{release.name}=={release.version}", release.version))
+        setup = self.claim.setup
+        pinned = EXACT_PIN.fullmatch(setup.package or "") and not setup.existing
+        keeps = None if pinned else USUAL_SHELF_DAYS
+        self.note(
+            Reading("package", f"{release.name}=={release.version}", release.version, keeps=keeps)
+        )
         return release
 
     @property
@@ -64,7 +71,11 @@ class Subject:
         if not self._environment:
             if self.claim.setup.package:
                 self.release()
-            self._environment = self.world.environment(self.claim.setup)
+            try:
+                self._environment = self.world.environment(self.claim.setup)
+            except NoWheel:
+                self.lacks_wheel = True
+                raise
         return self._environment
 
     def modules(self) -> list[Path]:
@@ -77,9 +88,14 @@ class Subject:
     def commit(self, ref: str | None) -> tuple[Repository, str]:
         if not (name := self.claim.get("repo")):
             raise Broken("the claim names no `repo`")
+        what = f"ref {ref or 'HEAD'}"
+        ref = self.world.pinned.get(what, ref)
         repository = self.world.repository(name, ref)
         commit = repository.resolve(ref)
-        self.note(Reading(f"ref {ref or 'HEAD'}", commit, private=repository.private))
+        keeps = (
+            None if ref and len(ref) > 6 and commit.startswith(ref.lower()) else USUAL_SHELF_DAYS
+        )
+        self.note(Reading(what, commit, private=repository.private, keeps=keeps))
         return repository, commit
 
     def inspect(self, question: Record) -> Record:
@@ -93,7 +109,7 @@ class Subject:
         keyed = {(self._worker_key, compact(question)): question for question in questions}
         if new := {key: question for key, question in keyed.items() if key not in answers}:
             allowance = self._allowance({})
-            replies = workers.inspect(self.world.sandbox, environment, allowance, [*new.values()])
+            replies = workers.inspect(self.world, environment, allowance, [*new.values()])
             answers.update(zip(new, replies, strict=True))
 
     def serve(self, request: Record) -> Record:
@@ -104,7 +120,7 @@ class Subject:
                 raise Broken(f"cannot read {path}: it must be a text file in the workspace")
             scripts[path] = text
         environment = self.environment()
-        return workers.serve(self.world.sandbox, environment, self._allowance(scripts), request)
+        return workers.serve(self.world, environment, self._allowance(scripts), request)
 
     def surroundings(self) -> Record:
         """Where the probes ran, for the record."""

@@ -103,8 +103,7 @@ class Uv:
     def install(self, folder: Path, python: Python, pins: Sequence[str], build: bool) -> None:
         self._run(["venv", "--no-project", "--python", python.path, str(folder)])
         if pins:
-            # Probes see the environment read-only, so its bytecode has to be compiled now.
-            argv = ["pip", "install", "-r", "-", "--no-deps", "--compile-bytecode"]
+            argv = ["pip", "install", "-r", "-", "--no-deps"]
             argv += ["--python", str(folder / "bin" / "python")]
             self._with_requirements(argv, pins, python, build, [str(folder)])
 
@@ -185,3 +184,9 @@ def _failure(output: str) -> CannotCheck:
     if "No solution" in output:
         return Unsatisfiable(f"the requirements do not resolve: {cause}")
     return Broken(f"the install failed: {cause}")
+
+
+def clean_cache(cache: Path) -> None:
+    """Environments keep their own links to what they need. uv waits for its other users."""
+    argv = [_program(), "cache", "clean", "--no-config", "--cache-dir", str(cache / "uv")]
+    Processes().run(argv, env={"UV_LOCK_TIMEOUT": "5"}, timeout=TIMEOUT)

@@ -5,36 +5,44 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from ledger.model.values import Record, clip
+from ledger.subjects import bytecode
 from ledger.subjects.environments import Environment
 from ledger.subjects.processes import Ending
-from ledger.subjects.sandbox import Allowance, Sandbox
+from ledger.subjects.sandbox import Allowance
+from ledger.subjects.world import World
 
 
-def serve(
-    sandbox: Sandbox, environment: Environment, allowance: Allowance, request: Record
-) -> Record:
+def serve(world: World, environment: Environment, allowance: Allowance, request: Record) -> Record:
     """One request, in a fresh process."""
-    with environment.in_use():
-        ending = sandbox.work(environment.python, request, allowance)
+    ending = _work(world, environment, allowance, request)
     replies = [message for message in ending.messages if "status" in message]
     return replies[-1] if replies else _death(ending)
 
 
 def inspect(
-    sandbox: Sandbox, environment: Environment, allowance: Allowance, questions: Sequence[Record]
+    world: World, environment: Environment, allowance: Allowance, questions: Sequence[Record]
 ) -> list[Record]:
     """Many questions in one worker. If it dies, only those that it was busy with share its fate."""
     replies: dict[int, Record] = {}
     while waiting := [number for number in range(len(questions)) if number not in replies]:
         request = {"task": "inspecting", "questions": [questions[number] for number in waiting]}
-        with environment.in_use():
-            ending = sandbox.work(environment.python, request, allowance)
+        ending = _work(world, environment, allowance, request)
         answered = {m["number"]: m["reply"] for m in ending.messages if "number" in m}
         busy: list[int] = next((m["busy"] for m in reversed(ending.messages) if "busy" in m), [])
         lost = [n for n in busy if n not in answered] or ([] if answered else range(len(waiting)))
         answered |= dict.fromkeys(lost, _death(ending))
         replies |= {waiting[number]: reply for number, reply in answered.items()}
     return [replies[number] for number in range(len(questions))]
+
+
+def _work(world: World, environment: Environment, allowance: Allowance, request: Record) -> Ending:
+    worker = world.once(
+        ("worker", environment.version),
+        lambda: bytecode.compiled_worker(environment, world.cache, world.processes),
+    )
+    with environment.in_use():
+        bytecode.compile_if_reused(environment, world.processes)
+        return world.sandbox.work(environment.python, request, allowance, worker)
 
 
 def _death(ending: Ending) -> Record:

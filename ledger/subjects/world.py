@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ledger.model.claim import Setup
-from ledger.model.errors import Broken
+from ledger.model.errors import Broken, NoWheel
 from ledger.model.files import cache_root
 from ledger.model.values import Record, digest
-from ledger.subjects import environments
+from ledger.subjects import environments, storage
 from ledger.subjects.downloads import Downloads
 from ledger.subjects.environments import Environment
 from ledger.subjects.index import PackageIndex
@@ -24,6 +24,8 @@ from ledger.subjects.uv import Uv, extra_sources
 
 if TYPE_CHECKING:
     from ledger.subjects.github import GitHub
+
+LARGE_ENVIRONMENT = 20 * 1024 * 1024
 
 
 class World:
@@ -42,6 +44,9 @@ class World:
         self.sandbox = Sandbox(self.processes)
         self.downloads = Downloads(self.cache, offline)
         self.index = PackageIndex(self.cache, offline=offline, refresh=refresh)
+        # What a replay reads again, by the names that readings have.
+        self.pinned: dict[str, str] = {}
+        self._built: dict[Setup, Path] = {}
         self.answers: dict[tuple[str, str], Record] = {}
         self._uv = Uv(self.cache, self.index.address, self.processes, self.sandbox, offline)
         self._resolver = Resolver(self.cache, self._uv, self.index.address, refresh)
@@ -78,13 +83,22 @@ class World:
 
         return self.once(("repository", name, pinned), open_it)
 
+    def discard_if_large(self, setup: Setup) -> None:
+        """Removes an environment that this run built. It cannot be used in this run again."""
+        folder = self._built.pop(setup, None)
+        if folder and storage.size_of([folder]) > LARGE_ENVIRONMENT:
+            storage.remove(folder)
+
     def _build(self, setup: Setup) -> Environment:
         release = self.release(setup) if setup.package else None
+        if release and not release.wheels and not setup.build:
+            raise NoWheel(f"{release} has no wheel; allow `build: true` to build it from source")
         resolution = self._resolver.resolve(setup, release)
         python = resolution.python
         sources = (self.index.address, extra_sources(), setup.build)
         name = digest(python.path, python.version, resolution.pins, sources)
         folder = self.cache / "environments" / name
         if not environments.is_ready(folder):
+            self._built[setup] = folder
             self.announce(f"installing {release or ', '.join(setup.extra) or 'Python'}")
         return environments.build(folder, resolution, self._uv, setup.build)

@@ -1,0 +1,105 @@
+"""`retract`, `retire` and `redact`: each adds an entry, and none changes one."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ledger.actions.lookup import find, find_entry
+from ledger.actions.secrets import scrubber_for
+from ledger.claims.workspace import Workspace, read_script
+from ledger.history.reading import open_history
+from ledger.history.writing import Draft
+from ledger.model.entry import Entry
+from ledger.model.errors import LedgerError
+from ledger.model.values import sha256
+from ledger.publish.corrections import Correction
+
+
+def tidy_reason(workspace: Workspace, reason: str) -> str:
+    if not reason.strip():
+        raise LedgerError("the reason is empty. Say why, for whoever reads the history.")
+    return str(scrubber_for(workspace.root, workspace.claims)(reason.strip()))
+
+
+def add_about(draft: Draft, kind: str, target: Entry, **fields: object) -> Entry:
+    subject = {key: target.get(key) for key in ("claim", "ref") if target.get(key)}
+    names = [target.about] if target.about else []
+    return draft.add(kind, {**subject, "target": target.id, **fields}, names)
+
+
+def retract(
+    workspace: Workspace, names: Sequence[str], scripts: Sequence[str], reason: str
+) -> Correction:
+    reason = tidy_reason(workspace, reason)
+    with open_history(workspace.root) as history:
+        draft = Draft(history, "retract")
+        voided = {e.id: e for e in (find_entry(workspace, history, name) for name in names)}
+        for target in voided.values():
+            if target.kind == "redaction":
+                raise LedgerError(f"{target.short_id} is a redaction; what it removed is gone.")
+            if earlier := history.corrections.retraction_of(target):
+                raise LedgerError(f"{target.short_id} is already retracted, by {earlier.short_id}.")
+            add_about(draft, "retraction", target, reason=reason)
+        for script in dict.fromkeys(scripts):
+            path, code = _script(workspace.root, script)
+            if earlier := history.corrections.retracted_code.get(code):
+                raise LedgerError(
+                    f"{path} as it is now is already retracted, by {earlier.short_id}."
+                )
+            resting = [
+                e for e in history.entries() if any(c == code for _, c in e.get("scripts", ()))
+            ]
+            if not resting:
+                remedy = "If you have fixed it already, restore the old code, retract, then fix it."
+                raise LedgerError(f"nothing rests on {path} as it is now. {remedy}")
+            draft.add("retraction", {"script": path, "code": code, "reason": reason}, [])
+            voided |= {entry.id: entry for entry in resting}
+        draft.write()
+    return Correction("Retracted", list(map(Entry, draft.entries)), list(voided.values()))
+
+
+def _script(root: Path, name: str) -> tuple[str, str]:
+    for path in (root / name.partition("::")[0], Path(name)):
+        if (text := read_script(path)) is not None:
+            path = path.resolve()
+            shown = path.relative_to(root).as_posix() if path.is_relative_to(root) else path.name
+            return shown, sha256(text)
+    raise LedgerError(f"cannot read {name}. Name a script as the claims do, such as probes/x.py.")
+
+
+def retire(workspace: Workspace, name: str, reason: str) -> Correction:
+    reason = tidy_reason(workspace, reason)
+    with open_history(workspace.root) as history:
+        standing = find(workspace, history, name).standing
+        if not standing or name not in standing.claim.names:
+            raise LedgerError(f"{name} is an entry. `retire` takes the id of a claim.")
+        if earlier := history.corrections.retirement_of(standing.claim.names):
+            raise LedgerError(f"{name} is already retired, by {earlier.short_id}.")
+        draft = Draft(history, "retire")
+        fields = {"claim": standing.claim.id, "reason": reason}
+        entry = draft.add("retirement", fields, standing.claim.names)
+        draft.write()
+    return Correction(
+        "Retired", [entry], [entry], f"`ledger retract {entry.short_id}` undoes this."
+    )
+
+
+def redact(workspace: Workspace, names: Sequence[str], reason: str) -> Correction:
+    reason = tidy_reason(workspace, reason)
+    with open_history(workspace.root) as history:
+        draft, blobs = Draft(history, "redact"), set()
+        for target in (find_entry(workspace, history, name) for name in names):
+            if not (blob := target.blobs.get("evidence")):
+                raise LedgerError(
+                    f"{target.short_id} is a {target.kind}, and has no stored output."
+                )
+            if blob not in history.corrections.redacted and blob not in blobs:
+                add_about(draft, "redaction", target, blob=blob, reason=reason)
+            blobs.add(blob)
+        # The record comes first: a blob that is gone without one would be damage.
+        if draft.entries:
+            draft.write()
+        for blob in blobs:
+            history.index.journal.blob_path(blob).unlink(missing_ok=True)
+        sharing = [entry for entry in history.entries() if entry.blobs.get("evidence") in blobs]
+    advice = "Earlier commits and published sites still hold the output. Revoke any secret in it."
+    return Correction("Redacted", list(map(Entry, draft.entries)), sharing, advice)

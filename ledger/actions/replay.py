@@ -1,0 +1,123 @@
+"""`replay`: an entry again, from its recorded pins and probe source; and review by another."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ledger.actions.checking import check
+from ledger.actions.correct import add_about, tidy_reason
+from ledger.actions.lookup import find
+from ledger.actions.running import in_parallel, open_world
+from ledger.claims.workspace import Workspace
+from ledger.history.reading import History, open_history
+from ledger.history.recording import entry_fields
+from ledger.history.writing import Draft, actor
+from ledger.model.claim import Claim
+from ledger.model.entry import Entry
+from ledger.model.errors import LedgerError
+from ledger.model.observation import Result
+from ledger.model.outcome import Outcome
+from ledger.model.values import Record
+from ledger.publish.corrections import Replay, Replays
+from ledger.publish.progress import Progress
+from ledger.subjects.index import canonical_name
+
+
+def replay(
+    workspace: Workspace, names: Sequence[str], review: str | None, progress: Progress
+) -> Replays:
+    note = None if review is None else tidy_reason(workspace, review)
+    with open_history(workspace.root) as history:
+        entries = [_replayable(workspace, history, name, bool(note)) for name in names]
+        recorded = [
+            (
+                _pinned(_as_it_stood(workspace, history, entry), entry, history),
+                history.evidence(entry),
+            )
+            for entry in entries
+        ]
+    replays = []
+    with progress.counting(len(entries), "entries"):
+        for entry, (claim, evidence) in zip(entries, recorded, strict=True):
+            replays.append(Replay(entry, _run(workspace, claim, evidence["read"], progress)))
+            progress.advance()
+    if note:
+        _record_reviews(workspace, replays, note)
+    return Replays(replays, reviewed=bool(note))
+
+
+def _replayable(workspace: Workspace, history: History, name: str, reviewing: bool) -> Entry:
+    entry = find(workspace, history, name).entry
+    if not entry or entry.kind not in ("verdict", "release"):
+        raise LedgerError(f"{name} has no verdict to replay. `ledger log` lists the entries.")
+    if reviewing and entry.get("actor").casefold() == actor(workspace.root).casefold():
+        raise LedgerError(f"you recorded {entry.short_id}, so someone else has to review it.")
+    if reviewing and history.corrections.retraction_of(entry):
+        raise LedgerError(f"{entry.short_id} is retracted, so there is nothing to review.")
+    return entry
+
+
+def _as_it_stood(workspace: Workspace, history: History, entry: Entry) -> Claim:
+    """Scrubbing may have taken a local path out of the record; the claim file still has it."""
+    recorded = history.claim_of(entry)
+    candidates = [recorded]
+    for present in workspace.claims:
+        if recorded.id in present.names:
+            candidates += [
+                present,
+                present.changed({k: recorded.get(k) for k in ("package", "ref", "control")}),
+            ]
+    for claim in candidates:
+        if not entry.differs_from(claim.digests):
+            return claim
+    raise LedgerError(
+        f"{entry.short_id} was recorded without a local path or a secret that it needs, "
+        "and its claim has changed since. Check out the commit that recorded it."
+    )
+
+
+def _pinned(claim: Claim, entry: Entry, history: History) -> Claim:
+    environment = history.environment(entry)
+    pins = environment.get("packages")
+    if claim.get("package") and (release := entry.get("release")):
+        claim = claim.at_release(release).changed({"control": claim.get("control")})
+    if pins is None:
+        return claim
+    own = f"{canonical_name(claim.package_name or '')}=="
+    return claim.changed(
+        {
+            "with": [pin for pin in pins if not pin.startswith(own)],
+            "python": environment["python"].rpartition(".")[0],
+            "dependencies_as_of": None,
+            "environment": None,
+        }
+    )
+
+
+def _run(workspace: Workspace, claim: Claim, read: Record, progress: Progress) -> Result:
+    world, scrub = open_world(workspace, progress, also=[claim])
+    world.pinned = read
+    results: list[Result] = []
+    in_parallel(
+        [lambda: iter([check(claim, world, scrub)])], world, 1, results.append, progress.show
+    )
+    [result] = results
+    for reading in result.readings:
+        # Issues and pull requests can only be read as they are now; a file must be the same file.
+        if "#" not in reading.what and read.get(reading.what) not in (None, reading.fingerprint):
+            reason = f"{reading.what} is not what it was; check out the commit that recorded it"
+            return replace(result, outcome=Outcome.ERROR, reason=reason)
+    return result
+
+
+def _record_reviews(workspace: Workspace, replays: Sequence[Replay], note: str) -> None:
+    with open_history(workspace.root) as history:
+        draft = Draft(history, "replay")
+        for done in replays:
+            if done.result.outcome.is_verdict:
+                found = entry_fields(done.result, draft)
+                kept = {
+                    key: found[key] for key in ("verdict", "version", "private", "scripts", "blobs")
+                }
+                add_about(draft, "review", done.entry, **kept, agrees=done.agrees, reason=note)
+        if draft.entries:
+            draft.write()

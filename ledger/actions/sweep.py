@@ -1,0 +1,143 @@
+"""`sweep`: claims on every release. The standing verdicts are left alone."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from ledger.actions.checking import refuse_retracted
+from ledger.actions.running import in_parallel, open_world, tasks_for
+from ledger.claims.workspace import Selection, Workspace
+from ledger.history.reading import History, open_history
+from ledger.history.scrubbing import Scrubber
+from ledger.history.sweep_recording import SweepRecorder
+from ledger.history.sweeps import Point, Sweep, swept_entries
+from ledger.model.claim import Claim
+from ledger.model.errors import CannotCheck, LedgerError
+from ledger.model.observation import Result
+from ledger.probes import reads_release
+from ledger.publish.progress import Progress
+from ledger.publish.sweeps import SweepReport
+from ledger.subjects.world import World
+
+NOT_ASKED = "outside --releases"
+
+
+@dataclass(frozen=True)
+class SweepOptions:
+    releases: str = ""
+    pre: bool = False
+    yanked: bool = False
+    refresh: bool = False
+    jobs: int | None = None
+
+
+def sweep(
+    workspace: Workspace, selection: Selection, options: SweepOptions, progress: Progress
+) -> SweepReport:
+    world, scrub = open_world(workspace, progress)
+    claims = selection.apply(workspace.claims)
+    passed_over = {claim.id: why for claim in claims if (why := _obstacle(claim))}
+    if len(passed_over) == len(claims):
+        raise LedgerError(f"{claims[0].id} cannot be swept: {passed_over[claims[0].id]}.")
+    try:
+        sweeps = [_plan(claim, world, options) for claim in claims if claim.id not in passed_over]
+    except CannotCheck as failure:
+        raise LedgerError(scrub(str(failure))) from failure
+    with open_history(workspace.root) as history:
+        for planned in sweeps:
+            if refusal := refuse_retracted(planned.claim, history.corrections):
+                raise LedgerError(f"{refusal.reason}.")
+        if not options.refresh:
+            sweeps = [_with_known(planned, history) for planned in sweeps]
+    recorder = SweepRecorder(workspace.root, sweeps)
+    known = sum(bool(point.entry) for planned in sweeps for point in planned.points)
+    ran, interrupted = _run(sweeps, recorder, world, scrub, options, progress)
+    return SweepReport(recorder.finish(), ran, known, passed_over, interrupted)
+
+
+def _obstacle(claim: Claim) -> str | None:
+    if not claim.probes:
+        return "it has no probe"
+    if not claim.get("package") or not any(map(reads_release, claim.probes)):
+        return "it is not about a `package`"
+    return None
+
+
+def _plan(claim: Claim, world: World, options: SweepOptions) -> Sweep:
+    from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
+    try:
+        bare = options.releases[:1].isdigit()
+        wanted = SpecifierSet(f"=={options.releases}" if bare else options.releases)
+    except InvalidSpecifier:
+        raise LedgerError("--releases takes a specifier, such as '>=3,<4'.") from None
+    points = []
+    for release in world.index.releases(str(claim.package_name)):
+        reasons = {
+            "yanked": release.yanked and not options.yanked,
+            "pre-release": release.prerelease and not options.pre,
+            NOT_ASKED: not wanted.contains(release.version, prereleases=True),
+        }
+        day = release.published and release.published[:10]
+        left_out = next(filter(reasons.get, reasons), None)
+        points.append(
+            Point(release.version, day, release.yanked, left_out, asked=not reasons[NOT_ASKED])
+        )
+    return Sweep(claim, "release", points)
+
+
+def _with_known(planned: Sweep, history: History) -> Sweep:
+    entries = swept_entries(planned.claim, planned.axis, history)
+    known = {v: e for v, e in entries.items() if not history.corrections.retraction_of(e)}
+    points = [
+        point.judged_by(known[point.version])
+        if point.version in known and not point.left_out
+        else point
+        for point in planned.points
+    ]
+    return replace(planned, points=points)
+
+
+def _run(
+    sweeps: Sequence[Sweep],
+    recorder: SweepRecorder,
+    world: World,
+    scrub: Scrubber,
+    options: SweepOptions,
+    progress: Progress,
+) -> tuple[int, bool]:
+    """How many checks ran, and whether the run was interrupted."""
+    by_point: dict[tuple[str | None, str], list[Claim]] = {}
+    for planned in sweeps:
+        for point in planned.points:
+            if not point.left_out and not point.entry:
+                key = planned.claim.package_name, point.version
+                by_point.setdefault(key, []).append(planned.claim.at_release(point.version))
+    ran = []
+
+    def receive(finished: tuple[str, Result]) -> None:
+        recorder.add(*finished)
+        ran.append(finished)
+        progress.advance()
+
+    def tick() -> None:
+        recorder.tick()
+        progress.show()
+
+    tasks = [partial(_check_at, key[1], claims, world, scrub) for key, claims in by_point.items()]
+    try:
+        with progress.counting(sum(map(len, by_point.values())), "checks"):
+            in_parallel(tasks, world, options.jobs, receive, tick)
+    except KeyboardInterrupt:
+        return len(ran), True
+    return len(ran), False
+
+
+def _check_at(
+    version: str, claims: Sequence[Claim], world: World, scrub: Scrubber
+) -> Iterator[tuple[str, Result]]:
+    for task in tasks_for(claims, world, scrub):
+        yield from ((version, result) for result in task())
+    # The verdicts are recorded, so twenty copies of a large environment would only fill the disk.
+    for setup in {claim.setup for claim in claims}:
+        world.discard_if_large(setup)

@@ -1,0 +1,128 @@
+"""A claim across releases or commits, and the ranges that its verdicts form."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import TypeVar
+
+from ledger.history.reading import History
+from ledger.model.claim import Claim
+from ledger.model.entry import Entry
+from ledger.model.outcome import Outcome
+from ledger.model.values import Record
+
+T = TypeVar("T")
+# Releases that nobody gets unless they ask. A range runs past them; past no other gap.
+PASSED_OVER = ("yanked", "pre-release")
+
+
+@dataclass(frozen=True)
+class Point:
+    version: str
+    day: str | None = None
+    yanked: bool = False
+    left_out: str | None = None
+    outcome: Outcome | None = None
+    reason: str | None = None
+    quoted: bool | None = None
+    entry: Entry | None = None
+    # Whether this run was asked about it; the listing has every release.
+    asked: bool = True
+
+    @property
+    def verdict(self) -> Outcome | None:
+        return self.outcome if self.outcome and self.outcome.is_verdict else None
+
+    def judged_by(self, entry: Entry) -> "Point":
+        found: Record = {"outcome": entry.verdict, "quoted": entry.get("quoted"), "entry": entry}
+        return replace(self, left_out=None, reason=None, asked=True, **found)
+
+    def listed(self) -> Record:
+        """What a sweep's listing keeps. Verdicts are entries, so that they can be retracted."""
+        known: Record = {"version": self.version, "day": self.day, "yanked": self.yanked or None}
+        known["asked"] = None if self.asked else False
+        if not self.entry:
+            known |= {"left_out": self.left_out, "outcome": self.outcome, "reason": self.reason}
+            known |= {"quoted": self.quoted}
+        return {key: value for key, value in known.items() if value is not None}
+
+
+@dataclass(frozen=True)
+class Range:
+    first: str
+    last: str
+    # Whether it reaches the newest release.
+    ongoing: bool
+
+    def __str__(self) -> str:
+        if self.ongoing:
+            return f"since {self.first}"
+        return f"in {self.first}" if self.first == self.last else f"{self.first} to {self.last}"
+
+
+@dataclass(frozen=True)
+class Sweep:
+    claim: Claim
+    # "release" or "commit"
+    axis: str
+    points: Sequence[Point]
+
+    def ranges(self, value: Callable[[Point], T | None]) -> Iterator[tuple[T, Range]]:
+        """The runs of neighbours with the same value. None and False form none, and end one."""
+        line = [point for point in self.points if point.left_out not in PASSED_OVER]
+        for shared, group in groupby(line, value):
+            members = list(group)
+            if shared:
+                yield (
+                    shared,
+                    Range(members[0].version, members[-1].version, members[-1] is line[-1]),
+                )
+
+    @property
+    def verdict_ranges(self) -> list[tuple[Outcome, Range]]:
+        return list(self.ranges(lambda point: point.verdict))
+
+    @property
+    def quoted_ranges(self) -> list[Range]:
+        return [span for _, span in self.ranges(lambda point: point.quoted)]
+
+    @property
+    def stale_ranges(self) -> list[Range]:
+        """Where the vendor's words stood and were false."""
+        return [span for _, span in self.ranges(lambda p: p.quoted and p.verdict is Outcome.FAIL)]
+
+    @property
+    def summary(self) -> str:
+        return ", ".join(f"{verdict} {span}" for verdict, span in self.verdict_ranges)
+
+
+def swept_entries(claim: Claim, axis: str, history: History) -> dict[str, Entry]:
+    """The latest entry for each release, retracted or not, of this claim as it is now."""
+    key = claim.sweep_key(axis)
+    entries = (entry for entry in history.entries(claim.names) if entry.kind == "release")
+    return {entry.get("point"): entry for entry in entries if entry.get("sweep") == key}
+
+
+def last_listing(claim: Claim, history: History) -> str | None:
+    sql = "select run, listing from sweeps where about = ?"
+    found = [row for name in claim.names for row in history.index.query(sql, name)]
+    return str(max(found)[1]) if found else None
+
+
+def recorded_sweep(claim: Claim, history: History) -> Sweep | None:
+    """The claim's last sweep, unless the claim was edited since."""
+    if not (name := last_listing(claim, history)):
+        return None
+    listing = history.blob(name)
+    axis = listing["axis"]
+    if (axis == "release" and not claim.get("package")) or listing["sweep"] != claim.sweep_key(
+        axis
+    ):
+        return None
+    entries, points = swept_entries(claim, axis, history), []
+    for listed in listing["points"]:
+        point = Point(**listed | {"outcome": listed.get("outcome") and Outcome(listed["outcome"])})
+        entry = entries.get(point.version)
+        stands = entry and not history.corrections.retraction_of(entry)
+        points.append(point.judged_by(entry) if entry and stands else point)
+    return Sweep(claim, axis, points)

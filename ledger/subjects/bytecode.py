@@ -1,0 +1,47 @@
+"""Probes see their code read-only, so whatever is to be compiled has to be compiled for them."""
+
+import shutil
+from pathlib import Path
+
+from ledger.model.files import lock_of, locked
+from ledger.model.values import digest
+from ledger.subjects.environments import READY, Environment
+from ledger.subjects.processes import Processes
+from ledger.subjects.sandbox import WORKER
+
+_USED, _COMPILED = "ledger-used", "ledger-compiled"
+
+
+def compile_if_reused(environment: Environment, processes: Processes) -> None:
+    """Compiling everything costs more than one slow import, and a sweep needs only the one."""
+    folder = environment.cached_in
+    if not folder or (folder / _COMPILED).exists():
+        return
+    if not (folder / _USED).exists():
+        (folder / _USED).touch()
+        return
+    with locked(folder / _USED):
+        if not (folder / _COMPILED).exists() and _compile(
+            environment, environment.search_path, processes
+        ):
+            (folder / _COMPILED).touch()
+
+
+def compiled_worker(environment: Environment, cache: Path, processes: Processes) -> Path:
+    """A copy, since the tool may be installed read-only, and runs on another Python anyway."""
+    stamps = sorted((file.name, file.stat().st_mtime_ns) for file in WORKER.glob("*.py"))
+    folder = cache / "workers" / digest(str(WORKER), stamps, environment.version)
+    if not (folder / READY).exists():
+        with locked(lock_of(folder)):
+            if not (folder / READY).exists():
+                shutil.copytree(WORKER, folder, dirs_exist_ok=True)
+                _compile(environment, (str(folder),), processes)
+    (folder / READY).touch()
+    return folder
+
+
+def _compile(environment: Environment, folders: tuple[str, ...], processes: Processes) -> bool:
+    """Whether it ran to its end. Files that do not compile are the vendor's to answer for."""
+    # -I -S keeps the environment's own modules and .pth files from running.
+    argv = [environment.python, "-I", "-S", "-m", "compileall", "-qq", "-j0", *folders]
+    return processes.run(argv, env={}, timeout=1800).code >= 0
