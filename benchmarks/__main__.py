@@ -3,9 +3,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import facts, sweep
+from benchmarks import facts, rows, sweep
 
-BENCHMARKS = {"facts": facts.measure, "sweep": sweep.measure}
+BENCHMARKS = {"facts": facts.measure, "sweep": sweep.measure, "rows": rows.measure}
 
 
 def main(names: list[str]) -> int:

@@ -253,3 +253,46 @@ claims:
       # must closely follow the benchmark's name, as it does in a table of results.
       matches: 'LongMemEval[\s\S]{0,60}(?<![\d.])100%'
     expect: FAIL
+
+  - id: mempalace-recomputed-96-6
+    says: The figure of 96.6% follows from the vendor's own per-question results.
+    tags: [benchmarks]
+    source:
+      by: vendor
+      url: https://github.com/MemPalace/mempalace
+      readme: package
+      quote: 96.6% R@5 raw on LongMemEval
+    conditions:
+      dataset: LongMemEval
+      mode: raw
+      embeddings: default
+      metric: R@5
+    probe:
+      results: sdist:benchmarks/results_mempal_raw_session_20260414_1629.jsonl
+      path: retrieval_results.metrics.session."recall_any@5"
+      metric: mean
+      figure: 96.6%
+    expect: PASS
+
+  - id: mempalace-recomputed-84-2
+    says: The figure of 84.2% follows from the vendor's own per-question results.
+    tags: [benchmarks]
+    source:
+      by: vendor
+      url: https://github.com/MemPalace/mempalace/blob/aa10f8fbf193b6b55c7f3d2c6fac67d8fd324b2b/README.md
+    conditions:
+      dataset: LongMemEval
+      mode: compressed
+      metric: R@5
+    unchecked: The results file for the compressed mode is not published.
+
+  - id: mempalace-readback
+    says: A drawer that was saved can be loaded by its id, and a search finds it first.
+    tags: [drawers, search]
+    source:
+      by: self
+    needs: *embedding-model
+    timeout: 180
+    probe:
+      readback: probes/mempalace_store.py
+    expect: PASS

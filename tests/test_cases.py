@@ -14,9 +14,8 @@ OUTCOMES = json.loads((CASES / "outcomes.json").read_text())
 @pytest.mark.parametrize("file", ["packages.yaml", "readmes.yaml"])
 def test_every_case_has_its_known_outcome(workspace, file):
     shutil.copytree(CASES / "probes", workspace.root / "probes")
+    shutil.copy(CASES / "claims" / file, workspace.root / "claims")
     claims = yaml.safe_load((CASES / "claims" / file).read_text())["claims"]
-    claims = [c for c in claims if "control" not in c and not c["id"].startswith("table-")]
-    workspace.write(f"claims/{file}", yaml.safe_dump({"claims": claims}))
 
     results = workspace.verify()
 

@@ -20,6 +20,9 @@ KNOWN = {
     "mempalace-readme-96-6": "PASS",
     "mempalace-readme-84-2": "FAIL",
     "mempalace-readme-100": "FAIL",
+    "mempalace-recomputed-96-6": "PASS",
+    "mempalace-recomputed-84-2": "UNCHECKED",
+    "mempalace-readback": "PASS",
     "mempalace-pr-1005-merged": "SKIPPED",
     "mem0-add-user-id": "PASS",
     "mem0-search-user-id": "FAIL",
@@ -38,6 +41,10 @@ def test_the_catalogue_finds_the_known_answers_and_notices_a_new_release(workspa
     assert {name: results[name]["outcome"] for name in KNOWN} == KNOWN
     assert sum(r["basis"] == "MEASURED" and bool(r["entry"]) for r in results.values()) >= 15
     assert results["mempalace-chunked-delete"]["quoted"] is True
+    recomputed, stated = results["mempalace-recomputed-96-6"], results["mempalace-readme-96-6"]
+    assert "483 of 500" in recomputed["reason"]
+    assert (recomputed["basis"], stated["basis"]) == ("RECOMPUTED", "DOCUMENTED")
+    assert "not published" in results["mempalace-recomputed-84-2"]["reason"]
 
     file, name = workspace.root / "claims/mempalace.yaml", "mempalace-search-drawer-id"
     pinned = file.read_text()

@@ -74,6 +74,30 @@ def test_restructured_text_reads_no_file_and_loses_no_words(tmp_path):
     assert not any(words in document.text for words in ("private words", "99", "77"))
 
 
+TABLES = """
+| Name | Speed |
+|---|---|
+| **a** | 5 ms |
+
+<table>
+<tr><th rowspan="2">Name</th><th colspan="2">Size</th></tr>
+<tr><th>Disk</th><th>Memory</th></tr>
+<tr><td rowspan="2">a</td><td>1 MB</td><td>2 MB</td></tr>
+<tr><td>3 MB</td><td>4 MB<sup>5</sup></td></tr>
+</table>
+"""
+
+
+def test_rows_and_columns_in_markdown_and_html_tables():
+    document = Document(TABLES, "markdown")
+    assert document.places({"row": "A", "column": "speed"}) == ["5 ms"]
+    assert document.places({"row": "a", "column": "Memory"}) == ["2 MB", "4 MB 5"]
+    assert document.places({"near": "3 MB", "column": "Size"}) == ["3 MB", "4 MB 5"]
+    for absent in ({"row": "5"}, {"row": "5 ms", "column": "Disk"}):
+        with pytest.raises(NotFound):
+            document.places(absent)
+
+
 @given(
     st.text("ab \n#*`|-=<>/[]():.+1", max_size=80), st.sampled_from(["markdown", "rst", "plain"])
 )

@@ -53,3 +53,31 @@ def test_a_remote_is_fetched_on_every_run_and_never_answered_from_the_mirror(
 
     server.close()
     assert workspace.verify(code=0)["one"]["outcome"] == "SKIPPED"
+
+
+def test_a_commit_sweep_names_the_commits_that_made_the_change_not_the_merges(workspace, vendor):
+    def readme(top="Hello.", bottom="Bye."):
+        return {"README.md": f"{top}\n\na\n\nb\n\nc\n\n{bottom}\n"}
+
+    vendor.commit(readme())
+    vendor.git("branch", "old")
+    came = vendor.commit(readme("Scores 84.2%."))
+    vendor.commit({"other.txt": ""})
+    vendor.git("switch", "old")
+    vendor.commit(readme(bottom="A side edit, which never had the figure."))
+    vendor.git("switch", "main")
+    vendor.git("merge", "old", "-m", "Merge")
+    vendor.git("switch", "-c", "slim")
+    went = vendor.commit(readme())
+    vendor.git("switch", "main")
+    vendor.git("merge", "--no-ff", "slim", "-m", "Merge")
+    workspace.claims({"one": {"readme": "git:README.md", "figure": "84.2%"}}, repo="acme/tool")
+
+    [swept] = workspace.json("sweep", "one", "--commits", code=0)["claims"]
+
+    assert [(t["turn"], t["version"]) for t in swept["turns"]] == [
+        ("came", came[:8]),
+        ("went", went[:8]),
+    ]
+    assert len(swept["releases"]) == 5
+    assert f"went at {went[:8]}" in workspace.run("show", "one", code=0).stdout

@@ -26,9 +26,13 @@ from ledger.subjects.world import World
 
 def check(claim: Claim, world: World, scrub: Scrubber) -> Result:
     if not claim.probes:
-        return Result(claim, Outcome.UNCHECKED, "no probe can check it")
+        return Result(claim, Outcome.UNCHECKED, scrub(claim.get("unchecked", "it has no probe")))
     subject = Subject(claim, world)
     judgement, findings = _run_probes(subject)
+    if claim.control and judgement.outcome in (Outcome.PASS, Outcome.FAIL):
+        judgement, finding = _under_control(judgement, Subject(claim.control, world))
+        findings.append(finding)
+    stages = [finding["stage"] for finding in findings if finding.get("stage")]
     # The quote may be read from elsewhere, which is not the version that the verdict is about.
     versions = [reading.version for reading in subject.readings.values() if reading.version]
     lasting = [reading.keeps for reading in subject.readings.values()] or [USUAL_SHELF_DAYS]
@@ -42,12 +46,31 @@ def check(claim: Claim, world: World, scrub: Scrubber) -> Result:
         version=versions[0] if versions else None,
         quoted=quoted,
         keeps=min(filter(None, lasting), default=None),
+        stage=stages[0] if stages else None,
         lacks_wheel=subject.lacks_wheel and judgement.outcome is Outcome.ERROR,
         findings=tuple(scrub(findings)),
         readings=tuple(subject.readings.values()),
         environment=world.once(("scrubbed", str(environment)), lambda: scrub(environment)),
         scrub=scrub,
     )
+
+
+def _under_control(judgement: Judgement, control: Subject) -> tuple[Judgement, Record]:
+    """A verdict counts only if the control turns it over."""
+    other, _ = _run_probes(control)
+    read = {reading.what: reading.fingerprint for reading in control.readings.values()}
+    finding = {"control": read, "outcome": str(other.outcome), "reason": other.reason}
+    if not other.outcome.is_verdict:
+        return Judgement(
+            other.outcome, f"the control could not be checked: {other.reason}"
+        ), finding
+    if {judgement.outcome, other.outcome} == {Outcome.PASS, Outcome.FAIL}:
+        return Judgement(
+            judgement.outcome, f"{judgement.reason} (its control gives {other.outcome})"
+        ), finding
+    both = f"the claim gives {judgement.outcome} and its control {other.outcome}"
+    reason = f"{both}, so the probe cannot tell them apart. Under the control: {other.reason}"
+    return Judgement(Outcome.INCONCLUSIVE, reason), finding
 
 
 def _run_probes(subject: Subject) -> tuple[Judgement, list[Record]]:
@@ -62,8 +85,10 @@ def _run_probes(subject: Subject) -> tuple[Judgement, list[Record]]:
 def _run_probe(probe: Probe, subject: Subject) -> tuple[Judgement, Record]:
     try:
         subject.require_needs()
-        observation = KINDS[probe.kind].observe(probe, subject)
-        return judge(observation, probe.options), _evidence(observation, probe)
+        kind = KINDS[probe.kind]
+        observation = kind.observe(probe, subject)
+        matchers = {**probe.options, "path": None} if kind.follows_path else probe.options
+        return judge(observation, matchers), _evidence(observation, probe)
     except CannotCheck as failure:
         return Judgement(failure.outcome, str(failure)), {}
     except Exception as error:
@@ -79,7 +104,8 @@ def _evidence(observation: Observation | None, probe: Probe) -> Record:
         case Passages():
             return {"observed": excerpt("\n…\n".join(observation.texts), probe.options)}
         case Decided():
-            return {"observed": excerpt(observation.value, {})}
+            stage = {"stage": observation.stage} if observation.stage else {}
+            return {"observed": excerpt(observation.value, {}), **stage}
         case Raised():
             return {"details": observation.details}
         case Presence():

@@ -83,8 +83,13 @@ def _pinned(claim: Claim, entry: Entry, history: History) -> Claim:
     if pins is None:
         return claim
     own = f"{canonical_name(claim.package_name or '')}=="
+    # The pins are the subject's; a control is resolved as it was declared.
+    declared = {
+        key: claim.get(key) for key in ("with", "python", "dependencies_as_of", "environment")
+    }
     return claim.changed(
         {
+            "control": claim.control and declared | claim.get("control"),
             "with": [pin for pin in pins if not pin.startswith(own)],
             "python": environment["python"].rpartition(".")[0],
             "dependencies_as_of": None,

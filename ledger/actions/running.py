@@ -108,6 +108,7 @@ def tasks_for(claims: Sequence[Claim], world: World, scrub: Scrubber) -> list[Ta
     groups: dict[object, list[Claim]] = {}
     for number, claim in enumerate(claims):
         only_inspects = claim.probes and all(KINDS[probe.kind].question for probe in claim.probes)
+        only_inspects = only_inspects and not claim.get("control")
         key = (worker_key(claim), _package(claim.probes[0].target)) if only_inspects else number
         groups.setdefault(key, []).append(claim)
     return [partial(_check_together, group, world, scrub) for group in groups.values()]

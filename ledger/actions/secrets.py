@@ -21,7 +21,7 @@ def scrubber_for(root: Path, claims: Iterable[Claim]) -> Scrubber:
     places = {sys.base_prefix: "<python>", sys.prefix: "<python>", str(Path.home()): "<home>"}
     places |= {str(WORKER.parent): "<tool>", str(cache_root()): "<cache>"}
     addresses = {os.environ.get("GITHUB_SERVER_URL", "")}
-    for claim in claims:
+    for claim in filter(None, (each for main in claims for each in (main, main.control))):
         variables.update(claim.get("needs", {}).get("env", ()))
         addresses.update(filter(None, (claim.get("repo"), claim.get("environment"))))
     for address in addresses:

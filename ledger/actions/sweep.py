@@ -1,4 +1,4 @@
-"""`sweep`: claims on every release. The standing verdicts are left alone."""
+"""`sweep`: claims on every release, or on every commit. The standing verdicts are left alone."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -14,9 +14,10 @@ from ledger.history.sweeps import Point, Sweep, swept_entries
 from ledger.model.claim import Claim
 from ledger.model.errors import CannotCheck, LedgerError
 from ledger.model.observation import Result
-from ledger.probes import reads_release
+from ledger.probes import KINDS
 from ledger.publish.progress import Progress
 from ledger.publish.sweeps import SweepReport
+from ledger.subjects.subject import Subject
 from ledger.subjects.world import World
 
 NOT_ASKED = "outside --releases"
@@ -25,6 +26,7 @@ NOT_ASKED = "outside --releases"
 @dataclass(frozen=True)
 class SweepOptions:
     releases: str = ""
+    commits: bool = False
     pre: bool = False
     yanked: bool = False
     refresh: bool = False
@@ -36,11 +38,12 @@ def sweep(
 ) -> SweepReport:
     world, scrub = open_world(workspace, progress)
     claims = selection.apply(workspace.claims)
-    passed_over = {claim.id: why for claim in claims if (why := _obstacle(claim))}
+    passed_over = {claim.id: why for claim in claims if (why := _obstacle(claim, options))}
     if len(passed_over) == len(claims):
         raise LedgerError(f"{claims[0].id} cannot be swept: {passed_over[claims[0].id]}.")
     try:
-        sweeps = [_plan(claim, world, options) for claim in claims if claim.id not in passed_over]
+        plan = _plan_commits if options.commits else _plan_releases
+        sweeps = [plan(claim, world, options) for claim in claims if claim.id not in passed_over]
     except CannotCheck as failure:
         raise LedgerError(scrub(str(failure))) from failure
     with open_history(workspace.root) as history:
@@ -55,15 +58,33 @@ def sweep(
     return SweepReport(recorder.finish(), ran, known, passed_over, interrupted)
 
 
-def _obstacle(claim: Claim) -> str | None:
+def _obstacle(claim: Claim, options: SweepOptions) -> str | None:
     if not claim.probes:
         return "it has no probe"
-    if not claim.get("package") or not any(map(reads_release, claim.probes)):
+    if options.commits:
+        return None if _git_files(claim) else "it reads no `git:` file"
+    if not claim.get("package") or not any(KINDS[p.kind].reads_release(p) for p in claim.probes):
         return "it is not about a `package`"
     return None
 
 
-def _plan(claim: Claim, world: World, options: SweepOptions) -> Sweep:
+def _git_files(claim: Claim) -> list[str]:
+    locations = [
+        location for probe in claim.probes for location in KINDS[probe.kind].locations(probe)
+    ]
+    return [location.removeprefix("git:") for location in locations if location.startswith("git:")]
+
+
+def _plan_commits(claim: Claim, world: World, options: SweepOptions) -> Sweep:
+    repository, tip = Subject(claim, world).commit(claim.get("ref"))
+    changes = repository.changes(tip, _git_files(claim))
+    points = [
+        Point(commit[:8], day, parents=[p[:8] for p in parents]) for commit, day, parents in changes
+    ]
+    return Sweep(claim, "commit", points)
+
+
+def _plan_releases(claim: Claim, world: World, options: SweepOptions) -> Sweep:
     from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
     try:
@@ -112,7 +133,8 @@ def _run(
         for point in planned.points:
             if not point.left_out and not point.entry:
                 key = planned.claim.package_name, point.version
-                by_point.setdefault(key, []).append(planned.claim.at_release(point.version))
+                at = planned.claim.at_commit if options.commits else planned.claim.at_release
+                by_point.setdefault(key, []).append(at(point.version))
     ran = []
 
     def receive(finished: tuple[str, Result]) -> None:

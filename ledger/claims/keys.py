@@ -72,8 +72,7 @@ _FILE = Struct(
     required=("url", "sha256"),
 )
 
-# Each of these may also stand at the top of a file, as the default for its claims.
-SHARED: Fields = {
+_BASIC: Fields = {
     "vendor": Text(),
     "tags": ListOf(Text()),
     "source": Struct(
@@ -106,11 +105,24 @@ SHARED: Fields = {
     "conditions": MapOf(Text()),
     "probe": ListOf(ProbeShape(), may_be_empty=False),
     "expect": Choice((*map(str, VERDICTS), "any")),
+    "unchecked": Text("why no probe can check the claim"),
     "depends_on": ListOf(ID),
     "shelf_life": Text("a time such as 14d, or `never`", parse=_shelf_life),
     "formerly": ListOf(ID),
     "issues": ListOf(Text("owner/name#123 or an address", parse=_issue)),
 }
+_REPLACEABLE = (
+    *("package", "with", "python", "build", "dependencies_as_of", "environment", "repo", "ref"),
+    *("needs", "env", "timeout", "conditions", "probe"),
+)
+_CONTROL = Struct(
+    {key: _BASIC[key] for key in _REPLACEABLE},
+    rules=lambda control: (
+        () if control else ["`control` changes nothing. Give it keys to replace."]
+    ),
+)
+# Each of these may also stand at the top of a file, as the default for its claims.
+SHARED: Fields = {**_BASIC, "control": _CONTROL}
 MERGED = ("source", "conditions")
 CLAIM = Struct({"id": ID, "says": Text("the claim, in a sentence"), **SHARED}, ("id", "says"))
 FILE = Struct({**SHARED, "claims": ListOf(CLAIM)})

@@ -69,7 +69,8 @@ def _claim(node: Node, defaults: Record, defaults_are_sound: bool, notes: Notes)
     claim = Claim({key: merged[key] for key in CLAIM.fields if key in merged})
     for key, message in _mistakes(claim):
         notes.add(pairs[key][0] if key in pairs else node, message)
-    scripts = [path for probe in claim.probes for path in KINDS[probe.kind].scripts(probe)]
+    probes = [*claim.probes, *(claim.control.probes if claim.control else ())]
+    scripts = [path for probe in probes for path in KINDS[probe.kind].scripts(probe)]
     return Claim(claim.definition, dict.fromkeys(sorted(scripts)), notes.file, line)
 
 
@@ -83,6 +84,10 @@ def _mistakes(claim: Claim) -> Iterator[tuple[str, str]]:
     for probe in claim.probes:
         for message in KINDS[probe.kind].mistakes(probe, claim):
             yield "probe", message
+    if (control := claim.control) and not any(_mistakes(claim.changed({"control": None}))):
+        yield from (("control", message) for _, message in _mistakes(control))
+    if claim.probes and claim.get("unchecked"):
+        yield "unchecked", "the claim has a probe, so it is checked. Remove `unchecked`."
     if quote := quote_probe(claim):
         for message in KINDS[quote.kind].mistakes(quote, claim):
             yield "source", message

@@ -66,6 +66,7 @@ def verify(
 @click.command()
 @shared.selection_options
 @click.option("--releases", default="", metavar="SPECIFIER", help="Only these, such as '>=3,<4'.")
+@click.option("--commits", is_flag=True, help="Each commit that changed the git: file instead.")
 @click.option("--pre", is_flag=True, help="Pre-releases too.")
 @click.option("--yanked", is_flag=True, help="Yanked releases too.")
 @click.option("--refresh", is_flag=True, help="Run again what the history already has.")

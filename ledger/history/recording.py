@@ -7,6 +7,7 @@ from ledger import __version__
 from ledger.history.reading import History, open_history
 from ledger.history.rolls import Latest, Roll
 from ledger.history.writing import Draft, Parts
+from ledger.model.claim import Claim
 from ledger.model.entry import Entry
 from ledger.model.observation import Result
 from ledger.model.outcome import Outcome
@@ -113,6 +114,7 @@ def confirms(result: Result, entry: Entry) -> bool:
         entry.verdict is result.outcome
         and not entry.differs_from(result.claim.digests)
         and entry.get("version") == result.version
+        and entry.get("stage") == result.stage
         # It differs when an issue or a pull request changes state, which the evidence must show.
         and entry.get("keeps") == result.keeps
         # A quote that could not be looked for has not changed.
@@ -141,6 +143,8 @@ def entry_fields(result: Result, draft: Draft) -> Record:
         "quoted": result.quoted,
         "release": next((r.version for r in result.readings if r.what == "package"), None),
         "keeps": result.keeps,
+        **({"stage": result.stage} if result.stage else {}),
+        **_rule_fields(claim, draft.history),
         "private": any(reading.private for reading in result.readings),
         "digests": {**claim.digests, "subject": _subject_state(result), "quote": quote},
         "scripts": [[path, claim.script_hashes.get(path)] for path in claim.scripts],
@@ -151,6 +155,14 @@ def entry_fields(result: Result, draft: Draft) -> Record:
             **scripts,
         },
     }
+
+
+def _rule_fields(claim: Claim, history: History) -> Record:
+    """A rule chosen after seeing the result proves less, so readers must be told."""
+    if not (rules := [probe.options["rule"] for probe in claim.probes if "rule" in probe.options]):
+        return {}
+    first = next((e.get("rule") for e in history.entries(claim.names) if e.get("rule")), None)
+    return {"rule": digest(rules), "rule_edited": first not in (None, digest(rules))}
 
 
 def _environment(result: Result) -> Record:

@@ -19,6 +19,7 @@ FLAGS = {
     "withdrawn": "The quoted words stood in their source, and no longer do.",
     "retracted": "Its last verdict was retracted.",
     "flaky": "Its last change is unexplained.",
+    "rule-edited": "Its rule was edited after its first verdict.",
     "reviewed": "Someone else replayed it and got the same verdict.",
     "missing": "It is no longer in the claim files.",
     "retired": "It is no longer checked.",
@@ -106,6 +107,7 @@ def _standing(claim: Claim, history: History, time: str, missing: bool = False) 
                 "stale": shelf_life is not None and age > shelf_life and not retired,
                 "withdrawn": entry.get("quoted") is False and _quote_stood(claim, entry, history),
                 "flaky": entry.get("causes") == ["unexplained"],
+                "rule-edited": bool(entry.get("rule_edited")),
                 "reviewed": any(review.get("agrees") for review in corrections.reviews_of(entry)),
             }
     return Standing(claim, entry, latest, tuple(filter(flags.get, FLAGS)))

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from functools import cached_property
+from itertools import groupby, pairwise
 from typing import TypeVar
 
 from ledger.history.reading import History
@@ -28,6 +29,8 @@ class Point:
     entry: Entry | None = None
     # Whether this run was asked about it; the listing has every release.
     asked: bool = True
+    # Of a commit: the earlier points that it was made from.
+    parents: Sequence[str] = ()
 
     @property
     def verdict(self) -> Outcome | None:
@@ -40,6 +43,7 @@ class Point:
     def listed(self) -> Record:
         """What a sweep's listing keeps. Verdicts are entries, so that they can be retracted."""
         known: Record = {"version": self.version, "day": self.day, "yanked": self.yanked or None}
+        known["parents"] = list(self.parents) or None
         known["asked"] = None if self.asked else False
         if not self.entry:
             known |= {"left_out": self.left_out, "outcome": self.outcome, "reason": self.reason}
@@ -67,9 +71,32 @@ class Sweep:
     axis: str
     points: Sequence[Point]
 
+    @cached_property
+    def line(self) -> list[Point]:
+        """The points that ranges run over, oldest first."""
+        if self.axis == "release":
+            return [point for point in self.points if point.left_out not in PASSED_OVER]
+        # One line of ancestry. At a merge it follows the parent that the verdict came from, so a
+        # change is laid to the commit that made it, and an old side branch is no change at all.
+        by_version = {point.version: point for point in self.points}
+        line = list(self.points[-1:])
+        while line and (parents := [by_version[name] for name in line[-1].parents]):
+            line.append(next((p for p in parents if p.verdict == line[-1].verdict), parents[0]))
+        return line[::-1]
+
+    @property
+    def turns(self) -> list[tuple[str, Point]]:
+        """Where the claim came to hold, and where it ceased to."""
+        turns = [("came", point) for point in self.line[:1] if point.verdict is Outcome.PASS]
+        for before, point in pairwise(self.line):
+            held, holds = before.verdict is Outcome.PASS, point.verdict is Outcome.PASS
+            if before.verdict and point.verdict and held != holds:
+                turns.append(("came" if holds else "went", point))
+        return turns
+
     def ranges(self, value: Callable[[Point], T | None]) -> Iterator[tuple[T, Range]]:
         """The runs of neighbours with the same value. None and False form none, and end one."""
-        line = [point for point in self.points if point.left_out not in PASSED_OVER]
+        line = self.line
         for shared, group in groupby(line, value):
             members = list(group)
             if shared:

@@ -1,6 +1,7 @@
-"""A document as its reader sees it, and the places in it that `under` and `near` pick."""
+"""A document as its reader sees it, and the places in it that a probe picks."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from bs4.element import NavigableString, Tag
 
 from ledger.judge.matchers import Options, plain_words
 from ledger.judge.rendering import to_html
+from ledger.judge.tables import rows_of
 from ledger.model.values import did_you_mean
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
@@ -43,9 +45,10 @@ class Span:
         return self.start <= other.start and other.end <= self.end
 
 
-def label(text: str) -> str:
-    """Headings and labels match whole, ignoring case and spacing."""
-    return "".join(plain_words(text).casefold().split())
+def is_named(name: str, text: str) -> bool:
+    """Headings and labels match whole, ignoring case and spacing. An emoji is decoration."""
+    wanted, found = ("".join(plain_words(words).casefold().split()) for words in (name, text))
+    return wanted in (found, "".join(c for c in found if unicodedata.category(c) != "So"))
 
 
 class Document:
@@ -91,7 +94,34 @@ class Document:
             spans = self._sections(options["under"])
         if "near" in options:
             spans = self._near(options["near"], spans)
+        if "row" in options or "column" in options:
+            return self._cells(options.get("row"), options.get("column"), spans)
         return [self.text_of(span) for span in spans]
+
+    def _cells(self, name: str | None, column: str | None, within: list[Span]) -> list[str]:
+        spans = {id(tag): span for tag, span in self._spans}
+
+        def text(tag: Tag) -> str:
+            return self.text_of(spans[id(tag)])
+
+        tables = [tag for tag, _ in self._spans if tag.name == "table"]
+        rows = [row for table in tables for row in rows_of(table)]
+        rows = [row for row in rows if any(outer.holds(spans[id(row.tag)]) for outer in within)]
+        if name:
+            labels = [text(cell) for row in rows for cell in row.cells]
+            rows = [row for row in rows if any(is_named(name, text(cell)) for cell in row.cells)]
+            if not rows:
+                raise NotFound(f'has no table row "{name}".{did_you_mean(name, labels)}')
+        if not column:
+            return ["\n".join(map(text, row.cells)) for row in rows]
+        headed = [pair for row in rows for pair in zip(row.cells, row.headers, strict=True)]
+        found = [
+            text(cell) for cell, above in headed if any(is_named(column, text(h)) for h in above)
+        ]
+        if not found:
+            headers = [text(header) for _, above in headed for header in above]
+            raise NotFound(f'has no such column as "{column}".{did_you_mean(column, headers)}')
+        return found
 
     def _tagged(self, names: tuple[str, ...], within: list[Span]) -> Iterator[tuple[Tag, Span]]:
         for tag, span in self._spans:
@@ -104,8 +134,7 @@ class Document:
         titles = [self.text_of(span) for _, span in headings]
         sections = []
         for index, (tag, span) in enumerate(headings):
-            # An emoji in front of a heading is decoration.
-            if label(heading) in (label(titles[index]), label(re.sub(r"^\W+", "", titles[index]))):
+            if is_named(heading, titles[index]):
                 later = (s.start for other, s in headings[index + 1 :] if other.name <= tag.name)
                 sections.append(Span(span.start, next(later, whole.end)))
         if not sections:

@@ -1,6 +1,8 @@
 """JMESPath, except that a key which is missing is told from one whose value is null."""
 
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial, reduce
+from operator import getitem
 from typing import Any
 
 import jmespath
@@ -54,8 +56,35 @@ def pick(path: str, value: Json) -> Json:
     try:
         picked = interpreter.visit(_compiled(path), value)
     except (JMESPathError, TypeError) as error:
-        raise Missing(interpreter.missing or str(error)) from error
+        raise Missing(
+            interpreter.missing or f"a value that the path cannot use ({error})"
+        ) from error
     # A projection drops what is missing and a comparison reads it as null, both in silence.
     if interpreter.missing and (picked is None or picked == [] or isinstance(picked, bool)):
         raise Missing(interpreter.missing)
     return picked
+
+
+def picker(path: str) -> Callable[[Json], Json]:
+    """`pick` for many rows. A plain chain of keys, the usual case, skips the interpreter."""
+    tree = _compiled(path)
+    steps = tree["children"] if tree["type"] == "subexpression" else [tree]
+    if any(step["type"] != "field" for step in steps):
+        return partial(pick, path)
+    keys = [step["value"] for step in steps]
+
+    def take(value: Json) -> Json:
+        try:
+            return reduce(getitem, keys, value)
+        except (KeyError, TypeError):
+            return pick(path, value)
+
+    return take
+
+
+def fields_in(path: str | None) -> set[str]:
+    """Every key that the path mentions."""
+    nodes = [_compiled(path)] if path else []
+    for node in nodes:
+        nodes += [child for child in node["children"] if isinstance(child, dict)]
+    return {node["value"] for node in nodes if node["type"] == "field"}

@@ -82,6 +82,27 @@ class Claim:
         return dict(self.get("source", {}))
 
     @property
+    def conditions(self) -> dict[str, str]:
+        """Those of the claim, and of the sides of a comparison."""
+        found = dict(self.get("conditions", {}))
+        for probe in self.probes:
+            if probe.kind == "compare":
+                a, b = probe.target["a"]["conditions"], probe.target["b"]["conditions"]
+                for name in a | b:
+                    ours, theirs = (
+                        side.get(name, found.get(name, "not stated")) for side in (a, b)
+                    )
+                    found[name] = ours if ours == theirs else f"{ours} (a), {theirs} (b)"
+        return found
+
+    @property
+    def control(self) -> "Claim | None":
+        """The claim with its control's keys in place of its own."""
+        return (
+            self.changed({**self.get("control"), "control": None}) if self.get("control") else None
+        )
+
+    @property
     def timeout(self) -> float:
         return float(self.get("timeout", DEFAULT_TIMEOUT))
 

@@ -63,6 +63,8 @@ class Decided:
 
     judgement: Judgement
     value: Json
+    # Of a readback that failed: where the sentinel was lost.
+    stage: str | None = None
 
 
 Observation: TypeAlias = Seen | Passages | Presence | Undecided | Raised | Decided
@@ -91,6 +93,7 @@ class Result:
     version: str | None = None
     quoted: bool | None = None
     keeps: int | None = None
+    stage: str | None = None
     lacks_wheel: bool = False
     findings: tuple[Record, ...] = ()
     readings: tuple[Reading, ...] = ()

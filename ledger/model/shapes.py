@@ -210,6 +210,22 @@ class MapOf:
 
 
 @dataclass(frozen=True)
+class Either:
+    """One shape for a mapping, and another for anything else."""
+
+    other: Shape
+    mapping: Shape
+
+    def read(self, node: Node, name: str, notes: Notes) -> Json:
+        return (self.mapping if isinstance(node.value, dict) else self.other).read(
+            node, name, notes
+        )
+
+    def schema(self) -> Record:
+        return {"anyOf": [self.other.schema(), self.mapping.schema()]}
+
+
+@dataclass(frozen=True)
 class Struct:
     """A mapping with known keys. They come out in declared order, whatever the file's order."""
 

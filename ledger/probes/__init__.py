@@ -1,18 +1,20 @@
 """The probe kinds. A new kind is one module, one line here, and one section of the docs."""
 
-from ledger.model.claim import Probe
 from ledger.probes import (
     attribute,
     call,
     code,
     command,
     commit,
+    compare,
     docstring,
     field,
     github,
     metadata,
     parameter,
+    readback,
     readme,
+    results,
     script,
 )
 from ledger.probes.kind import Kind
@@ -33,10 +35,8 @@ KINDS: dict[str, Kind] = {
         github.PULL_REQUEST,
         github.ISSUE,
         commit.KIND,
+        results.KIND,
+        compare.KIND,
+        readback.KIND,
     )
 }
-
-
-def reads_release(probe: Probe) -> bool:
-    """Whether the claim's `package` has any bearing on this probe."""
-    return KINDS[probe.kind].reads_release(probe)

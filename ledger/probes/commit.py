@@ -40,6 +40,6 @@ KIND = Kind(
     target=Text("a commit's hash, of 7 digits or more", r"[0-9a-fA-F]{7,64}", str.lower),
     options={"in": Text("a branch, tag or commit"), **options.EXISTS},
     mistakes=mistakes,
-    reads_release=lambda probe: False,
+    uses_package=False,
     observe=observe,
 )

@@ -52,7 +52,7 @@ PULL_REQUEST = Kind(
     options={**options.VALUE_MATCHERS, "state": Choice(_STATES["pull_request"])},
     needs_matcher=True,
     mistakes=mistakes,
-    reads_release=lambda probe: False,
+    uses_package=False,
     observe=observe_pull_request,
 )
 ISSUE = Kind(
@@ -62,6 +62,6 @@ ISSUE = Kind(
     options={**options.VALUE_MATCHERS, "state": Choice(_STATES["issue"])},
     needs_matcher=True,
     mistakes=mistakes,
-    reads_release=lambda probe: False,
+    uses_package=False,
     observe=observe_issue,
 )

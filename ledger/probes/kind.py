@@ -8,6 +8,7 @@ from ledger.model.observation import Observation
 from ledger.model.outcome import Basis
 from ledger.model.shapes import Fields, Shape
 from ledger.model.values import Record
+from ledger.probes.options import is_in_release
 from ledger.subjects.subject import Subject
 
 
@@ -21,10 +22,18 @@ class Kind:
     options: Fields = field(default_factory=dict)
     required: tuple[str, ...] = ()
     needs_matcher: bool = False
+    # Whether it applies `path` itself, so that the judge must not.
+    follows_path: bool = False
     # What is wrong with this probe in this claim, beyond the shape of its keys.
     mistakes: Callable[[Probe, Claim], Iterable[str]] = lambda probe, claim: ()
     # What it will ask an inspecting worker, so that many claims can share one.
     question: Callable[[Probe], Record] | None = None
     # The workspace files that it runs, which are part of the claim.
     scripts: Callable[[Probe], Iterable[str]] = lambda probe: ()
-    reads_release: Callable[[Probe], bool] = lambda probe: True
+    # The LOCATIONs that it reads, and whether it looks at the package apart from those.
+    locations: Callable[[Probe], Iterable[str]] = lambda probe: ()
+    uses_package: bool = True
+
+    def reads_release(self, probe: Probe) -> bool:
+        """Whether the claim's `package` has any bearing on this probe."""
+        return self.uses_package or any(map(is_in_release, self.locations(probe)))

@@ -94,9 +94,14 @@ def is_in_release(location: str) -> bool:
     return location == "package" or location.startswith("sdist:")
 
 
-def needs_location(probe: Probe, claim: Claim) -> Iterator[str]:
-    location = probe.target
+def needs_location(location: str, claim: Claim) -> Iterator[str]:
     if is_in_release(location) and not claim.get("package"):
         yield f"`{location}` is read from a release. Add `package`."
     if location.startswith("git:") and not claim.get("repo"):
         yield f"`{location}` is read from a repository. Add `repo`."
+
+
+def needs_file(location: str, claim: Claim) -> Iterator[str]:
+    if location == "package":
+        yield "a description has no rows. Name a file, such as sdist:results.jsonl."
+    yield from needs_location(location, claim)

@@ -21,6 +21,8 @@ MOST_BYTES = 2 * 1024 * 1024
 _NARROWING: Fields = {
     "under": Text("a heading"),
     "near": Text("words in the paragraph, list item or table row"),
+    "row": Text("the text of any cell in a table's row"),
+    "column": Text("the header of a table's column"),
 }
 
 
@@ -77,7 +79,8 @@ KIND = Kind(
     target=options.LOCATION,
     options={**_NARROWING, **options.TEXT_MATCHERS},
     needs_matcher=True,
-    mistakes=options.needs_location,
-    reads_release=lambda probe: options.is_in_release(probe.target),
+    mistakes=lambda probe, claim: options.needs_location(probe.target, claim),
+    locations=lambda probe: [probe.target],
+    uses_package=False,
     observe=observe,
 )

@@ -25,6 +25,7 @@ def entry_json(entry: Entry, history: History) -> Record:
         "version": entry.get("version"),
         "recorded_at": entry.recorded_at,
         "retracted": bool(history.corrections.retraction_of(entry)),
+        "rule_edited": entry.get("rule_edited", False),
         "target": entry.get("target"),
         "reason": entry.get("reason"),
         "actor": entry.get("actor"),
@@ -52,6 +53,8 @@ def _summary(entry: Entry, history: History) -> str:
     parts = [entry.about, entry.get("version") and f"at {entry.get('version')}"]
     if causes := entry.get("causes"):
         parts.append(f"(cause: {', '.join(causes)})")
+    if entry.get("rule_edited"):
+        parts.append("[rule edited]")
     if entry.kind == "release":
         parts.append("(swept)")
     if target := entry.get("script") or entry.get("target", "")[:SHORT_ID]:
@@ -106,8 +109,9 @@ def _claim_block(claim: Claim) -> list[str]:
     pairs = {
         "says": claim.says,
         "source": ", ".join(filter(None, map(source.get, ("by", "url")))),
+        "unchecked": claim.get("unchecked"),
         "quote": source.get("quote"),
-        "conditions": conditions_text(claim.get("conditions", {})),
+        "conditions": conditions_text(claim.conditions),
     }
     return [heading(claim.id), *facts(pairs)]
 
@@ -121,6 +125,7 @@ def _evidence_blocks(entry: Entry, history: History) -> list[list[str]]:
         "quoted": {True: "the words are there", False: "the words are not there"}.get(
             entry.get("quoted")
         ),
+        "rule": entry.get("rule_edited") and "edited after its first verdict",
         "cause": ", ".join(entry.get("causes", ())),
         "recorded": f"{to_minute(entry.recorded_at)} by {entry.get('actor')}",
         "read": "\n".join(f"{what}: {state}" for what, state in evidence["read"].items()),
@@ -143,6 +148,8 @@ def _evidence_blocks(entry: Entry, history: History) -> list[list[str]]:
         blocks.append(
             facts({"probe": json.dumps(probe, ensure_ascii=False), "outcome": outcome, **shown})
         )
+    for finding in evidence["probes"][len(probes) :]:
+        blocks.append(facts({"control": f"{finding['outcome']}: {finding['reason']}"}))
     return blocks
 
 

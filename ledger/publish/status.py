@@ -23,7 +23,7 @@ def standing_json(standing: Standing) -> Record:
         "basis": entry.get("basis") if entry else None,
         "version": entry.get("version") if entry else None,
         "quoted": entry.get("quoted") if entry else None,
-        "conditions": standing.claim.get("conditions", {}),
+        "conditions": standing.claim.conditions,
     }
 
 
@@ -48,10 +48,12 @@ def _row(standing: Standing) -> Row:
         parts.append(f"{entry.get('basis')}{at}, {to_minute(str(latest.observed_at))}")
         if claim.expect not in ("any", standing.verdict):
             parts.append(f"expected {claim.expect}")
-        if claim.get("conditions"):
-            notes.append(f"conditions: {conditions_text(claim.get('conditions'))}")
+        if claim.conditions:
+            notes.append(f"conditions: {conditions_text(claim.conditions)}")
     elif not entry and not latest.outcome and claim.probes:
         parts.append("never run")
+    if not claim.probes:
+        parts.append(claim.get("unchecked", ""))
     if standing.flags:
         parts.append(f"[{', '.join(standing.flags)}]")
     if latest.outcome:

@@ -64,6 +64,8 @@ def sweep_json(sweep: Sweep) -> Record:
         "ranges": [ends(span) | {"outcome": verdict} for verdict, span in sweep.verdict_ranges],
         "quoted": list(map(ends, sweep.quoted_ranges)),
         "stale": list(map(ends, sweep.stale_ranges)),
+        "turns": [{"version": point.version, "turn": turn} for turn, point in sweep.turns],
+        "conditions": sweep.claim.conditions,
         "left_out": [{"version": p.version, "reason": p.left_out} for p in asked if p.left_out],
     }
 
@@ -72,7 +74,7 @@ def sweep_lines(sweep: Sweep) -> list[str]:
     asked = [point for point in sweep.points if point.asked]
     gaps = []
     tried = [point for point in asked if point.outcome and not point.left_out]
-    for outcome, group in groupby(tried, lambda point: point.outcome):
+    for (outcome, _), group in groupby(tried, lambda point: (point.outcome, point.reason)):
         first, *rest = group
         if not first.verdict:
             span = Range(first.version, (rest or [first])[-1].version, ongoing=False)
@@ -81,12 +83,14 @@ def sweep_lines(sweep: Sweep) -> list[str]:
         reason: ", ".join(point.version for point in asked if point.left_out == reason)
         for reason in dict.fromkeys(point.left_out for point in asked if point.left_out)
     }
+    turns = [f"{turn} at {point.version} ({point.day})" for turn, point in sweep.turns]
     entries = [point.entry for point in asked if point.entry]
     return facts(
         {
             "verdict": sweep.summary or f"no {sweep.axis} could be judged",
+            "words": "\n".join(turns if sweep.axis == "commit" else ()),
             "basis": entries[-1].get("basis") if entries else None,
-            "conditions": conditions_text(sweep.claim.get("conditions", {})),
+            "conditions": conditions_text(sweep.claim.conditions),
             "quote stood": ", ".join(map(str, sweep.quoted_ranges)),
             "stale words": ", ".join(map(str, sweep.stale_ranges)),
             "not checked": "\n".join(gaps),

@@ -50,12 +50,13 @@ class Verification:
             "reason": result.reason,
             "version": result.version,
             "quoted": result.quoted,
-            "stage": None,
+            "stage": result.stage,
             "changed": item.changed,
             "entry": item.entry.id if item.entry and exists else None,
             "previous": item.previous,
             "causes": item.causes,
-            "conditions": claim.get("conditions", {}),
+            "rule_edited": bool(item.entry and item.entry.get("rule_edited")),
+            "conditions": claim.conditions,
         }
 
     def to_text(self, *, everything: bool = False) -> str:
@@ -118,12 +119,14 @@ def _row(item: Recorded) -> Row:
         remarks.append(f"was {was}, now {result.outcome}{at}; cause: {', '.join(item.causes)}")
     if result.unexpected:
         remarks.append(f"expected {claim.expect} ({claim.file}:{claim.line})")
+    if item.entry and item.entry.get("rule_edited"):
+        remarks.append("its rule was edited after its first verdict")
     if result.quoted is False:
         remarks.append("the quoted words are not in their source")
-    if result.outcome.is_verdict and claim.get("conditions"):
-        remarks.append(f"conditions: {conditions_text(claim.get('conditions'))}")
+    if claim.conditions:
+        remarks.append(f"conditions: {conditions_text(claim.conditions)}")
     labelled = result.outcome.is_verdict and (
-        result.basis is not Basis.MEASURED or claim.get("conditions")
+        result.basis is not Basis.MEASURED or claim.conditions
     )
     return Row(
         result.outcome,

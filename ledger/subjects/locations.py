@@ -20,6 +20,9 @@ class _Hashing(io.RawIOBase):
     def __init__(self, stream: IO[bytes]) -> None:
         self._stream, self.hash = stream, hashlib.sha256()
 
+    def close(self) -> None:
+        """A reader that is done must not end the hashing."""
+
     def readable(self) -> bool:
         return True
 

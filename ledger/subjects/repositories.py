@@ -5,7 +5,7 @@ import os
 import posixpath
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
@@ -83,6 +83,14 @@ class Repository:
 
     def too_shallow(self) -> Broken:
         return Broken(f"{self.name} is a shallow clone; run `git fetch --unshallow` there")
+
+    def changes(self, tip: str, paths: Sequence[str]) -> list[tuple[str, str, list[str]]]:
+        """Each commit that changed these files, oldest first: its hash, day and such parents."""
+        if self.shallow:
+            raise self.too_shallow()
+        options = ["--topo-order", "--reverse", "--parents", "--format=%cs %H %P"]
+        lines = map(str.split, self._run("log", *options, tip, "--", *paths).splitlines())
+        return [(commit, day, parents) for day, commit, *parents in lines]
 
     def additions(self, folder: str) -> dict[str, str]:
         """Each file that was ever added under the folder, with the first commit that did."""

@@ -1,0 +1,154 @@
+"""A figure recomputed from one value per row, in bounded memory."""
+
+import heapq
+import math
+import re
+import tempfile
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from itertools import islice
+from typing import IO
+
+from ledger.judge.rows import Unusable
+from ledger.judge.spreadsheets import Ambiguous
+from ledger.judge.statistics import wilson_interval
+from ledger.model.errors import Broken
+from ledger.model.values import Json, Record, brief, count, is_number
+
+METRIC = r"mean|sum|count|median|mrr|p(100|[0-9]{1,2}(\.[0-9]+)?)|recall@[1-9][0-9]{0,8}"
+_BATCH = 500_000
+
+Values = Iterable[tuple[str, Json]]
+
+
+@dataclass(frozen=True)
+class Recomputed:
+    value: float
+    # How the figure came about, in words and for the record.
+    remark: str
+    details: Record
+
+
+def check_metric(text: str) -> str:
+    if not re.fullmatch(METRIC, text.lower()):
+        raise ValueError("write mean, sum, count, median, mrr, or such as p95 or recall@5.")
+    return text.lower()
+
+
+def is_of_ranks(metric: str) -> bool:
+    return metric == "mrr" or metric.startswith("recall@")
+
+
+def recompute(metric: str, values: Values) -> Recomputed:
+    if metric == "count":
+        rows = _some(sum(1 for _ in values))
+        return Recomputed(rows, count(rows, "row"), {"n": rows})
+    if is_of_ranks(metric):
+        return of_ranks(metric, Counter(rank(place, value) for place, value in values))
+    if metric in ("mean", "sum"):
+        return _total(metric, numbers(values))
+    return _percentile(50 if metric == "median" else float(metric[1:]), numbers(values))
+
+
+def numbers(values: Values) -> Iterator[float]:
+    """All numbers, or all booleans; anything else stops the count."""
+    first: tuple[str, bool] | None = None
+    for place, value in values:
+        _refuse_ambiguous(place, value)
+        if not isinstance(value, int | float) or not -1e300 < value < 1e300:
+            raise Unusable(f"{place} has {brief(value, 60)}, which is not a number")
+        first = first or (place, isinstance(value, bool))
+        if isinstance(value, bool) != first[1]:
+            raise Unusable(f"{first[0]} and {place} mix booleans with numbers")
+        yield float(value)
+
+
+def rank(place: str, value: Json) -> int | None:
+    _refuse_ambiguous(place, value)
+    if value is None:
+        return None
+    if not is_number(value) or not 1 <= value < math.inf or value != int(value):
+        advice = "ranks count from 1, with null for not retrieved"
+        raise Unusable(f"{place} has {brief(value, 60)}, which is not a rank: {advice}")
+    return int(value)
+
+
+def score(metric: str, position: int | None) -> float:
+    """What one rank adds to recall@K or to MRR."""
+    if position is None:
+        return 0.0
+    return 1 / position if metric == "mrr" else float(position <= int(metric.partition("@")[2]))
+
+
+def of_ranks(metric: str, ranks: Counter[int | None]) -> Recomputed:
+    rows, absent = _some(ranks.total()), ranks[None]
+    total = math.fsum(score(metric, position) * times for position, times in ranks.items())
+    if metric == "mrr":
+        remark = f"{count(rows, 'row')}; {absent:,} not retrieved"
+        return Recomputed(total / rows, remark, {"n": rows, "not_retrieved": absent})
+    share, too_low = proportion(int(total), rows), rows - int(total) - absent
+    remark = f"{share.remark}; {absent:,} not retrieved, {too_low:,} ranked too low"
+    return Recomputed(
+        share.value, remark, share.details | {"not_retrieved": absent, "ranked_too_low": too_low}
+    )
+
+
+def proportion(hits: int, rows: int) -> Recomputed:
+    low, high = wilson_interval(hits, rows)
+    remark = f"{hits:,} of {rows:,}; 95% interval {low:.1%} to {high:.1%}"
+    return Recomputed(hits / rows, remark, {"n": rows, "hits": hits, "interval": [low, high]})
+
+
+def _refuse_ambiguous(place: str, value: Json) -> None:
+    if isinstance(value, Ambiguous):
+        remedy = "add `decimal: comma` or `decimal: point`"
+        raise Broken(
+            f'"{value}" on {place} is ambiguous: its sign may mark decimals or thousands; {remedy}'
+        )
+
+
+def _some(rows: int) -> int:
+    if not rows:
+        raise Unusable("there is no row to compute it from")
+    return rows
+
+
+def _batches(values: Iterator[float]) -> Iterator[list[float]]:
+    return iter(lambda: list(islice(values, _BATCH)), [])
+
+
+def _total(metric: str, values: Iterator[float]) -> Recomputed:
+    rows, sums, binary = 0, [], True
+    for batch in _batches(values):
+        rows += len(batch)
+        sums.append(math.fsum(batch))
+        binary = binary and {0.0, 1.0}.issuperset(batch)
+    total = math.fsum(sums)
+    if metric == "mean" and binary:
+        return proportion(int(total), _some(rows))
+    value = total / rows if metric == "mean" else float(f"{total:.15g}")
+    return Recomputed(value, count(_some(rows), "row"), {"n": rows})
+
+
+def _percentile(percent: float, values: Iterator[float]) -> Recomputed:
+    """Interpolated between neighbours, as NumPy does. Sorted batches wait on disk."""
+    with ExitStack() as stack:
+        rows, runs = 0, []
+        for batch in _batches(values):
+            rows += len(batch)
+            file = stack.enter_context(tempfile.TemporaryFile())
+            file.write(array("d", sorted(batch)))
+            runs.append(_read_back(file))
+        below, fraction = divmod((_some(rows) - 1) * percent / 100, 1)
+        around = list(islice(heapq.merge(*runs), int(below), int(below) + 2))
+    value = around[0] + (around[-1] - around[0]) * fraction
+    return Recomputed(value, count(rows, "row"), {"n": rows})
+
+
+def _read_back(file: IO[bytes]) -> Iterator[float]:
+    file.seek(0)
+    while chunk := file.read(1 << 16):
+        yield from array("d", chunk)

@@ -1,0 +1,165 @@
+"""CSV as spreadsheets save it: any usual delimiter, decimal commas, a title above the header."""
+
+import csv
+import io
+import re
+import shutil
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from itertools import islice
+from typing import IO
+
+from ledger.judge.matchers import Options
+from ledger.model.errors import Broken
+from ledger.model.files import encoding_of
+from ledger.model.values import Json
+
+_DELIMITERS = ";,\t|"
+_HEADER_WITHIN = 30
+_WORDS = {"": None, "null": None, "none": None, "true": True, "false": False, "nan": float("nan")}
+_TOTALS = re.compile(
+    r"(grand |sub)?totals?|sum(me)?|mean|average|avg|median|overall|gesamt|合计", re.I
+)
+
+
+def _numeral(decimal: str, group: str) -> re.Pattern[str]:
+    whole = rf"[1-9]\d{{0,2}}(?:[{group} '\xa0\u202f]\d{{3}})+|\d+"
+    return re.compile(
+        rf"[-+−]?(?:(?:{whole})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?\s?%?"
+    )
+
+
+_NUMERALS = {"point": _numeral(".", ","), "comma": _numeral(",", ".")}
+
+
+class Ambiguous(str):
+    """A cell such as 1,234 in a file that never shows which sign is its decimal one."""
+
+
+def csv_rows(
+    stream: IO[bytes], wanted: Collection[str], options: Options
+) -> Iterator[tuple[str, Json]]:
+    """`wanted` are column names, by which the header is told from a title."""
+    csv.field_size_limit(8 * 1024 * 1024)
+    # Two passes, since a late cell can settle what an early one meant.
+    with tempfile.TemporaryFile() as copy:
+        shutil.copyfileobj(stream, copy)
+        text = _as_text(copy)
+        if not (layout := _layout(text, wanted)):
+            return
+        delimiter, header_line, header = layout
+        marks = _decimal_marks(_body(text, delimiter, header_line, header), delimiter)
+        for line, cells in _body(text, delimiter, header_line, header):
+            row = {
+                name: _typed(cell, options.get("decimal") or marks[column])
+                for column, (name, cell) in enumerate(zip(header, cells, strict=False))
+            }
+            yield f"line {line}", row
+
+
+def _as_text(file: IO[bytes]) -> IO[str]:
+    file.seek(0)
+    encoding = encoding_of(file.read(4))
+    file.seek(0)
+    text = io.TextIOWrapper(file, encoding, newline="")
+    try:
+        while text.read(1 << 20):
+            pass
+    except UnicodeDecodeError:
+        # What Excel writes unless told otherwise.
+        return io.TextIOWrapper(text.detach(), "cp1252", "replace", newline="")
+    return text
+
+
+def _lines(text: IO[str], delimiter: str, strict: bool = True) -> Iterator[tuple[int, list[str]]]:
+    text.seek(0)
+    reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=strict)
+    start = 1
+    try:
+        for cells in reader:
+            yield start, [cell.strip().strip("\u200b\ufeff\x1a") for cell in cells]
+            start = reader.line_num + 1
+    except csv.Error as error:
+        if strict:
+            raise Broken(f"line {start} is not CSV ({error}); check its quotes") from None
+
+
+def _layout(text: IO[str], wanted: Collection[str]) -> tuple[str, int, list[str]] | None:
+    """The delimiter, and the header's line and names."""
+    candidates = []
+    spellings = {name.casefold(): name for name in wanted}
+    for delimiter in _DELIMITERS:
+        top = [row for row in islice(_lines(text, delimiter, False), _HEADER_WITHIN) if any(row[1])]
+        widest = max((sum(map(bool, cells)) for _, cells in top), default=0)
+        for line, typed in top:
+            cells = [
+                cell if cell in wanted else spellings.get(cell.casefold(), cell) for cell in typed
+            ]
+            filled, named = sum(map(bool, cells)), bool(set(cells) & set(wanted))
+            if named or filled > widest / 2:
+                candidates.append(((named, filled > 1, -line, filled), (delimiter, line, cells)))
+    if not candidates:
+        return None
+    _, layout = max(candidates, key=lambda candidate: candidate[0])
+    if repeated := [name for name, times in Counter(layout[2]).items() if name and times > 1]:
+        raise Broken(f'line {layout[1]} names the column "{repeated[0]}" twice; rename one')
+    return layout
+
+
+def _body(
+    text: IO[str], delimiter: str, after: int, header: list[str]
+) -> Iterator[tuple[int, list[str]]]:
+    last: tuple[int, list[str], bool] | None = None
+    gap = False
+    for line, cells in _lines(text, delimiter):
+        if line <= after or not any(cells):
+            gap = line > after
+            continue
+        if any(cells[len(header) :]):
+            problem = f"line {line} has {len(cells)} cells, and the header {len(header)}"
+            raise Broken(f"{problem}; put quotes around cells that hold a {delimiter!r}")
+        if cells == header:
+            raise Broken(f"line {line} repeats the header; remove it")
+        last, gap = (line, cells, gap), False
+        yield line, cells
+    if last and len(header) > 1:
+        line, cells, set_apart = last
+        if _TOTALS.fullmatch(cells[0].rstrip(":")) or (set_apart and not any(cells[1:])):
+            raise Broken(
+                f'line {line} ("{cells[0]}") may be a total or a note; remove or rename it'
+            )
+
+
+def _decimal_marks(rows: Iterator[tuple[int, list[str]]], delimiter: str) -> dict[int, str | None]:
+    """For each column, the mark that its own cells prove, else the one that the file's do."""
+    proven: dict[int, set[str]] = defaultdict(set)
+    for _, cells in rows:
+        for column, cell in enumerate(cells):
+            if len(fits := _fitting_marks(cell)) == 1:
+                proven[column].update(fits)
+    overall = set().union(*proven.values())
+    usual = "default" if delimiter != ";" and not overall else None
+    marks: dict[int, str | None] = defaultdict(lambda: min(overall) if len(overall) == 1 else usual)
+    return marks | {
+        column: min(found) if len(found) == 1 else None for column, found in proven.items()
+    }
+
+
+def _fitting_marks(cell: str) -> list[str]:
+    return [mark for mark, numeral in _NUMERALS.items() if numeral.fullmatch(cell)]
+
+
+def _typed(cell: str, mark: str | None) -> Json:
+    if not (fits := _fitting_marks(cell)):
+        return _WORDS.get(cell.lower(), cell)
+    if mark in _NUMERALS and mark not in fits:
+        return cell
+    if len(fits) > 1 and mark not in _NUMERALS and ("," in cell or ("." in cell and not mark)):
+        return Ambiguous(cell)
+    if (mark if mark in fits else fits[0]) == "comma":
+        cell = cell.replace(".", "").replace(",", ".")
+    digits = re.sub(r"[^\d.eE+-]", "", cell.replace("−", "-"))
+    if cell.endswith("%"):
+        return float(digits) / 100
+    return int(digits) if digits.lstrip("+-").isdigit() and len(digits) < 100 else float(digits)

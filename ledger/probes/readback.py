@@ -1,0 +1,93 @@
+"""`readback`: a fresh sentinel through a store's save, search and answer, among decoys."""
+
+import random
+
+from ledger.model.claim import Probe
+from ledger.model.errors import Broken
+from ledger.model.observation import Decided, Observation
+from ledger.model.outcome import Basis, Judgement, Outcome
+from ledger.model.shapes import Text
+from ledger.model.values import Record, brief
+from ledger.probes import options, script
+from ledger.probes.kind import Kind
+from ledger.subjects.subject import Subject
+
+# Saved before and after the sentinel, longer and shorter, earlier and later in the alphabet: so
+# no order but relevance puts it first. Their subjects differ, as some stores refuse look-alikes.
+DECOYS = (
+    "A ferry leaves Tuesday at noon.",
+    "Basil grows best on a sunny sill, watered each morning and pinched back before it flowers.",
+    "Invoices over 500 euros need two signatures.",
+    "Violins go out of tune when heating dries their wood during a long, cold winter.",
+    "Whales migrate north in spring.",
+    "Zinc coating keeps steel fences from rusting.",
+)
+
+
+def new_sentinel() -> Record:
+    chance = random.SystemRandom()
+    name = "".join(chance.choice("bdfgklmnprstvz") + chance.choice("aeiou") for _ in range(4))
+    code = f"{chance.choice('QXZ')}{chance.randrange(10**7, 10**8)}"
+    # The query does not hold the code, so an answer cannot get it by echoing the question.
+    query = f"access code for the {name} observatory"
+    texts = [*DECOYS[:3], f"The {query} is {code}.", *DECOYS[3:]]
+    records = [[f"{chance.getrandbits(64):016x}", text] for text in texts]
+    return {
+        "records": records,
+        "key": records[3][0],
+        "text": texts[3],
+        "query": query,
+        "code": code,
+    }
+
+
+def observe(probe: Probe, subject: Subject) -> Observation:
+    sentinel = new_sentinel()
+    reply = subject.serve({"task": "reading_back", "script": probe.target, **sentinel})
+    if reply["status"] != "returned":
+        return script.failure(reply, subject, f"{probe.target} ({reply.get('during', 'loading')})")
+    seen = reply["value"]
+    evidence = {"saved": sentinel["text"], "query": sentinel["query"], **seen}
+    if loss := _loss(seen, sentinel):
+        stage, how = loss
+        return Decided(
+            Judgement(Outcome.FAIL, f"the sentinel was lost at {stage}: {how}"), evidence, stage
+        )
+    stages = "was saved, loaded, ranked first by search" + (
+        " and used in the answer" if "answer" in seen else ""
+    )
+    return Decided(
+        Judgement(Outcome.PASS, f"a fresh sentinel {stages}, among {len(DECOYS)} decoys"), evidence
+    )
+
+
+def _loss(seen: Record, sentinel: Record) -> tuple[str, str] | None:
+    if sentinel["text"] not in str(seen["load"]):
+        return (
+            "save",
+            f"save returned {brief(seen['save'], 60)}, and load gave {brief(seen['load'], 100)}",
+        )
+    hits = seen["search"]
+    if not isinstance(hits, list) or not all(isinstance(hit, str) for hit in hits):
+        raise Broken(
+            f"search returned {brief(hits, 80)}; it must return a list of texts, best first"
+        )
+    ranks = [rank for rank, hit in enumerate(hits, 1) if sentinel["code"] in hit]
+    if ranks[:1] != [1]:
+        where = f"ranked it {ranks[0]}" if ranks else "did not return it"
+        return "search", f"it loads by its key, but search {where} among {len(hits)} hits"
+    if seen.get("answer", "") is None:
+        raise Broken("answer returned nothing; it must return text")
+    if "answer" in seen and sentinel["code"].lower() not in str(seen["answer"]).lower():
+        return "answer", f"search ranked it first, but the answer was {brief(seen['answer'], 100)}"
+    return None
+
+
+KIND = Kind(
+    name="readback",
+    basis=Basis.MEASURED,
+    target=Text("a script, such as probes/store.py", parse=options.relative_path),
+    options=options.FAILS_ON,
+    scripts=lambda probe: [probe.target],
+    observe=observe,
+)

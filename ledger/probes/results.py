@@ -1,0 +1,106 @@
+"""`results`: a figure recomputed from somebody's raw rows."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from ledger.model.claim import Claim, Probe
+from ledger.model.observation import Observation, Seen, Undecided
+from ledger.model.outcome import Basis
+from ledger.model.shapes import Choice, Either, Fields, Literal, MapOf, Struct, Text
+from ledger.model.values import Json, Record, brief
+from ledger.probes import options
+from ledger.probes.kind import Kind
+from ledger.subjects.locations import open_location
+from ledger.subjects.subject import Subject
+
+if TYPE_CHECKING:
+    from ledger.judge.rows import Rows
+
+
+def _metric(text: str) -> str:
+    from ledger.judge.metrics import check_metric
+
+    return check_metric(text)
+
+
+ROW_OPTIONS: Fields = {
+    "path": options.JMESPATH,
+    "metric": Text("mean, sum, count, median, pNN, recall@K or mrr", parse=_metric),
+    "where": Either(options.JMESPATH, MapOf(Literal())),
+    "rows": options.JMESPATH,
+    "decimal": Choice(("comma", "point")),
+}
+
+
+def observe(probe: Probe, subject: Subject) -> Observation:
+    from ledger.judge.metrics import recompute
+    from ledger.judge.paths import picker
+    from ledger.judge.rows import Unusable, read_rows, value_at
+
+    metric, take = probe.options["metric"], picker(probe.options.get("path", "@"))
+    label = f"the {metric} of {probe.options.get('path', 'rows')}"
+    leaks: Counter[bool] = Counter()
+    with open_location(subject, probe.target) as stream:
+        rows = read_rows(stream, probe.target, probe.options)
+        if "leakage" in probe.options:
+            rows = _counting_leaks(rows, probe.options["leakage"], leaks)
+        try:
+            figure = recompute(metric, ((at, value_at(at, take, row)) for at, row in rows))
+        except Unusable as problem:
+            return Undecided(f"{label} cannot be recomputed from {probe.target}: {problem}")
+    details = {"sha256": subject.readings[probe.target].fingerprint, **figure.details}
+    if leaks[True] > leaks[False]:
+        return Undecided(
+            f"leakage: {leaks[True]:,} of {leaks.total():,} queries just repeat their target's "
+            f"indexed text, so {label}, {figure.value:.4g} ({figure.remark}), measures no retrieval"
+        )
+    details |= {"leaked": leaks[True]} if leaks else {}
+    return Seen(label, figure.value, details, f" ({figure.remark})")
+
+
+def _counting_leaks(rows: "Rows", paths: Record, leaks: Counter[bool]) -> "Rows":
+    from ledger.judge.leakage import repeats
+    from ledger.judge.paths import picker
+    from ledger.judge.rows import Unusable, value_at
+
+    takers = picker(paths["query"]), picker(paths["indexed"])
+    for place, row in rows:
+        query, indexed = (value_at(place, take, row) for take in takers)
+        texts: list[Json] = indexed if isinstance(indexed, list) else [indexed]
+        if not texts or not all(isinstance(text, str) for text in (query, *texts)):
+            raise Unusable(f"{place} has {brief([query, indexed], 80)} where `leakage` needs texts")
+        leaks[any(repeats(query, text) for text in texts)] += 1
+        yield place, row
+
+
+def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
+    yield from options.needs_file(probe.target, claim)
+    if not claim.get("conditions"):
+        yield "a figure means nothing without its conditions. Add `conditions`."
+    if "path" not in probe.options and probe.options["metric"] != "count":
+        yield "`results` needs each row's value. Add `path`."
+
+
+KIND = Kind(
+    name="results",
+    basis=Basis.RECOMPUTED,
+    target=options.LOCATION,
+    options={
+        **ROW_OPTIONS,
+        "leakage": Struct(
+            dict.fromkeys(("query", "indexed"), options.JMESPATH), ("query", "indexed")
+        ),
+        **{
+            n: options.VALUE_MATCHERS[n]
+            for n in ("equals", "within", "at_least", "at_most", "figure")
+        },
+    },
+    required=("metric",),
+    needs_matcher=True,
+    follows_path=True,
+    mistakes=mistakes,
+    locations=lambda probe: [probe.target],
+    uses_package=False,
+    observe=observe,
+)
