@@ -3,9 +3,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import facts, rows, sweep
+from benchmarks import facts, rows, sweep, tracker
 
-BENCHMARKS = {"facts": facts.measure, "sweep": sweep.measure, "rows": rows.measure}
+BENCHMARKS = {
+    "facts": facts.measure,
+    "sweep": sweep.measure,
+    "rows": rows.measure,
+    "tracker": tracker.measure,
+}
 
 
 def main(names: list[str]) -> int:

@@ -124,3 +124,18 @@ claims:
       # A bare "100%" would also match the disclaimer that replaced the headline.
       matches: 'LongMemEval[\s\S]{0,60}(?<![\d.])100%'
     expect: FAIL
+
+watch:
+  - issue: MemPalace/mempalace#27
+    note: Questions the README's benchmark figures.
+  - issue: MemPalace/mempalace#1568
+    fixed_when: mempalace-kg-palace-path
+    note: As a library, the knowledge graph ignores MEMPALACE_PALACE_PATH.
+  - issue: MemPalace/mempalace#1629
+    fix: MemPalace/mempalace#1630
+    fixed_when: mempalace-wake-up-newest
+    note: Wake-up lists the oldest drawers first.
+  - issue: MemPalace/mempalace#433
+  - issue: MemPalace/mempalace#729
+  - issue: MemPalace/mempalace#1005
+    note: Would have added warnings and a fallback to search.

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 from support.packages import Index
+from support.repository import Repository
 from support.server import Server
 from support.workspace import Workspace
 
@@ -65,3 +66,19 @@ def sandbox(request, workspace):
         pytest.skip("bubblewrap does not work here")
     workspace.env["LEDGER_SANDBOX"] = request.param
     return request.param
+
+
+@pytest.fixture
+def emulator(workspace):
+    from support.emulator import Emulator
+
+    with closing(Emulator()) as started:
+        workspace.env |= {"GITHUB_API_URL": started.url, "GITHUB_TOKEN": "reporter"}
+        yield started
+
+
+@pytest.fixture
+def vendor(tmp_path, workspace):
+    """The repository acme/demo, where the workspace clones from."""
+    workspace.env["GITHUB_SERVER_URL"] = str(tmp_path / "hub")
+    return Repository(tmp_path / "hub/acme/demo")

@@ -1,14 +1,3 @@
-import pytest
-
-from support.repository import Repository
-
-
-@pytest.fixture
-def vendor(tmp_path, workspace):
-    workspace.env["GITHUB_SERVER_URL"] = str(tmp_path / "hub")
-    return Repository(tmp_path / "hub/acme/tool")
-
-
 def test_commits_and_files_at_a_ref(workspace, vendor, tmp_path):
     first = vendor.commit({"README.md": "It is 5x faster."})
     vendor.git("tag", "-a", "v1", "-m", "One")
@@ -29,7 +18,7 @@ def test_commits_and_files_at_a_ref(workspace, vendor, tmp_path):
             "link": ({"readme": "git:LINK.md", "contains": "fast"}, "PASS"),
             "no-file": ({"readme": "git:GONE.md", "lacks": "x"}, "ERROR"),
         },
-        repo="acme/tool",
+        repo="acme/demo",
     )
     assert results["then"]["version"] == first[:8]
     assert str(tmp_path) not in workspace.history_text()
@@ -39,12 +28,12 @@ def test_a_remote_is_fetched_on_every_run_and_never_answered_from_the_mirror(
     workspace, vendor, server
 ):
     def serve_repository(request):
-        file = vendor.path / ".git" / request.path.partition("?")[0].removeprefix("/acme/tool/")
+        file = vendor.path / ".git" / request.path.partition("?")[0].removeprefix("/acme/demo/")
         return (200, {}, file.read_bytes()) if file.is_file() else (404, {}, b"")
 
     server.fallback = serve_repository
     workspace.env["GITHUB_SERVER_URL"] = server.url
-    workspace.claims({"one": {"readme": "git:README.md", "contains": "old"}}, repo="acme/tool")
+    workspace.claims({"one": {"readme": "git:README.md", "contains": "old"}}, repo="acme/demo")
     for text, outcome in [("old", "PASS"), ("new", "FAIL")]:
         vendor.commit({"README.md": text})
         vendor.git("update-server-info")
@@ -71,7 +60,7 @@ def test_a_commit_sweep_names_the_commits_that_made_the_change_not_the_merges(wo
     went = vendor.commit(readme())
     vendor.git("switch", "main")
     vendor.git("merge", "--no-ff", "slim", "-m", "Merge")
-    workspace.claims({"one": {"readme": "git:README.md", "figure": "84.2%"}}, repo="acme/tool")
+    workspace.claims({"one": {"readme": "git:README.md", "figure": "84.2%"}}, repo="acme/demo")
 
     [swept] = workspace.json("sweep", "one", "--commits", code=0)["claims"]
 

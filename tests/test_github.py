@@ -110,7 +110,7 @@ def test_no_fault_gives_a_verdict(workspace, github, fault):
     reply, outcome = FAULTS[fault]
     github.routes[PULLS] = reply or (lambda request: github.closing.wait() and None)
     workspace.expect({"one": (NOT_MERGED, outcome), "two": (NOT_MERGED, outcome)})
-    assert workspace.log() == []
+    assert not any(entry["verdict"] for entry in workspace.log())
     assert fault == "endless-202" or sum(r.path == PULLS for r in github.requests) == 1
 
 

@@ -1,13 +1,18 @@
 """From what a user typed to claims and entries."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from ledger.claims.workspace import Selection, Workspace
-from ledger.history.reading import History
+from ledger.claims.workspace import Selection, Workspace, overlap
+from ledger.history.reading import History, open_history
 from ledger.history.standing import Standing, standings
 from ledger.model.entry import Entry
 from ledger.model.errors import LedgerError
 from ledger.model.values import did_you_mean
+
+if TYPE_CHECKING:
+    from ledger.history.stages import Tracked
 
 
 @dataclass(frozen=True)
@@ -53,7 +58,25 @@ def find_entry(workspace: Workspace, history: History, name: str) -> Entry:
 def log(workspace: Workspace, history: History, name: str | None) -> list[Entry]:
     if name is None:
         return list(history.entries())
+    if "#" in name:
+        return history.story([name.lower()])
     found = find(workspace, history, name)
     if found.standing:
         return history.story(found.standing.claim.names)
     return [found.entry] if found.entry else []
+
+
+def watched(
+    workspace: Workspace, vendors: Sequence[str], stages: Sequence[str], triages: Sequence[str]
+) -> list["Tracked"]:
+    from ledger.history.stages import track
+
+    with open_history(workspace.root) as history:
+        found = track(workspace.watches, standings(workspace.claims, history), history)
+    return [
+        tracked
+        for tracked in found
+        if overlap(vendors, [tracked.watch.vendor])
+        and overlap(stages, [tracked.stage])
+        and overlap(triages, [tracked.watch.triage])
+    ]

@@ -42,7 +42,7 @@ def sweep(
     if len(passed_over) == len(claims):
         raise LedgerError(f"{claims[0].id} cannot be swept: {passed_over[claims[0].id]}.")
     try:
-        plan = _plan_commits if options.commits else _plan_releases
+        plan = _plan_commits if options.commits else plan_releases
         sweeps = [plan(claim, world, options) for claim in claims if claim.id not in passed_over]
     except CannotCheck as failure:
         raise LedgerError(scrub(str(failure))) from failure
@@ -50,12 +50,23 @@ def sweep(
         for planned in sweeps:
             if refusal := refuse_retracted(planned.claim, history.corrections):
                 raise LedgerError(f"{refusal.reason}.")
-        if not options.refresh:
+    return replace(run_sweeps(sweeps, world, scrub, options, progress), passed_over=passed_over)
+
+
+def run_sweeps(
+    sweeps: Sequence[Sweep],
+    world: World,
+    scrub: Scrubber,
+    options: SweepOptions,
+    progress: Progress,
+) -> SweepReport:
+    if not options.refresh:
+        with open_history(world.root) as history:
             sweeps = [_with_known(planned, history) for planned in sweeps]
-    recorder = SweepRecorder(workspace.root, sweeps)
+    recorder = SweepRecorder(world.root, sweeps)
     known = sum(bool(point.entry) for planned in sweeps for point in planned.points)
     ran, interrupted = _run(sweeps, recorder, world, scrub, options, progress)
-    return SweepReport(recorder.finish(), ran, known, passed_over, interrupted)
+    return SweepReport(recorder.finish(), ran, known, {}, interrupted)
 
 
 def _obstacle(claim: Claim, options: SweepOptions) -> str | None:
@@ -84,7 +95,7 @@ def _plan_commits(claim: Claim, world: World, options: SweepOptions) -> Sweep:
     return Sweep(claim, "commit", points)
 
 
-def _plan_releases(claim: Claim, world: World, options: SweepOptions) -> Sweep:
+def plan_releases(claim: Claim, world: World, options: SweepOptions) -> Sweep:
     from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
     try:

@@ -1,7 +1,7 @@
 """`verify`: run the probes, and record what changed."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ledger.actions.checking import refuse_retracted
 from ledger.actions.running import in_parallel, open_world, tasks_for
@@ -10,6 +10,7 @@ from ledger.claims.workspace import Selection, Workspace
 from ledger.history.corrections import Corrections
 from ledger.history.reading import History, open_history
 from ledger.history.recording import Recorder
+from ledger.history.scrubbing import Scrubber
 from ledger.history.standing import standings
 from ledger.model.claim import Claim
 from ledger.model.errors import LedgerError
@@ -17,6 +18,7 @@ from ledger.model.observation import Result
 from ledger.model.outcome import Outcome
 from ledger.publish.progress import Progress
 from ledger.publish.verification import Verification
+from ledger.subjects.world import World
 
 
 @dataclass(frozen=True)
@@ -30,20 +32,34 @@ class VerifyOptions:
 
 
 def verify(workspace: Workspace, options: VerifyOptions, progress: Progress) -> Verification:
+    tracks = bool(workspace.watches) and not options.selection and not options.stale
     with open_history(workspace.root) as history:
-        claims, corrections = _choose(workspace, options, history), history.corrections
-    if not claims:
+        claims = [] if tracks and not workspace.claims else _choose(workspace, options, history)
+        corrections = history.corrections
+    if not claims and not tracks:
         return Verification([], nothing_to_do="Nothing is stale.")
+    world, scrub = open_world(workspace, progress, offline=options.offline, refresh=options.refresh)
     recorder = Recorder(workspace.root, dry=not options.record)
     interrupted = False
     try:
         with progress.counting(len(claims), "claims"):
-            _run(workspace, claims, options, corrections, recorder, progress)
+            _run(claims, world, scrub, options, corrections, recorder, progress)
+        if tracks:
+            from ledger.actions.track import refresh
+
+            recorder.sightings.extend(refresh(workspace, world, scrub, progress))
     except KeyboardInterrupt:
         interrupted = True
     recorder.finish()
     finished = [recorder.recorded[claim.id] for claim in claims if claim.id in recorder.recorded]
-    return Verification(finished, recorded=options.record, interrupted=interrupted)
+    done = Verification(finished, recorded=options.record, interrupted=interrupted)
+    if tracks and not interrupted:
+        from ledger.actions.track import conclude
+
+        return replace(
+            done, tracking=conclude(workspace, recorder, world, scrub, options.jobs, progress)
+        )
+    return done
 
 
 def _choose(workspace: Workspace, options: VerifyOptions, history: History) -> list[Claim]:
@@ -60,14 +76,14 @@ def _choose(workspace: Workspace, options: VerifyOptions, history: History) -> l
 
 
 def _run(
-    workspace: Workspace,
     claims: Sequence[Claim],
+    world: World,
+    scrub: Scrubber,
     options: VerifyOptions,
     corrections: Corrections,
     recorder: Recorder,
     progress: Progress,
 ) -> None:
-    world, scrub = open_world(workspace, progress, offline=options.offline, refresh=options.refresh)
     outcomes: dict[str, Outcome] = {}
 
     def receive(result: Result) -> None:

@@ -10,6 +10,8 @@ from ledger.model.refs import parse_ref
 from ledger.model.shapes import Choice, Fields, Flag, ListOf, MapOf, Number, Struct, Text
 from ledger.model.times import parse_duration
 from ledger.model.values import Record
+from ledger.model.watch import TRIAGES
+from ledger.probes.github import REF
 from ledger.probes.options import DOTTED_NAME, LOCATION, relative_path
 
 _SIMPLE_REQUIREMENT = re.compile(r"[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?(==\d+(\.\d+)*)?", re.ASCII)
@@ -125,7 +127,18 @@ _CONTROL = Struct(
 SHARED: Fields = {**_BASIC, "control": _CONTROL}
 MERGED = ("source", "conditions")
 CLAIM = Struct({"id": ID, "says": Text("the claim, in a sentence"), **SHARED}, ("id", "says"))
-FILE = Struct({**SHARED, "claims": ListOf(CLAIM)})
+WATCH = Struct(
+    {
+        "issue": REF,
+        "fix": ListOf(REF),
+        "fixed_when": ID,
+        "triage": Choice(TRIAGES),
+        "note": Text(),
+        "vendor": Text(),
+    },
+    required=("issue",),
+)
+FILE = Struct({**SHARED, "claims": ListOf(CLAIM), "watch": ListOf(WATCH)})
 
 
 def json_schema() -> Record:

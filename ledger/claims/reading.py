@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ledger.claims.keys import CLAIM, FILE, MERGED, SHARED
+from ledger.claims.keys import CLAIM, FILE, MERGED, SHARED, WATCH
 from ledger.claims.yaml_nodes import read_documents
 from ledger.model.claim import Claim
 from ledger.model.errors import Mistake
 from ledger.model.shapes import Node, Notes
 from ledger.model.values import Record
+from ledger.model.watch import Watch
 from ledger.probes import KINDS
 from ledger.probes.quotes import quote_probe
 
@@ -19,6 +20,7 @@ Pairs = dict[str, tuple[Node, Node]]
 class ClaimFile:
     # The scripts of these claims are named, but not read yet.
     claims: list[Claim] = field(default_factory=list)
+    watches: list[Watch] = field(default_factory=list)
     mistakes: list[Mistake] = field(default_factory=list)
 
 
@@ -33,6 +35,7 @@ def read_file(name: str, data: bytes) -> ClaimFile:
             continue
         top = dict(document.value)
         _, listed = top.pop("claims", (None, Node([], 0, 0)))
+        _, watched = top.pop("watch", (None, Node([], 0, 0)))
         before = len(notes.mistakes)
         defaults = FILE.read(Node(top, document.line, document.column), "the file", notes)
         defaults_are_sound = len(notes.mistakes) == before
@@ -41,7 +44,24 @@ def read_file(name: str, data: bytes) -> ClaimFile:
             file.claims += filter(None, claims)
         elif not listed.is_null:
             notes.add(listed, "`claims` is a list. Start each claim with `- id:`.")
+        file.watches += _watches(watched, defaults.get("vendor"), notes)
     return file
+
+
+def _watches(listed: Node, vendor: str | None, notes: Notes) -> Iterator[Watch]:
+    for node in listed.value if isinstance(listed.value, list) else [listed] * (not listed.is_null):
+        read = WATCH.read(node, "watch", notes)
+        if read and (ref := read.get("issue")):
+            yield Watch(
+                ref=ref,
+                vendor=read.get("vendor") or vendor or ref.partition("/")[0],
+                fixes=tuple(read.get("fix", ())),
+                fixed_when=read.get("fixed_when"),
+                triage=read.get("triage", "tracking"),
+                note=read.get("note"),
+                file=notes.file,
+                line=node.line,
+            )
 
 
 def _claim(node: Node, defaults: Record, defaults_are_sound: bool, notes: Notes) -> Claim | None:

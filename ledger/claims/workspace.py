@@ -8,10 +8,12 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from ledger.claims.links import mistakes_between
+from ledger.claims.watches import watch_list, watch_mistakes
 from ledger.model.claim import Claim
 from ledger.model.errors import InvalidFiles, LedgerError, Mistake
 from ledger.model.files import MOST_BYTES, decode
 from ledger.model.values import did_you_mean
+from ledger.model.watch import Watch
 
 
 def find_root(named: str | os.PathLike[str] | None = None) -> Path:
@@ -40,8 +42,8 @@ class Selection:
     def _admits(self, claim: Claim) -> bool:
         return (
             (not self.ids or any(fnmatchcase(n, p) for n in claim.names for p in self.ids))
-            and _overlap(self.vendors, [claim.vendor] if self.vendors else [])
-            and _overlap(self.tags, claim.get("tags", ()))
+            and overlap(self.vendors, [claim.vendor] if self.vendors else [])
+            and overlap(self.tags, claim.get("tags", ()))
         )
 
     def apply(self, claims: Sequence[Claim]) -> list[Claim]:
@@ -57,7 +59,7 @@ class Selection:
         raise LedgerError("there are no claims. Write some in a .yaml file under claims/.")
 
 
-def _overlap(wanted: Sequence[str], present: Sequence[str]) -> bool:
+def overlap(wanted: Sequence[str], present: Sequence[str]) -> bool:
     return not wanted or bool({w.casefold() for w in wanted} & {p.casefold() for p in present})
 
 
@@ -65,6 +67,11 @@ def _overlap(wanted: Sequence[str], present: Sequence[str]) -> bool:
 class Workspace:
     root: Path
     claims: tuple[Claim, ...]
+    listed_watches: tuple[Watch, ...] = ()
+
+    @cached_property
+    def watches(self) -> list[Watch]:
+        return watch_list(self.listed_watches, self.claims)
 
     @cached_property
     def by_id(self) -> dict[str, Claim]:
@@ -94,6 +101,7 @@ def load_workspace(root: Path) -> Workspace:
     from ledger.claims.reading import read_file
 
     claims: list[Claim] = []
+    watches: list[Watch] = []
     mistakes: list[Mistake] = []
     for path in _claim_files(root):
         name = path.relative_to(root).as_posix()
@@ -104,8 +112,9 @@ def load_workspace(root: Path) -> Workspace:
             mistakes.append(Mistake(name, 1, 1, f"{error.strerror}. Fix or remove the file."))
             continue
         claims += file.claims
+        watches += file.watches
         mistakes += file.mistakes
-    if mistakes := [*mistakes, *mistakes_between(claims)]:
+    if mistakes := [*mistakes, *mistakes_between(claims), *watch_mistakes(watches, claims)]:
         raise InvalidFiles(mistakes)
     script = cache(lambda path: read_script(root / path))
     with_scripts = [
@@ -114,7 +123,7 @@ def load_workspace(root: Path) -> Workspace:
         else claim
         for claim in claims
     ]
-    return Workspace(root, tuple(with_scripts))
+    return Workspace(root, tuple(with_scripts), tuple(watches))
 
 
 def read_script(path: Path) -> str | None:

@@ -3,7 +3,7 @@
 import click
 
 from ledger import __version__
-from ledger.cli import cache, checking, correcting, reading
+from ledger.cli import cache, checking, citing, correcting, reading
 from ledger.cli.shared import Commands
 
 
@@ -15,5 +15,11 @@ def main(folder: str | None, debug: bool) -> None:
     """Check what vendors claim against the real thing, and keep every change of verdict."""
 
 
-for command in (*checking.COMMANDS, *reading.COMMANDS, *correcting.COMMANDS, *cache.COMMANDS):
+for command in (
+    *checking.COMMANDS,
+    *reading.COMMANDS,
+    *citing.COMMANDS,
+    *correcting.COMMANDS,
+    *cache.COMMANDS,
+):
     main.add_command(command)

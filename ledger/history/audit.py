@@ -20,6 +20,7 @@ class Problem:
 @dataclass
 class Audit:
     problems: list[Problem] = field(default_factory=list)
+    citations: list[Record] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     runs: int = 0
     entries: int = 0
@@ -52,7 +53,7 @@ class Auditor:
         # What a damaged file held is unknown, so references to it would only repeat the news.
         problems = problems or [*self._missing_runs()] or [*self._missing_entries(), *self._rolls()]
         problems += self._blob_problems()
-        return Audit(problems, [], len(self._runs), len(self._entries), len(self._blobs))
+        return Audit(problems, [], [], len(self._runs), len(self._entries), len(self._blobs))
 
     def _read(self, path: str, file: RunFile) -> None:
         run = file.run

@@ -80,8 +80,17 @@ class History:
         ids = compact([entry.id for entry in (*own, *reaching)])
         return list(self._select("id in (select value from json_each(?))", ids))
 
-    def of_kind(self, kind: str) -> Iterator[Entry]:
-        return self._select("kind = ?", kind)
+    def successor(self, entry: Entry, claim: Claim | None) -> Entry | None:
+        """The entry that has taken this one's place: the claim's latest, or its release's."""
+        names = claim.names if claim else [str(entry.about)]
+        if entry.kind == "verdict":
+            latest = self.latest_of(names).entry
+            return self.entry(latest) if latest and latest != entry.id else None
+        same = ("kind", "sweep", "point")
+        peers = [e for e in self.entries(names) if all(e.get(k) == entry.get(k) for k in same)]
+        return (
+            peers[-1] if entry.kind in ("release", "issue") and peers[-1].id != entry.id else None
+        )
 
     def heads(self, names: Collection[str]) -> list[str]:
         """A claim's latest entries: one, or after a merge several."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ledger import __version__
+from ledger.history.issues import Sighting, record_sighting
 from ledger.history.reading import History, open_history
 from ledger.history.rolls import Latest, Roll
 from ledger.history.writing import Draft, Parts
@@ -37,10 +38,12 @@ class Recorder:
     """Only the last part of a run has its roll, so that the rolls of like runs are alike."""
 
     def __init__(self, root: Path, *, dry: bool = False) -> None:
-        self._root, self._dry = root, dry
+        self._root, self.dry = root, dry
         self._waiting: list[Result] = []
         self._parts = Parts()
         self.recorded: dict[str, Recorded] = {}
+        self.sightings: list[Sighting] = []
+        self.issue_entries: list[Entry] = []
 
     def add(self, result: Result) -> None:
         self._waiting.append(result)
@@ -49,7 +52,7 @@ class Recorder:
         if self._waiting and self._parts.is_due():
             with open_history(self._root) as history:
                 draft = self._draft(history)
-                if draft.entries and not self._dry:
+                if draft.entries and not self.dry:
                     draft.write()
             self._waiting = []
 
@@ -57,7 +60,10 @@ class Recorder:
         with open_history(self._root) as history:
             draft = self._draft(history)
             roll, environments = self._roll(draft)
-            if roll and not self._dry:
+            for sighting in self.sightings:
+                roll[sighting.key], entry = record_sighting(sighting, draft)
+                self.issue_entries += [entry] if entry else []
+            if roll and not self.dry:
                 draft.write(roll, {"environments": draft.blob(dict(sorted(environments.items())))})
 
     def _draft(self, history: History) -> Draft:

@@ -136,12 +136,13 @@ def last_listing(claim: Claim, history: History) -> str | None:
     return str(max(found)[1]) if found else None
 
 
-def recorded_sweep(claim: Claim, history: History) -> Sweep | None:
+def recorded_sweep(claim: Claim, history: History, only: str | None = None) -> Sweep | None:
     """The claim's last sweep, unless the claim was edited since."""
     if not (name := last_listing(claim, history)):
         return None
     listing = history.blob(name)
-    axis = listing["axis"]
+    if only not in (None, axis := listing["axis"]):
+        return None
     if (axis == "release" and not claim.get("package")) or listing["sweep"] != claim.sweep_key(
         axis
     ):

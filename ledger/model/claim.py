@@ -127,11 +127,16 @@ class Claim:
         return name[0] if name else None
 
     @property
+    def refs(self) -> list[str]:
+        """The issues and pull requests that it names."""
+        probed = [p.target for p in self.probes if p.kind in ("pull_request", "issue")]
+        return [*probed, *(ref for ref in self.get("issues", ()) if "://" not in ref)]
+
+    @property
     def vendor(self) -> str:
         if named := self.get("vendor") or self.package_name:
             return str(named)
-        on_github = [p.target for p in self.probes if p.kind in ("pull_request", "issue")]
-        for repository in [self.get("repo", ""), *on_github]:
+        for repository in [self.get("repo", ""), *self.refs]:
             parts = re.split(r"[/:]", repository.rstrip("/"))
             if len(parts) > 1 and not repository.startswith((".", "/", "~", "file:")):
                 return str(parts[-2])

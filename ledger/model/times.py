@@ -3,6 +3,8 @@
 import re
 from datetime import UTC, datetime, timedelta
 
+from ledger.model.values import count
+
 
 def stamp(moment: datetime) -> str:
     return moment.astimezone(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
@@ -45,3 +47,11 @@ def parse_duration(text: str) -> timedelta:
     if not match:
         raise ValueError("write a number with s, h, d or w, such as 14d.")
     return timedelta(**{units[match[2][0]]: int(match[1])})
+
+
+def age(earlier: str, later: str) -> str:
+    seconds = between(earlier, later).total_seconds()
+    for length, unit in ((86400, "day"), (3600, "hour"), (60, "minute")):
+        if seconds >= length:
+            return f"{count(int(seconds // length), unit)} ago"
+    return "just now"

@@ -1,7 +1,7 @@
 """`attribute`: whether a name can be imported or reached, and its value."""
 
 from ledger.judge.verdicts import has_matcher
-from ledger.model.claim import Probe
+from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Observation, Presence, Seen, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.values import Record, brief
@@ -27,6 +27,10 @@ def observe(probe: Probe, subject: Subject) -> Observation:
     return Presence(True, f"{found} ({reply['type']})", no_value)
 
 
+def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
+    return f"show(lambda: find({probe.target!r}))"
+
+
 KIND = Kind(
     name="attribute",
     basis=Basis.MEASURED,
@@ -34,5 +38,6 @@ KIND = Kind(
     options={**options.EXISTS, **options.VALUE_MATCHERS, **options.FAILS_ON},
     mistakes=options.needs_environment,
     question=question,
+    reproduce=reproduce,
     observe=observe,
 )

@@ -1,7 +1,7 @@
 """`call`: what one of the vendor's functions returns or raises."""
 
 from ledger.judge.verdicts import has_matcher
-from ledger.model.claim import Probe
+from ledger.model.claim import Claim, Probe
 from ledger.model.errors import Broken
 from ledger.model.observation import Decided, Observation, Seen
 from ledger.model.outcome import Basis, Judgement, Outcome
@@ -47,11 +47,16 @@ def observe(probe: Probe, subject: Subject) -> Observation:
     return Seen(f"the result of {call}", value)
 
 
+def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
+    return f"show(lambda: {spelled(f'find({probe.target!r})', probe)})"
+
+
 KIND = Kind(
     name="call",
     basis=Basis.MEASURED,
     target=options.DOTTED_NAME,
     options=options.CALL_OPTIONS,
     mistakes=options.needs_environment,
+    reproduce=reproduce,
     observe=observe,
 )

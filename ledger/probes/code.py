@@ -6,11 +6,11 @@ from itertools import islice
 from pathlib import Path
 
 from ledger.judge.excerpts import lines_sought
-from ledger.model.claim import Probe
+from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Observation, Seen, Undecided
 from ledger.model.outcome import Basis
-from ledger.model.values import count
-from ledger.probes import options
+from ledger.model.values import Record, count
+from ledger.probes import options, snippets
 from ledger.probes.kind import Kind
 from ledger.subjects.subject import Subject
 
@@ -53,6 +53,15 @@ def _text(file: Path) -> str:
         return file.read_text("utf-8", "replace")
 
 
+def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
+    path, words = probe.target.replace(".", "/"), snippets.sought(probe.options)
+    return (
+        f"base = next(pathlib.Path('venv').glob('lib/*/site-packages')) / {path!r}\n"
+        "files = sorted(base.rglob('*.py')) or [base.with_suffix('.py')]\n"
+        f"print(sum(grep(f, f.read_text(), {words!r}) for f in files), 'matches')"
+    )
+
+
 KIND = Kind(
     name="code",
     basis=Basis.MEASURED,
@@ -60,5 +69,6 @@ KIND = Kind(
     options=options.TEXT_MATCHERS,
     needs_matcher=True,
     mistakes=options.needs_environment,
+    reproduce=reproduce,
     observe=observe,
 )

@@ -70,6 +70,10 @@ def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
         yield "`command` is not run by a shell. Write a list, as in [python, --version]."
 
 
+def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
+    return f"print('exit code', subprocess.run({probe.target!r}).returncode)"
+
+
 KIND = Kind(
     name="command",
     basis=Basis.MEASURED,
@@ -77,5 +81,6 @@ KIND = Kind(
     options={**options.VALUE_MATCHERS, **options.FAILS_ON},
     mistakes=mistakes,
     scripts=scripts,
+    reproduce=reproduce,
     observe=observe,
 )

@@ -7,6 +7,7 @@ from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Observation, Presence, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.shapes import Text
+from ledger.model.values import Record
 from ledger.probes import options
 from ledger.probes.kind import Kind
 from ledger.subjects.subject import Subject
@@ -34,6 +35,18 @@ def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
         yield "`commit` is looked for in a repository. Add `repo`."
 
 
+def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
+    ref = probe.options.get("in") or claim.get("ref", "HEAD")
+    arguments = (
+        claim.get("repo"),
+        "merge-base",
+        "--is-ancestor",
+        probe.target,
+        read.get(f"ref {ref}", ref),
+    )
+    return f"print('contained:', git{arguments!r}.returncode == 0)"
+
+
 KIND = Kind(
     name="commit",
     basis=Basis.MEASURED,
@@ -41,5 +54,6 @@ KIND = Kind(
     options={"in": Text("a branch, tag or commit"), **options.EXISTS},
     mistakes=mistakes,
     uses_package=False,
+    reproduce=reproduce,
     observe=observe,
 )

@@ -11,7 +11,7 @@ from ledger.model.observation import Observation, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.shapes import Choice, ListOf, MapOf, Number, Struct, Text
 from ledger.model.values import Record, compact, did_you_mean
-from ledger.probes import options
+from ledger.probes import options, snippets
 from ledger.probes.kind import Kind
 from ledger.probes.results import ROW_OPTIONS
 from ledger.subjects.locations import open_location
@@ -21,6 +21,12 @@ if TYPE_CHECKING:
     from ledger.judge.comparisons import Side
 
 MOST_ROWS = 1_000_000
+_TEST = """gaps = [a[key] - b[key] for key in a if a[key] != b[key]]
+print("a", sum(a.values()) / len(a), "b", sum(b.values()) / len(b), "over", len(a), "rows")
+if gaps and {*a.values(), *b.values()} <= {0, 1}:
+    print("p", scipy.stats.binomtest(gaps.count(1), len(gaps)).pvalue)
+elif len(gaps) > 1:
+    print("p", scipy.stats.permutation_test([gaps], sum, permutation_type="samples").pvalue)"""
 
 
 def observe(probe: Probe, subject: Subject) -> Observation:
@@ -90,6 +96,22 @@ def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
         yield "rows are compared by mean, mrr or recall@K. Give both sides the same one."
 
 
+def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
+    from ledger.judge.comparisons import unfairness
+
+    lines = [
+        f"{name} = {{str(jmespath.search({side['key']!r}, row)): "
+        f"{snippets.score(side.get('metric', 'mean'), side['path'])} "
+        f"for row in {snippets.rows(side['results'], side, claim, read)}}}"
+        for name, side in probe.target.items()
+    ]
+    shared = claim.get("conditions", {})
+    conditions = [shared | side["conditions"] for side in probe.target.values()]
+    if unfair := unfairness(conditions[0], conditions[1], probe.options["rule"]):
+        return f"print({unfair!r})"
+    return "\n".join([*lines, _TEST])
+
+
 _SIDE = Struct(
     {
         "results": options.LOCATION,
@@ -116,5 +138,6 @@ KIND = Kind(
     mistakes=mistakes,
     locations=lambda probe: [side["results"] for side in probe.target.values()],
     uses_package=False,
+    reproduce=reproduce,
     observe=observe,
 )

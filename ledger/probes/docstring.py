@@ -1,6 +1,6 @@
 """`docstring`: the text that `help()` would show."""
 
-from ledger.model.claim import Probe
+from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Observation, Seen
 from ledger.model.outcome import Basis
 from ledger.model.values import Record
@@ -20,6 +20,10 @@ def observe(probe: Probe, subject: Subject) -> Observation:
     return Seen(f"the docstring of {probe.target}", reply["text"])
 
 
+def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
+    return f"print(inspect.getdoc(find({probe.target!r})))"
+
+
 KIND = Kind(
     name="docstring",
     basis=Basis.DOCUMENTED,
@@ -28,5 +32,6 @@ KIND = Kind(
     needs_matcher=True,
     mistakes=options.needs_environment,
     question=question,
+    reproduce=reproduce,
     observe=observe,
 )

@@ -1,6 +1,6 @@
 """`field`: whether a dataclass, a model or the like declares a field."""
 
-from ledger.model.claim import Probe
+from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Observation, Presence, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.shapes import Text
@@ -27,6 +27,13 @@ def observe(probe: Probe, subject: Subject) -> Observation:
     return Presence(False, f"{target} has no field {name} (fields: {fields})")
 
 
+def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
+    holders = "dataclass_fields attrs_attrs struct_fields fields annotations slots"
+    names = ["model_fields", "_fields", *(f"__{name}__" for name in holders.split())]
+    declared = f"next(filter(None, (getattr(find({probe.target!r}), n, 0) for n in {names})), [])"
+    return f"show(lambda: [getattr(field, 'name', field) for field in {declared}])"
+
+
 KIND = Kind(
     name="field",
     basis=Basis.MEASURED,
@@ -35,5 +42,6 @@ KIND = Kind(
     required=("name",),
     mistakes=options.needs_environment,
     question=question,
+    reproduce=reproduce,
     observe=observe,
 )

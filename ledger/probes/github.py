@@ -8,7 +8,7 @@ from ledger.model.observation import USUAL_SHELF_DAYS, Observation, Reading, See
 from ledger.model.outcome import Basis
 from ledger.model.refs import parse_ref
 from ledger.model.shapes import Choice, Text
-from ledger.model.values import digest
+from ledger.model.values import Record, digest
 from ledger.probes import options
 from ledger.probes.kind import Kind
 from ledger.subjects.subject import Subject
@@ -45,6 +45,12 @@ def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
         yield f"the state of this `{probe.kind}` can only be {', '.join(states)}. Use one of those."
 
 
+def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
+    collection = "/pulls/" if probe.kind == "pull_request" else "/issues/"
+    path = "/repos/" + probe.target.replace("#", collection)
+    return f"print(json.dumps(github({path!r}), indent=2))"
+
+
 PULL_REQUEST = Kind(
     name="pull_request",
     basis=Basis.MEASURED,
@@ -53,6 +59,7 @@ PULL_REQUEST = Kind(
     needs_matcher=True,
     mistakes=mistakes,
     uses_package=False,
+    reproduce=reproduce,
     observe=observe_pull_request,
 )
 ISSUE = Kind(
@@ -63,5 +70,6 @@ ISSUE = Kind(
     needs_matcher=True,
     mistakes=mistakes,
     uses_package=False,
+    reproduce=reproduce,
     observe=observe_issue,
 )

@@ -18,6 +18,8 @@ class Kind:
     basis: Basis
     target: Shape
     observe: Callable[[Probe, Subject], Observation]
+    # Python that shows the same with no help from us, given the claim and what was read.
+    reproduce: Callable[[Probe, Claim, Record], str]
     # Its own keys and the matchers that make sense for it.
     options: Fields = field(default_factory=dict)
     required: tuple[str, ...] = ()

@@ -6,7 +6,7 @@ from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Observation, Passages, Seen, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.shapes import Text
-from ledger.model.values import did_you_mean
+from ledger.model.values import Record, did_you_mean
 from ledger.probes import options
 from ledger.probes.kind import Kind
 from ledger.subjects.locations import headers
@@ -35,6 +35,10 @@ def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
         yield "`metadata` is read from a release. Add `package`."
 
 
+def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
+    return f"print(importlib.metadata.metadata({claim.package_name!r}).get_all({probe.target!r}))"
+
+
 KIND = Kind(
     name="metadata",
     basis=Basis.DOCUMENTED,
@@ -42,5 +46,6 @@ KIND = Kind(
     options=options.VALUE_MATCHERS,
     needs_matcher=True,
     mistakes=mistakes,
+    reproduce=reproduce,
     observe=observe,
 )

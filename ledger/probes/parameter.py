@@ -1,7 +1,7 @@
 """`parameter`: whether a function declares a parameter, and its default."""
 
 from ledger.judge.verdicts import has_matcher
-from ledger.model.claim import Probe
+from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Observation, Presence, Seen, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.shapes import Text
@@ -35,6 +35,10 @@ def observe(probe: Probe, subject: Subject) -> Observation:
     return Presence(True, reason, default if has_matcher(probe.options) else None)
 
 
+def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
+    return f"show(lambda: str(inspect.signature(find({probe.target!r}))))"
+
+
 KIND = Kind(
     name="parameter",
     basis=Basis.MEASURED,
@@ -48,5 +52,6 @@ KIND = Kind(
     required=("name",),
     mistakes=options.needs_environment,
     question=question,
+    reproduce=reproduce,
     observe=observe,
 )

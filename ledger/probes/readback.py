@@ -2,7 +2,7 @@
 
 import random
 
-from ledger.model.claim import Probe
+from ledger.model.claim import Claim, Probe
 from ledger.model.errors import Broken
 from ledger.model.observation import Decided, Observation
 from ledger.model.outcome import Basis, Judgement, Outcome
@@ -24,8 +24,7 @@ DECOYS = (
 )
 
 
-def new_sentinel() -> Record:
-    chance = random.SystemRandom()
+def new_sentinel(chance: random.Random) -> Record:
     name = "".join(chance.choice("bdfgklmnprstvz") + chance.choice("aeiou") for _ in range(4))
     code = f"{chance.choice('QXZ')}{chance.randrange(10**7, 10**8)}"
     # The query does not hold the code, so an answer cannot get it by echoing the question.
@@ -42,7 +41,7 @@ def new_sentinel() -> Record:
 
 
 def observe(probe: Probe, subject: Subject) -> Observation:
-    sentinel = new_sentinel()
+    sentinel = new_sentinel(random.SystemRandom())
     reply = subject.serve({"task": "reading_back", "script": probe.target, **sentinel})
     if reply["status"] != "returned":
         return script.failure(reply, subject, f"{probe.target} ({reply.get('during', 'loading')})")
@@ -83,11 +82,25 @@ def _loss(seen: Record, sentinel: Record) -> tuple[str, str] | None:
     return None
 
 
+def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
+    sentinel = new_sentinel(random.Random(claim.id))
+    return f"""store = runpy.run_path({probe.target!r})
+for key, text in {sentinel["records"]!r}:
+    settle(store["save"](key, text))
+print("saved", {sentinel["text"]!r})
+show(lambda: store["load"]({sentinel["key"]!r}))
+hits = settle(store["search"]({sentinel["query"]!r}))
+print("search", hits)
+if "answer" in store:
+    show(lambda: store["answer"]({sentinel["query"]!r}, hits))"""
+
+
 KIND = Kind(
     name="readback",
     basis=Basis.MEASURED,
     target=Text("a script, such as probes/store.py", parse=options.relative_path),
     options=options.FAILS_ON,
     scripts=lambda probe: [probe.target],
+    reproduce=reproduce,
     observe=observe,
 )

@@ -3,13 +3,14 @@
 import re
 from typing import TYPE_CHECKING
 
-from ledger.model.claim import Probe
+from ledger.model.claim import Claim, Probe
 from ledger.model.errors import Broken
 from ledger.model.files import decode
 from ledger.model.observation import Observation, Passages, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.shapes import Fields, Text
-from ledger.probes import options
+from ledger.model.values import Record
+from ledger.probes import options, snippets
 from ledger.probes.kind import Kind
 from ledger.subjects.locations import headers, open_location
 from ledger.subjects.subject import Subject
@@ -73,6 +74,12 @@ def render(text: str, declared: str, subject: Subject) -> "Document":
     return subject.world.once(("document", text, declared), parse)
 
 
+def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
+    text = f"{snippets.content(probe.target, claim, read)}.decode(errors='replace')"
+    words = snippets.sought(probe.options)
+    return f"print(grep({probe.target!r}, {text}, {words!r}), 'matches in the source')"
+
+
 KIND = Kind(
     name="readme",
     basis=Basis.DOCUMENTED,
@@ -82,5 +89,6 @@ KIND = Kind(
     mistakes=lambda probe, claim: options.needs_location(probe.target, claim),
     locations=lambda probe: [probe.target],
     uses_package=False,
+    reproduce=reproduce,
     observe=observe,
 )

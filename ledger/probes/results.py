@@ -9,7 +9,7 @@ from ledger.model.observation import Observation, Seen, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.shapes import Choice, Either, Fields, Literal, MapOf, Struct, Text
 from ledger.model.values import Json, Record, brief
-from ledger.probes import options
+from ledger.probes import options, snippets
 from ledger.probes.kind import Kind
 from ledger.subjects.locations import open_location
 from ledger.subjects.subject import Subject
@@ -82,6 +82,18 @@ def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
         yield "`results` needs each row's value. Add `path`."
 
 
+def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
+    metric = probe.options["metric"]
+    rows = snippets.rows(probe.target, probe.options, claim, read)
+    figure = {"count": "len(values)", "sum": "sum(values)", "median": "statistics.median(values)"}
+    percentile = f"scipy.stats.scoreatpercentile(values, {metric[1:]})"
+    computed = percentile if metric[0] == "p" else figure.get(metric, "sum(values) / len(values)")
+    return (
+        f"values = [{snippets.score(metric, probe.options.get('path', '@'))} for row in {rows}]\n"
+        f"print({metric!r}, {computed}, 'over', len(values), 'rows')"
+    )
+
+
 KIND = Kind(
     name="results",
     basis=Basis.RECOMPUTED,
@@ -102,5 +114,6 @@ KIND = Kind(
     mistakes=mistakes,
     locations=lambda probe: [probe.target],
     uses_package=False,
+    reproduce=reproduce,
     observe=observe,
 )

@@ -1,7 +1,7 @@
 """`script`: what a plain function of the user's returns, run in the claim's environment."""
 
 from ledger.judge.verdicts import has_matcher
-from ledger.model.claim import Probe
+from ledger.model.claim import Claim, Probe
 from ledger.model.errors import Broken, Unavailable
 from ledger.model.observation import Decided, Observation, Raised, Seen
 from ledger.model.outcome import Basis, Judgement, Outcome
@@ -49,11 +49,17 @@ def observe(probe: Probe, subject: Subject) -> Observation:
     return Seen(f"the result of {name}", value)
 
 
+def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
+    path, function = probe.target.split("::")
+    return f"show(lambda: {call.spelled(f'runpy.run_path({path!r})[{function!r}]', probe)})"
+
+
 KIND = Kind(
     name="script",
     basis=Basis.MEASURED,
     target=Text("a function, as in probes/vendor.py::my_check", parse=_target),
     options=options.CALL_OPTIONS,
     scripts=lambda probe: [probe.target.split("::")[0]],
+    reproduce=reproduce,
     observe=observe,
 )

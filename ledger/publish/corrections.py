@@ -84,6 +84,8 @@ def audit_json(audit: Audit) -> Record:
 
 def audit_text(audit: Audit) -> str:
     blocks = [[inert(f"{p.path}: {p.damage}"), inert(f"    {p.remedy}")] for p in audit.problems]
+    cited = "{file}:{line}: cites {entry:.12} ({claim}), which is {status}"
+    blocks.append([inert(cited.format(**citation)) for citation in audit.citations])
     size = [
         count(audit.runs, "run"),
         count(audit.entries, "entry", "entries"),

@@ -19,6 +19,7 @@ def entry_json(entry: Entry, history: History) -> Record:
     return {
         "id": entry.id,
         "claim": entry.get("claim"),
+        "ref": entry.get("ref"),
         "kind": entry.kind,
         "verdict": entry.verdict,
         "causes": entry.get("causes", []),
@@ -55,6 +56,9 @@ def _summary(entry: Entry, history: History) -> str:
         parts.append(f"(cause: {', '.join(causes)})")
     if entry.get("rule_edited"):
         parts.append("[rule edited]")
+    if entry.kind == "issue":
+        changes = ", ".join(entry.get("changes"))
+        parts.append(entry.get("state") + (f" (changed: {changes})" if changes else ""))
     if entry.kind == "release":
         parts.append("(swept)")
     if target := entry.get("script") or entry.get("target", "")[:SHORT_ID]:
@@ -91,6 +95,8 @@ def show_text(standing: Standing | None, entry: Entry | None, history: History) 
         blocks += [_claim_block(history.claim_of(entry)), *_evidence_blocks(entry, history)]
     elif standing:
         blocks.append(_claim_block(standing.claim))
+    if entry and entry.kind == "issue":
+        blocks.append([heading(str(entry.about)), *facts(history.evidence(entry).get("facts", {}))])
     if entry:
         corrections = history.corrections
         remarks = [corrections.retraction_of(entry), *corrections.reviews_of(entry)]

@@ -3,11 +3,15 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from ledger.history.recording import Recorded
 from ledger.model.outcome import Basis, Outcome
 from ledger.model.values import Record, count
 from ledger.publish.terminal import Row, conditions_text, heading, paragraphs, table
+
+if TYPE_CHECKING:
+    from ledger.publish.issues import Tracking
 
 INTERRUPTED = 130
 # Past this many, rows that are as expected are only counted.
@@ -21,6 +25,7 @@ class Verification:
     interrupted: bool = False
     # Said instead of a report when an empty run is no mistake.
     nothing_to_do: str = ""
+    tracking: "Tracking | None" = None
 
     @property
     def summary(self) -> dict[str, int]:
@@ -31,13 +36,19 @@ class Verification:
         summary = self.summary
         if self.interrupted:
             return INTERRUPTED
-        if summary[Outcome.ERROR] or (strict and summary[Outcome.SKIPPED]):
+        skipped = summary[Outcome.SKIPPED] or (self.tracking and self.tracking.problems)
+        if summary[Outcome.ERROR] or (strict and skipped):
             return 2
         return 1 if any(item.result.unexpected for item in self.claims) else 0
 
     def to_json(self) -> Record:
         claims = [self._claim_json(item) for item in self.claims]
-        return {"claims": claims, "summary": self.summary, "interrupted": self.interrupted}
+        return {
+            "claims": claims,
+            "summary": self.summary,
+            "issues": self.tracking and self.tracking.to_json(),
+            "interrupted": self.interrupted,
+        }
 
     def _claim_json(self, item: Recorded) -> Record:
         result, claim = item.result, item.result.claim
@@ -68,7 +79,9 @@ class Verification:
         if not everything and len(sections["As expected"]) > MOST_LISTED:
             sections["As expected"] = []
         blocks = [[heading(title), *table(rows)] for title, rows in sections.items() if rows]
-        return paragraphs([*blocks, self._closing()])
+        return paragraphs(
+            [*blocks, self.tracking.lines() if self.tracking else [], self._closing()]
+        )
 
     def _closing(self) -> list[str]:
         counts = ", ".join(

@@ -1,16 +1,21 @@
 """Pull requests and issues, as the records that probes judge."""
 
+import json
+import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeVar
 
 from ledger.model.errors import Broken, CannotCheck
+from ledger.model.files import read_cached, write_atomically
 from ledger.model.refs import split_ref
 from ledger.model.times import between
-from ledger.model.values import Json, Record
+from ledger.model.values import Json, Record, digest
 from ledger.subjects.github_api import GitHubApi
 from ledger.subjects.once import Once
+from ledger.subjects.repositories import github_token
 
 T = TypeVar("T")
 
@@ -24,17 +29,17 @@ class Item:
 
 
 class GitHub:
-    def __init__(self, api: GitHubApi) -> None:
-        self.api = api
+    def __init__(self, api: GitHubApi, cache: Path) -> None:
+        self.api, self._cache = api, cache / "replies"
         self._once = Once()
 
     def pull_request(self, ref: str, *, needs_closer: bool = False) -> Item:
-        body = self._get(ref, "pulls")
+        body = self.get(ref, "pulls")
         facts = parsed(ref, pull_request_facts, body)
         if facts["state"] == "closed":
             # Only the issue behind a pull request says who closed it unmerged.
             try:
-                facts["closed_by"] = parsed(ref, issue_facts, self._get(ref, "issues"))["closed_by"]
+                facts["closed_by"] = parsed(ref, issue_facts, self.get(ref, "issues"))["closed_by"]
             except CannotCheck:
                 if needs_closer:
                     raise
@@ -43,7 +48,7 @@ class GitHub:
         return Item(facts, private, moved_to(ref, body.get("html_url")))
 
     def issue(self, ref: str) -> Item:
-        body = self._get(ref, "issues")
+        body = self.get(ref, "issues")
         facts = parsed(ref, issue_facts, body)
         moved = moved_to(ref, body.get("html_url"))
         return Item(facts, self.is_private(split_ref(moved or ref)[0]), moved)
@@ -60,10 +65,23 @@ class GitHub:
             return True
         return not isinstance(body, dict) or body.get("private") is not False
 
-    def _get(self, ref: str, collection: str) -> Json:
+    def get(self, ref: str, collection: str) -> Json:
         repository, number = split_ref(ref)
         path = f"/repos/{repository}/{collection}/{number}"
-        return self._once(path, lambda: self.api.request("GET", path)).body
+        return self._once(path, lambda: self._revalidate(path))
+
+    def _revalidate(self, path: str) -> Json:
+        """GitHub is always asked. With a token, "not modified" costs nothing against the limit."""
+        file = (
+            self._cache / f"{digest(os.environ.get('GITHUB_API_URL'), github_token(), path)}.json"
+        )
+        kept = read_cached(file)
+        reply = self.api.request("GET", path, headers=kept and {"If-None-Match": kept["etag"]})
+        if kept and reply.status == 304:
+            return kept["body"]
+        if etag := reply.headers.get("etag"):
+            write_atomically(file, json.dumps({"etag": etag, "body": reply.body}))
+        return reply.body
 
 
 def parsed(ref: str, read: Callable[[Json], T], body: Json) -> T:

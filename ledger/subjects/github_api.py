@@ -55,6 +55,12 @@ class GitHubApi:
                 self._closed = str(outage)
                 raise
 
+    def graphql(self, query: str) -> Reply:
+        return self.request("POST", self._requester().graphql_url, body={"query": query})
+
+    def stop(self, reason: Unavailable) -> None:
+        self._closed = str(reason)
+
     def _requester(self) -> "Requester":
         from github import Auth, Consts, Github
 

@@ -28,3 +28,6 @@ class Once:
         if isinstance(answer, CannotCheck):
             raise answer.with_traceback(None)
         return cast(T, answer)
+
+    def forget(self, key: Hashable) -> None:
+        self._answers.pop(key, None)

@@ -84,6 +84,11 @@ class Repository:
     def too_shallow(self) -> Broken:
         return Broken(f"{self.name} is a shallow clone; run `git fetch --unshallow` there")
 
+    def tags_containing(self, commit: str) -> list[str]:
+        if self.shallow:
+            raise self.too_shallow()
+        return self._run("tag", "--contains", commit, "--no-column").split()
+
     def changes(self, tip: str, paths: Sequence[str]) -> list[tuple[str, str, list[str]]]:
         """Each commit that changed these files, oldest first: its hash, day and such parents."""
         if self.shallow:

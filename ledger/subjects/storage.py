@@ -20,7 +20,9 @@ PARTS = (
     "indexes",
     "releases",
     "resolutions",
+    "replies",
     "workers",
+    "explorer",
 )
 
 

@@ -56,7 +56,7 @@ class World:
         from ledger.subjects.github import GitHub
         from ledger.subjects.github_api import GitHubApi
 
-        return self.once("github", lambda: GitHub(GitHubApi(self.offline)))
+        return self.once("github", lambda: GitHub(GitHubApi(self.offline), self.cache))
 
     def release(self, setup: Setup) -> Release:
         if not (package := setup.package):
@@ -84,10 +84,15 @@ class World:
         return self.once(("repository", name, pinned), open_it)
 
     def discard_if_large(self, setup: Setup) -> None:
-        """Removes an environment that this run built. It cannot be used in this run again."""
+        """Removes an environment that this run built."""
         folder = self._built.pop(setup, None)
         if folder and storage.size_of([folder]) > LARGE_ENVIRONMENT:
+            self.once.forget(setup)
             storage.remove(folder)
+
+    def keep_environments(self) -> None:
+        """Those built so far are in regular use, and are not to be discarded."""
+        self._built.clear()
 
     def _build(self, setup: Setup) -> Environment:
         release = self.release(setup) if setup.package else None

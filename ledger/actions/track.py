@@ -1,0 +1,170 @@
+"""Refreshes the watched issues, finds the releases that have their fixes, and tries those."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from ledger.actions.checking import refuse_retracted
+from ledger.actions.sweep import SweepOptions, plan_releases, run_sweeps
+from ledger.claims.workspace import Workspace
+from ledger.history.issues import Sighting, known
+from ledger.history.reading import open_history
+from ledger.history.recording import Recorder
+from ledger.history.scrubbing import Scrubber
+from ledger.history.stages import fix_of, fix_refs, releases_key, track
+from ledger.history.standing import standings
+from ledger.history.sweeps import Sweep
+from ledger.model.errors import CannotCheck
+from ledger.model.refs import split_ref
+from ledger.model.values import Record
+from ledger.model.watch import Watch
+from ledger.probes import KINDS
+from ledger.publish.issues import Tracking
+from ledger.publish.progress import Progress
+from ledger.subjects.tracking import Tracker
+from ledger.subjects.world import World
+
+
+def refresh(
+    workspace: Workspace, world: World, scrub: Scrubber, progress: Progress
+) -> Iterator[Sighting]:
+    """Each item once, as soon as it is read, so that an interruption keeps it."""
+    watches = workspace.watches
+    with open_history(workspace.root) as history:
+        before = {watch.key: known(watch.key, history).facts for watch in watches}
+        refs = {ref.lower(): ref for w in watches for ref in (w.ref, *fix_refs(w, before[w.key]))}
+        age = {key: history.latest_of([key]).observed_run for key in refs}
+    fixes = {ref for watch in watches for ref in fix_refs(watch, before[watch.key])}
+    fixes |= {p.target for c in workspace.claims for p in c.probes if p.kind == "pull_request"}
+    tracker, seen = Tracker(world.github), dict(before)
+    # Whatever the rate limit cut off last time is now the oldest, and goes first.
+    waiting = [refs[key] for key in sorted(refs, key=age.__getitem__)]
+    while waiting:
+        packages = _packages(workspace, seen)
+        with progress.counting(len(waiting), "issues"):
+            for ref, facts in tracker.refresh(waiting, fixes):
+                if isinstance(facts, CannotCheck):
+                    yield Sighting(ref.lower(), problem=scrub(str(facts)))
+                else:
+                    seen[ref.lower()] = seen.get(ref.lower(), {}) | facts
+                    problem = _add_releases(ref, facts, packages.get(ref.lower(), set()), world)
+                    yield Sighting(ref.lower(), scrub(facts), problem and scrub(problem))
+                progress.advance()
+                progress.show()
+        # The pull requests that have just turned out to close an issue.
+        found = {ref.lower(): ref for watch in watches for ref in fix_refs(watch, seen[watch.key])}
+        waiting = [ref for key, ref in found.items() if key not in refs]
+        refs |= found
+        fixes.update(waiting)
+
+
+def _packages(workspace: Workspace, facts: Mapping[str, Record]) -> dict[str, set[str]]:
+    """For each possible fix, the packages whose releases are to have it."""
+    packages: dict[str, set[str]] = {}
+    for watch in workspace.watches:
+        if watch.fixed_when and (package := workspace.by_id[watch.fixed_when].package_name):
+            for ref in (watch.ref, *fix_refs(watch, facts[watch.key])):
+                packages.setdefault(ref.lower(), set()).add(package)
+    return packages
+
+
+def _add_releases(ref: str, facts: Record, packages: set[str], world: World) -> str | None:
+    """Adds to a merged pull request's facts. What stood in the way is returned."""
+    if not facts.get("merge_commit"):
+        return None
+    from ledger.subjects.tags import versions_containing
+
+    name = split_ref(facts["moved_to"] or ref)[0]
+    try:
+        repository, project = world.repository(name), name.partition("/")[2]
+        for package in (None, *sorted(packages)):
+            tagged = versions_containing(
+                repository, facts["merge_commit"], [project, package or ""]
+            )
+            facts[releases_key(package)] = (
+                _published(package, tagged, world) if package else [*map(str, tagged)]
+            )
+    except CannotCheck as failure:
+        return f"its releases are unknown: {failure}"
+    return None
+
+
+def _published(package: str, tagged: Sequence[object], world: World) -> list[str]:
+    from packaging.version import Version
+
+    releases = world.index.releases(package)
+    return [r.version for r in releases if not r.yanked and Version(r.version) in tagged]
+
+
+def conclude(
+    workspace: Workspace,
+    recorder: Recorder,
+    world: World,
+    scrub: Scrubber,
+    jobs: int | None,
+    progress: Progress,
+) -> Tracking:
+    """After the refresh is recorded: tries the fixes, and says where everything stands."""
+    problems = [sighting for sighting in recorder.sightings if sighting.problem]
+    if not recorder.dry and not world.offline:
+        world.keep_environments()
+        problems += _try_fixes(workspace, world, scrub, jobs, progress)
+    with open_history(workspace.root) as history:
+        tracked = track(workspace.watches, standings(workspace.claims, history), history)
+    refreshed = sum(bool(sighting.facts) for sighting in recorder.sightings)
+    return Tracking(tracked, refreshed, recorder.issue_entries, problems)
+
+
+def _try_fixes(
+    workspace: Workspace, world: World, scrub: Scrubber, jobs: int | None, progress: Progress
+) -> list[Sighting]:
+    """Runs each `fixed_when` on the first and the newest release that should have the fix.
+
+    The verdicts are recorded as a sweep's are. What could not be checked is returned.
+    """
+    wanted: dict[str, dict[Watch, list[str] | None]] = {}
+    with open_history(workspace.root) as history:
+        for watch in workspace.watches:
+            claim = workspace.by_id.get(watch.fixed_when or "")
+            if not (claim and claim.get("package") and known(watch.key, history).facts):
+                continue
+            corrections = history.corrections
+            halted = refuse_retracted(claim, corrections) or corrections.retirement_of(claim.names)
+            if not halted and any(KINDS[probe.kind].reads_release(probe) for probe in claim.probes):
+                fix = fix_of(watch, claim, history)
+                releases = (fix.releases or []) if "merged" in fix.states else None
+                wanted.setdefault(claim.id, {})[watch] = releases
+    problems, sweeps = [], []
+    for name, watches in wanted.items():
+        try:
+            sweeps.append(
+                _plan(plan_releases(workspace.by_id[name], world, SweepOptions()), watches)
+            )
+        except CannotCheck as failure:
+            problems += [Sighting(watch.key, problem=scrub(str(failure))) for watch in watches]
+    report = run_sweeps(sweeps, world, scrub, SweepOptions(jobs=jobs), progress)
+    if report.interrupted:
+        raise KeyboardInterrupt
+    for sweep in report.sweeps:
+        for point in sweep.points:
+            if point.asked and point.outcome and not point.verdict:
+                problem = f"{sweep.claim.id} is {point.outcome} at {point.version}: {point.reason}"
+                problems += [
+                    Sighting(watch.key, problem=problem) for watch in wanted[sweep.claim.id]
+                ]
+    return problems
+
+
+def _plan(whole: Sweep, watches: Mapping[Watch, list[str] | None]) -> Sweep:
+    newest = [point.version for point in whole.points if not point.left_out][-1:]
+    versions = {
+        v
+        for listed in watches.values()
+        for v in (newest if listed is None else listed[:1] + listed[-1:])
+    }
+    points = [
+        point
+        if point.version in versions
+        else replace(point, asked=False, left_out=point.left_out or "not tried")
+        for point in whole.points
+    ]
+    return replace(whole, points=points)

@@ -1,0 +1,80 @@
+"""Commands about vendors' issues."""
+
+import click
+
+from ledger.cli import shared
+
+
+@click.command()
+@click.option("--vendor", "vendors", multiple=True, help="Only this vendor's.")
+@click.option(
+    "--stage",
+    "stages",
+    multiple=True,
+    type=click.Choice(["reported", "proposed", "merged", "released", "verified"]),
+    help="Only those at this stage.",
+)
+@click.option(
+    "--triage",
+    "triages",
+    multiple=True,
+    type=click.Choice(["tracking", "deferred", "not-applicable"]),
+    help="Only those triaged so.",
+)
+@shared.json_option
+def issues(
+    vendors: tuple[str, ...], stages: tuple[str, ...], triages: tuple[str, ...], as_json: bool
+) -> None:
+    """List the watched issues, alerts first. It needs no network."""
+    from ledger.actions.lookup import watched
+    from ledger.publish.issues import issues_json, issues_text
+
+    found = watched(shared.workspace(), vendors, stages, triages)
+    shared.emit(issues_json(found) if as_json else issues_text(found))
+
+
+@click.command()
+@click.argument("name", metavar="ID-or-ENTRY")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["markdown", "text", "json"]),
+    default="markdown",
+    help="Markdown by default.",
+)
+@click.option(
+    "--post", "target", metavar="OWNER/NAME#N", help="Preview it as a comment on that issue."
+)
+@click.option("--yes", is_flag=True, help="Send the comment.")
+@shared.json_option
+def cite(name: str, form: str, target: str | None, yes: bool, as_json: bool) -> None:
+    """Write evidence that is ready to paste into an issue."""
+    from ledger.actions.cite import post, prepare
+    from ledger.model.refs import parse_ref
+
+    if yes and not target:
+        raise click.UsageError("--yes goes with --post.")
+    try:
+        ref = target and parse_ref(target)
+    except ValueError:
+        raise click.BadParameter("write owner/name#123.", param_hint="--post") from None
+    citation, names = prepare(shared.workspace(), name, for_posting=bool(ref))
+    done, address = post(citation, names, ref) if ref and yes else (None, None)
+    if as_json or form == "json":
+        shared.emit(
+            citation.to_json()
+            | {"markdown": citation.to_markdown(), "posted": done, "comment": address}
+        )
+    elif done:
+        from ledger.publish.terminal import inert
+
+        shared.emit(inert(f"The comment was {'left ' * (done == 'unchanged')}{done}: {address}"))
+    else:
+        shared.emit(
+            citation.to_text() if form == "text" and not ref else citation.to_markdown().rstrip()
+        )
+    if ref and not yes:
+        click.echo(f"Nothing was sent. Add --yes to post this on {ref}.", err=True)
+
+
+COMMANDS = (issues, cite)

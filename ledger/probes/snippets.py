@@ -1,0 +1,138 @@
+"""Python that reproductions share. A reproduction includes only the helpers that it calls."""
+
+import re
+from collections.abc import Mapping
+
+from ledger.model.claim import Claim
+from ledger.model.values import Json, Record, spelling, typed
+
+# Packages that a reproduction installs for its own use, when it mentions them.
+TOOLS = ("jmespath", "scipy")
+HELPERS = {
+    "settle": """
+def settle(value):
+    async def wait():
+        return [item async for item in value] if inspect.isasyncgen(value) else await value
+    if inspect.isawaitable(value) or inspect.isasyncgen(value):
+        value = asyncio.run(wait())
+    return list(value) if hasattr(value, "__next__") else value
+""",
+    "show": """
+def show(observe):
+    try:
+        print(repr(settle(observe())))
+    except BaseException as error:
+        print(f"{type(error).__name__}: {error}")
+""",
+    "find": """
+def find(name):
+    path, *rest = name.split(".")
+    found = __import__(path)
+    for part in rest:
+        path += "." + part
+        is_package = hasattr(found, "__path__")
+        if is_package and not hasattr(found, part) and importlib.util.find_spec(path):
+            importlib.import_module(path)
+        found = getattr(found, part)
+    return found
+""",
+    "download": """
+def download(name, url, sha256):
+    path = pathlib.Path.home() / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(urllib.request.urlopen(url).read())
+    assert hashlib.sha256(path.read_bytes()).hexdigest() == sha256, url
+""",
+    "from_sdist": """
+def from_sdist(release, path):
+    only = ["--no-deps", "--no-binary", release.split("==")[0], release]
+    subprocess.run([sys.executable, "-m", "pip", "download", "-qd", "sdist", *only], check=True)
+    archive = tarfile.open(next(pathlib.Path("sdist").iterdir()))
+    return archive.extractfile(archive.next().name.split("/")[0] + "/" + path).read()
+""",
+    "git": """
+def git(repository, *arguments):
+    if re.fullmatch(r"\\w[\\w.-]*/[\\w.-]+", repository):
+        repository = os.environ.get("GITHUB_SERVER_URL", "https://github.com") + "/" + repository
+    if not os.path.exists("clone"):
+        subprocess.run(["git", "clone", "-q", "--bare", "--", repository, "clone"], check=True)
+    return subprocess.run(["git", "-C", "clone", *arguments], stdout=subprocess.PIPE)
+""",
+    "github": """
+def github(path):
+    address = os.environ.get("GITHUB_API_URL", "https://api.github.com") + path
+    reply = json.load(urllib.request.urlopen(address))
+    return {key: value for key, value in reply.items() if key != "body" and "url" not in key}
+""",
+    "rows_of": """
+def rows_of(data, path):
+    text = (gzip.decompress(data) if data[:2] == b"\\x1f\\x8b" else data).decode("utf-8-sig")
+    if not text.lstrip().startswith(("{", "[")):  # Plain CSV; tidy a spreadsheet's export first.
+        def typed(cell):
+            try:
+                return json.loads(cell.lower() or "null")
+            except ValueError:
+                return cell
+        return [{k: typed(v) for k, v in row.items()} for row in csv.DictReader(io.StringIO(text))]
+    try:
+        whole = json.loads(text)
+    except ValueError:
+        return [json.loads(line) for line in text.split("\\n") if line.strip()]
+    if path or isinstance(whole, list):
+        return jmespath.search(path or "@", whole)
+    return next((value for value in whole.values() if isinstance(value, list)), [whole])
+""",
+    "grep": """
+def grep(name, text, words):
+    lines = [text.count("\\n", 0, found.start()) for found in re.finditer(words, text)]
+    for line in lines:
+        print(f"{name}:{line + 1}:", text.split("\\n")[line])
+    return len(lines)
+""",
+}
+
+
+def content(location: str, claim: Claim, read: Record) -> str:
+    """An expression for the bytes at a LOCATION, as they were."""
+    scheme, _, path = location.partition(":")
+    if location == "package":
+        installed = f"importlib.metadata.distribution({claim.package_name!r})"
+        return f"{installed}.read_text('METADATA').encode()"
+    if scheme == "sdist":
+        return f"from_sdist({read.get('package')!r}, {path!r})"
+    if scheme == "git":
+        commit = read.get(f"ref {claim.get('ref', 'HEAD')}", claim.get("ref", "HEAD"))
+        return f"git({claim.get('repo')!r}, 'show', {f'{commit}:{path}'!r}).stdout"
+    return f"pathlib.Path(os.environ['WORKSPACE'], {location!r}).read_bytes()"
+
+
+def rows(location: str, options: Mapping[str, Json], claim: Claim, read: Record) -> str:
+    """An expression for the rows at a LOCATION that pass `where`."""
+    every = f"rows_of({content(location, claim, read)}, {options.get('rows')!r})"
+    where = options.get("where")
+    if isinstance(where, dict):
+        return f"[row for row in {every} if all(row[k] == v for k, v in {typed(where)!r}.items())]"
+    return f"[row for row in {every} if jmespath.search({where!r}, row)]" if where else every
+
+
+def score(metric: str, path: str) -> str:
+    """An expression for what one `row` adds to a metric."""
+    value = f"jmespath.search({path!r}, row)"
+    if metric == "mrr":
+        return f"1 / ({value} or float('inf'))"
+    if metric.startswith("recall@"):
+        return f"int(({value} or float('inf')) <= {metric.partition('@')[2]})"
+    return value
+
+
+def sought(options: Mapping[str, Json]) -> str:
+    """A regular expression for what a text probe looks for."""
+    given = [options[key] for key in ("contains", "lacks", "figure") if key in options]
+    texts = [
+        spelling(item)
+        for value in given
+        for item in (value if isinstance(value, list) else [value])
+    ]
+    # A document's source may have markup, and a line break, between any two words.
+    patterns = [r"[\s*_`]*".join(map(re.escape, text.split())) for text in texts]
+    return str(options.get("matches") or "|".join(patterns) or r"\A")

@@ -1,0 +1,211 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from bs4 import BeautifulSoup
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from ledger.publish.citation import fenced, prose
+
+README = {"readme": "README.md", "contains": "fast"}
+HOSTILE = "@everyone #1 <img src=x> [a](javascript:b) ``` </details> <!-- \n```\n# Title"
+DEMO = '''
+    import dataclasses
+    VALUE = "forty-two"
+    @dataclasses.dataclass
+    class Point:
+        across: int
+    async def double(word, times=2):
+        """Says it twice."""
+        return word * times
+    def refuse(): raise ValueError("not today")
+'''
+STORE = """
+rows = {}
+def save(key, text): rows[key] = text
+def load(key): return rows[key]
+def search(query): return ["nothing of the kind"]
+"""
+
+
+def rendered(markdown):
+    return BeautifulSoup(MarkdownIt().render(markdown), "html.parser")
+
+
+def test_the_reproduction_of_every_kind_that_runs_code_shows_what_was_cited(
+    workspace, index, tmp_path
+):
+    index.publish("demo", "1.0", DEMO, python=">=3.8", readme="It is fast.")
+    script = "'''\nEND\n'''\nimport demo, os\ndef f(n): return os.environ['WORD'] + demo.VALUE * n"
+    workspace.write("probes/demo.py", script)
+    workspace.write("probes/store.py", STORE)
+    cases = {
+        "attribute": ({"attribute": "demo.VALUE"}, "forty-two"),
+        "absent": ({"attribute": "demo.Gone"}, "has no attribute"),
+        "parameter": ({"parameter": "demo.double", "name": "times"}, "times"),
+        "field": ({"field": "demo.Point", "name": "down"}, "across"),
+        "docstring": ({"docstring": "demo.double", "contains": "twice"}, "Says it twice."),
+        "code": ({"code": "demo", "contains": "not today"}, "demo/__init__.py:10"),
+        "metadata": ({"metadata": "Requires-Python", "equals": ">=3.8"}, ">=3.8"),
+        "readme": ({"readme": "package", "contains": "is fast"}, "It is fast."),
+        "call": ({"call": "demo.double", "args": ["ab"], "kwargs": {"times": 3}}, "ababab"),
+        "raises": ({"call": "demo.refuse"}, "ValueError: not today"),
+        "script": (
+            {"script": "probes/demo.py::f", "args": [1], "contains": "two"},
+            "it's forty-two",
+        ),
+        "command": (
+            {"command": ["python", "-c", "import demo; print(demo.VALUE.upper())"]},
+            "FORTY-TWO",
+        ),
+        "readback": ({"readback": "probes/store.py"}, "nothing of the kind"),
+    }
+    # Making an environment takes seconds, so several kinds share each claim.
+    groups = {f"g{n}": list(cases.values())[n::4] for n in range(4)}
+    claims = {name: {"probe": [probe for probe, _ in group]} for name, group in groups.items()}
+    workspace.claims(claims, package="demo", env={"WORD": "it's "})
+    workspace.verify()
+    index.publish("demo", "2.0")
+    clean = {"PATH": os.defpath, "PIP_INDEX_URL": index.address, "PIP_CONFIG_FILE": os.devnull}
+    clean |= {"PYTHON": sys._base_executable, "TMPDIR": str(tmp_path), "PIP_NO_CACHE_DIR": "1"}
+    for name, group in groups.items():
+        page = rendered(workspace.run("cite", name, code=0).stdout)
+        steps = page.select_one("code.language-sh").extract().text
+        run = subprocess.run(["sh", "-c", steps], env=clean, capture_output=True, text=True)
+        assert run.returncode == 0, steps + run.stderr
+        cited = page.text + str(workspace.json("show", name)["evidence"])
+        for _, observation in group:
+            assert observation in run.stdout and observation in cited
+
+
+def test_the_reproduction_of_a_figure_and_a_comparison(workspace):
+    for name, hits in (("a", 9), ("b", 2)):
+        workspace.write(
+            f"{name}.csv",
+            "id,rank\n" + "".join(f"{n},{1 if n < hits else ''}\n" for n in range(10)),
+        )
+    rows = {"path": "rank", "metric": "recall@1"}
+    sides = {
+        n: {"results": f"{n}.csv", "key": "id", **rows, "conditions": {"system": n}} for n in "ab"
+    }
+    probes = [
+        {"results": "a.csv", **rows, "figure": "90%"},
+        {"compare": sides, "rule": {"varies": "system"}},
+    ]
+    workspace.claims({"one": {"probe": probes}}, conditions={"dataset": "synthetic"})
+    workspace.verify(code=0)
+    citation = workspace.json("cite", "one")
+    program = citation["reproduction"].split("<<'END'\n")[1].split("\nEND")[0]
+    env = os.environ | {"WORKSPACE": str(workspace.root)}
+    output = subprocess.check_output([sys.executable, "-c", program], env=env, text=True)
+    assert "recall@1 0.9 over 10 rows" in output and "p 0.015625" in output
+    assert "p = 0.016" in citation["reason"] and "dataset: synthetic" in citation["markdown"]
+
+
+def test_a_citation_has_the_facts_and_keeps_vendor_text_inert(workspace, index):
+    index.publish("demo", "1")
+    index.publish("demo", "2", f"X = {HOSTILE!r}")
+    source = {"by": "vendor", "quote": HOSTILE, "url": "javascript:alert(1)"}
+    claim = {"says": HOSTILE, "source": source, "probe": {"attribute": "demo.X", "contains": "@"}}
+    workspace.claims({"one": claim}, package="demo==2", conditions={"mode": HOSTILE})
+    workspace.write("site/site.yaml", "url: https://example.org/ledger/")
+    entry = workspace.verify(code=0)["one"]["entry"]
+    workspace.run("sweep", "one", code=0)
+
+    markdown = workspace.run("cite", "one", code=0).stdout
+    page = rendered(markdown)
+
+    assert markdown.startswith(f"<!-- vendor-ledger claim=one entry={entry} -->")
+    assert [link["href"] for link in page("a")] == [
+        f"https://example.org/ledger/entries/{entry}.html"
+    ]
+    assert not page(["img", "h1"]) and len(page("details")) == 2
+    for block in page("pre"):
+        block.extract()
+    assert "@everyone" not in page.text and "#1" not in page.text
+    for fact in ("holds at demo 2", "MEASURED", "FAIL in 1, PASS since 2", "mode: "):
+        assert fact in page.text and fact in workspace.run("cite", "one", "--format=text").stdout
+
+
+@given(st.text("@#`*_<>&[]()\\!|~ a1\n:/", min_size=1))
+def test_any_text_renders_as_itself(text):
+    shown = rendered(f"x {prose(text)} x")
+    assert shown.text.replace("\u2060", "").split() == ["x", *text.split(), "x"]
+    assert [tag.name for tag in shown()] == ["p"]
+    assert [tag.name for tag in rendered(fenced(text))()] == ["pre", "code"]
+
+
+@pytest.fixture
+def cited(workspace, emulator):
+    emulator.call("POST", "/issues", title="It is slow")
+    workspace.write("README.md", "fast")
+    workspace.claims({"one": README, "two": README})
+    workspace.verify(code=0)
+
+    def post(name="one", code=0):
+        output = workspace.run("cite", name, "--post", "acme/demo#1", "--yes", code=code)
+        return output.stdout + output.stderr
+
+    return post, lambda: emulator.call("GET", "/issues/1/comments")
+
+
+def test_one_comment_per_claim_edited_later_and_only_our_own(workspace, emulator, cited):
+    post, comments = cited
+    preview = workspace.run("cite", "one", "--post", "acme/demo#1", code=0)
+    assert "Nothing was sent" in preview.stderr and not emulator.requests
+    emulator.call("POST", "/issues/1/comments", body=preview.stdout)
+
+    assert "posted" in post() and "unchanged" in post() and "posted" in post("two")
+    workspace.write("README.md", "slow")
+    workspace.claims({"renamed": {"probe": README, "formerly": "one"}})
+    workspace.verify()
+    assert "edited" in post("renamed")
+    found = [(comment["user"]["login"], "**FAIL" in comment["body"]) for comment in comments()]
+    assert found == [("acme", False), ("reporter", True), ("reporter", False)]
+
+
+def test_a_lost_reply_does_not_double_the_comment(emulator, cited):
+    post, comments = cited
+    emulator.loses = "POST"
+    assert "posted" in post() and "unchanged" in post()
+    assert len(comments()) == 1 == sum(request.method == "POST" for request in emulator.requests)
+
+
+def test_unsound_evidence_is_never_posted_and_a_long_one_fits(workspace, cited):
+    post, comments = cited
+    workspace.write("probes/long.py", "def f(): return True\n" + "# padding\n" * 10_000)
+    claims = {
+        "one": README,
+        "two": {"probe": README, "depends_on": "one"},
+        "long": {"script": "probes/long.py::f"},
+    }
+    workspace.claims(claims)
+    workspace.write("README.md", "slow")
+    entry = workspace.verify()["one"]["entry"]
+    assert "undermined" in post("two", code=2)
+    workspace.claims(claims | {"one": README | {"contains": "slow"}})
+    assert "edited" in post("one", code=2) and "edited" in post(entry, code=2)
+    workspace.run("retract", entry, "--reason", "Wrong.", code=0)
+    assert "retracted" in post(entry, code=2) and comments() == []
+    assert "retracted: Wrong." in workspace.run("cite", entry, code=0).stdout
+    post("long")
+    assert len(comments()[0]["body"]) < 65_536
+
+
+def test_the_audit_finds_citations_of_old_evidence(workspace):
+    workspace.write("README.md", "fast")
+    workspace.claims(
+        {"one": README, "two": README | {"contains": "f"}, "three": README | {"contains": "a"}}
+    )
+    entries = {name: result["entry"] for name, result in workspace.verify().items()}
+    workspace.write("notes/a.md", "\n".join(f"See {entry[:12]}." for entry in entries.values()))
+    workspace.run("audit", "--citations", ".", code=0)
+    workspace.run("retract", entries["one"], "--reason", "Wrong.", code=0)
+    workspace.write("README.md", "a")
+    workspace.verify("two")
+    found = workspace.json("audit", "--citations", ".", code=1)["citations"]
+    places = [(citation["file"], citation["line"], citation["status"]) for citation in found]
+    assert places == [("notes/a.md", 1, "retracted"), ("notes/a.md", 2, "superseded")]
