@@ -3,13 +3,19 @@ BIN := .venv/bin
 INSTALL := $(if $(PIP_INDEX_URL),UV_DEFAULT_INDEX="$${UV_DEFAULT_INDEX:-$$PIP_INDEX_URL}") \
 	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -c constraints.txt
 
-.PHONY: verify test lint bench constraints
+.PHONY: verify site serve test lint bench constraints
 
 verify: .venv/.tool
 	@$(BIN)/ledger verify $(ARGS)
 
+site: .venv/.tool
+	@$(BIN)/ledger site build $(ARGS)
+
+serve: .venv/.tool
+	@$(BIN)/ledger site serve $(ARGS)
+
 test: .venv/.dev
-	$(BIN)/pytest -n auto $(ARGS)
+	$(BIN)/pytest -n auto --dist loadgroup $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

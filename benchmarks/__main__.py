@@ -3,13 +3,15 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import facts, rows, sweep, tracker
+from benchmarks import facts, rows, scale, sweep, tracker
 
 BENCHMARKS = {
     "facts": facts.measure,
     "sweep": sweep.measure,
     "rows": rows.measure,
     "tracker": tracker.measure,
+    "claims": scale.by_claims,
+    "entries": scale.by_entries,
 }
 
 

@@ -13,7 +13,6 @@ from ledger.actions.secrets import scrubber_for
 from ledger.claims.workspace import Workspace
 from ledger.history.scrubbing import Scrubber
 from ledger.model.claim import Claim
-from ledger.model.errors import CannotCheck
 from ledger.model.observation import Result
 from ledger.model.values import Record
 from ledger.probes import KINDS
@@ -121,7 +120,7 @@ def _check_together(claims: Sequence[Claim], world: World, scrub: Scrubber) -> I
             if ask := KINDS[probe.kind].question:
                 by_package.setdefault(_package(probe.target), []).append(ask(probe))
     # Whatever goes wrong here goes wrong again for each claim, and is reported there.
-    with suppress(CannotCheck, OSError):
+    with suppress(Exception):
         for questions in by_package.values() if claims[0].probes else ():
             Subject(claims[0], world).prepare(questions)
     for claim in claims:

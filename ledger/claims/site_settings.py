@@ -8,10 +8,12 @@ from ledger.model.entry import Entry
 from ledger.model.errors import InvalidFiles
 from ledger.model.shapes import Flag, Notes, Struct, Text
 
+_ADDRESS = Text("an http or https address", r"https?://[^\s<>\"'()?#]+")
 SETTINGS = Struct(
     {
         "title": Text(),
-        "url": Text("the site's http or https address", r"https?://[^\s<>\"'()?#]+"),
+        "url": _ADDRESS,
+        "github": _ADDRESS,
         "description": Text(),
         "publish_private": Flag(),
     }
@@ -22,6 +24,7 @@ SETTINGS = Struct(
 class SiteSettings:
     title: str = "Vendor ledger"
     url: str | None = None
+    github: str = "https://github.com"
     description: str = "What vendors claim, checked against the real thing."
     publish_private: bool = False
 

@@ -3,7 +3,7 @@
 import click
 
 from ledger import __version__
-from ledger.cli import cache, checking, citing, correcting, reading
+from ledger.cli import cache, checking, citing, correcting, reading, site
 from ledger.cli.shared import Commands
 
 
@@ -20,6 +20,7 @@ for command in (
     *reading.COMMANDS,
     *citing.COMMANDS,
     *correcting.COMMANDS,
+    *site.COMMANDS,
     *cache.COMMANDS,
 ):
     main.add_command(command)

@@ -92,6 +92,21 @@ class History:
             peers[-1] if entry.kind in ("release", "issue") and peers[-1].id != entry.id else None
         )
 
+    def unowned(self) -> list[Entry]:
+        """The entries that are about no one claim or issue."""
+        return list(self._select("about is null"))
+
+    def names(self, where: str = "true") -> list[str]:
+        sql = f"select distinct about from entries where about is not null and {where} order by 1"
+        return [name for (name,) in self.index.query(sql)]
+
+    def private_names(self) -> list[str]:
+        return self.names("json_extract(record, '$.private')")
+
+    def last_run_at(self) -> str | None:
+        time: str | None = next(self.index.query("select max(recorded_at) from runs"))[0]
+        return time
+
     def heads(self, names: Collection[str]) -> list[str]:
         """A claim's latest entries: one, or after a merge several."""
         sql = "select entry from heads where about = ?"

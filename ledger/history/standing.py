@@ -54,9 +54,9 @@ class Standing:
         return bool(self.claim.probes) and outdated
 
 
-def standings(claims: Sequence[Claim], history: History) -> list[Standing]:
+def standings(claims: Sequence[Claim], history: History, time: str | None = None) -> list[Standing]:
     """Of all the workspace's claims, then of those that only the history still knows."""
-    time = history.time or now()
+    time = time or history.time or now()
     found = [_standing(claim, history, time) for claim in claims]
     found += [_standing(claim, history, time, missing=True) for claim in _missing(claims, history)]
     undermined = _undermined(found)

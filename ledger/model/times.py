@@ -55,3 +55,7 @@ def age(earlier: str, later: str) -> str:
         if seconds >= length:
             return f"{count(int(seconds // length), unit)} ago"
     return "just now"
+
+
+def stamp_of_day(day: str) -> str:
+    return f"{day}T00:00:00.000000Z"

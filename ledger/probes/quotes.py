@@ -2,7 +2,6 @@
 
 from ledger.judge.matchers import plain_words
 from ledger.model.claim import Claim, Probe
-from ledger.model.errors import CannotCheck
 from ledger.probes import docstring, readme
 from ledger.subjects.subject import Subject
 
@@ -19,7 +18,7 @@ def is_quoted(subject: Subject) -> bool | None:
         return None
     try:
         texts = _texts(probe, subject)
-    except (CannotCheck, OSError):
+    except Exception:  # Whatever it was, a quote never alters or costs the verdict.
         return None
     quote = plain_words(subject.claim.source["quote"])
     return None if texts is None else any(quote in plain_words(text) for text in texts)

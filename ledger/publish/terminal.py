@@ -10,7 +10,9 @@ from dataclasses import dataclass
 import click
 
 # Control codes, and the marks that reorder text.
-_ACTIVE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_ACTIVE = re.compile(
+    "[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
 _COLOURS = {
     "PASS": "green",
     "FAIL": "red",

@@ -44,8 +44,7 @@ class GitHub:
                 if needs_closer:
                     raise
                 del facts["closed_by"]
-        private = bool((body["base"].get("repo") or {}).get("private"))
-        return Item(facts, private, moved_to(ref, body.get("html_url")))
+        return Item(facts, in_private_repository(body), moved_to(ref, body.get("html_url")))
 
     def issue(self, ref: str) -> Item:
         body = self.get(ref, "issues")
@@ -89,6 +88,11 @@ def parsed(ref: str, read: Callable[[Json], T], body: Json) -> T:
         return read(body)
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         raise Broken(f"GitHub's reply about {ref} is malformed: {error!r}") from error
+
+
+def in_private_repository(body: Record) -> bool:
+    """Only a pull request's reply says."""
+    return bool((body.get("base", {}).get("repo") or {}).get("private"))
 
 
 def moved_to(ref: str, address: object) -> str | None:

@@ -6,7 +6,14 @@ from contextlib import suppress
 from ledger.model.errors import Broken, CannotCheck, Unavailable
 from ledger.model.refs import parse_ref, split_ref
 from ledger.model.values import Json, Record
-from ledger.subjects.github import GitHub, issue_facts, moved_to, parsed, pull_request_facts
+from ledger.subjects.github import (
+    GitHub,
+    in_private_repository,
+    issue_facts,
+    moved_to,
+    parsed,
+    pull_request_facts,
+)
 from ledger.subjects.github_api import NotFound
 
 BATCH = 100
@@ -93,10 +100,8 @@ class Tracker:
             body = self._github.get(moved_to(ref, body.get("html_url")) or ref, "pulls")
         facts = parsed(ref, _from_rest, body)
         moved = moved_to(ref, body.get("html_url"))
-        return facts | {
-            "moved_to": moved,
-            "private": self._github.is_private(split_ref(moved or ref)[0]),
-        }
+        private = in_private_repository(body) or self._github.is_private(split_ref(moved or ref)[0])
+        return facts | {"moved_to": moved, "private": private}
 
 
 def _from_rest(body: Json) -> Record:

@@ -5,6 +5,7 @@ import os
 import platform
 import re
 import sys
+import sysconfig
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -67,6 +68,8 @@ class Uv:
         self._cache = Path(os.environ.get("UV_CACHE_DIR") or cache / "uv").resolve()
         self._index, self.online = index, not offline
         self._processes, self._sandbox = processes, sandbox
+        # Finding uv reads these, and before Python 3.12 their first reading is not thread-safe.
+        sysconfig.get_config_vars()
 
     @cached_property
     def pythons(self) -> list[Python]:

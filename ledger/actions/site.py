@@ -1,0 +1,103 @@
+"""`site build` and `site serve`."""
+
+import json
+import shutil
+import socket
+import zipfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ledger.claims.site_settings import load_settings
+from ledger.claims.workspace import Workspace
+from ledger.history.reading import open_history
+from ledger.model.errors import CannotCheck, LedgerError
+from ledger.model.values import Record, count
+from ledger.probes.reproduction import reproduction
+from ledger.publish.site.content import Content
+from ledger.publish.site.database import NAME, metadata, write_database
+from ledger.publish.site.folder import replacing
+from ledger.publish.site.pages import Pages
+from ledger.publish.site.rendering import HERE
+from ledger.subjects.environments import READY
+from ledger.subjects.explorer_runtime import runtime
+from ledger.subjects.world import World
+
+
+@dataclass(frozen=True)
+class Built:
+    out: Path
+    claims: int
+    withheld: int
+    # Why there is no explorer, if there is none.
+    no_explorer: str | None
+
+    def to_json(self) -> Record:
+        return vars(self) | {"out": str(self.out), "explorer": not self.no_explorer}
+
+    def to_text(self) -> str:
+        lines = [f"Built {count(self.claims, 'claim')} into {self.out / 'index.html'}"]
+        if self.withheld:
+            left_out = count(self.withheld, "claim")
+            lines.append(f"Left out {left_out} with private evidence; see `publish_private`.")
+        return "\n".join(
+            [*lines, f"There is no explorer: {self.no_explorer}."] if self.no_explorer else lines
+        )
+
+
+def build(
+    workspace: Workspace, out: Path | None, explorer: bool, runtime_folder: Path | None
+) -> Built:
+    settings, site = load_settings(workspace.root), workspace.root / "site"
+    out = (out or site / "public").resolve()
+    with replacing(out) as draft:
+        no_explorer = (
+            _add_explorer(workspace, draft, runtime_folder) if explorer else "it was not asked for"
+        )
+        with open_history(workspace.root) as history:
+            content = Content(workspace, history, settings)
+            Pages(content, site, draft, reproduction, not no_explorer).write()
+            write_database(content, draft / f"{NAME}.db")
+        (draft / "metadata.json").write_text(json.dumps(metadata(content), indent=2))
+        # GitHub Pages would otherwise run Jekyll over the folder.
+        (draft / ".nojekyll").touch()
+    return Built(out, len(content.standings), content.withheld, no_explorer)
+
+
+def _add_explorer(workspace: Workspace, draft: Path, named: Path | None) -> str | None:
+    try:
+        files = runtime(World(workspace.root), named)
+    except CannotCheck as failure:
+        return f"{failure}. Install npm, or name a folder of its files with --runtime"
+    explorer = draft / "explorer"
+    for source in (files, HERE / "explorer"):
+        shutil.copytree(source, explorer, dirs_exist_ok=True, ignore=shutil.ignore_patterns(READY))
+    with zipfile.ZipFile(explorer / "datasette.zip", "a") as bundle:
+        bundle.writestr(
+            zipfile.ZipInfo("guarded_datasette.py"), (HERE / "guarded_datasette.py").read_bytes()
+        )
+    return None
+
+
+def serve(workspace: Workspace, port: int, announce: Callable[[str], None]) -> None:
+    import uvicorn
+
+    from ledger.publish.site.guarded_datasette import GuardedDatasette
+
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        raise LedgerError(
+            f"cannot listen on port {port}: {error.strerror}. Choose one with --port."
+        ) from error
+    with listener, TemporaryDirectory() as folder:
+        database = Path(folder, f"{NAME}.db")
+        with open_history(workspace.root) as history:
+            content = Content(workspace, history, load_settings(workspace.root))
+            write_database(content, database)
+        app = GuardedDatasette(str(database), metadata(content)).app()
+        announce(
+            f"Datasette is at http://127.0.0.1:{listener.getsockname()[1]}/{NAME} (Ctrl-C stops it)"
+        )
+        uvicorn.Server(uvicorn.Config(app, log_level="warning", lifespan="on")).run([listener])

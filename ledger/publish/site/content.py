@@ -1,0 +1,163 @@
+"""What the site shows, gathered from the history. Private evidence is left out here."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from ledger.claims.site_settings import SiteSettings, entry_path
+from ledger.claims.workspace import Workspace
+from ledger.history.reading import History
+from ledger.history.stages import Tracked, track
+from ledger.history.standing import Standing, standings
+from ledger.model.entry import Entry
+from ledger.model.times import stamp_of_day, today
+from ledger.model.values import digest
+
+# Flags that are news, as against those that only describe.
+_WORRYING = ("erroring", "retracted", "undermined", "withdrawn", "flaky", "stale", "edited")
+
+
+@dataclass(frozen=True)
+class Event:
+    """An entry, as a reader of the timeline meets it."""
+
+    entry: Entry
+    # first, change, recheck, corrected or swept for a verdict; else the entry's kind.
+    role: str
+    summary: str
+    previous: Entry | None = None
+    retraction: Entry | None = None
+    successor: Entry | None = None
+
+    @property
+    def path(self) -> str:
+        return entry_path(self.entry)
+
+    @property
+    def is_news(self) -> bool:
+        return self.role not in ("recheck", "swept")
+
+
+def events_of(entries: Sequence[Entry], history: History, standing: Standing | None) -> list[Event]:
+    """The entries of one claim or issue, oldest first."""
+
+    def line_of(entry: Entry) -> tuple[str, str, str]:
+        return entry.kind, entry.get("sweep"), entry.get("point")
+
+    newest = {line_of(entry): entry for entry in entries}
+    if standing and standing.entry:
+        newest[line_of(standing.entry)] = standing.entry
+    events = []
+    last: dict[tuple[str, str, str], Event] = {}
+    for entry in entries:
+        before = last.get(line_of(entry))
+        is_observation = entry.kind in ("verdict", "release", "issue")
+        latest = newest[line_of(entry)]
+        events.append(
+            Event(
+                entry,
+                *_describe(entry, before),
+                previous=before.entry if before else None,
+                retraction=history.corrections.retraction_of(entry),
+                successor=latest if is_observation and latest.id != entry.id else None,
+            )
+        )
+        last[line_of(entry)] = events[-1]
+    return events
+
+
+def _describe(entry: Entry, before: Event | None) -> tuple[str, str]:
+    at = f" at {entry.get('version')}" if entry.get("version") else ""
+    cause = f" (cause: {', '.join(entry.get('causes'))})" if entry.get("causes") else ""
+    match entry.kind:
+        case "release":
+            return "swept", f"{entry.verdict} at {entry.get('point')}, from a sweep"
+        case "verdict" if not before:
+            return "first", f"First checked: {entry.verdict}{at}"
+        case "verdict" if before and before.retraction:
+            return (
+                "corrected",
+                f"Corrected: {entry.verdict}{at}, in place of a retracted {before.entry.verdict}",
+            )
+        case "verdict" if before and before.entry.verdict != entry.verdict:
+            return "change", f"Changed from {before.entry.verdict} to {entry.verdict}{at}{cause}"
+        case "verdict":
+            return "recheck", f"Still {entry.verdict}{at}{cause}"
+        case "issue":
+            changes = (
+                f" (changed: {', '.join(entry.get('changes'))})" if entry.get("changes") else ""
+            )
+            return "issue" if changes else "recheck", f"Seen {entry.get('state')}{changes}"
+        case "review":
+            word = "agrees" if entry.get("agrees") else f"got {entry.verdict}"
+            return "review", f"Replayed by {entry.get('actor')}, who {word}: {entry.get('reason')}"
+    verb = {"retraction": "Retracted", "redaction": "Output redacted", "retirement": "Retired"}
+    what = f" all that rests on {entry.get('script')}" if entry.get("script") else ""
+    return entry.kind, f"{verb.get(entry.kind, entry.kind)}{what}: {entry.get('reason', '')}"
+
+
+def since(events: Sequence[Event]) -> str | None:
+    """When the latest verdict was first recorded, with no other in between."""
+    starts = [event for event in events if event.role in ("first", "change", "corrected")]
+    return starts[-1].entry.recorded_at if starts else None
+
+
+def concerns(standing: Standing) -> list[str]:
+    if "retired" in standing.flags:
+        return []
+    unexpected = standing.verdict and standing.claim.expect not in ("any", standing.verdict)
+    found = [flag for flag in _WORRYING if flag in standing.flags]
+    return [f"expected {standing.claim.expect}", *found] if unexpected else found
+
+
+def vendor_path(vendor: str) -> str:
+    """Names that a slug would confuse get a fingerprint, so that no address ever moves."""
+    name = vendor.casefold()
+    slug = re.sub(r"[^a-z0-9]+", "-", name).strip("-")[:60]
+    return f"vendors/{slug if slug == name else f'{slug}-{digest(name)[:6]}'.lstrip('-')}.html"
+
+
+class Content:
+    def __init__(self, workspace: Workspace, history: History, settings: SiteSettings) -> None:
+        self.history, self.settings, self._workspace = history, settings, workspace
+        private = () if settings.publish_private else history.private_names()
+        self._hidden = set(private)
+        # Ages are reckoned from a moment that holds all day, so that one day's builds are alike.
+        self.updated = history.last_run_at()
+        everything = standings(
+            workspace.claims, history, max(stamp_of_day(today()), self.updated or "")
+        )
+        self._all_standings = everything
+        self.standings = [s for s in everything if self._hidden.isdisjoint(s.claim.names)]
+        self.withheld = len(everything) - len(self.standings)
+
+    @cached_property
+    def vendors(self) -> dict[str, list[Standing]]:
+        spelling: dict[str, str] = {}
+        found: dict[str, list[Standing]] = {}
+        for standing in self.standings:
+            name = spelling.setdefault(standing.claim.vendor.casefold(), standing.claim.vendor)
+            found.setdefault(name, []).append(standing)
+        return {name: found[name] for name in sorted(found, key=str.casefold)}
+
+    @cached_property
+    def issues(self) -> list[Tracked]:
+        tracked = track(self._workspace.watches, self._all_standings, self.history)
+        return [
+            item
+            for item in tracked
+            if self._hidden.isdisjoint(
+                [item.watch.key, item.watch.fixed_when, *map(str.lower, item.fix.pull_requests)]
+            )
+            # One that only withheld claims name would give them away.
+            and (item.watch.file or not self._hidden.issuperset(item.watch.claims))
+        ]
+
+    def other_stories(self) -> Iterator[list[Event]]:
+        """The entries that belong to no listed claim: issues, and retractions of scripts."""
+        listed = {name for standing in self._all_standings for name in standing.claim.names}
+        for name in self.history.names():
+            if name not in listed and name not in self._hidden:
+                yield events_of(list(self.history.entries([name])), self.history, None)
+        yield events_of(self.history.unowned(), self.history, None)

@@ -1,0 +1,82 @@
+"""Claims by releases. Neighbouring releases in which nothing differs share a column."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from packaging.version import InvalidVersion, Version
+
+from ledger.history.standing import Standing
+from ledger.history.sweeps import PASSED_OVER, Sweep
+from ledger.model.entry import Entry
+
+
+@dataclass(frozen=True)
+class Cell:
+    # A verdict, SKIPPED or ERROR; empty where the release was not tried.
+    outcome: str
+    releases: str
+    columns: int
+    entry: Entry | None
+
+
+@dataclass(frozen=True)
+class Matrix:
+    package: str
+    columns: list[tuple[str, str]]
+    rows: list[tuple[Standing, list[Cell]]]
+
+
+Results = dict[str, tuple[str, Entry | None]]
+
+
+def results_of(standing: Standing, sweep: Sweep | None) -> Results:
+    """The outcome at each release that is known to exist, with its entry."""
+    points = sweep.points if sweep and sweep.axis == "release" else ()
+    found: Results = {
+        p.version: (p.outcome or "", p.entry) for p in points if p.left_out not in PASSED_OVER
+    }
+    if standing.verdict and standing.entry and standing.entry.get("release"):
+        found[standing.entry.get("release")] = standing.verdict, standing.entry
+    return found
+
+
+def matrices(standings: Sequence[Standing], results: Mapping[str, Results]) -> list[Matrix]:
+    packages: dict[str, list[Standing]] = {}
+    # Swept claims tell more, so they come first.
+    for standing in sorted(standings, key=lambda s: len(results[s.claim.id]) < 2):
+        if results.get(standing.claim.id):
+            packages.setdefault(str(standing.claim.package_name), []).append(standing)
+    return [
+        _matrix(name, its, [results[s.claim.id] for s in its]) for name, its in packages.items()
+    ]
+
+
+def _matrix(package: str, standings: Sequence[Standing], results: Sequence[Results]) -> Matrix:
+    def outcomes(version: str) -> list[str]:
+        return [found.get(version, ("", None))[0] for found in results]
+
+    versions = sorted({version for found in results for version in found}, key=_order)
+    groups = [list(group) for _, group in groupby(versions, outcomes)]
+    rows = [
+        (standing, _cells(groups, found))
+        for standing, found in zip(standings, results, strict=True)
+    ]
+    return Matrix(package, [(group[0], group[-1]) for group in groups], rows)
+
+
+def _cells(groups: Sequence[list[str]], results: Results) -> list[Cell]:
+    cells = []
+    for outcome, run in groupby(groups, lambda group: results.get(group[0], ("", None))[0]):
+        columns = list(run)
+        first, last = columns[0][0], columns[-1][-1]
+        releases = first if first == last else f"{first} to {last}"
+        cells.append(Cell(outcome, releases, len(columns), results.get(first, ("", None))[1]))
+    return cells
+
+
+def _order(version: str) -> tuple[Version, str]:
+    try:
+        return Version(version), version
+    except InvalidVersion:
+        return Version("0"), version

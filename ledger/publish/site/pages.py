@@ -1,0 +1,171 @@
+"""The permanent pages, written one claim at a time so that a long history fits in memory."""
+
+import heapq
+import json
+import shutil
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from ledger.history.standing import Standing
+from ledger.history.sweeps import Sweep, recorded_sweep
+from ledger.model.claim import Claim
+from ledger.model.values import Record, clip, digest
+from ledger.publish.citation import cite, observed_text
+from ledger.publish.site.content import Content, Event, concerns, events_of, since, vendor_path
+from ledger.publish.site.matrix import Results, matrices, results_of
+from ledger.publish.site.rendering import HERE, Renderer
+from ledger.publish.status import standing_json
+from ledger.publish.sweeps import sweep_json
+
+Reproduce = Callable[[Claim, Record, Record], str]
+CLAIMS_PER_PAGE = 150
+NEWS_KEPT = 50
+
+
+class Pages:
+    def __init__(
+        self, content: Content, site: Path, out: Path, reproduce: Reproduce, explorer: bool
+    ) -> None:
+        self._content, self._history = content, content.history
+        self._site, self._out, self._reproduce = site, out, reproduce
+        shared = {"site": content.settings, "explorer": explorer, "updated": content.updated}
+        shared["github"] = content.settings.github.rstrip("/")
+        self._render = Renderer(site / "templates", out, shared)
+        self._news: list[Event] = []
+        self._results: dict[str, Results] = {}
+        self._explorer = explorer
+
+    def write(self) -> None:
+        issues: dict[str, list[object]] = {}
+        for tracked in self._content.issues:
+            for name in tracked.watch.claims:
+                issues.setdefault(name, []).append(tracked)
+        for standing in self._content.standings:
+            self._claim(standing, issues.get(standing.claim.id, []))
+        for events in self._content.other_stories():
+            self._entries(events, None, None)
+        for vendor, standings in self._content.vendors.items():
+            tables = matrices(standings, self._results)
+            others = [standing for standing in standings if not self._results[standing.claim.id]]
+            self._render.page(
+                "vendor.html",
+                vendor_path(vendor),
+                vendor=vendor,
+                standings=standings,
+                matrices=tables,
+                others=others,
+            )
+        self._overviews()
+        for static in (HERE / "static", self._site / "static"):
+            if static.is_dir():
+                shutil.copytree(
+                    static, self._out / "static", dirs_exist_ok=True, copy_function=shutil.copyfile
+                )
+
+    def _claim(self, standing: Standing, issues: Sequence[object]) -> None:
+        claim, history = standing.claim, self._history
+        events = events_of(history.story(claim.names), history, standing)
+        sweep = recorded_sweep(claim, history)
+        shown = self._entries([event for event in events if event.entry.about], standing, sweep)
+        self._results[claim.id] = results_of(standing, sweep)
+        citation = None
+        if standing.entry and standing.verdict:
+            citation = cite(
+                standing.entry, standing, history, self._content.settings, shown["reproduction"]
+            )
+        values = {"standing": standing, "claim": claim, "sweep": sweep, "since": since(events)}
+        self._render.page(
+            "claim.html",
+            f"claims/{claim.id}.html",
+            events=events,
+            issues=issues,
+            citation=citation,
+            **values | shown,
+        )
+        facts = standing_json(standing) | {
+            "says": claim.says,
+            "vendor": claim.vendor,
+            "source": claim.source,
+        }
+        facts |= {"since": citation and since(events), "reason": citation and citation.reason}
+        facts |= {
+            "sweep": sweep and sweep_json(sweep),
+            "permalink": citation and citation.permalink,
+        }
+        for name in claim.names:
+            self._render.file(f"claims/{name}.json", json.dumps(facts) + "\n")
+            self._render.page("badge.svg", f"badges/{name}.svg", standing=standing)
+            if name != claim.id:
+                self._render.page("moved.html", f"claims/{name}.html", claim=claim)
+
+    def _entries(
+        self, events: Sequence[Event], standing: Standing | None, sweep: Sweep | None
+    ) -> Record:
+        """Writes each one's page, and returns what the standing entry's page showed."""
+        history = self._history
+        current: Record = {}
+        for event in events:
+            entry = event.entry
+            shown: Record = {}
+            if entry.verdict:
+                recorded, evidence = history.claim_of(entry), history.evidence(entry)
+                environment = history.environment(entry)
+                shown = {"entry": entry, "recorded": recorded, "evidence": evidence}
+                shown |= {"environment": environment, "observed": observed_text(evidence)}
+                shown["reproduction"] = self._reproduce(recorded, environment, evidence["read"])
+            self._render.page(
+                "entry.html",
+                event.path,
+                event=event,
+                standing=standing,
+                sweep=sweep,
+                **shown | {"entry": entry},
+            )
+            if standing and standing.verdict and standing.entry and entry.id == standing.entry.id:
+                current = shown
+        news = [*self._news, *(event for event in events if event.is_news)]
+        self._news = heapq.nlargest(
+            NEWS_KEPT, news, key=lambda e: (e.entry.recorded_at, e.role != "first")
+        )
+        return current
+
+    def _overviews(self) -> None:
+        content, render = self._content, self._render
+        standings = content.standings
+        pages = [
+            standings[at : at + CLAIMS_PER_PAGE] for at in range(0, len(standings), CLAIMS_PER_PAGE)
+        ]
+        for number, page in enumerate(pages[1:], 2):
+            render.page(
+                "list.html", f"list/{number}.html", standings=page, number=number, pages=len(pages)
+            )
+        tallies = {name: Counter(s.verdict for s in its) for name, its in content.vendors.items()}
+        first_page = pages[0] if pages else []
+        render.page(
+            "index.html",
+            "index.html",
+            content=content,
+            tallies=tallies,
+            news=self._news,
+            attention=list(filter(concerns, standings)),
+            standings=first_page,
+            pages=len(pages),
+        )
+        # A script, not JSON, because a page opened from disk may load the one and not the other.
+        rows = [
+            [
+                s.claim.id,
+                clip(s.claim.says, 200),
+                s.claim.vendor,
+                s.verdict or ("NONE" if s.claim.probes else "UNCHECKED"),
+                s.flags,
+                s.claim.get("tags", []),
+            ]
+            for s in standings
+        ]
+        render.file("claims.js", f"window.ledgerClaims = {json.dumps(rows)};\n")
+        render.page("issues.html", "issues.html", issues=content.issues, listed=self._results)
+        render.page("feed.xml", "feed.xml", news=self._news, feed_id=digest(content.settings.title))
+        if self._explorer:
+            render.page("explore.html", "explore.html")

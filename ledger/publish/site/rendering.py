@@ -1,0 +1,74 @@
+"""Jinja2, with everything escaped and the workspace's own templates first."""
+
+import json
+import re
+from pathlib import Path
+
+import jinja2
+from markupsafe import Markup
+
+from ledger.claims.site_settings import entry_path
+from ledger.history.stages import ALERTS
+from ledger.history.standing import FLAGS
+from ledger.model.errors import LedgerError
+from ledger.model.times import to_minute
+from ledger.model.values import clip, count
+from ledger.model.watch import STAGES
+from ledger.publish.citation import BASES, MEANINGS, subject_of
+from ledger.publish.issues import progress_text
+from ledger.publish.site.content import concerns, vendor_path
+from ledger.publish.terminal import inert
+
+HERE = Path(__file__).parent
+# So that no verdict is told from another by colour alone.
+SIGNS = {"PASS": "✓", "FAIL": "✕", "PARTIAL": "◐", "INCONCLUSIVE": "?", "ERROR": "!"}
+
+
+def _printable(value: object) -> object:
+    """Control codes are not even legal in the feed's XML."""
+    if isinstance(value, str) and not isinstance(value, Markup):
+        return inert(value)
+    return "" if value is None else value
+
+
+class Renderer:
+    def __init__(self, overrides: Path, out: Path, shared: dict[str, object]) -> None:
+        built_in = jinja2.FileSystemLoader(HERE / "templates")
+        own = jinja2.FileSystemLoader(overrides, encoding="utf-8-sig")
+        self._out = out
+        self._folders: set[str] = set()
+        self._jinja = jinja2.Environment(
+            loader=jinja2.ChoiceLoader([own, built_in, jinja2.PrefixLoader({"default": built_in})]),
+            autoescape=True,
+            finalize=_printable,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        self._jinja.globals |= {"FLAGS": FLAGS, "ALERTS": ALERTS, "STAGES": STAGES, "SIGNS": SIGNS}
+        self._jinja.globals |= {"BASES": BASES, "MEANINGS": MEANINGS, **shared}
+        self._jinja.globals |= {f.__name__: f for f in (concerns, count, progress_text, subject_of)}
+        self._jinja.filters |= {f.__name__: f for f in (clip, entry_path, vendor_path, to_minute)}
+        self._jinja.filters["json"] = lambda value: json.dumps(value, indent=2, ensure_ascii=False)
+        self._jinja.tests["web_address"] = lambda url: bool(re.match(r"https?://\S+$", str(url)))
+
+    def page(self, template: str, path: str, **values: object) -> None:
+        try:
+            text = self._jinja.get_template(template).render(
+                root="../" * path.count("/"), path=path, **values
+            )
+        except jinja2.TemplateSyntaxError as error:
+            raise LedgerError(
+                f"site/templates/{error.name}:{error.lineno}: {error.message}"
+            ) from error
+        except jinja2.TemplateError as error:
+            raise LedgerError(
+                f"{template} cannot be rendered: {error!r}. Check site/templates/."
+            ) from error
+        self.file(path, text.strip() + "\n")
+
+    def file(self, path: str, text: str) -> None:
+        if (folder := path.rpartition("/")[0]) not in self._folders:
+            (self._out / folder).mkdir(parents=True, exist_ok=True)
+            self._folders.add(folder)
+        with open(f"{self._out}/{path}", "w", encoding="utf-8", errors="replace") as file:
+            file.write(text)
