@@ -3,10 +3,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import facts, rows, scale, sweep, tracker
+from benchmarks import facts, rows, scale, startup, sweep, tracker
 
 BENCHMARKS = {
     "facts": facts.measure,
+    "startup": startup.measure,
     "sweep": sweep.measure,
     "rows": rows.measure,
     "tracker": tracker.measure,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from ledger.actions.checking import refuse_retracted
 from ledger.actions.running import in_parallel, open_world, tasks_for
-from ledger.claims.links import in_waves
+from ledger.claims.links import in_shard, in_waves
 from ledger.claims.workspace import Selection, Workspace
 from ledger.history.corrections import Corrections
 from ledger.history.reading import History, open_history
@@ -25,6 +25,8 @@ from ledger.subjects.world import World
 class VerifyOptions:
     selection: Selection = field(default_factory=Selection)
     stale: bool = False
+    # Which one, counting from 1, and of how many.
+    shard: tuple[int, int] = (1, 1)
     jobs: int | None = None
     offline: bool = False
     refresh: bool = False
@@ -32,12 +34,15 @@ class VerifyOptions:
 
 
 def verify(workspace: Workspace, options: VerifyOptions, progress: Progress) -> Verification:
-    tracks = bool(workspace.watches) and not options.selection and not options.stale
+    selects = options.selection or options.stale or options.shard[0] > 1
+    tracks = bool(workspace.watches) and not selects
     with open_history(workspace.root) as history:
         claims = [] if tracks and not workspace.claims else _choose(workspace, options, history)
         corrections = history.corrections
     if not claims and not tracks:
-        return Verification([], nothing_to_do="Nothing is stale.")
+        return Verification(
+            [], nothing_to_do="Nothing is stale." if options.stale else "This shard is empty."
+        )
     world, scrub = open_world(workspace, progress, offline=options.offline, refresh=options.refresh)
     recorder = Recorder(workspace.root, dry=not options.record)
     interrupted = False
@@ -72,6 +77,9 @@ def _choose(workspace: Workspace, options: VerifyOptions, history: History) -> l
     if options.stale:
         due = {s.claim.id for s in standings(workspace.claims, history) if s.is_due}
         claims = [claim for claim in claims if claim.id in due]
+    if options.shard != (1, 1):
+        ours = {claim.id for claim in in_shard(workspace.claims, *options.shard)}
+        claims = [claim for claim in claims if claim.id in ours]
     return active(workspace.with_dependencies(claims))
 
 

@@ -1,13 +1,25 @@
 """The keys of a claim file."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import date
 
 from ledger.claims.probe_shape import ProbeShape, probe_schema
+from ledger.model.errors import LedgerError
 from ledger.model.outcome import VERDICTS
 from ledger.model.refs import parse_ref
-from ledger.model.shapes import Choice, Fields, Flag, ListOf, MapOf, Number, Struct, Text
+from ledger.model.shapes import (
+    Choice,
+    Fields,
+    Flag,
+    ListOf,
+    MapOf,
+    Node,
+    Notes,
+    Number,
+    Struct,
+    Text,
+)
 from ledger.model.times import parse_duration
 from ledger.model.values import Record
 from ledger.model.watch import TRIAGES
@@ -139,6 +151,22 @@ WATCH = Struct(
     required=("issue",),
 )
 FILE = Struct({**SHARED, "claims": ListOf(CLAIM), "watch": ListOf(WATCH)})
+
+
+def read_options(options: Mapping[str, str | list[str] | None]) -> Record:
+    """Keys of a claim that were given on the command line, checked as in a file."""
+    notes, read = Notes(""), {}
+    for key, value in options.items():
+        if value:
+            items = (
+                Node(value, 0, 0)
+                if isinstance(value, str)
+                else Node([Node(v, 0, 0) for v in value], 0, 0)
+            )
+            read[key] = SHARED[key].read(items, f"--{key.replace('_', '-')}", notes)
+    if notes.mistakes:
+        raise LedgerError(notes.mistakes[0].message)
+    return read
 
 
 def json_schema() -> Record:

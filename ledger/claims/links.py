@@ -40,3 +40,17 @@ def in_waves(claims: Sequence[Claim]) -> Iterator[list[Claim]]:
     while ready := sorter.get_ready():
         yield [claims[position] for position in sorted(map(positions.__getitem__, ready))]
         sorter.done(*ready)
+
+
+def in_shard(claims: Sequence[Claim], number: int, total: int) -> list[Claim]:
+    """Split by declared environment. Claims that depend on each other stay together."""
+    groups = {claim.id: [claim] for claim in claims}
+    for claim in claims:
+        for name in claim.depends_on:
+            larger, smaller = sorted((groups[claim.id], groups[name]), key=len, reverse=True)
+            if larger is not smaller:
+                larger += smaller
+                groups.update((member.id, larger) for member in smaller)
+    distinct = {id(group): group for group in groups.values()}
+    keys = {key: min(claim.setup.key for claim in group) for key, group in distinct.items()}
+    return [c for c in claims if int(keys[id(groups[c.id])], 16) % total == number - 1]

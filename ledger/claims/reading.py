@@ -1,12 +1,11 @@
 """One claim file, from its bytes to claims with their defaults applied."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 from ledger.claims.keys import CLAIM, FILE, MERGED, SHARED, WATCH
+from ledger.claims.parsed import ClaimFile
 from ledger.claims.yaml_nodes import read_documents
 from ledger.model.claim import Claim
-from ledger.model.errors import Mistake
 from ledger.model.shapes import Node, Notes
 from ledger.model.values import Record
 from ledger.model.watch import Watch
@@ -14,14 +13,6 @@ from ledger.probes import KINDS
 from ledger.probes.quotes import quote_probe
 
 Pairs = dict[str, tuple[Node, Node]]
-
-
-@dataclass
-class ClaimFile:
-    # The scripts of these claims are named, but not read yet.
-    claims: list[Claim] = field(default_factory=list)
-    watches: list[Watch] = field(default_factory=list)
-    mistakes: list[Mistake] = field(default_factory=list)
 
 
 def read_file(name: str, data: bytes) -> ClaimFile:

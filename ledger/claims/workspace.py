@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from ledger.claims.links import mistakes_between
+from ledger.claims.parsed import ClaimFile, parsed
 from ledger.claims.watches import watch_list, watch_mistakes
 from ledger.model.claim import Claim
 from ledger.model.errors import InvalidFiles, LedgerError, Mistake
@@ -27,7 +28,9 @@ def find_root(named: str | os.PathLike[str] | None = None) -> Path:
         if named:
             break
     where = f"in {named}" if named else "here or above"
-    raise LedgerError(f"there is no claims/ folder {where}. Make one, or name a workspace with -C.")
+    raise LedgerError(
+        f"there is no claims/ folder {where}. Run `ledger init`, or name one with -C."
+    )
 
 
 @dataclass(frozen=True)
@@ -98,8 +101,6 @@ class Workspace:
 
 def load_workspace(root: Path) -> Workspace:
     """Raises InvalidFiles with every mistake in every file."""
-    from ledger.claims.reading import read_file
-
     claims: list[Claim] = []
     watches: list[Watch] = []
     mistakes: list[Mistake] = []
@@ -107,7 +108,7 @@ def load_workspace(root: Path) -> Workspace:
         name = path.relative_to(root).as_posix()
         try:
             with path.open("rb") as stream:
-                file = read_file(name, stream.read(MOST_BYTES + 1))
+                file = parsed(root, name, stream.read(MOST_BYTES + 1), _read_afresh)
         except OSError as error:
             mistakes.append(Mistake(name, 1, 1, f"{error.strerror}. Fix or remove the file."))
             continue
@@ -124,6 +125,13 @@ def load_workspace(root: Path) -> Workspace:
         for claim in claims
     ]
     return Workspace(root, tuple(with_scripts), tuple(watches))
+
+
+def _read_afresh(name: str, data: bytes) -> ClaimFile:
+    # This loads YAML and every probe kind, which `status` on unchanged files does without.
+    from ledger.claims.reading import read_file
+
+    return read_file(name, data)
 
 
 def read_script(path: Path) -> str | None:

@@ -3,7 +3,7 @@
 import click
 
 from ledger import __version__
-from ledger.cli import cache, checking, citing, correcting, reading, site
+from ledger.cli import cache, checking, citing, correcting, reading, site, starting
 from ledger.cli.shared import Commands
 
 
@@ -16,6 +16,7 @@ def main(folder: str | None, debug: bool) -> None:
 
 
 for command in (
+    *starting.COMMANDS,
     *checking.COMMANDS,
     *reading.COMMANDS,
     *citing.COMMANDS,

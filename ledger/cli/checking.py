@@ -1,11 +1,24 @@
 """Commands that validate and run claims."""
 
+import os
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from ledger.cli import shared
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from ledger.publish.verification import Verification
+
+
+def _shard(context: click.Context, option: click.Parameter, text: str) -> tuple[int, int]:
+    number, _, total = text.partition("/")
+    if not (number.isdecimal() and total.isdecimal() and 1 <= int(number) <= int(total)):
+        raise click.BadParameter("write such as 2/4; shards count from 1.")
+    return int(number), int(total)
 
 
 @click.command()
@@ -34,33 +47,57 @@ def check(schema: bool, as_json: bool) -> None:
 @shared.jobs_option
 @shared.offline_option
 @click.option("--refresh", is_flag=True, help="Resolve dependencies again.")
+@click.option(
+    "--shard", default="1/1", callback=_shard, metavar="I/N", help="Only the Ith of N parts."
+)
 @click.option("--no-record", is_flag=True, help="Leave the history as it is.")
 @click.option("--strict", is_flag=True, help="Exit with 2 if anything is skipped.")
+@click.option(
+    "--junit", type=click.Path(dir_okay=False), metavar="FILE", help="Write JUnit XML too."
+)
 @click.option("--all", "everything", is_flag=True, help="List every claim, however many.")
 @shared.json_option
 def verify(
     ids: tuple[str, ...],
     vendors: tuple[str, ...],
     tags: tuple[str, ...],
-    stale: bool,
-    jobs: int | None,
-    offline: bool,
-    refresh: bool,
     no_record: bool,
     strict: bool,
+    junit: str | None,
     everything: bool,
     as_json: bool,
+    **options: Any,
 ) -> None:
     """Run the probes and record what changed. An ID may be a glob."""
     from ledger.actions.verify import VerifyOptions, verify
     from ledger.claims.workspace import Selection
 
-    options = VerifyOptions(
-        Selection(ids, vendors, tags), stale, jobs, offline, refresh, not no_record
+    workspace = shared.workspace()
+    done = verify(
+        workspace,
+        VerifyOptions(Selection(ids, vendors, tags), record=not no_record, **options),
+        shared.progress(),
     )
-    done = verify(shared.workspace(), options, shared.progress())
     shared.emit(done.to_json() if as_json else done.to_text(everything=everything))
+    if junit or shared.under_github_actions():
+        _tell_ci(done, workspace.root, junit, as_json)
     sys.exit(done.exit_status(strict=strict))
+
+
+def _tell_ci(done: "Verification", root: "Path", junit: str | None, as_json: bool) -> None:
+    from pathlib import Path
+
+    from ledger.publish import ci
+
+    if junit:
+        Path(junit).parent.mkdir(parents=True, exist_ok=True)
+        Path(junit).write_bytes(ci.junit(done))
+    if shared.under_github_actions():
+        for line in ci.annotations(done, root):
+            click.echo(line, err=as_json)
+        if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+            with open(summary, "a", encoding="utf-8") as file:
+                file.write(ci.job_summary(done))
 
 
 @click.command()

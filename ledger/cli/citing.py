@@ -34,7 +34,7 @@ def issues(
 
 
 @click.command()
-@click.argument("name", metavar="ID-or-ENTRY")
+@click.argument("name", metavar="ID-or-ENTRY", shell_complete=shared.complete_ids)
 @click.option(
     "--format",
     "form",

@@ -26,7 +26,7 @@ def retract(entries: tuple[str, ...], scripts: tuple[str, ...], reason: str, as_
 
 
 @click.command()
-@click.argument("name", metavar="ID")
+@click.argument("name", metavar="ID", shell_complete=shared.complete_ids)
 @reason_option
 @shared.json_option
 def retire(name: str, reason: str, as_json: bool) -> None:

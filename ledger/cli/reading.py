@@ -36,7 +36,7 @@ def status(
 
 
 @click.command()
-@click.argument("name", required=False, metavar="[ID]")
+@click.argument("name", required=False, metavar="[ID]", shell_complete=shared.complete_ids)
 @shared.json_option
 def log(name: str | None, as_json: bool) -> None:
     """List the history, oldest first."""
@@ -52,7 +52,7 @@ def log(name: str | None, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("name", metavar="ID-or-ENTRY")
+@click.argument("name", metavar="ID-or-ENTRY", shell_complete=shared.complete_ids)
 @shared.json_option
 def show(name: str, as_json: bool) -> None:
     """Show the evidence of one claim or entry."""

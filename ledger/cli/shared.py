@@ -24,6 +24,21 @@ jobs_option = click.option(
 offline_option = click.option("--offline", is_flag=True, help="Use only what is in the cache.")
 
 
+def complete_ids(context: click.Context, parameter: click.Parameter, start: str) -> list[str]:
+    from ledger.claims.workspace import find_root, load_workspace
+    from ledger.model.errors import LedgerError
+
+    try:
+        claims = load_workspace(find_root(context.find_root().params.get("folder"))).by_id
+    except LedgerError:
+        return []
+    return [name for name in claims if name.startswith(start)]
+
+
+def under_github_actions() -> bool:
+    return os.environ.get("GITHUB_ACTIONS") == "true"
+
+
 def selection_options(command: F) -> F:
     command = click.option("--tag", "tags", multiple=True, help="Only claims with this tag.")(
         command
@@ -31,7 +46,7 @@ def selection_options(command: F) -> F:
     command = click.option("--vendor", "vendors", multiple=True, help="Only this vendor's.")(
         command
     )
-    return click.argument("ids", nargs=-1, metavar="[ID]...")(command)
+    return click.argument("ids", nargs=-1, metavar="[ID]...", shell_complete=complete_ids)(command)
 
 
 class Parsed(click.ParamType):  # type: ignore[type-arg]
@@ -93,6 +108,14 @@ def _report(error: Exception) -> None:
     else:
         message = f"ledger: a fault in the tool: {error!r}. `ledger --debug ...` shows where."
     click.echo(inert(message), err=True)
+    if mistakes and under_github_actions():
+        from ledger.publish.ci import annotation
+
+        for mistake in mistakes:
+            line = annotation(
+                "error", root() / mistake.file, mistake.line, "Invalid", mistake.message
+            )
+            click.echo(line, err="--json" in sys.argv)
     if "--json" in sys.argv:
         emit({"error": str(error), "mistakes": list(map(asdict, mistakes))})
 
@@ -127,6 +150,12 @@ def emit(report: object) -> None:
 
         # Indenting is slow, and only a person wants it.
         report = json.dumps(report, indent=2 if sys.stdout.isatty() else None)
+        report = report.replace("##[", "#\\u0023[")
+    elif under_github_actions():
+        import re
+
+        # The runner would obey vendor text that looks like one of its commands.
+        report = re.sub(r"(?m)(^\s*:(?=:)|##(?=\[))", "\\1\u2060", report)
     encoding = sys.stdout.encoding or "utf-8"
     printable = report.encode(encoding, "backslashreplace").decode(encoding)
     click.echo(printable, color=False if os.environ.get("NO_COLOR") else None)

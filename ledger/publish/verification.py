@@ -79,11 +79,9 @@ class Verification:
         if not everything and len(sections["As expected"]) > MOST_LISTED:
             sections["As expected"] = []
         blocks = [[heading(title), *table(rows)] for title, rows in sections.items() if rows]
-        return paragraphs(
-            [*blocks, self.tracking.lines() if self.tracking else [], self._closing()]
-        )
+        return paragraphs([*blocks, self.tracking.lines() if self.tracking else [], self.closing()])
 
-    def _closing(self) -> list[str]:
+    def closing(self) -> list[str]:
         counts = ", ".join(
             f"{number} {outcome}" for outcome, number in self.summary.items() if number
         )

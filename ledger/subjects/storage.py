@@ -20,6 +20,7 @@ PARTS = (
     "indexes",
     "releases",
     "resolutions",
+    "claims",
     "replies",
     "workers",
     "explorer",

@@ -108,8 +108,7 @@ def _absence(holder: Any, name: str, path: str) -> NotThere:
     if isinstance(holder, type):
         doubt = instance_hint(holder, name)
     elif isinstance(holder, types.ModuleType):
-        if _imported_if_possible(holder, name):
-            doubt = "the module imports it only when it can, so an extra may be missing"
+        doubt = _module_hint(holder, name)
     elif hasattr(type(holder), "__get__") and not inspect.isroutine(holder):
         doubt = f"{path} has a value only on instances"
     elif inspect.getattr_static(holder, name, MISSING) is not MISSING:
@@ -177,17 +176,19 @@ def _sets_on_instances(cls: type, name: str) -> bool:
     return False
 
 
-def _imported_if_possible(module: types.ModuleType, name: str) -> bool:
+def _module_hint(module: types.ModuleType, name: str) -> str | None:
+    """Why the module may have the name elsewhere, or later."""
     try:
         source = inspect.getsource(module)
     except (OSError, TypeError):
-        return False
-    if name not in source:
-        return False
-    for block in ast.parse(source).body:
+        return None
+    tree = ast.parse(source if name in source else "")
+    for block in tree.body:
         suppressed = isinstance(block, ast.With) and "suppress" in ast.dump(block.items[0])
         if suppressed or isinstance(block, ast.Try):
             for node in ast.walk(block):
                 if isinstance(node, ast.alias) and (node.asname or node.name) == name:
-                    return True
-    return False
+                    return "the module imports it only when it can, so an extra may be missing"
+    if any(isinstance(node, ast.Global) and name in node.names for node in ast.walk(tree)):
+        return "one of the module's functions sets it"
+    return None

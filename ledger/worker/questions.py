@@ -44,6 +44,9 @@ def parameter(found: Any, question: dict[str, Any]) -> dict[str, Any]:
     spelled = {stars.get(p.kind, "") + p.name: p for p in parameters.values()}
     declared = spelled.get(name) or parameters.get(name)
     reply: dict[str, Any] = {"declared": declared is not None, "names": list(spelled)}
+    reply["disguised"] = any(hasattr(found, name) for name in ("__wrapped__", "__signature__"))
+    if isinstance(found, type):
+        reply["disguised"] |= hasattr(inspect.getattr_static(found, "__init__"), "__wrapped__")
     if declared is not None and declared.default is not declared.empty:
         if repr(declared.default) == "<factory>":
             return {**reply, "computed_default": True}

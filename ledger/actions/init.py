@@ -1,0 +1,67 @@
+"""`init`: a workspace that verifies at once. It never overwrites a file."""
+
+import json
+import re
+from dataclasses import dataclass
+from importlib.metadata import PackageNotFoundError, distribution
+from pathlib import Path
+
+from ledger.claims.keys import json_schema
+from ledger.model.values import Record
+
+_STARTER = Path(__file__).parent / "starter"
+_FILES = {
+    "claims/example.yaml": "claims/example.yaml",
+    "probes/example.py": "probes/example.py.txt",
+    "site/site.yaml": "site/site.yaml",
+    "Makefile": "Makefile.txt",
+    ".gitignore": "gitignore.txt",
+}
+_WORKFLOW = ".github/workflows/ledger.yml"
+
+
+@dataclass(frozen=True)
+class Started:
+    created: list[str]
+    kept: list[str]
+
+    def to_json(self) -> Record:
+        return vars(self)
+
+    def to_text(self) -> str:
+        lines = [f"created  {name}" for name in self.created]
+        lines += [f"kept     {name} (it was there already)" for name in self.kept]
+        lines += ["", "Next: ledger verify"]
+        if _WORKFLOW in self.created:
+            lines.append(f"The top of {_WORKFLOW} says what to set on GitHub.")
+        return "\n".join(lines)
+
+
+def init(root: Path, github: bool) -> Started:
+    source = _installed_from()
+    public = source if re.match(r"(git\+)?https://", source) else ""
+    names = _FILES | ({_WORKFLOW: "workflow.yml"} if github else {})
+    texts = {name: (_STARTER / starter).read_text("utf-8") for name, starter in names.items()}
+    texts["claims.schema.json"] = json.dumps(json_schema(), indent=1) + "\n"
+    started = Started([], [])
+    for name, text in texts.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with (root / name).open("x", encoding="utf-8") as file:
+                file.write(text.replace("@SOURCE@", source).replace("@PUBLIC_SOURCE@", public))
+            started.created.append(name)
+        except FileExistsError:
+            started.kept.append(name)
+    return started
+
+
+def _installed_from() -> str:
+    """Never the bare name, under which an index might hold somebody else's package."""
+    try:
+        origin = json.loads(distribution("vendor-ledger").read_text("direct_url.json") or "{}")
+    except PackageNotFoundError:
+        return ""
+    url = re.sub(r"(https?://)[^/]*@", r"\1", origin.get("url", ""))
+    if vcs := origin.get("vcs_info"):
+        return f"{vcs['vcs']}+{url}@{vcs['commit_id']}"
+    return url
