@@ -1,7 +1,10 @@
 """The shipped catalogue, against the real mempalace, mem0ai and memtrust."""
 
+import re
 import shutil
 from pathlib import Path
+
+from support.workspace import Workspace
 
 PROJECT = Path(__file__).parent.parent
 KNOWN = {
@@ -33,6 +36,8 @@ KNOWN = {
 def test_the_catalogue_finds_the_known_answers_and_notices_a_new_release(workspace):
     for folder in ("claims", "probes"):
         shutil.copytree(PROJECT / folder, workspace.root / folder, dirs_exist_ok=True)
+    for file in ("README.md", "pyproject.toml"):
+        shutil.copy(PROJECT / file, workspace.root)
     # What follows the newest release is left out, so that a vendor's next one cannot fail this.
     (workspace.root / "claims/mempalace-newest.yaml").unlink()
 
@@ -56,3 +61,17 @@ def test_the_catalogue_finds_the_known_answers_and_notices_a_new_release(workspa
     file.write_text(pinned.replace("==3.5.0", "==3.7.0"))
     flip = workspace.verify(name, code=1)[name]
     assert (flip["outcome"], flip["causes"]) == ("PASS", ["subject"])
+
+
+def test_the_shipped_history_is_whole_has_the_known_ranges_and_no_local_details(tmp_path):
+    for folder in ("claims", "probes", "history"):
+        shutil.copytree(PROJECT / folder, tmp_path / folder)
+    shipped = Workspace(tmp_path)
+    shipped.run("audit", code=0)
+    assert not [name for name, status in shipped.status().items() if "edited" in status["flags"]]
+    assert not re.search(
+        r"(?<![\w.>~])/(home|root|tmp|work|Users)/|/simple/", shipped.history_text()
+    )
+    assert "PASS since 3.7.0" in shipped.run("show", "mempalace-search-drawer-id").stdout
+    stale = shipped.json("show", "mempalace-chunked-delete")["sweep"]["stale"]
+    assert stale == [{"first": "3.4.1", "last": "3.9.0"}]

@@ -39,6 +39,7 @@ def test_every_release_is_tried_and_no_range_bridges_a_gap(workspace, index):
     everything = workspace.json("sweep", "one", "--pre", "--yanked", "--releases", ">=1,<=2")
     assert [outcome for outcome, *_ in ranges(everything)] == ["FAIL", "PASS", "FAIL", "PASS"]
     assert everything["ran"] == 2
+    assert "ERROR in 2.1" in workspace.run("show", "one", code=0).stdout
 
 
 def test_a_repeated_sweep_runs_only_what_is_new_edited_or_retracted(workspace, index):
@@ -81,11 +82,12 @@ def test_claims_share_environments_and_the_cache_can_be_pruned(workspace, index,
     index.publish("demo", "2", {"demo/__init__.py": "", "demo/large.txt": "x" * 25_000_000})
     workspace.claims({"a": HAS_X, "b": {"call": "demo.f"}}, package="demo")
     workspace.run("sweep", "*", code=0)
-    (tmp_path / "cache/not-ours").write_text("")
+    (tmp_path / "cache/downloads").mkdir(exist_ok=True)
+    (tmp_path / "cache/downloads/not-ours").write_text("")
 
     def environments(*command):
         parts = workspace.json("cache", *command, code=0)["parts"]
         return next(part["items"] for part in parts if part["name"] == "environments")
 
     assert [environments(), environments("prune"), environments("prune", "--all")] == [1, 1, 0]
-    assert (tmp_path / "cache/not-ours").exists() and len(workspace.log()) == 4
+    assert (tmp_path / "cache/downloads/not-ours").exists() and len(workspace.log()) == 4

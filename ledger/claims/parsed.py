@@ -25,7 +25,7 @@ class ClaimFile:
 def parsed(
     root: Path, name: str, data: bytes, read: Callable[[str, bytes], ClaimFile]
 ) -> ClaimFile:
-    path = cache_root() / "claims" / f"{digest(str(root), name)}.json"
+    path = cache_root() / "parsed" / f"{digest(str(root), name)}.json"
     state = [sha256(data), _tool_stamp()]
     if (kept := read_cached(path)) and kept["state"] == state:
         claims = [

@@ -72,8 +72,11 @@ class Report(Protocol):
 
 class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        import gc
         import signal
 
+        # A command is short-lived and makes few cycles, so collecting often only costs time.
+        gc.set_threshold(100_000)
         # A CI job that is cancelled keeps its finished work, as Ctrl-C does.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:

@@ -8,7 +8,7 @@ from ledger.history.index import SWEEP
 from ledger.history.reading import open_history
 from ledger.history.recording import record
 from ledger.history.rolls import Latest
-from ledger.history.sweeps import Point, Sweep, last_listing, swept_entries
+from ledger.history.sweeps import Point, Sweep, last_listing, recorded_sweep, swept_entries
 from ledger.history.writing import Draft, Parts
 from ledger.model.observation import Result
 from ledger.model.outcome import Outcome
@@ -35,7 +35,12 @@ class SweepRecorder:
             sweeps = [self._record(planned, draft) for planned in self._planned]
             listings = {}
             for sweep in sweeps:
-                points = [point.listed() for point in sweep.points]
+                # What an earlier sweep could not check is not forgotten by a narrower one.
+                earlier = recorded_sweep(sweep.claim, history, sweep.axis)
+                tried = {p.version: p for p in earlier.points if p.outcome} if earlier else {}
+                points = [
+                    (p if p.asked else tried.get(p.version, p)).listed() for p in sweep.points
+                ]
                 key = sweep.claim.sweep_key(sweep.axis)
                 name = draft.blob({"sweep": key, "axis": sweep.axis, "points": points})
                 if name != last_listing(sweep.claim, history):

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from ledger.judge.bindings import COMPREHENSIONS, FUNCTIONS, Meaning, Scope
 
 _FORGIVEN = re.compile(r"ImportError|ModuleNotFoundError|AttributeError|TypeError|Exception\b")
+_EXPECTS_TROUBLE = re.compile(r"suppress\(|raises\(|Raises|patch")
 _FEATURE_TEST = re.compile(r"attr\(|TYPE_CHECKING|version|platform|os\.name|\bHAS_|_GE_|_LT_", re.I)
 
 
@@ -41,6 +42,7 @@ class _Reader:
     def __init__(self) -> None:
         self.imports: list[Use] = []
         self.references: list[tuple[ast.expr, Scope, bool, list[ast.keyword]]] = []
+        # Attributes that the file sets or tests for.
         self.stores: list[tuple[ast.expr, Scope]] = []
 
     def read(self, node: ast.AST, scope: Scope, guarded: bool) -> None:
@@ -53,6 +55,13 @@ class _Reader:
             self._reference(node, scope, guarded, [])
         elif isinstance(node, ast.Call):
             self._reference(node.func, scope, guarded, node.keywords)
+            match node:
+                # A file that asks whether a name is there, anywhere, is ready for it not to be.
+                case ast.Call(
+                    ast.Name("hasattr" | "getattr" | "setattr"),
+                    [holder, ast.Constant(str(tested)), *_],
+                ):
+                    self.stores.append((ast.Attribute(holder, tested), scope))
             for argument in (*node.args, *node.keywords):
                 self.read(argument, scope, guarded)
         elif name := _assigned_name(node):
@@ -130,9 +139,10 @@ def _children(node: ast.AST) -> Iterator[tuple[ast.AST, bool]]:
     elif isinstance(node, ast.If | ast.IfExp | ast.BoolOp):
         if _FEATURE_TEST.search(ast.unparse(getattr(node, "test", node))):
             protected = list(ast.iter_child_nodes(node))
-    elif isinstance(node, ast.With):
-        if re.search(r"suppress\(|raises\(|Raises|patch", " ".join(map(ast.unparse, node.items))):
-            protected = list(node.body)
+    elif isinstance(node, ast.With) and any(
+        _EXPECTS_TROUBLE.search(ast.unparse(i)) for i in node.items
+    ):
+        protected = list(node.body)
     # An annotation may name what exists only for type checkers.
     protected += [getattr(node, "annotation", None), getattr(node, "returns", None)]
     return ((child, child in protected) for child in ast.iter_child_nodes(node))

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import astuple, dataclass, field, replace
+from functools import cache, cached_property
 from typing import Any
 
 from ledger.model.values import Json, Record, digest, sha256
@@ -35,9 +35,14 @@ class Setup:
     as_of: str | None = None
     existing: str | None = None
 
-    @cached_property
+    @property
     def key(self) -> str:
-        return digest(self.package, self.extra, self.python, self.build, self.as_of, self.existing)
+        return _key_of(self)
+
+
+@cache
+def _key_of(setup: Setup) -> str:
+    return digest(*astuple(setup))
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ Record: TypeAlias = dict[str, Any]
 NUMBER = "$number"  # a number with its spelling, as in 1.10, 0x1F or .inf
 PAIRS = "$pairs"  # a mapping whose keys are not all plain text
 
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -50,7 +51,7 @@ def is_number(value: object) -> bool:
 
 
 def compact(value: Json) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return _ENCODER.encode(value)
 
 
 def well_formed(text: str) -> str:

@@ -1,6 +1,7 @@
 """What the cache holds, and removing it without pulling it from under a running probe."""
 
 import os
+import re
 import shutil
 import time
 from collections.abc import Iterable
@@ -12,7 +13,8 @@ from pathlib import Path
 from ledger.model.files import lock_of, locked
 from ledger.subjects.environments import READY
 
-# Only these are ever removed, in case LEDGER_CACHE_DIR names a folder with other things in it.
+# LEDGER_CACHE_DIR may name a folder with other things in it, so only such names in these go.
+_OURS = re.compile(r"(url-)?[0-9a-f]{16}")
 PARTS = (
     "environments",
     "downloads",
@@ -20,7 +22,7 @@ PARTS = (
     "indexes",
     "releases",
     "resolutions",
-    "claims",
+    "parsed",
     "replies",
     "workers",
     "explorer",
@@ -50,7 +52,7 @@ def size_of(paths: Iterable[Path], counted: set[int] | None = None) -> int:
 
 def contents(cache: Path) -> list[Part]:
     counted: set[int] = set()
-    listed = {name: _items(cache / name) for name in (*PARTS, "uv")}
+    listed = {name: _items(cache / name) for name in PARTS} | {"uv": list(cache.glob("uv"))}
     return [Part(name, len(items), size_of(items, counted)) for name, items in listed.items()]
 
 
@@ -76,7 +78,7 @@ def remove(item: Path) -> bool:
 
 
 def _items(folder: Path) -> list[Path]:
-    return [item for item in folder.glob("*") if not item.name.startswith(".")]
+    return [item for item in folder.glob("*") if _OURS.match(item.name)]
 
 
 def _last_used(item: Path) -> float:

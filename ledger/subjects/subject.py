@@ -3,7 +3,7 @@
 import os
 import platform
 import sys
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from functools import cached_property
 from pathlib import Path
 
@@ -20,9 +20,9 @@ from ledger.subjects.sandbox import SYSTEM_PATH, Allowance
 from ledger.subjects.world import World
 
 
-def worker_key(claim: Claim) -> str:
+def worker_key(claim: Claim) -> Hashable:
     """Claims with the same key get the same process, so their questions may share one."""
-    return compact([claim.setup.key, claim.get("needs"), claim.get("env"), claim.timeout])
+    return claim.setup, repr(claim.get("needs")), repr(claim.get("env")), claim.timeout
 
 
 class Subject:
@@ -99,14 +99,17 @@ class Subject:
         return repository, commit
 
     def inspect(self, question: Record) -> Record:
-        self.prepare([question])
-        return self.world.answers[self._worker_key, compact(question)]
+        key = self._worker_key, *question.items()
+        self.environment()
+        if key not in self.world.answers:
+            self.prepare([question])
+        return self.world.answers[key]
 
     def prepare(self, questions: Iterable[Record]) -> None:
         """Has one worker answer these questions, ahead of the probes that will ask them."""
         self.require_needs()
         environment, answers = self.environment(), self.world.answers
-        keyed = {(self._worker_key, compact(question)): question for question in questions}
+        keyed = {(self._worker_key, *question.items()): question for question in questions}
         if new := {key: question for key, question in keyed.items() if key not in answers}:
             allowance = self._allowance({})
             replies = workers.inspect(self.world, environment, allowance, [*new.values()])
@@ -135,7 +138,7 @@ class Subject:
         }
 
     @cached_property
-    def _worker_key(self) -> str:
+    def _worker_key(self) -> Hashable:
         return worker_key(self.claim)
 
     def _allowance(self, scripts: dict[str, str]) -> Allowance:

@@ -1,7 +1,7 @@
 """All that the claims of one run share: caches, connections and child processes."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -47,7 +47,7 @@ class World:
         # What a replay reads again, by the names that readings have.
         self.pinned: dict[str, str] = {}
         self._built: dict[Setup, Path] = {}
-        self.answers: dict[tuple[str, str], Record] = {}
+        self.answers: dict[Hashable, Record] = {}
         self._uv = Uv(self.cache, self.index.address, self.processes, self.sandbox, offline)
         self._resolver = Resolver(self.cache, self._uv, self.index.address, refresh)
 

@@ -6,6 +6,7 @@ as long as they need the same imports; where their paths part, the process forks
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 from typing import Any, Callable, Dict, NamedTuple
@@ -31,6 +32,8 @@ class Walk(NamedTuple):
 
 
 def serve(request: dict[str, Any], send: Send) -> None:
+    # Importing makes much that lasts and little garbage.
+    gc.set_threshold(100_000)
     questions = request["questions"]
     _explore([Walk(n, q, q["target"].split(".")) for n, q in enumerate(questions)], send)
 

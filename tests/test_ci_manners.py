@@ -1,0 +1,103 @@
+import os
+import pty
+import shutil
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+
+from support.workspace import Workspace
+
+MIXED = {
+    "good": {"attribute": "os.sep"},
+    "bad": {"attribute": "os.sep", "equals": "50%\n::warning::<&>\x1b"},
+    "broken": {"readme": "gone.md", "contains": "x"},
+    "idle": {"probe": None},
+}
+
+
+def test_four_shards_put_together_equal_one_run(workspace, tmp_path):
+    probes = [{"attribute": "os.sep"}, {"attribute": "os.gone"}]
+    claims = {
+        f"c{n}": {"probe": probes[n % 2], "dependencies_as_of": f"2025-01-{n + 1:02}"}
+        for n in range(12)
+    }
+    claims["c5"]["depends_on"] = ["c0", "c2", "c4"]
+    workspace.claims(claims)
+    merged, ran = Workspace(shutil.copytree(workspace.root, tmp_path / "merged")), []
+    for number in range(1, 5):
+        shard = Workspace(shutil.copytree(workspace.root, tmp_path / str(number)))
+        ran.append(list(shard.verify(f"--shard={number}/4")))
+        if ran[-1]:
+            shutil.copytree(shard.root / "history", merged.root / "history", dirs_exist_ok=True)
+    workspace.verify()
+    assert sorted(name for names in ran for name in names) == sorted(claims)
+    assert sum(map(bool, ran)) > 1
+    verdicts = [
+        {name: s["verdict"] for name, s in each.status().items()} for each in (merged, workspace)
+    ]
+    assert verdicts[0] == verdicts[1]
+    merged.run("audit", code=0)
+    assert "empty" in workspace.run("verify", "--shard=7/1000", code=0).stdout
+    workspace.run("verify", "--shard=0/4", code=2)
+
+
+def test_junit_annotations_and_the_job_summary(workspace, tmp_path):
+    workspace.claims(MIXED)
+    summary = tmp_path / "summary.md"
+    workspace.env |= {
+        "GITHUB_ACTIONS": "true",
+        "GITHUB_WORKSPACE": str(tmp_path),
+        "GITHUB_STEP_SUMMARY": str(summary),
+    }
+    report = workspace.run("verify", "--junit", "out/junit.xml", code=2).stdout
+
+    commands = [
+        line.split("::")[1] for line in report.splitlines() if line.strip().startswith("::")
+    ]
+    source = (workspace.root / "claims/all.yaml").read_text().splitlines()
+    places = [
+        f"file=workspace/claims/all.yaml,line={source.index(f'- id: {n}') + 1},title={n}"
+        for n in ("bad", "broken")
+    ]
+    assert commands == [f"error {place}" for place in places]
+    cases = ElementTree.parse(workspace.root / "out/junit.xml").iter("testcase")
+    assert [case[0].tag for case in cases] == ["system-out", "failure", "error", "skipped"]
+    assert "| `bad` | FAIL" in summary.read_text() and "<&>" not in summary.read_text()
+    assert workspace.json("verify")["summary"]["PASS"] == 1
+
+    workspace.write("claims/more.yaml", "claims:\n- id: x")
+    assert "::error file=workspace/claims/more.yaml,line=2" in workspace.run("check", code=2).stdout
+
+
+@pytest.mark.parametrize(("variables", "coloured"), [({}, True), ({"NO_COLOR": "1"}, False)])
+def test_colour_only_on_a_terminal_that_wants_it(workspace, variables, coloured):
+    workspace.claims({"good": MIXED["good"]})
+    assert "\x1b" not in workspace.run("verify", code=0).stdout
+    ours, theirs = pty.openpty()
+    argv = [sys.executable, "-m", "ledger", "status"]
+    subprocess.run(argv, cwd=workspace.root, env=os.environ | variables, stdout=theirs, check=True)
+    assert (b"\x1b[" in os.read(ours, 4096)) is coloured
+    os.close(ours)
+    os.close(theirs)
+
+
+def test_the_shell_completes_claim_ids(workspace):
+    workspace.claims(MIXED)
+    workspace.env |= {
+        "_LEDGER_COMPLETE": "bash_complete",
+        "COMP_WORDS": "ledger cite b",
+        "COMP_CWORD": "2",
+    }
+    assert workspace.run(code=0).stdout.split() == ["plain,bad", "plain,broken"]
+
+
+def test_init_overwrites_nothing_and_its_workflow_passes_actionlint(workspace):
+    workspace.write("Makefile", "mine")
+    assert workspace.json("init", "--github", code=0)["kept"] == ["Makefile"]
+    assert workspace.json("init", "--github", code=0)["created"] == []
+    assert (workspace.root / "Makefile").read_text() == "mine"
+    if not shutil.which("actionlint"):
+        pytest.skip("needs actionlint on PATH")
+    subprocess.run(["actionlint", ".github/workflows/ledger.yml"], cwd=workspace.root, check=True)

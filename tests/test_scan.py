@@ -1,0 +1,89 @@
+import ast
+from textwrap import dedent
+
+import pytest
+
+from ledger.judge.usage import uses_in
+
+DEMO = """
+    import functools
+    current = None
+    class Client:
+        def __init__(self, url): self.url = url
+        def send(self, text): ...
+    def connect(url, **options): ...
+    def renamed(function):
+        @functools.wraps(function)
+        def wrapper(old=None, **rest): ...
+        return wrapper
+    @renamed
+    def moved(new): ...
+"""
+
+
+@pytest.mark.parametrize(
+    ("source", "names"),
+    [
+        ("import demo as d\nd.a.b(k=1)", ["demo", "demo.a.b", "demo.a.b k"]),
+        ("from demo.sub import f as g\ng(k=1, **more)", ["demo.sub.f", "demo.sub.f k"]),
+        ("def f():\n import demo\n demo.a\ndemo.b", ["demo", "demo.a"]),
+        ("import demo\ndef f(demo): demo.a\nlambda: [demo.b for demo in x]", ["demo"]),
+        ("import demo\ndef f():\n demo.a\n demo = other", ["demo"]),
+        ("import demo\ndef f():\n global demo\n demo = other\ndemo.a", ["demo"]),
+        ("import demo\nclass C:\n demo = 1\n def f(self): demo.a", ["demo", "demo.a"]),
+        ("import demo\nwith x as demo: pass\ndemo.a", ["demo"]),
+        ("import demo\nimport other as demo\ndemo.a", ["demo"]),
+        ("from .demo import a\nfrom . import demo\ndemo.b", []),
+        ("import demo\nc = demo.C()\nc.m(k=1)", ["demo", "demo.C", "demo.C.m", "demo.C.m k"]),
+    ],
+)
+def test_names_are_followed_through_aliases_and_not_through_shadows(source, names):
+    uses = [u for u in uses_in(ast.parse(source)) if u.meaning.dotted.startswith("demo")]
+    assert [f"{use.meaning.dotted} {use.keyword or ''}".strip() for use in uses] == names
+
+
+def test_only_what_is_certain_is_accused(workspace, index):
+    index.publish("demo", "1.0", DEMO)
+    source = dedent("""\
+        import demo                       # PASS
+        demo.Palace(path=1).open          # FAIL
+        client = demo.Client(uri=1)       # FAIL PASS
+        client.send(text="a")             # PASS PASS
+        client.url                        # INCONCLUSIVE
+        client.added_later                # INCONCLUSIVE
+        demo.connect(anything=1).close()  # INCONCLUSIVE PASS
+        demo.moved(any=1)                 # INCONCLUSIVE PASS
+        demo.current.name                 # INCONCLUSIVE
+        demo.patched = 1
+        demo.patched                      # INCONCLUSIVE
+        def later():
+            if not hasattr(demo, "new"): return
+            demo.new                      # INCONCLUSIVE
+        try:
+            from demo import Fast         # INCONCLUSIVE
+        except ImportError:
+            Fast = None
+        def typed(a: demo.OnlyInStubs): ...  # INCONCLUSIVE
+        raise SystemExit("this is never run")
+    """)
+    workspace.write("src/app.py", source)
+    workspace.write("src/old.py", "print 'Python 2'")
+    found = workspace.json("scan", "src", "--package=demo", "--write=claims/uses.yaml", code=1)
+
+    for number, line in enumerate(source.splitlines(), 1):
+        outcomes = sorted(use["outcome"] for use in found["uses"] if use["line"] == number)
+        assert outcomes == line.partition("#")[2].split(), line
+    failed = [use["name"] for use in found["uses"] if use["outcome"] == "FAIL"]
+    assert failed == ["demo.Palace", "demo.Client(uri=)"]
+    assert found["unread"][0].startswith("src/old.py:1")
+    assert workspace.verify(code=0)["uses-demo.palace"]["outcome"] == "FAIL"
+    workspace.run("scan", "src", "--package=demo", "--write=claims/uses.yaml", code=2)
+
+
+def test_a_broken_package_or_no_use_at_all_is_no_finding(workspace, index):
+    index.publish("demo", "1.0", "import absent_module")
+    workspace.write("app.py", "import demo\ndemo.gone")
+    assert {
+        u["outcome"] for u in workspace.json("scan", ".", "--package=demo", code=2)["uses"]
+    } == {"ERROR"}
+    assert "nothing was checked" in workspace.run("scan", "claims", "--package=demo", code=2).stdout
