@@ -24,3 +24,33 @@ def test_every_case_has_its_known_outcome(workspace, file):
     assert {name: results[name]["outcome"] for name in checked} == {n: OUTCOMES[n] for n in checked}
     if no_python:
         pytest.skip(f"the rest passed, but {len(no_python)} cases need Python 3.9")
+
+
+def test_awkward_shapes_in_real_packages(workspace):
+    def on(package, outcome, **probe):
+        return {"package": package, "probe": probe}, outcome
+
+    old, new, classifier = "pydantic==1.10.13", "pydantic==2.10.6", "Programming Language :: Python"
+    workspace.expect(
+        {
+            "re-exported": on(
+                new, "PASS", call="pydantic.AnyUrl", args=["x"], raises="pydantic.ValidationError"
+            ),
+            "alias": on(new, "PASS", call="os.rmdir", args=["absent"], raises="IOError"),
+            "removal-shim": on(new, "PASS", attribute="pydantic.NoneStr", exists=False),
+            "compiled-instance": on(
+                old, "INCONCLUSIVE", attribute="pydantic.decorator.ValidatedFunction.raw_function"
+            ),
+            "compiled-absent": on(
+                old, "FAIL", attribute="pydantic.decorator.ValidatedFunction.gone"
+            ),
+            "compiled-method": on(old, "ERROR", call="pydantic.BaseModel.dict"),
+            "namespace": on("jaraco.functools==4.0.1", "INCONCLUSIVE", attribute="jaraco.context"),
+            "fragment": on(
+                "packaging==24.1", "FAIL", metadata="Classifier", contains=f"{classifier} :: 3.1"
+            ),
+            "whole": on(
+                "packaging==24.1", "PASS", metadata="Classifier", contains="Python :: 3.12"
+            ),
+        }
+    )

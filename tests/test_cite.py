@@ -42,6 +42,8 @@ def test_the_reproduction_of_every_kind_that_runs_code_shows_what_was_cited(
     script = "'''\nEND\n'''\nimport demo, os\ndef f(n): return os.environ['WORD'] + demo.VALUE * n"
     workspace.write("probes/demo.py", script)
     workspace.write("probes/store.py", STORE)
+    once = "import os\ndef f(): return os.mkdir(os.path.expanduser('~/mark')) or 'first'"
+    workspace.write("probes/once.py", once)
     cases = {
         "attribute": ({"attribute": "demo.VALUE"}, "forty-two"),
         "absent": ({"attribute": "demo.Gone"}, "has no attribute"),
@@ -57,6 +59,7 @@ def test_the_reproduction_of_every_kind_that_runs_code_shows_what_was_cited(
             {"script": "probes/demo.py::f", "args": [1], "contains": "two"},
             "it's forty-two",
         ),
+        "once": ({"script": "probes/once.py::f", "equals": "first"}, "first"),
         "command": (
             {"command": ["python", "-c", "import demo; print(demo.VALUE.upper())"]},
             "FORTY-TWO",
@@ -65,6 +68,7 @@ def test_the_reproduction_of_every_kind_that_runs_code_shows_what_was_cited(
     }
     # Making an environment takes seconds, so several kinds share each claim.
     groups = {f"g{n}": list(cases.values())[n::4] for n in range(4)}
+    groups["g0"] += [cases["once"]] * 2
     claims = {name: {"probe": [probe for probe, _ in group]} for name, group in groups.items()}
     workspace.claims(claims, package="demo", env={"WORD": "it's "})
     workspace.verify()
@@ -76,6 +80,7 @@ def test_the_reproduction_of_every_kind_that_runs_code_shows_what_was_cited(
         steps = page.select_one("code.language-sh").extract().text
         run = subprocess.run(["sh", "-c", steps], env=clean, capture_output=True, text=True)
         assert run.returncode == 0, steps + run.stderr
+        assert "FileExistsError" not in run.stdout
         cited = page.text + str(workspace.json("show", name)["evidence"])
         for _, observation in group:
             assert observation in run.stdout and observation in cited

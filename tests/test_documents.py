@@ -121,3 +121,10 @@ def test_every_kind_of_location_is_read(workspace, index):
         },
         package="demo",
     )
+
+
+def test_a_headers_unit_applies_to_bare_numbers_and_sphinx_roles_read_as_text():
+    table = Document("| Name | Latency (ms) |\n|-|-|\n| a | 12 |", "markdown")
+    assert table.places({"column": "Latency (ms)", "figure": "12 ms"}) == ["12 ms"]
+    roles = Document("See :func:`a.b` and :ref:`the guide <target>`.", "rst")
+    assert roles.places({}) == ["See a.b and the guide."]

@@ -63,6 +63,8 @@ def test_only_what_is_certain_is_accused(workspace, index):
             from demo import Fast         # INCONCLUSIVE
         except ImportError:
             Fast = None
+        try: demo.absent()                # FAIL
+        except OwnException: pass
         def typed(a: demo.OnlyInStubs): ...  # INCONCLUSIVE
         raise SystemExit("this is never run")
     """)
@@ -74,7 +76,7 @@ def test_only_what_is_certain_is_accused(workspace, index):
         outcomes = sorted(use["outcome"] for use in found["uses"] if use["line"] == number)
         assert outcomes == line.partition("#")[2].split(), line
     failed = [use["name"] for use in found["uses"] if use["outcome"] == "FAIL"]
-    assert failed == ["demo.Palace", "demo.Client(uri=)"]
+    assert failed == ["demo.Palace", "demo.Client(uri=)", "demo.absent"]
     assert found["unread"][0].startswith("src/old.py:1")
     assert workspace.verify(code=0)["uses-demo.palace"]["outcome"] == "FAIL"
     workspace.run("scan", "src", "--package=demo", "--write=claims/uses.yaml", code=2)

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from ledger.judge import metrics
+from ledger.judge.comparisons import Side, compare
 from ledger.judge.rows import Unusable, read_rows
 from ledger.judge.statistics import mcnemar, paired_permutation, rows_needed, wilson_interval
 from ledger.model.errors import Broken
@@ -91,3 +92,15 @@ def test_decimal_settles_an_ambiguity():
         1.234,
         1234,
     ]
+
+
+def test_where_picks_csv_cells_by_how_they_are_written():
+    saved = "python,ms\n3.10,1\n3.1,2\n007,4\n7,8\n"
+    wanted = [{"$number": "3.10"}, "3.1", "007"]
+    assert [csv_sum(saved, where={"python": value}) for value in wanted] == [1, 2, 4]
+
+
+def test_binary_noise_decides_nothing():
+    assert metrics.recompute("mean", [("", 1.2), ("", 1.4)]).value == 1.3
+    sides = [Side({str(n): ("", value) for n in range(30)}) for value in (0.1 + 0.2, 0.3)]
+    assert compare(*sides, {}).judgement.outcome == "INCONCLUSIVE"

@@ -1,6 +1,5 @@
 """`cite`, posting a citation, and finding citations that have gone out of date."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -14,7 +13,7 @@ from ledger.history.reading import History, open_history
 from ledger.history.standing import Standing
 from ledger.model.entry import Entry
 from ledger.model.errors import LedgerError
-from ledger.model.files import cache_root, decode, lock_of, locked
+from ledger.model.files import cache_root, decode, files_under, lock_of, locked
 from ledger.model.values import Record, digest
 from ledger.probes.reproduction import reproduction
 from ledger.publish.citation import Citation, cite, cited_claim
@@ -108,15 +107,8 @@ def outdated_citations(workspace: Workspace, paths: Sequence[str]) -> Iterator[R
 def _text_files(paths: Sequence[str], root: Path) -> Iterator[Path]:
     """The history and the site name old entries on purpose."""
     own = {root / "history", root / "site" / "public"}
-    for path in map(Path, paths):
-        if path.is_file():
-            yield path
-        for folder, inner, names in os.walk(path):
-            inner[:] = sorted(
-                name
-                for name in inner
-                if name not in (".git", ".venv", "node_modules")
-                and Path(folder, name).resolve() not in own
-            )
-            files = (Path(folder, name) for name in sorted(names))
-            yield from (f for f in files if f.is_file() and f.stat().st_size <= _LARGEST_SEARCHED)
+
+    def passes_over(folder: Path) -> bool:
+        return folder.name in (".git", ".venv", "node_modules") or folder.resolve() in own
+
+    return (f for f in files_under(paths, passes_over) if f.stat().st_size <= _LARGEST_SEARCHED)

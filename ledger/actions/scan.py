@@ -1,7 +1,6 @@
 """`scan`: the vendor API that the user's code uses, checked against the real package."""
 
 import ast
-import os
 import re
 import warnings
 from collections.abc import Iterator, Sequence
@@ -14,7 +13,7 @@ from ledger.claims.workspace import Workspace
 from ledger.judge.usage import Use, uses_in
 from ledger.model.claim import Claim, Probe
 from ledger.model.errors import CannotCheck, LedgerError
-from ledger.model.files import MOST_BYTES
+from ledger.model.files import MOST_BYTES, files_under
 from ledger.model.observation import Result
 from ledger.model.outcome import Judgement, Outcome
 from ledger.model.values import Record, compact, digest
@@ -37,11 +36,7 @@ def scan(paths: Sequence[str], setup: Record, progress: Progress) -> Scan:
         raise LedgerError(scrub(str(failure))) from failure
     found, unread = _read(paths, prefixes)
     results: dict[str, Result] = {}
-    claims = {
-        name: base.changed({"id": name, "probe": [_probe(use)]})
-        for _, use in found
-        if (name := _id(use))
-    }
+    claims = {_id(use): base.changed({"id": _id(use), "probe": [_probe(use)]}) for _, use in found}
     with progress.counting(len(claims), "names"):
         tasks = tasks_for(list(claims.values()), world, scrub)
         in_parallel(tasks, world, None, lambda r: results.update({r.claim.id: r}), progress.show)
@@ -77,18 +72,12 @@ def _read(
 
 
 def _python_files(paths: Sequence[str]) -> Iterator[Path]:
-    for path in map(Path, paths):
-        if path.is_file():
-            yield path
-        for folder, inner, names in os.walk(path):
-            inner[:] = sorted(
-                name
-                for name in inner
-                if name[0] != "."
-                and name not in _NOT_SOURCE
-                and not Path(folder, name, "pyvenv.cfg").exists()
-            )
-            yield from (Path(folder, name) for name in sorted(names) if name.endswith(".py"))
+    def passes_over(folder: Path) -> bool:
+        is_environment = (folder / "pyvenv.cfg").exists()
+        return is_environment or folder.name.startswith(".") or folder.name in _NOT_SOURCE
+
+    named = set(map(Path, paths))
+    return (f for f in files_under(paths, passes_over) if f.suffix == ".py" or f in named)
 
 
 def _probe(use: Use) -> Record:

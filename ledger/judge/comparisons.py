@@ -38,7 +38,9 @@ def _normal(condition: str | None) -> str | None:
 def compare(a: Side, b: Side, rule: Options) -> Decided:
     _require_pairs(a, b)
     pairs = [(a.scores[key][1], b.scores[key][1]) for key in a.scores]
-    differences = [ours - theirs for ours, theirs in pairs if ours != theirs]
+    differences = [
+        ours - theirs for ours, theirs in pairs if not math.isclose(ours, theirs, rel_tol=1e-13)
+    ]
     rows, comparisons = len(pairs), rule.get("comparisons", 1)
     alpha = rule.get("alpha", 0.05) / comparisons
     mean_a, mean_b = (math.fsum(side) / rows for side in zip(*pairs, strict=True))

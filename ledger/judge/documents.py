@@ -30,6 +30,7 @@ _PLACES = (
 _BLOCKS = {*_PLACES, "td", "th", "br", "hr", "ul", "ol", "table", "section", "details", "center"}
 # A line break between two Chinese or Japanese characters is not a space.
 _WRAPPED_CJK = re.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef])\n(?=[\u3000-\u9fff\uff00-\uffef])")
+_HEADER_UNIT = re.compile(r"[(\[](?:in )?(%|[a-zµμ]?s|[KkMGT]i?B)[)\]]$")
 
 
 class NotFound(Exception):
@@ -95,10 +96,11 @@ class Document:
         if "near" in options:
             spans = self._near(options["near"], spans)
         if "row" in options or "column" in options:
-            return self._cells(options.get("row"), options.get("column"), spans)
+            return self._cells(options, spans)
         return [self.text_of(span) for span in spans]
 
-    def _cells(self, name: str | None, column: str | None, within: list[Span]) -> list[str]:
+    def _cells(self, options: Options, within: list[Span]) -> list[str]:
+        name, column = options.get("row"), options.get("column")
         spans = {id(tag): span for tag, span in self._spans}
 
         def text(tag: Tag) -> str:
@@ -121,6 +123,11 @@ class Document:
         if not found:
             headers = [text(header) for _, above in headed for header in above]
             raise NotFound(f'has no such column as "{column}".{did_you_mean(column, headers)}')
+        # Under "Latency (ms)", a bare 12 is 12 ms.
+        if "figure" in options and (unit := _HEADER_UNIT.search(column)):
+            return [
+                f"{cell} {unit[1]}" if re.fullmatch(r"[\d.,]+", cell) else cell for cell in found
+            ]
         return found
 
     def _tagged(self, names: tuple[str, ...], within: list[Span]) -> Iterator[tuple[Tag, Span]]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Decimal, localcontext
 
 _GROUP_SPACES = "\u00a0\u2009\u202f"
-_NUMBER = r"(?:\d{1,3}(?:[,'’_]\d{3})+(?!\d)|\d+)(?:[.,]\d+)*|\.\d+"
+_NUMBER = r"(?:(?:\d{1,3}(?:[,'’_]\d{3})+(?!\d)|\d+)(?:[.,]\d+)*|\.\d+)(?:[eE][-+]?\d{1,3}\b)?"
 _UNIT = r"%|‰|°[CF]?|[A-Za-zµμ]+(?:/[A-Za-zµμ]+)?"
 _FIGURE = re.compile(
     # Not inside a word or a longer number. Other scripts may touch a figure, as Chinese does.
@@ -19,6 +19,8 @@ _FIGURE = re.compile(
     re.ASCII,
 )
 _SPACED_THOUSANDS = re.compile(r"(?<![\d.,])\d{1,3}(?: \d{3})+(?![\d,])")
+_DATE_OR_TIME = re.compile(r"(?<![\w@.])(\d{4}-\d\d-\d\d|\d\d?:\d\d(:\d\d)?)(?![\d%x]|[.,]\d)")
+_WITH_MARGIN = re.compile(rf"(\d)(\s*(?:±|\+/-)\s*(?:{_NUMBER})\s?({_UNIT}))")
 _SAME_UNITS = {"percent": "%", "pct": "%", "times": "x", "X": "x", "K": "k", "us": "μs"}
 _SCALES = {"k": 10**3, "M": 10**6, "B": 10**9, "bn": 10**9}
 _SCALES |= {"thousand": 10**3, "million": 10**6, "billion": 10**9}
@@ -42,11 +44,18 @@ class Figure:
         theirs = other.unit if "/" in self.unit else other.unit.partition("/")[0]
         if self.unit in _SCALES or (not self.unit and theirs in _SCALES):
             return theirs not in ("%", "x") and self._scaled(self.unit) == other._scaled(theirs)
-        return self.numbers == other.numbers and (not self.unit or _same_unit(self.unit, theirs))
+        if self.unit:
+            return self.numbers == other.numbers and _same_unit(self.unit, theirs)
+        # Without a unit, 3.10 may well be a version, and is not 3.1.
+        return self.numbers == other.numbers and _decimals(self) == _decimals(other)
 
     def _scaled(self, unit: str) -> tuple[Decimal | str, ...]:
         scale = _SCALES.get(unit, 1)
         return tuple(n * scale if isinstance(n, Decimal) else n for n in self.numbers)
+
+
+def _decimals(figure: Figure) -> list[str]:
+    return [f"{n:f}".partition(".")[2] if isinstance(n, Decimal) else n for n in figure.numbers]
 
 
 def _same_unit(one: str, other: str) -> bool:
@@ -68,7 +77,7 @@ def _number(text: str, negative: bool) -> Decimal | str:
         text = text.replace(",", "")
     elif re.fullmatch(r"\d+,\d+", text):
         text = text.replace(",", ".")
-    if not re.fullmatch(r"\d*\.?\d+", text):
+    if not re.fullmatch(r"\d*\.?\d+([eE][-+]?\d+)?", text):
         return text
     return Decimal(f"-{text}" if negative else text)
 
@@ -107,7 +116,8 @@ def _is_range(match: re.Match[str], low: Decimal | str, high: Decimal | str) -> 
 
 
 def figures_in(text: str) -> list[Figure]:
-    text = _normal(text)
+    # The unit of "91.2 ± 0.4%" belongs to both numbers.
+    text = _WITH_MARGIN.sub(r"\1 \3\2", _DATE_OR_TIME.sub(" ", _normal(text)))
     # "18 282" is one figure or two, so it is read both ways.
     joined = _SPACED_THOUSANDS.sub(lambda match: match[0].replace(" ", ","), text)
     return [*_scan(text), *(_scan(joined) if joined != text else ())]

@@ -88,7 +88,7 @@ def of_ranks(metric: str, ranks: Counter[int | None]) -> Recomputed:
     total = math.fsum(score(metric, position) * times for position, times in ranks.items())
     if metric == "mrr":
         remark = f"{count(rows, 'row')}; {absent:,} not retrieved"
-        return Recomputed(total / rows, remark, {"n": rows, "not_retrieved": absent})
+        return Recomputed(_tidy(total / rows), remark, {"n": rows, "not_retrieved": absent})
     share, too_low = proportion(int(total), rows), rows - int(total) - absent
     remark = f"{share.remark}; {absent:,} not retrieved, {too_low:,} ranked too low"
     return Recomputed(
@@ -110,6 +110,11 @@ def _refuse_ambiguous(place: str, value: Json) -> None:
         )
 
 
+def _tidy(value: float) -> float:
+    """Without binary noise, so that the mean of 1.2 and 1.4 is 1.3."""
+    return value if value.is_integer() else float(f"{value:.14g}")
+
+
 def _some(rows: int) -> int:
     if not rows:
         raise Unusable("there is no row to compute it from")
@@ -129,8 +134,9 @@ def _total(metric: str, values: Iterator[float]) -> Recomputed:
     total = math.fsum(sums)
     if metric == "mean" and binary:
         return proportion(int(total), _some(rows))
-    value = total / rows if metric == "mean" else float(f"{total:.15g}")
-    return Recomputed(value, count(_some(rows), "row"), {"n": rows})
+    return Recomputed(
+        _tidy(total / rows if metric == "mean" else total), count(_some(rows), "row"), {"n": rows}
+    )
 
 
 def _percentile(percent: float, values: Iterator[float]) -> Recomputed:
@@ -145,7 +151,7 @@ def _percentile(percent: float, values: Iterator[float]) -> Recomputed:
         below, fraction = divmod((_some(rows) - 1) * percent / 100, 1)
         around = list(islice(heapq.merge(*runs), int(below), int(below) + 2))
     value = around[0] + (around[-1] - around[0]) * fraction
-    return Recomputed(value, count(rows, "row"), {"n": rows})
+    return Recomputed(_tidy(value), count(rows, "row"), {"n": rows})
 
 
 def _read_back(file: IO[bytes]) -> Iterator[float]:

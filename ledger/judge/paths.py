@@ -9,7 +9,7 @@ import jmespath
 from jmespath.exceptions import JMESPathError
 from jmespath.visitor import TreeInterpreter
 
-from ledger.model.values import Json, brief
+from ledger.model.values import Json, brief, is_number
 
 
 class Missing(Exception):
@@ -29,6 +29,17 @@ class _Watchful(TreeInterpreter):
         )
         self.missing = self.missing or f'no key "{node["value"]}" ({there})'
         return None
+
+    def visit_comparator(self, node: Any, value: Any) -> Any:
+        sides = [self.visit(child, value) for child in node["children"]]
+        # In CSV every 2 is a number, so `split != '2'` would hold for all rows.
+        if any(map(is_number, sides)) and any(
+            isinstance(s, str) and s[:1].isdigit() for s in sides
+        ):
+            self.missing = (
+                f"a number where the path compares text ({brief(sides)}); use `backticks`"
+            )
+        return super().visit_comparator(node, value)
 
     def visit_index(self, node: Any, value: Any) -> Any:
         if isinstance(value, list) and -len(value) <= node["value"] < len(value):
@@ -60,7 +71,14 @@ def pick(path: str, value: Json) -> Json:
             interpreter.missing or f"a value that the path cannot use ({error})"
         ) from error
     # A projection drops what is missing and a comparison reads it as null, both in silence.
-    if interpreter.missing and (picked is None or picked == [] or isinstance(picked, bool)):
+    parts = (
+        [*picked.values()]
+        if isinstance(picked, dict)
+        else picked
+        if isinstance(picked, list)
+        else []
+    )
+    if interpreter.missing and (not picked or picked is True or None in parts):
         raise Missing(interpreter.missing)
     return picked
 

@@ -69,6 +69,9 @@ def _rst_to_html(text: str) -> str:
         )
         kept = [nodes.literal_block(block, block) for block in lost if unread]
         message.parent.replace(message, kept)
+    for unknown in list(document.findall(nodes.problematic)):
+        if role := re.fullmatch(r"(?s):[\w:.-]+:`~?(.*?)(?:\s*<[^<>]*>)?`", unknown.astext()):
+            unknown.parent.replace(unknown, nodes.Text(role[1]))
     # Images would be opened to be measured.
     for image in list(document.findall(nodes.image)):
         image.parent.remove(image)

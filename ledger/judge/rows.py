@@ -10,10 +10,10 @@ from typing import IO, Any
 
 from ledger.judge.matchers import Options, is_equal
 from ledger.judge.paths import Missing, fields_in, pick, picker
-from ledger.judge.spreadsheets import csv_rows
+from ledger.judge.spreadsheets import Cells, csv_rows
 from ledger.model.errors import Broken
 from ledger.model.files import encoding_of
-from ledger.model.values import Json, brief
+from ledger.model.values import NUMBER, Json, brief, spelling
 
 LONGEST_LINE = 8 * 1024 * 1024
 LARGEST_JSON = 64 * 1024 * 1024
@@ -53,7 +53,14 @@ def _filter(where: Json) -> Callable[[Json], Json]:
         return lambda row: True
     if isinstance(where, dict):
         tests = [(picker(json.dumps(key)), wanted) for key, wanted in where.items()]
-        return lambda row: all(is_equal(take(row), wanted) for take, wanted in tests)
+
+        def holds(row: Json, take: Callable[[Json], Json], wanted: Json) -> bool:
+            # In CSV, 3.10 and 007 are picked by how they are written.
+            if isinstance(row, Cells) and (isinstance(wanted, str) or NUMBER in str(wanted)):
+                return bool(take(row.written) == spelling(wanted))
+            return is_equal(take(row), wanted)
+
+        return lambda row: all(holds(row, *test) for test in tests)
     return picker(where)
 
 

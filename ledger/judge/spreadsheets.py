@@ -37,6 +37,12 @@ class Ambiguous(str):
     """A cell such as 1,234 in a file that never shows which sign is its decimal one."""
 
 
+class Cells(dict[str, Json]):
+    """A row's typed values, with the text that they were read from."""
+
+    written: dict[str, str]
+
+
 def csv_rows(
     stream: IO[bytes], wanted: Collection[str], options: Options
 ) -> Iterator[tuple[str, Json]]:
@@ -51,10 +57,11 @@ def csv_rows(
         delimiter, header_line, header = layout
         marks = _decimal_marks(_body(text, delimiter, header_line, header), delimiter)
         for line, cells in _body(text, delimiter, header_line, header):
-            row = {
-                name: _typed(cell, options.get("decimal") or marks[column])
+            row = Cells(
+                (name, _typed(cell, options.get("decimal") or marks[column]))
                 for column, (name, cell) in enumerate(zip(header, cells, strict=False))
-            }
+            )
+            row.written = dict(zip(header, cells, strict=False))
             yield f"line {line}", row
 
 

@@ -7,9 +7,11 @@ from dataclasses import dataclass, replace
 
 from ledger.judge.bindings import COMPREHENSIONS, FUNCTIONS, Meaning, Scope
 
-_FORGIVEN = re.compile(r"ImportError|ModuleNotFoundError|AttributeError|TypeError|Exception\b")
+_FORGIVEN = re.compile(r"\b((Import|ModuleNotFound|Attribute|Type)Error|(Base)?Exception)\b")
 _EXPECTS_TROUBLE = re.compile(r"suppress\(|raises\(|Raises|patch")
-_FEATURE_TEST = re.compile(r"attr\(|TYPE_CHECKING|version|platform|os\.name|\bHAS_|_GE_|_LT_", re.I)
+_FEATURE_TEST = re.compile(
+    r"attr\(|TYPE_CHECKING|version.*[<>=]|[<>=].*version|platform|os\.name|\bHAS_|_GE_|_LT_", re.I
+)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import fcntl
 import json
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -57,6 +57,16 @@ def read_cached(path: Path) -> Json:
         return json.loads(path.read_bytes())
     except (OSError, ValueError):
         return None
+
+
+def files_under(paths: Iterable[str], passes_over: Callable[[Path], bool]) -> Iterator[Path]:
+    """The files that are named, and those in the named folders, in a stable order."""
+    for path in map(Path, paths):
+        if path.is_file():
+            yield path
+        for folder, inner, names in os.walk(path):
+            inner[:] = sorted(name for name in inner if not passes_over(Path(folder, name)))
+            yield from filter(Path.is_file, (Path(folder, name) for name in sorted(names)))
 
 
 def cache_root() -> Path:

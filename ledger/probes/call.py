@@ -28,6 +28,7 @@ def request(probe: Probe, subject: Subject, target: str) -> Record:
         "task": "calling",
         "target": target,
         "arguments": ascii(arguments(probe)),
+        "exceptions": [*probe.options.get("raises", ()), *probe.options.get("fails_on", ())],
         "own": [str(path) for path in subject.modules()],
     }
 
@@ -57,6 +58,7 @@ KIND = Kind(
     target=options.DOTTED_NAME,
     options=options.CALL_OPTIONS,
     mistakes=options.needs_environment,
+    runs_alone=True,
     reproduce=reproduce,
     observe=observe,
 )

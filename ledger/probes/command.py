@@ -81,6 +81,7 @@ KIND = Kind(
     options={**options.VALUE_MATCHERS, **options.FAILS_ON},
     mistakes=mistakes,
     scripts=scripts,
+    runs_alone=True,
     reproduce=reproduce,
     observe=observe,
 )

@@ -30,6 +30,8 @@ class Kind:
     mistakes: Callable[[Probe, Claim], Iterable[str]] = lambda probe, claim: ()
     # What it will ask an inspecting worker, so that many claims can share one.
     question: Callable[[Probe], Record] | None = None
+    # Whether it runs code that must have a process and a HOME to itself.
+    runs_alone: bool = False
     # The workspace files that it runs, which are part of the claim.
     scripts: Callable[[Probe], Iterable[str]] = lambda probe: ()
     # The LOCATIONs that it reads, and whether it looks at the package apart from those.

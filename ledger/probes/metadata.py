@@ -1,12 +1,13 @@
 """`metadata`: one header of the release, such as Requires-Python."""
 
+import re
 from collections.abc import Iterator
 
 from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Observation, Passages, Seen, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.shapes import Text
-from ledger.model.values import Record, did_you_mean
+from ledger.model.values import Record, did_you_mean, spelling
 from ledger.probes import options
 from ledger.probes.kind import Kind
 from ledger.subjects.locations import headers
@@ -25,9 +26,22 @@ def observe(probe: Probe, subject: Subject) -> Observation:
         return Seen(label, values[0])
     if "path" in probe.options or isinstance(probe.options.get("equals"), list):
         return Seen(label, values)
+    if _only_as_fragment(probe, "\n".join(values)):
+        return Seen(label, values)
     if "contains" in probe.options:
         return Seen(label, "\n".join(values))
     return Passages(label, tuple(values))
+
+
+def _only_as_fragment(probe: Probe, text: str) -> bool:
+    """As "Python :: 3.1" is in "Python :: 3.10". Whole values must then be compared."""
+    given = [probe.options[name] for name in ("contains", "lacks") if name in probe.options]
+    sought = [
+        spelling(w) for value in given for w in (value if isinstance(value, list) else [value])
+    ]
+    whole = r"(?<![\w.-]){}(?![\w-]|\.\w)"
+    words = [w for w in sought if w in text and w[0].isalnum() and w[-1].isalnum()]
+    return any(not re.search(whole.format(re.escape(w)), text) for w in words)
 
 
 def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:

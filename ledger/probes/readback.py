@@ -101,6 +101,7 @@ KIND = Kind(
     target=Text("a script, such as probes/store.py", parse=options.relative_path),
     options=options.FAILS_ON,
     scripts=lambda probe: [probe.target],
+    runs_alone=True,
     reproduce=reproduce,
     observe=observe,
 )

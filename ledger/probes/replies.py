@@ -55,7 +55,7 @@ def raised(reply: Record, subject: Subject, what: str, *, in_script: bool = Fals
     origin = "script" if in_script and reply["origin"] == "subject" else reply["origin"]
     return Raised(
         reason=reason if reason.endswith((".", "…", "?", "!")) else f"{reason}.",
-        classes=tuple(reply["classes"]),
+        classes=(*reply["classes"], *reply.get("known_as", ())),
         origin=origin,
         while_loading=reply["loading"],
         hint=_hint(origin, subject),

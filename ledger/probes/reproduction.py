@@ -5,68 +5,80 @@ Each kind writes a few lines of Python, which may use the helpers in `snippets.p
 
 import posixpath
 import re
+from collections.abc import Iterator, Sequence
 from shlex import quote
 
-from ledger.model.claim import Claim
+from ledger.model.claim import Claim, Probe
 from ledger.model.values import Record
 from ledger.probes import KINDS
 from ledger.probes.snippets import HELPERS, TOOLS
 
+_LITERAL = re.compile(r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\"""")
 _MODULES = "asyncio collections csv gzip hashlib importlib.metadata importlib.util inspect io json"
 _MODULES += " os pathlib re runpy statistics subprocess sys tarfile urllib.request"
 
 
 def reproduction(claim: Claim, environment: Record, read: Record) -> str:
     """`environment` and `read` are those of the entry: its pins, release and commits."""
-    program = _program(claim, read)
-    python = (
-        f"python{environment['python'].rpartition('.')[0]}"
-        if "packages" in environment
-        else "python3"
-    )
-    lines = [
-        "(set -e",
-        'export WORKSPACE="$PWD"' if "WORKSPACE" in program else "",
-        'cd "$(mktemp -d)"',
-    ]
-    lines.append(f'"${{PYTHON:-{python}}}" -m venv venv')
-    pins = environment.get("packages")
-    if pins is None and "package" in read and "importlib.metadata" in program:
-        pins = [read["package"]]
-    if pins:
-        lines.append(f"venv/bin/pip install -q --no-deps {' '.join(map(quote, pins))}")
-    if tools := [name for name in TOOLS if re.search(rf"\b{name}\.", program)]:
-        lines.append(f"venv/bin/pip install -q {' '.join(tools)}")
-    for path, text in claim.scripts.items():
-        lines += [f"mkdir -p {quote(posixpath.dirname(path) or '.')}", _file(path, text or "")]
-        lines.append(f"chmod +x {quote(path)}" if (text or "").startswith("#!") else "")
-    lines += [f': "${{{name}:?must be set}}"' for name in claim.get("needs", {}).get("env", ())]
+    alone = [[probe] for probe in claim.probes if KINDS[probe.kind].runs_alone]
+    together = [probe for probe in claim.probes if not KINDS[probe.kind].runs_alone]
+    programs = [_program(probes, claim, read) for probes in (together, *alone) if probes]
+    lines = ["(set -e", *_preparation("\n".join(programs), claim, environment, read)]
     variables = [f"{name}={quote(value)}" for name, value in claim.get("env", {}).items()]
     if "packages" in environment:
-        lines.append("mkdir home")
-        variables = ['HOME="$PWD/home"', 'PATH="$PWD/venv/bin:$PATH"', *variables]
-    lines += [
-        _file("reproduce.py", program),
-        " ".join([*variables, "venv/bin/python -I reproduce.py"]),
-        ")",
-    ]
-    return "\n".join(filter(None, lines))
+        variables = ['HOME="$(mktemp -d)"', 'PATH="$PWD/venv/bin:$PATH"', *variables]
+    for number, program in enumerate(programs, 1):
+        name = f"reproduce{number if len(programs) > 1 else ''}.py"
+        lines += [_file(name, program), " ".join([*variables, f"venv/bin/python -I {name}"])]
+    return "\n".join([*lines, ")"])
 
 
-def _program(claim: Claim, read: Record) -> str:
+def _preparation(source: str, claim: Claim, environment: Record, read: Record) -> Iterator[str]:
+    pins = environment.get("packages")
+    python = "python3" if pins is None else f"python{environment['python'].rpartition('.')[0]}"
+    for name in claim.get("needs", {}).get("env", ()):
+        yield f': "${{{name}:?must be set}}"'
+    if "WORKSPACE" in source:
+        yield 'export WORKSPACE="$PWD"'
+    yield 'cd "$(mktemp -d)"'
+    yield f'"${{PYTHON:-{python}}}" -m venv venv'
+    if pins is None and "package" in read and "importlib.metadata" in source:
+        pins = [read["package"]]
+    if pins:
+        yield f"venv/bin/pip install -q --no-deps {' '.join(map(quote, pins))}"
+    if tools := [name for name in TOOLS if re.search(rf"(?m)^import .*\b{name}", source)]:
+        yield f"venv/bin/pip install -q {' '.join(tools)}"
+    for path, text in claim.scripts.items():
+        yield f"mkdir -p {quote(posixpath.dirname(path) or '.')}"
+        yield _file(path, text or "")
+        if (text or "").startswith("#!"):
+            yield f"chmod +x {quote(path)}"
+
+
+def _program(probes: Sequence[Probe], claim: Claim, read: Record) -> str:
     files = claim.get("needs", {}).get("files", {})
     steps = [
         f"download({path!r}, {file['url']!r}, {file['sha256']!r})" for path, file in files.items()
     ]
-    steps += [KINDS[probe.kind].reproduce(probe, claim, read) for probe in claim.probes]
+    steps += [KINDS[probe.kind].reproduce(probe, claim, read) for probe in probes]
     text = "\n".join(steps)
     # Later helpers use earlier ones, so going backwards finds them all.
     for name, helper in reversed(HELPERS.items()):
-        if re.search(rf"\b{name}\(", text):
+        if f"{name}(" in _code_of(text):
             text = f"{helper.strip()}\n\n{text}"
-    modules = [name for name in (*_MODULES.split(), *TOOLS) if re.search(rf"\b{name}\.", text)]
+    code = _code_of(text)
+    modules = [
+        name
+        for name in (*_MODULES.split(), *TOOLS)
+        if f"{name}." in code and re.search(rf"\b{name}\.", code)
+    ]
     modules = ["scipy.stats" if name == "scipy" else name for name in modules]
     return f"import {', '.join(modules)}\n\n{text}" if modules else text
+
+
+def _code_of(program: str) -> str:
+    """Without its text literals, in which a claim may name anything, `scipy.stats` included."""
+    return _LITERAL.sub("", program)
 
 
 def _file(path: str, text: str) -> str:

@@ -60,6 +60,7 @@ KIND = Kind(
     target=Text("a function, as in probes/vendor.py::my_check", parse=_target),
     options=options.CALL_OPTIONS,
     scripts=lambda probe: [probe.target.split("::")[0]],
+    runs_alone=True,
     reproduce=reproduce,
     observe=observe,
 )

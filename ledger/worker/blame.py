@@ -8,12 +8,14 @@ from __future__ import annotations
 
 import dis
 import errno
+import functools
 import gc
 import os
 import re
 import sys
 import traceback
 import types
+from collections.abc import Sequence
 from typing import Any
 
 _WORKER = os.path.dirname(__file__)
@@ -24,8 +26,10 @@ _BAD_ARGUMENTS = re.compile(r"([\w.<>]+)\(\) (?:got |missing \d|takes )")
 _NO_ATTRIBUTE = re.compile(r"module '([\w.]+)' has no attribute")
 
 
-def describe(error: BaseException, own: list[str], loading: bool) -> dict[str, Any]:
-    """`own` holds the files and folders that make up the subject."""
+def describe(
+    error: BaseException, own: list[str], loading: bool, names: Sequence[str] = ()
+) -> dict[str, Any]:
+    """`own` holds the files and folders that make up the subject; `names`, classes to try."""
     origins = [_origin(link, own) for link in chain(error)]
     foreign = [o for o in ("sandbox", "network", "import", "dependency") if o in origins]
     frames = traceback.extract_tb(error.__traceback__)
@@ -37,11 +41,22 @@ def describe(error: BaseException, own: list[str], loading: bool) -> dict[str, A
     return {
         "status": "raised",
         "classes": [f"{cls.__module__}.{cls.__qualname__}" for cls in type(error).__mro__[:-1]],
+        "known_as": [name for name in names if isinstance(error, _class_named(name))],
         "message": message if len(message) <= 4000 else message[:4000] + "…",
         "origin": foreign[0] if foreign else "subject",
         "loading": loading,
         "traceback": [f"{_short(f.filename)}:{f.lineno} in {f.name}" for f in shown],
     }
+
+
+def _class_named(name: str) -> Any:
+    """A class may be re-exported from another package, or be an alias, as IOError is."""
+    first, *rest = (name if "." in name else f"builtins.{name}").split(".")
+    try:
+        found = functools.reduce(getattr, rest, sys.modules[first])
+    except Exception:
+        return ()
+    return found if isinstance(found, type) else ()
 
 
 def chain(error: BaseException) -> list[BaseException]:

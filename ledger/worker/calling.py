@@ -58,7 +58,7 @@ def _call(request: dict[str, Any]) -> dict[str, Any]:
     except NotThere as absence:
         return absence.reply
     except BaseException as error:
-        return describe(error, own, True)
+        return describe(error, own, True, request["exceptions"])
     obstacle = _obstacle(function, request["target"])
     if obstacle:
         return {"status": "broken", "reason": obstacle}
@@ -76,7 +76,7 @@ def _call(request: dict[str, Any]) -> dict[str, Any]:
     except TooLarge as error:
         return {"status": "broken", "reason": str(error)}
     except BaseException as error:
-        return describe(error, own, False)
+        return describe(error, own, False, request["exceptions"])
     try:
         return {"status": "returned", "value": jsonify(value)}
     except Exception as error:
@@ -86,7 +86,8 @@ def _call(request: dict[str, Any]) -> dict[str, Any]:
 def _obstacle(function: Any, name: str) -> str | None:
     if not callable(function):
         return f"{name} cannot be called; use an `attribute` probe for its value"
-    code = function.__code__ if inspect.isfunction(function) else None
+    is_unbound = inspect.isroutine(function) and not inspect.ismethod(function)
+    code = getattr(function, "__code__", None) if is_unbound else None
     if code and code.co_varnames[: code.co_argcount][:1] == ("self",):
         return f"{name} is a method and needs an instance; use a `script` probe"
     return None

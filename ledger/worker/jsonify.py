@@ -33,7 +33,10 @@ def _convert(value: Any, parents: tuple[int, ...], counter: Iterator[int]) -> An
     if value is None or isinstance(value, (bool, int, float, str)):
         return value
     if isinstance(value, Mapping):
-        return {_key(key): _convert(item, parents, counter) for key, item in value.items()}
+        pairs = [(_key(key), _convert(item, parents, counter)) for key, item in value.items()]
+        if len(dict(pairs)) < len(pairs):
+            raise ValueError("two keys of a mapping are the same as text")
+        return dict(pairs)
     items = [_convert(item, parents, counter) for item in value]
     return sorted(items, key=repr) if isinstance(value, Set) else items
 

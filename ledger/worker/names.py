@@ -6,6 +6,8 @@ import ast
 import importlib
 import importlib.util
 import inspect
+import os
+import re
 import sys
 import types
 from typing import Any
@@ -14,6 +16,7 @@ from .blame import chain, raised_by_import
 from .jsonify import declared_fields
 
 MISSING: Any = object()
+_REMOVED = re.compile(r"\b(been|was) (re)?moved\b")
 _PLAIN_MEMBERS = (
     types.FunctionType,
     types.MethodDescriptorType,
@@ -56,9 +59,10 @@ def step(holder: Any, parts: list[str], depth: int) -> Any:
         found = getattr(holder, name)
     except AttributeError as error:
         found, failure = MISSING, error
-    except ModuleNotFoundError as error:
-        # A lazy package may try every unknown name as a submodule.
-        if error.name != path:
+    except ImportError as error:
+        # A lazy package may try every unknown name as a submodule, or say that a name is gone.
+        gone = not error.name and chain(error) == [error] and _REMOVED.search(str(error))
+        if error.name != path and (not gone or raised_by_import(error)):
             raise
         found = MISSING
     if isinstance(holder, types.ModuleType) and (
@@ -162,6 +166,8 @@ def _sets_on_instances(cls: type, name: str) -> bool:
             member = member.__func__
         elif isinstance(member, property):
             member = member.fset or member.fget
+        if "cython_function" in type(member).__name__ and _compiled_may_set(cls, name):
+            return True
         if not isinstance(member, types.FunctionType):
             continue
         codes = [getattr(inspect.unwrap(member), "__code__", member.__code__)]
@@ -176,8 +182,20 @@ def _sets_on_instances(cls: type, name: str) -> bool:
     return False
 
 
+def _compiled_may_set(cls: type, name: str) -> bool:
+    """Cython leaves no bytecode to read, but often ships its source beside the extension."""
+    folder, file = os.path.split(getattr(sys.modules.get(cls.__module__), "__file__", None) or "")
+    try:
+        with open(os.path.join(folder, file.partition(".")[0] + ".py"), encoding="utf-8") as source:
+            return bool(re.search(rf"self\.{name}\b[^=\n(]*=(?!=)", source.read()))
+    except (OSError, ValueError):
+        return bool(cls.__dictoffset__)
+
+
 def _module_hint(module: types.ModuleType, name: str) -> str | None:
     """Why the module may have the name elsewhere, or later."""
+    if hasattr(module, "__path__") and getattr(module, "__file__", None) is None:
+        return "it is a namespace package, so another distribution may supply that"
     try:
         source = inspect.getsource(module)
     except (OSError, TypeError):

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from ledger.history.stages import Tracked
 from ledger.history.standing import Standing
 from ledger.history.sweeps import Sweep, recorded_sweep
 from ledger.model.claim import Claim
@@ -37,7 +38,7 @@ class Pages:
         self._explorer = explorer
 
     def write(self) -> None:
-        issues: dict[str, list[object]] = {}
+        issues: dict[str, list[Tracked]] = {}
         for tracked in self._content.issues:
             for name in tracked.watch.claims:
                 issues.setdefault(name, []).append(tracked)
@@ -63,7 +64,7 @@ class Pages:
                     static, self._out / "static", dirs_exist_ok=True, copy_function=shutil.copyfile
                 )
 
-    def _claim(self, standing: Standing, issues: Sequence[object]) -> None:
+    def _claim(self, standing: Standing, issues: Sequence[Tracked]) -> None:
         claim, history = standing.claim, self._history
         events = events_of(history.story(claim.names), history, standing)
         sweep = recorded_sweep(claim, history)
