@@ -72,6 +72,7 @@ def test_git_shows_a_last_run_that_a_commit_dropped(workspace, recorded):
     repository, _, last = recorded
     repository.commit()
     last.unlink()
+    assert "are gone" in workspace.run("status", code=0).stderr
     dropping = repository.commit()
     assert f"commit {dropping[:8]} dropped it" in workspace.run("audit", code=1).stdout
 

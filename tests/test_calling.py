@@ -23,6 +23,7 @@ DEMO = """
     def dropped(): helper.removed()
     def imports(): import absent_module
     def connects(port): socket.create_connection(("127.0.0.1", port), 2)
+    def loads(path): open(path)
     def edits(): open(__file__, "a").write("x = 1")
     def main(): print('{"n": 2}'); sys.exit(len(sys.argv) - 1)
 """
@@ -58,6 +59,8 @@ def test_only_the_subjects_own_exception_refutes_a_call(workspace, index, server
             "new-signature": ({"call": "demo.outdated"}, "ERROR"),
             "removed-name": ({"call": "demo.dropped"}, "ERROR"),
             "network": ({"call": "demo.connects", "args": [server.port]}, "ERROR"),
+            "no-file": ({"call": "demo.loads", "args": ["/no/such"], "raises": "OSError"}, "PASS"),
+            "hidden-file": ({"call": "demo.loads", "args": ["claims/all.yaml"]}, "ERROR"),
             "read-only": ({"call": "demo.edits"}, "ERROR"),
         },
         package="demo==1.0",

@@ -71,6 +71,8 @@ class Index:
         known = dict(self.query("select path, stamp from files"))
         if files == known:
             return
+        if gone := sorted(known.keys() - files.keys()):
+            _warn_of(gone)
         with self._connection:
             if not (known.items() <= files.items() and self._extend(files, known)):
                 for table in ("files", "runs", "entries", "heads", "sweeps", "latest"):
@@ -140,6 +142,18 @@ class Index:
         ):
             return dict(json.loads(record)["checked"])
         raise DamagedHistory(f"run {run[:SHORT_ID]} is missing; a later one builds on it")
+
+
+def _warn_of(gone: Sequence[str]) -> None:
+    """Nothing in the journal shows that its newest run was removed, but the index saw it."""
+    import logging
+
+    logging.getLogger("ledger").warning(
+        "ledger: %d run file(s) seen here before are gone, such as %s. "
+        "Unless you switched branches, run `ledger audit`.",
+        len(gone),
+        gone[-1],
+    )
 
 
 @contextmanager

@@ -147,7 +147,9 @@ def entry_fields(result: Result, draft: Draft) -> Record:
         "basis": str(result.basis),
         "version": result.version,
         "quoted": result.quoted,
-        "release": next((r.version for r in result.readings if r.what == "package"), None),
+        "release": next(
+            (r.version for r in result.readings if r.what == "package" and result.version), None
+        ),
         "keeps": result.keeps,
         **({"stage": result.stage} if result.stage else {}),
         **_rule_fields(claim, draft.history),

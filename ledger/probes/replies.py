@@ -1,5 +1,6 @@
 """What a worker's reply means when it did not find, or did not return."""
 
+import os
 import re
 
 from ledger.model.errors import Broken
@@ -53,6 +54,8 @@ def raised(reply: Record, subject: Subject, what: str, *, in_script: bool = Fals
     else:
         reason = f"{what} raised {error}"
     origin = "script" if in_script and reply["origin"] == "subject" else reply["origin"]
+    if any(os.path.lexists(subject.world.root / path) for path in reply.get("missing_files", ())):
+        origin = "sandbox"
     return Raised(
         reason=reason if reason.endswith((".", "…", "?", "!")) else f"{reason}.",
         classes=(*reply["classes"], *reply.get("known_as", ())),

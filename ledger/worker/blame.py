@@ -19,6 +19,7 @@ from collections.abc import Sequence
 from typing import Any
 
 _WORKER = os.path.dirname(__file__)
+_STARTED_IN = os.path.join(os.getcwd(), "")
 _STANDARD_LIBRARY = os.path.dirname(os.__file__)
 _NETWORK_MODULES = ("socket", "ssl", "http.client", "urllib.request")
 _SANDBOX_ERRORS = (errno.EROFS, errno.ENOSPC, errno.EMFILE, errno.ENETUNREACH)
@@ -44,6 +45,12 @@ def describe(
         "known_as": [name for name in names if isinstance(error, _class_named(name))],
         "message": message if len(message) <= 4000 else message[:4000] + "…",
         "origin": foreign[0] if foreign else "subject",
+        # Only the tool can tell whether these are absent, or merely hidden by the sandbox.
+        "missing_files": [
+            _as_named(link.filename)
+            for link in chain(error)
+            if isinstance(link, FileNotFoundError) and link.filename
+        ],
         "loading": loading,
         "traceback": [f"{_short(f.filename)}:{f.lineno} in {f.name}" for f in shown],
     }
@@ -75,6 +82,11 @@ def raised_by_import(error: BaseException) -> bool:
     return any(
         frame.f_code.co_name == "<module>" and "__file__" in frame.f_globals for frame in frames
     )
+
+
+def _as_named(filename: Any) -> str:
+    path = os.fsdecode(filename) if isinstance(filename, bytes) else str(filename)
+    return path[len(_STARTED_IN) :] if path.startswith(_STARTED_IN) else path
 
 
 def _short(path: str) -> str:
@@ -127,11 +139,8 @@ def _origin(error: BaseException, own: list[str]) -> str:
 def _surroundings(error: OSError, modules: list[str]) -> str | None:
     if error.errno in _SANDBOX_ERRORS or type(error).__name__ == "gaierror":
         return "sandbox"
-    if isinstance(error, (FileNotFoundError, PermissionError)) and error.errno:
-        path = os.path.abspath(str(error.filename or ""))
-        visible = (os.path.dirname(os.environ.get("HOME", "/nowhere/")), sys.prefix)
-        if "subprocess" in modules or not path.startswith(visible):
-            return "sandbox"
+    if error.errno == errno.EACCES or (error.errno == errno.ENOENT and "subprocess" in modules):
+        return "sandbox"
     if isinstance(error, ConnectionError) and error.errno:
         return "network"
     return "network" if any(module in _NETWORK_MODULES for module in modules) else None
