@@ -17,7 +17,9 @@ def mistakes_between(claims: Sequence[Claim]) -> Iterator[Mistake]:
                 yield Mistake(claim.file, claim.line, 1, used)
     by_id = {claim.id: claim for claim in claims}
     for claim in claims:
-        for name in set(claim.depends_on) - by_id.keys():
+        for name in dict.fromkeys(claim.depends_on):
+            if name in by_id:
+                continue
             renamed = f' It is now "{owners[name].id}".' if name in owners else ""
             remedy = renamed or did_you_mean(name, by_id) or " Add it, or remove the dependency."
             yield Mistake(
