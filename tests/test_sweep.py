@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 HAS_X = {"attribute": "demo.X"}
 
 
@@ -91,3 +93,26 @@ def test_claims_share_environments_and_the_cache_can_be_pruned(workspace, index,
 
     assert [environments(), environments("prune"), environments("prune", "--all")] == [1, 1, 0]
     assert (tmp_path / "cache/downloads/not-ours").exists() and len(workspace.log()) == 4
+
+
+def test_jobs_bounds_the_probes_that_run_at_once(workspace, index):
+    for version in "1234":
+        index.publish("demo", version)
+    workspace.write(
+        "probes/span.py",
+        """
+        import time
+        def span():
+            started = time.time()
+            time.sleep(0.4)
+            return [started, time.time()]
+        """,
+    )
+    workspace.claims({"one": {"script": "probes/span.py::span", "lacks": 0}}, package="demo")
+
+    workspace.run("sweep", "one", "--jobs=1", code=0)
+
+    shown = [workspace.json("show", entry["id"]) for entry in workspace.log("one")]
+    spans = sorted(entry["evidence"]["probes"][0]["observed"] for entry in shown)
+    assert len(spans) == 4
+    assert all(earlier[1] <= later[0] for earlier, later in pairwise(spans))

@@ -23,12 +23,13 @@ from ledger.subjects.world import World
 
 T = TypeVar("T")
 Task = Callable[[], Iterator[T]]
+MOST_JOBS = 16
 
 
 def default_jobs() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     # Much of the work is waiting for an index or a disk.
-    return min((cores or 1) * 2, 16)
+    return min((cores or 1) * 2, MOST_JOBS)
 
 
 def open_world(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from ledger.actions.checking import refuse_retracted
-from ledger.actions.running import in_parallel, open_world, tasks_for
+from ledger.actions.running import MOST_JOBS, default_jobs, in_parallel, open_world, tasks_for
 from ledger.claims.workspace import Selection, Workspace
 from ledger.history.reading import History, open_history
 from ledger.history.scrubbing import Scrubber
@@ -158,9 +158,13 @@ def _run(
         progress.show()
 
     tasks = [partial(_check_at, key[1], claims, world, scrub) for key, claims in by_point.items()]
+    jobs = options.jobs or default_jobs()
+    world.sandbox.limit(jobs)
+    # Installing is mostly waiting for the index, so the next releases install while probes run.
+    threads = max(jobs, min(jobs * 2, MOST_JOBS))
     try:
         with progress.counting(sum(map(len, by_point.values())), "checks"):
-            in_parallel(tasks, world, options.jobs, receive, tick)
+            in_parallel(tasks, world, threads, receive, tick)
     except KeyboardInterrupt:
         return len(ran), True
     return len(ran), False

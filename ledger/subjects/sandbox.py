@@ -5,8 +5,9 @@ import shutil
 import signal
 import sys
 import tempfile
+import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -44,6 +45,11 @@ class Allowance:
 class Sandbox:
     def __init__(self, processes: Processes) -> None:
         self._processes = processes
+        self._turn: AbstractContextManager[object] = nullcontext()
+
+    def limit(self, at_once: int) -> None:
+        """Any more wait for their turn, which does not count against their time limit."""
+        self._turn = threading.Semaphore(at_once)
 
     @cached_property
     def kind(self) -> str:
@@ -70,7 +76,7 @@ class Sandbox:
     def run(
         self, argv: list[str], allowance: Allowance, *, stdin: str = "", reports: bool = False
     ) -> Ending:
-        with _scratch(allowance) as scratch:
+        with self._turn, _scratch(allowance) as scratch:
             env = {
                 "PATH": SYSTEM_PATH,
                 "HOME": str(scratch / "home"),
