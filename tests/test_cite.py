@@ -135,6 +135,19 @@ def test_a_citation_has_the_facts_and_keeps_vendor_text_inert(workspace, index):
         assert fact in page.text and fact in workspace.run("cite", "one", "--format=text").stdout
 
 
+def test_a_source_with_no_quote_is_linked_if_it_is_a_web_address(workspace):
+    workspace.write("README.md", "It works.")
+    probe = {"readme": "README.md", "contains": "works"}
+    urls = {"web": "https://example.org/post", "other": "javascript:alert(1)"}
+    workspace.claims({name: {"probe": probe, "source": {"url": url}} for name, url in urls.items()})
+    workspace.verify(code=0)
+
+    web, other = (workspace.run("cite", name, code=0).stdout for name in urls)
+
+    assert "The claim comes from [this source](https://example.org/post)." in web
+    assert "comes from" not in other and "javascript" not in other
+
+
 @given(st.text("@#`*_<>&[]()\\!|~ a1\n:/", min_size=1))
 def test_any_text_renders_as_itself(text):
     shown = rendered(f"x {prose(text)} x")

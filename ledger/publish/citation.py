@@ -117,16 +117,13 @@ class Citation:
         blocks.append(
             f"**{entry.verdict}:** {prose(clip(self.claim.says, 1000))} {prose(self.headline)}"
         )
-        if "quote" in source or "url" in source:
-            who = {"vendor": "The vendor's words", "third-party": "A third party's words"}
-            words = who.get(source.get("by", ""), "The words") if "quote" in source else "Raised"
-            blocks.append(
-                words
-                + _link(" (", "source", source.get("url"), ")")
-                + (":" if "quote" in source else ".")
-            )
         if "quote" in source:
+            who = {"vendor": "The vendor's words", "third-party": "A third party's words"}
+            words = who.get(source.get("by", ""), "The words")
+            blocks.append(f"{words}{_link(' (', 'source', source.get('url'), ')')}:")
             blocks.append(f"> “{prose(clip(source['quote'], 2000))}”")
+        elif origin := _link("The claim comes from ", "this source", source.get("url"), "."):
+            blocks.append(origin)
         blocks += ["Observed:", fenced(clip(self.reason, 4000))]
         if self.observed:
             blocks.append(_folded("What was seen in full", fenced(self.observed)))
