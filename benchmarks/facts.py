@@ -75,7 +75,7 @@ def measure(folder: Path) -> Iterator[Figure]:
         (python, "-m", "pytest", "-q", "test_facts.py"),
         (python, "bare.py"),
     ]
-    ours, pytest, bare = medians([lambda argv=argv: run(*argv, cwd=folder) for argv in works], 7)
+    ours, pytest, bare = medians([lambda argv=argv: run(*argv, cwd=folder) for argv in works], 21)
     yield ratio("warm verify of 1,000 facts, against pytest", ours, pytest, 1.0)
     yield ratio("warm verify of 1,000 facts, against one bare script", ours, bare, 2.0)
 

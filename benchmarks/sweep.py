@@ -40,7 +40,7 @@ def measure(folder: Path) -> Iterator[Figure]:
         return run(sys.executable, "-m", "nox", *options, cwd=folder, env=cache)
 
     cold = [lambda: ours(remove=("cache", "history")), lambda: nox(remove=("uv", ".nox"))]
-    yield ratio("cold sweep of 20 releases, against nox with uv", *medians(cold, 3), 0.7)
+    yield ratio("cold sweep of 20 releases, against nox with uv", *medians(cold, 5), 0.7)
     # Both keep their environments, and both run every check again.
     warm = [lambda: ours("--refresh"), lambda: nox("-r")]
-    yield ratio("warm sweep of 20 releases, against nox -r", *medians(warm, 3), 0.7)
+    yield ratio("warm sweep of 20 releases, against nox -r", *medians(warm, 5), 0.7)

@@ -72,11 +72,14 @@ class Report(Protocol):
 
 class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        import atexit
         import gc
         import signal
 
-        # A command is short-lived and makes few cycles, so collecting often only costs time.
+        # A command is short-lived and makes few cycles, so collecting often, or at exit, only
+        # costs time.
         gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
         # A CI job that is cancelled keeps its finished work, as Ctrl-C does.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:

@@ -125,6 +125,9 @@ def _follow(process: subprocess.Popen[bytes], report_pipe: int, timeout: float) 
                 elif pipe == report_pipe:
                     reported += data
                     deadline = time.monotonic() + timeout
+                    if len(data) < 4096 and not ended:
+                        # Waking for every line of a busy worker costs more than the lines do.
+                        time.sleep(0.002)
                 else:
                     output = (output + data)[-KEPT_OUTPUT:]
             if ended and report_pipe not in ready:
