@@ -34,6 +34,7 @@ def publish(index):
     index.publish("helper", "1.0", HELPER)
     entry_points = "[console_scripts]\ndemo = demo:main"
     files = {"demo/__init__.py": DEMO, "INFO/entry_points.txt": entry_points}
+    files["demo/rotten.py"] = files["demo/old/__init__.py"] = "import helper\nhelper.removed"
     index.publish("demo", "1.0", files, requires=["helper"])
 
 
@@ -181,6 +182,7 @@ def test_a_probe_gets_only_what_its_claim_names(workspace, server, sandbox):
 def test_commands(workspace, index, sandbox):
     publish(index)
     workspace.write("probes/run.py", "import demo; print('ran')")
+    rotten = {"command": ["python", "-c", "import demo.rotten"]}
     workspace.expect(
         {
             "zero": ({"command": ["demo"]}, "PASS"),
@@ -192,6 +194,13 @@ def test_commands(workspace, index, sandbox):
             "missing": ({"command": ["no-such-program"]}, "ERROR"),
             "flood": ({"command": ["yes"]}, "ERROR"),
             "broken-import": ({"command": ["python", "-c", "import absent_module"]}, "ERROR"),
+            "rotten-import": (rotten, "ERROR"),
+            "rotten-with-matcher": (rotten | {"lacks": "deprecated"}, "ERROR"),
+            "rotten-refutes": (rotten | {"fails_on": "AttributeError"}, "FAIL"),
+            "rotten-package": ({"command": ["python", "-m", "demo.old"]}, "ERROR"),
+            "own-exception": ({"command": ["python", "-c", "import demo; demo.refuses()"]}, "FAIL"),
+            "missing-module": ({"command": ["python", "-m", "absent_module"]}, "ERROR"),
+            "missing-in-a-shell": ({"command": ["sh", "-c", "no-such-program"]}, "ERROR"),
         },
         package="demo==1.0",
     )

@@ -17,6 +17,15 @@ from ledger.probes.kind import Kind
 from ledger.subjects.subject import Subject
 
 _IMPORT_FAILURE = re.compile(r"^(ImportError|ModuleNotFoundError): (.*)\s*\Z", re.MULTILINE)
+_TRACEBACK = re.compile(
+    r"^Traceback \(most recent call last\):\n((?: .*\n)+)([\w.]+):? ?(.*)", re.MULTILINE
+)
+# What Python, a shell and the dynamic loader say when they cannot start a program.
+_NOT_STARTED = re.compile(
+    r"^\S*python[\d.]*: No module named .*|^\S*sh: .*not found$"
+    r"|error while loading shared libraries.*",
+    re.MULTILINE,
+)
 _SANDBOX_FAILURE = re.compile(
     "Network is unreachable|Temporary failure in name resolution|Could not resolve host"
     "|Read-only file system|Connection refused"
@@ -28,6 +37,8 @@ def observe(probe: Probe, subject: Subject) -> Observation:
     if reply["status"] != "returned":
         raise Broken(reply["reason"])
     value, name = reply["value"], f"`{clip(' '.join(probe.target), 100)}`"
+    if value["exit_code"] and (refusal := _NOT_STARTED.search(value["stderr"])):
+        raise Broken(f"{name} could not start a program: {clip(refusal[0])}")
     if value["exit_code"] and (breakage := _breakage(value["stderr"])):
         return replies.raised(breakage, subject, name)
     with suppress(ValueError, RecursionError):
@@ -55,7 +66,16 @@ def _breakage(stderr: str) -> Record | None:
         return reply | {"classes": classes, "message": failed[2], "origin": "import"}
     if failed := _SANDBOX_FAILURE.search(stderr):
         return reply | {"classes": ["builtins.OSError"], "message": failed[0], "origin": "sandbox"}
+    for frames, name, message in _TRACEBACK.findall(stderr):
+        if _passes_through_an_import(frames):
+            return reply | {"classes": [name], "message": message, "origin": "import"}
     return None
+
+
+def _passes_through_an_import(frames: str) -> bool:
+    """The program itself is one module being run; any other is being imported."""
+    modules = re.findall(r'File "(.*)", line \d+, in <module>', frames)
+    return len(modules) > 1 or any(file.endswith("/__init__.py") for file in modules)
 
 
 def scripts(probe: Probe) -> Iterator[str]:
