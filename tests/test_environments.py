@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -142,3 +143,31 @@ def test_four_cold_runs_at_once_share_one_environment_and_one_entry(workspace, i
     assert [(run.communicate()[1], run.returncode) for run in runs] == [("", 0)] * 4
     assert len(workspace.log()) == 1
     assert len(workspace.run_files()) == 4
+
+
+@pytest.mark.parametrize("lost", ["demo/sub.py", "demo*/*"])
+def test_an_environment_that_lost_files_refutes_nothing(workspace, index, tmp_path, lost):
+    cache = tmp_path / "cache"
+    workspace.env["LEDGER_CACHE_DIR"] = str(cache)
+    index.publish("demo", "1.0", {"demo/__init__.py": "", "demo/sub.py": ""})
+    workspace.claims({"one": {"attribute": "demo.sub"}}, package="demo==1.0")
+    workspace.verify(code=0)
+
+    def outcome_without(*patterns):
+        for pattern in patterns:
+            files = list(filter(Path.is_file, cache.glob(pattern)))
+            assert files, pattern
+            for file in files:
+                file.unlink()
+        return workspace.verify()["one"]["outcome"]
+
+    installed = f"environments/*/lib/*/site-packages/{lost}"
+    assert outcome_without(installed) == "PASS"
+    assert outcome_without(installed, "uv/archive-*/*/demo/sub.py") == "ERROR"
+    workspace.run("cache", "prune", "--all", code=0)
+    assert outcome_without() == "PASS"
+
+
+def test_a_wheel_that_lists_a_file_it_never_had_is_whole(workspace, index):
+    index.publish("demo", "1.0", {"demo/__init__.py": "", "INFO/RECORD": "demo/ghost.py,,\n"})
+    workspace.expect({"one": ({"attribute": "demo"}, "PASS")}, package="demo==1.0")

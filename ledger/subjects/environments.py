@@ -1,5 +1,6 @@
 """Environments: built once per set of pins and cached, or the user's own and left untouched."""
 
+import csv
 import json
 import os
 import shutil
@@ -81,18 +82,37 @@ class Environment:
         return Release(canonical_name(requirement.name), distribution.version)
 
 
-def is_ready(folder: Path) -> bool:
-    return (folder / READY).exists() and (folder / "bin" / "python").exists()
+def is_ready(folder: Path, resolution: Resolution) -> bool:
+    return (folder / READY).exists() and _is_whole(folder, resolution)
 
 
-def build(folder: Path, resolution: Resolution, uv: Uv, from_source: bool) -> Environment:
+def _is_whole(folder: Path, resolution: Resolution) -> bool:
+    """Whatever cleans old files out of a cache would otherwise make names look absent."""
+    records = list(folder.glob("lib/python*/site-packages/*.dist-info/RECORD"))
+    if len(records) < len(resolution.pins) or not (folder / "bin" / "python").exists():
+        return False
+    return all(map(_has_its_files, records))
+
+
+def _has_its_files(record: Path) -> bool:
+    root, rows = str(record.parent.parent), csv.reader(record.read_text("utf-8").splitlines())
+    names = (row[0] for row in rows if row and not row[0].endswith(".pyc"))
+    return all(os.access(f"{root}/{name}", os.F_OK) for name in names)
+
+
+def build(folder: Path, resolution: Resolution, uv: Uv, from_source: bool) -> None:
+    with locked(lock_of(folder)):
+        if is_ready(folder, resolution):
+            return
+        shutil.rmtree(folder, ignore_errors=True)
+        uv.install(folder, resolution.python, resolution.pins, from_source)
+        if not _is_whole(folder, resolution):
+            raise Broken("uv's cache has lost files; run `ledger cache prune --all`")
+        (folder / READY).write_text("\n".join(resolution.pins))
+
+
+def built(folder: Path, resolution: Resolution) -> Environment:
     python = resolution.python
-    if not is_ready(folder):
-        with locked(lock_of(folder)):
-            if not is_ready(folder):
-                shutil.rmtree(folder, ignore_errors=True)
-                uv.install(folder, python, resolution.pins, from_source)
-                (folder / READY).write_text("\n".join(resolution.pins))
     os.utime(folder / READY)
     return Environment(
         python=str(folder / "bin" / "python"),

@@ -103,7 +103,8 @@ class World:
         sources = (self.index.address, extra_sources(), setup.build)
         name = digest(python.path, python.version, resolution.pins, sources)
         folder = self.cache / "environments" / name
-        if not environments.is_ready(folder):
+        if not environments.is_ready(folder, resolution):
             self._built[setup] = folder
             self.announce(f"installing {release or ', '.join(setup.extra) or 'Python'}")
-        return environments.build(folder, resolution, self._uv, setup.build)
+            environments.build(folder, resolution, self._uv, setup.build)
+        return environments.built(folder, resolution)

@@ -14,7 +14,7 @@ def wheel(name, version, files, metadata):
     contents = {path.replace("INFO/", f"{info}/"): dedent(text) for path, text in files.items()}
     contents[f"{info}/METADATA"] = metadata
     contents[f"{info}/WHEEL"] = "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
-    record = ""
+    record = contents.pop(f"{info}/RECORD", "")
     for path, text in contents.items():
         digest = base64.urlsafe_b64encode(hashlib.sha256(text.encode()).digest()).rstrip(b"=")
         record += f"{path},sha256={digest.decode()},{len(text.encode())}\n"
