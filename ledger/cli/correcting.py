@@ -67,13 +67,14 @@ def replay(entries: tuple[str, ...], review: str | None, as_json: bool) -> None:
 def audit(paths: tuple[str, ...], citations: bool, as_json: bool) -> None:
     """Check that the history is whole."""
     from ledger.actions.audit import audit
-    from ledger.actions.cite import outdated_citations
     from ledger.publish.corrections import audit_json, audit_text
 
     if citations != bool(paths):
         raise click.UsageError("Give --citations together with the files or folders to search.")
     found = audit(shared.root())
     if citations and not found.problems:
+        from ledger.actions.cite import outdated_citations
+
         found.citations = list(outdated_citations(shared.workspace(), paths))
     shared.emit(audit_json(found) if as_json else audit_text(found))
     sys.exit(1 if found.problems or found.citations else 0)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ledger.history.issues import Known, known
 from ledger.history.reading import History
 from ledger.history.standing import Standing
-from ledger.history.sweeps import PASSED_OVER, recorded_sweep
+from ledger.history.sweeps import recorded_sweep
 from ledger.model.claim import Claim
 from ledger.model.outcome import Outcome
 from ledger.model.values import Record
@@ -133,7 +133,7 @@ def _checks(
         )
         return [(current, None)] if current and is_live and fix.releases != [] else []
     sweep = recorded_sweep(claim, history, "release")
-    points = [p for p in sweep.points if p.left_out not in PASSED_OVER] if sweep else []
+    points = sweep.line if sweep else []
     verdicts = {point.version: point.verdict for point in points}
     if entry and current:
         verdicts[entry.get("release")] = current

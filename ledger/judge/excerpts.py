@@ -4,8 +4,8 @@ import math
 import re
 from collections.abc import Iterator
 
-from ledger.judge.matchers import Options
-from ledger.model.values import Json, clip, compact, spelling
+from ledger.judge.matchers import Options, words_sought
+from ledger.model.values import Json, clip, compact
 
 LONGEST_TEXT = 4000
 LONGEST_VALUE = 32_000
@@ -14,10 +14,8 @@ LONGEST_VALUE = 32_000
 def lines_sought(text: str, options: Options) -> Iterator[tuple[int, str]]:
     """The number and text of each line where something that a matcher looks for begins."""
     patterns = [options["matches"]] if "matches" in options else []
-    for name in ("contains", "lacks", "figure"):
-        sought = options.get(name, [])
-        for words in sought if isinstance(sought, list) else [sought]:
-            patterns.append(r"\s+".join(map(re.escape, spelling(words).split())))
+    for words in words_sought(options, "contains", "lacks", "figure"):
+        patterns.append(r"\s+".join(map(re.escape, words.split())))
     for pattern in patterns:
         number, counted = 1, 0
         for match in re.finditer(pattern, text):

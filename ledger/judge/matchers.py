@@ -41,6 +41,14 @@ def plain_words(text: str) -> str:
     return fold(text)
 
 
+def words_sought(options: Options, *names: str) -> list[str]:
+    """What these matchers look for, as it was written. Each takes one thing, or a list."""
+    given = (options.get(name, []) for name in names)
+    return [
+        spelling(item) for some in given for item in (some if isinstance(some, list) else [some])
+    ]
+
+
 def _as_number(value: Json) -> int | float | None:
     if isinstance(value, str) and _NUMERAL.fullmatch(value.strip()):
         return float(value)

@@ -39,6 +39,11 @@ class Setup:
     def key(self) -> str:
         return _key_of(self)
 
+    def pin(self, name: str, version: str) -> str:
+        """The requirement for exactly that release, with the extras that `package` asks for."""
+        extras = re.search(r"\[[^]]*\]", self.package or "")
+        return f"{name}{extras[0] if extras else ''}=={version}"
+
 
 @cache
 def _key_of(setup: Setup) -> str:
@@ -81,6 +86,9 @@ class Claim:
     @property
     def expect(self) -> str:
         return str(self.get("expect", "PASS"))
+
+    def expects(self, verdict: str) -> bool:
+        return self.expect in ("any", verdict)
 
     @property
     def source(self) -> Record:
@@ -169,8 +177,7 @@ class Claim:
 
     def at_release(self, version: str) -> "Claim":
         """The claim as a sweep runs it."""
-        extras = re.search(r"\[[^]]*\]", self.get("package"))
-        pin = f"{self.package_name}{extras[0] if extras else ''}=={version}"
+        pin = self.setup.pin(str(self.package_name), version)
         return self.changed({"package": pin, "control": None, "environment": None})
 
     def at_commit(self, commit: str) -> "Claim":

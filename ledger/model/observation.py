@@ -109,4 +109,4 @@ class Result:
 
     @property
     def unexpected(self) -> bool:
-        return self.outcome.is_verdict and self.claim.expect not in ("any", self.outcome)
+        return self.outcome.is_verdict and not self.claim.expects(self.outcome)

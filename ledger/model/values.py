@@ -82,6 +82,10 @@ def brief(value: Json, limit: int = 160) -> str:
     return clip(json.dumps(value, ensure_ascii=False), limit)
 
 
+def in_full(value: Json) -> str:
+    return value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False)
+
+
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 

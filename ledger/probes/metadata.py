@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from ledger.judge.matchers import words_sought
 from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Observation, Passages, Seen, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.shapes import Text
-from ledger.model.values import Record, did_you_mean, spelling
+from ledger.model.values import Record, did_you_mean
 from ledger.probes import options
 from ledger.probes.kind import Kind
 from ledger.subjects.locations import headers
@@ -35,10 +36,7 @@ def observe(probe: Probe, subject: Subject) -> Observation:
 
 def _only_as_fragment(probe: Probe, text: str) -> bool:
     """As "Python :: 3.1" is in "Python :: 3.10". Whole values must then be compared."""
-    given = [probe.options[name] for name in ("contains", "lacks") if name in probe.options]
-    sought = [
-        spelling(w) for value in given for w in (value if isinstance(value, list) else [value])
-    ]
+    sought = words_sought(probe.options, "contains", "lacks")
     whole = r"(?<![\w.-]){}(?![\w-]|\.\w)"
     words = [w for w in sought if w in text and w[0].isalnum() and w[-1].isalnum()]
     return any(not re.search(whole.format(re.escape(w)), text) for w in words)

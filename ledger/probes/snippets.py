@@ -3,8 +3,9 @@
 import re
 from collections.abc import Mapping
 
+from ledger.judge.matchers import words_sought
 from ledger.model.claim import Claim
-from ledger.model.values import Json, Record, spelling, typed
+from ledger.model.values import Json, Record, typed
 
 # Packages that a reproduction installs for its own use, when it mentions them.
 TOOLS = ("jmespath", "scipy")
@@ -127,12 +128,7 @@ def score(metric: str, path: str) -> str:
 
 def sought(options: Mapping[str, Json]) -> str:
     """A regular expression for what a text probe looks for."""
-    given = [options[key] for key in ("contains", "lacks", "figure") if key in options]
-    texts = [
-        spelling(item)
-        for value in given
-        for item in (value if isinstance(value, list) else [value])
-    ]
+    texts = words_sought(options, "contains", "lacks", "figure")
     # A document's source may have markup, and a line break, between any two words.
     patterns = [r"[\s*_`]*".join(map(re.escape, text.split())) for text in texts]
     return str(options.get("matches") or "|".join(patterns) or r"\A")

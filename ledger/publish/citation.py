@@ -1,6 +1,5 @@
 """Evidence that is ready to paste into a vendor's issue."""
 
-import json
 import re
 from dataclasses import dataclass, replace
 
@@ -10,7 +9,7 @@ from ledger.history.standing import FLAGS, Standing
 from ledger.history.sweeps import recorded_sweep
 from ledger.model.claim import Claim
 from ledger.model.entry import Entry
-from ledger.model.values import Record, clip, fold
+from ledger.model.values import Record, clip, fold, in_full
 from ledger.publish.terminal import conditions_text, inert
 
 # The most that a GitHub comment holds.
@@ -165,9 +164,7 @@ def subject_of(entry: Entry, claim: Claim) -> str:
 
 def observed_text(evidence: Record) -> str:
     seen = [finding["observed"] for finding in evidence["probes"] if "observed" in finding]
-    return "\n\n".join(
-        v if isinstance(v, str) else json.dumps(v, indent=2, ensure_ascii=False) for v in seen
-    )
+    return "\n\n".join(map(in_full, seen))
 
 
 def cite(

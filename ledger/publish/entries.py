@@ -9,7 +9,7 @@ from ledger.history.sweeps import recorded_sweep
 from ledger.model.claim import Claim
 from ledger.model.entry import SHORT_ID, Entry
 from ledger.model.times import to_minute
-from ledger.model.values import Record, clip, count, fold
+from ledger.model.values import Record, clip, count, fold, in_full
 from ledger.publish.status import standing_json
 from ledger.publish.sweeps import sweep_json, sweep_lines
 from ledger.publish.terminal import coloured, conditions_text, facts, heading, inert, paragraphs
@@ -149,7 +149,7 @@ def _evidence_blocks(entry: Entry, history: History) -> list[list[str]]:
     ]
     probes = history.claim_of(entry).get("probe")
     for probe, finding in zip(probes, evidence["probes"], strict=False):
-        shown = {key: _pretty(finding[key]) for key in ("observed", "details") if key in finding}
+        shown = {key: in_full(finding[key]) for key in ("observed", "details") if key in finding}
         outcome = finding["outcome"] if len(probes) > 1 else None
         blocks.append(
             facts({"probe": json.dumps(probe, ensure_ascii=False), "outcome": outcome, **shown})
@@ -174,7 +174,3 @@ def _standing_block(standing: Standing) -> list[str]:
             "last attempt": attempt,
         }
     )
-
-
-def _pretty(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False)

@@ -46,7 +46,7 @@ def _row(standing: Standing) -> Row:
     if entry and standing.verdict:
         at = f" at {entry.get('version')}" if entry.get("version") else ""
         parts.append(f"{entry.get('basis')}{at}, {to_minute(str(latest.observed_at))}")
-        if claim.expect not in ("any", standing.verdict):
+        if not claim.expects(standing.verdict):
             parts.append(f"expected {claim.expect}")
         if claim.conditions:
             notes.append(f"conditions: {conditions_text(claim.conditions)}")

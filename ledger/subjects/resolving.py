@@ -1,7 +1,6 @@
 """From what a claim declares to an exact Python and exact pins."""
 
 import os
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,7 +29,8 @@ class Resolver:
     def resolve(self, setup: Setup, release: Release | None) -> Resolution:
         """A resolution holds for the day, or for good once its cut-off has passed."""
         cutoff = _cutoff(setup, release)
-        requirements = [*_pinned(setup, release), *setup.extra]
+        own = [setup.pin(release.name, release.version)] if release else []
+        requirements = [*own, *setup.extra]
         key = (requirements, setup.python or own_python().path, setup.build, cutoff)
         path = self._folder / f"{digest(key, self._index, extra_sources())}.json"
         earlier = None
@@ -95,13 +95,6 @@ class Resolver:
     def _installed(self) -> Iterator[Python]:
         yield own_python()
         yield from (python for python in self._uv.pythons if python != own_python())
-
-
-def _pinned(setup: Setup, release: Release | None) -> list[str]:
-    if not release:
-        return []
-    extras = re.search(r"\[[^]]*\]", setup.package or "")
-    return [f"{release.name}{extras[0] if extras else ''}=={release.version}"]
 
 
 def _cutoff(setup: Setup, release: Release | None) -> str | None:

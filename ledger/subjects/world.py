@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Hashable
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -51,7 +50,7 @@ class World:
         self._uv = Uv(self.cache, self.index.address, self.processes, self.sandbox, offline)
         self._resolver = Resolver(self.cache, self._uv, self.index.address, refresh)
 
-    @cached_property
+    @property
     def github(self) -> "GitHub":
         from ledger.subjects.github import GitHub
         from ledger.subjects.github_api import GitHubApi

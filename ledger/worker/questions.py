@@ -12,7 +12,7 @@ from .names import NotThere, annotated
 def attribute(found: Any, question: dict[str, Any]) -> dict[str, Any]:
     reply: dict[str, Any] = {"type": "class" if isinstance(found, type) else type(found).__name__}
     if hasattr(type(found), "__get__") and not callable(found):
-        return {**reply, "needs_instance": True}
+        return reply  # Only an instance has its value.
     if question.get("value") or type(found) in (bool, int, float, str, type(None)):
         reply["value"] = jsonify(found)
     return reply

@@ -106,7 +106,7 @@ def since(events: Sequence[Event]) -> str | None:
 def concerns(standing: Standing) -> list[str]:
     if "retired" in standing.flags:
         return []
-    unexpected = standing.verdict and standing.claim.expect not in ("any", standing.verdict)
+    unexpected = standing.verdict and not standing.claim.expects(standing.verdict)
     found = [flag for flag in _WORRYING if flag in standing.flags]
     return [f"expected {standing.claim.expect}", *found] if unexpected else found
 

@@ -7,7 +7,7 @@ from itertools import groupby
 from packaging.version import InvalidVersion, Version
 
 from ledger.history.standing import Standing
-from ledger.history.sweeps import PASSED_OVER, Sweep
+from ledger.history.sweeps import Sweep
 from ledger.model.entry import Entry
 
 
@@ -32,10 +32,8 @@ Results = dict[str, tuple[str, Entry | None]]
 
 def results_of(standing: Standing, sweep: Sweep | None) -> Results:
     """The outcome at each release that is known to exist, with its entry."""
-    points = sweep.points if sweep and sweep.axis == "release" else ()
-    found: Results = {
-        p.version: (p.outcome or "", p.entry) for p in points if p.left_out not in PASSED_OVER
-    }
+    points = sweep.line if sweep and sweep.axis == "release" else ()
+    found: Results = {point.version: (point.outcome or "", point.entry) for point in points}
     if standing.verdict and standing.entry and standing.entry.get("release"):
         found[standing.entry.get("release")] = standing.verdict, standing.entry
     return found
