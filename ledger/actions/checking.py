@@ -1,5 +1,7 @@
 """One claim, from its probes to its result: observe, judge, scrub."""
 
+import time
+
 from ledger.history.corrections import Corrections
 from ledger.history.scrubbing import Scrubber
 from ledger.judge.excerpts import excerpt
@@ -27,6 +29,7 @@ from ledger.subjects.world import World
 def check(claim: Claim, world: World, scrub: Scrubber) -> Result:
     if not claim.probes:
         return Result(claim, Outcome.UNCHECKED, scrub(claim.get("unchecked", "it has no probe")))
+    started = time.monotonic()
     subject = Subject(claim, world)
     judgement, findings = _run_probes(subject)
     if claim.control and judgement.outcome in (Outcome.PASS, Outcome.FAIL):
@@ -51,6 +54,7 @@ def check(claim: Claim, world: World, scrub: Scrubber) -> Result:
         findings=tuple(scrub(findings)),
         readings=tuple(subject.readings.values()),
         environment=world.once(("scrubbed", str(environment)), lambda: scrub(environment)),
+        seconds=time.monotonic() - started,
         scrub=scrub,
     )
 

@@ -98,6 +98,8 @@ class Result:
     findings: tuple[Record, ...] = ()
     readings: tuple[Reading, ...] = ()
     environment: Record = field(default_factory=dict)
+    # How long the check took. It differs from run to run, so it is never recorded.
+    seconds: float = field(default=0.0, compare=False)
     # Cleans what is recorded beside the result, which only a new entry needs.
     scrub: Callable[[Json], Json] = field(default=lambda value: value, compare=False, repr=False)
 
