@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import Any
 
-from ledger.model.values import Json, Record, digest, sha256
+from ledger.model import fingerprints
+from ledger.model.values import Json, Record, sha256
 
 DEFAULT_TIMEOUT = 60
 
@@ -47,7 +48,7 @@ class Setup:
 
 @cache
 def _key_of(setup: Setup) -> str:
-    return digest(*astuple(setup))
+    return fingerprints.of_setup(setup)
 
 
 @dataclass(frozen=True)
@@ -161,19 +162,7 @@ class Claim:
 
     @cached_property
     def digests(self) -> dict[str, str]:
-        """Fingerprints of the parts whose editing voids a verdict.
-
-        How the environment is resolved is left out on purpose: that changes where a claim is
-        checked, not what it says, and a broken install must not unseat a standing verdict.
-        """
-        get = self.definition.get
-        needs = get("needs", {})
-        inputs = {path: file["sha256"] for path, file in needs.get("files", {}).items()}
-        return {
-            "wording": digest(get("says"), sorted(self.source.items()), get("conditions")),
-            "probe": digest(get("probe"), get("control"), get("env"), inputs, self.script_hashes),
-            "target": digest(get("package"), get("repo"), get("ref"), get("environment")),
-        }
+        return fingerprints.of_claim(self.definition, self.script_hashes)
 
     def at_release(self, version: str) -> "Claim":
         """The claim as a sweep runs it."""
@@ -186,4 +175,4 @@ class Claim:
     def sweep_key(self, axis: str) -> str:
         """Equal for claims whose sweeps are the same, as after moving the pin."""
         general = self.at_release("*") if axis == "release" else self.at_commit("*")
-        return digest(axis, general.digests, general.setup.key)
+        return fingerprints.of_sweep(axis, general.digests, general.setup)
