@@ -1,7 +1,7 @@
 import graphql
 import pytest
 
-from ledger.subjects.tracking import batch_query
+from ledger.subjects.graphql_batches import batch_query
 from support import github as replies
 from support import graphql_server
 from support.emulator import from_npm
@@ -160,6 +160,6 @@ def test_graphql_keeps_the_good_rows_and_finds_the_closing_pull_request(workspac
     assert all(r.path == "/graphql" or r.path.endswith("/404") for r in github.requests)
     assert "404" in workspace.json("issues")["issues"][1]["problem"]
 
-    github.routes["/graphql"] = 200, {}, {"errors": [{"type": "RATE_LIMITED"}]}
+    github.routes["/graphql"] = 200, {"Retry-After": 60}, {"errors": [{"type": "RATE_LIMITED"}]}
     assert "rate limit" in workspace.run("verify", code=0).stdout
     assert refreshed(workspace) == ("released", "3.0", [])

@@ -7,13 +7,11 @@ unmerged pull request. So calls go one at a time, and status and shape are check
 import json
 import os
 import threading
-from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
 from ledger.model.errors import Broken, CannotCheck, Unavailable
-from ledger.model.times import stamp, to_minute
 from ledger.model.values import Json, clip
+from ledger.subjects.github_replies import Reply, limit_in
 from ledger.subjects.repositories import github_token
 
 if TYPE_CHECKING:
@@ -21,18 +19,31 @@ if TYPE_CHECKING:
 
 # Later versions drop `merge_commit_sha`.
 API_VERSION = "2022-11-28"
-PATIENCE = 5
+# Seconds for a whole reply. GitHub itself gives up on a request after ten.
+PATIENCE = 11
+# Each has an hourly limit of its own, and either may be down alone.
+_REST, _GRAPHQL = "REST", "GraphQL"
 
 
 class NotFound(Broken):
     """A 404 or a 410: missing, deleted or private. Never an answer about state."""
 
 
-@dataclass(frozen=True)
-class Reply:
-    status: int
-    headers: dict[str, str]
-    body: Json
+class Forbidden(Broken):
+    """A 403 that is no rate limit."""
+
+
+class ServerFailure(Broken):
+    """A 5xx, which is also how GitHub gives up on a request that is too much work."""
+
+
+class TooSlow(Unavailable):
+    def __init__(self) -> None:
+        super().__init__(f"GitHub did not answer within {PATIENCE} s")
+
+
+class RateLimited(Unavailable):
+    """The hourly limit of one API, or the secondary limit of both."""
 
 
 class GitHubApi:
@@ -40,47 +51,60 @@ class GitHubApi:
         self.has_token = github_token() is not None
         self._lock = threading.Lock()
         self._client: Requester | None = None
-        # Once GitHub is out of reach or out of requests, the rest are skipped without asking.
-        self._closed = "GitHub cannot be asked offline" if offline else None
+        # Once an API is out of reach or out of requests, the rest are skipped without asking.
+        self._closed: dict[str, Unavailable] = {}
+        if offline:
+            self._close_both(Unavailable("GitHub cannot be asked offline"))
 
     def request(
         self, verb: str, path: str, *, body: Json = None, headers: dict[str, str] | None = None
     ) -> Reply:
-        with self._lock:
-            if self._closed:
-                raise Unavailable(self._closed)
-            try:
-                return self._interpret(path, *self._send(verb, path, body, headers))
-            except Unavailable as outage:
-                self._closed = str(outage)
-                raise
+        return self._ask(_REST, verb, path, body, headers)
 
     def graphql(self, query: str) -> Reply:
-        return self.request("POST", self._requester().graphql_url, body={"query": query})
+        """Errors come with status 200, beside the rows that did work."""
+        return self._ask(_GRAPHQL, "POST", self._requester().graphql_url, {"query": query}, None)
 
-    def stop(self, reason: Unavailable) -> None:
-        self._closed = str(reason)
+    def _ask(
+        self, api: str, verb: str, path: str, body: Json, headers: dict[str, str] | None
+    ) -> Reply:
+        with self._lock:
+            if api in self._closed:
+                raise self._closed[api].with_traceback(None)
+            try:
+                return self._accept(api, path, self._send(verb, path, body, headers))
+            except Unavailable as outage:
+                # A smaller query may still be answered in time.
+                if not (api == _GRAPHQL and isinstance(outage, TooSlow)):
+                    self._closed[api] = outage
+                raise
+
+    def _close_both(self, reason: Unavailable) -> None:
+        self._closed = {_REST: reason, _GRAPHQL: reason}
 
     def _requester(self) -> "Requester":
         from github import Auth, Consts, Github
 
         if not self._client:
             token = github_token()
-            self._client = Github(
-                auth=Auth.Token(token) if token else None,
-                base_url=(os.environ.get("GITHUB_API_URL") or Consts.DEFAULT_BASE_URL).rstrip("/"),
-                timeout=PATIENCE,
-                retry=None,
-                lazy=True,
-                api_version=API_VERSION,
-                seconds_between_requests=None,
-                seconds_between_writes=None,
-            ).requester
+            address = os.environ.get("GITHUB_API_URL") or Consts.DEFAULT_BASE_URL
+            try:
+                self._client = Github(
+                    auth=Auth.Token(token) if token else None,
+                    base_url=address.rstrip("/"),
+                    timeout=PATIENCE,
+                    retry=None,
+                    lazy=True,
+                    api_version=API_VERSION,
+                    seconds_between_requests=None,
+                    seconds_between_writes=None,
+                ).requester
+            except (AssertionError, ValueError) as error:
+                raise Broken("GITHUB_API_URL must be an http or https address") from error
         return self._client
 
-    def _send(
-        self, verb: str, path: str, body: Json, headers: dict[str, str] | None
-    ) -> tuple[int, dict[str, Any], str]:
+    def _send(self, verb: str, path: str, body: Json, headers: dict[str, str] | None) -> Reply:
+        requester = self._requester()
         answers: list[Any] = []
 
         def ask() -> None:
@@ -89,62 +113,55 @@ class GitHubApi:
             except Exception as error:
                 answers.append(error)
 
-        try:
-            requester = self._requester()
-        except (AssertionError, ValueError) as error:
-            raise Broken("GITHUB_API_URL must be an http or https address") from error
         # The socket's time-out does not cover a reply that trickles, or an endless 202.
         asking = threading.Thread(target=ask, daemon=True)
         asking.start()
-        asking.join(PATIENCE + 1)
+        asking.join(PATIENCE)
         if not answers:
             self._client = None
-            raise Unavailable(f"GitHub did not answer within {PATIENCE} s")
+            raise TooSlow
         if isinstance(answers[0], Exception):
             raise _transport_failure(answers[0])
         status, reply_headers, text = answers[0]
-        return status, reply_headers, text
-
-    def _interpret(self, path: str, status: int, headers: dict[str, Any], text: str) -> Reply:
         try:
-            body = json.loads(text)
+            return Reply(status, reply_headers, json.loads(text))
         except (ValueError, RecursionError):
-            body = None
-        message = clip(str(body.get("message", ""))) if isinstance(body, dict) else ""
-        spent = headers.get("x-ratelimit-remaining") == "0" or "retry-after" in headers
-        if status == 429 or (status == 403 and (spent or "rate limit" in message.lower())):
-            raise self.rate_limited(headers)
+            return Reply(status, reply_headers, None)
+
+    def _accept(self, api: str, path: str, reply: Reply) -> Reply:
+        status, body = reply.status, reply.body
+        if limit := limit_in(reply):
+            advice = "" if self.has_token else "; GITHUB_TOKEN raises it"
+            refusal = RateLimited(f"{limit}{advice}")
+            self._closed[api] = refusal
+            if limit.is_secondary:
+                self._close_both(refusal)
+            # A success that also says "no more" is still an answer.
+            if status >= 400:
+                raise refusal
         if status == 401:
-            raise Unavailable("GitHub refused the credentials; check GITHUB_TOKEN")
+            rejected = Unavailable("GitHub refused the credentials; check GITHUB_TOKEN")
+            self._close_both(rejected)
+            raise rejected
         if status == 404:
             raise NotFound(f"GitHub has no {path} (404): it does not exist, or it is private")
         if status == 410:
             raise NotFound(f"GitHub says that {path} was deleted (410)")
         if status not in (200, 201, 304):
-            raise Broken(f"GitHub answered {path} with HTTP {status} {message}".strip())
+            problem = f"GitHub answered {path} with HTTP {status} {clip(reply.message)}".strip()
+            if status == 403:
+                raise Forbidden(problem)
+            raise ServerFailure(problem) if status >= 500 else Broken(problem)
         if body is None and status != 304:
             raise Broken(f"the reply to {path} is not JSON; is a proxy in the way?")
-        return Reply(status, headers, body)
-
-    def rate_limited(self, headers: dict[str, str]) -> Unavailable:
-        until = ""
-        try:
-            if "retry-after" in headers:
-                reset = datetime.now(UTC) + timedelta(seconds=int(headers["retry-after"]))
-            else:
-                reset = datetime.fromtimestamp(int(headers["x-ratelimit-reset"]), UTC)
-            until = f" until {to_minute(stamp(reset))}"
-        except (KeyError, ValueError, OverflowError, OSError):
-            pass
-        advice = "" if self.has_token else "; GITHUB_TOKEN raises it"
-        return Unavailable(f"GitHub's rate limit is used up{until}{advice}")
+        return reply
 
 
 def _transport_failure(error: Exception) -> CannotCheck:
     import requests
 
     if isinstance(error, requests.Timeout) or "timed out" in str(error):
-        return Unavailable(f"GitHub did not answer within {PATIENCE} s")
+        return TooSlow()
     if isinstance(error, requests.ConnectionError):
         return Unavailable("GitHub cannot be reached; check the network and GITHUB_API_URL")
     if isinstance(error, requests.exceptions.ChunkedEncodingError):
