@@ -5,6 +5,7 @@ from functools import partial
 
 from ledger.judge.matchers import MATCHERS
 from ledger.judge.verdicts import has_matcher
+from ledger.model.fingerprints import probe_in_stored_order
 from ledger.model.shapes import Node, Notes, Struct
 from ledger.model.values import Json, Record, did_you_mean, is_number, typed
 from ledger.probes import KINDS
@@ -50,7 +51,11 @@ class ProbeShape:
             remedy = did_you_mean(str(key.value), KINDS) or f" Use one of {', '.join(KINDS)}."
             return notes.add(key, f'unknown probe kind "{key.value}".{remedy}')
         kind = str(kinds[0].value)
-        probe = _SHAPES[kind].read(node, kind, notes)
+        before = len(notes.mistakes)
+        read = _SHAPES[kind].read(node, kind, notes)
+        if len(notes.mistakes) > before:
+            return read
+        probe = probe_in_stored_order(kind, read)
         if "state" in probe:
             probe.update(path="state", equals=probe.pop("state"))
         return probe

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from ledger.model import fingerprints
 from ledger.model.claim import Claim, Probe
 from ledger.model.observation import USUAL_SHELF_DAYS, Observation, Reading, Seen
 from ledger.model.outcome import Basis
 from ledger.model.refs import parse_ref
 from ledger.model.shapes import Choice, Text
-from ledger.model.values import Record, digest
+from ledger.model.values import Record
 from ledger.probes import options
 from ledger.probes.kind import Kind
 from ledger.subjects.subject import Subject
@@ -33,7 +34,7 @@ def observe_issue(probe: Probe, subject: Subject) -> Observation:
 
 def _seen(ref: str, item: "Item", subject: Subject) -> Seen:
     keeps = _SHELF_DAYS[item.facts["state"]]
-    subject.note(Reading(ref, digest(item.facts), private=item.private, keeps=keeps))
+    subject.note(Reading(ref, fingerprints.of_item(item.facts), private=item.private, keeps=keeps))
     if item.moved_to:
         return Seen(ref, item.facts, {"moved_to": item.moved_to}, f" (now {item.moved_to})")
     return Seen(ref, item.facts)
