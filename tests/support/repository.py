@@ -9,11 +9,11 @@ IDENTITY = {
 
 
 class Repository:
-    def __init__(self, path):
+    def __init__(self, path, *options):
         self.path = path
         path.mkdir(parents=True, exist_ok=True)
         if not (path / ".git").exists():
-            self.git("init", "-q", "-b", "main")
+            self.git("init", "-q", "-b", "main", *options)
 
     def git(self, *arguments):
         env = os.environ | IDENTITY | {"GIT_CONFIG_GLOBAL": os.devnull}
