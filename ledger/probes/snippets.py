@@ -55,9 +55,16 @@ def from_sdist(release, path):
 def git(repository, *arguments):
     if re.fullmatch(r"\\w[\\w.-]*/[\\w.-]+", repository):
         repository = os.environ.get("GITHUB_SERVER_URL", "https://github.com") + "/" + repository
+    # A git hook's variables would aim these commands at the repository that it runs in.
+    local = subprocess.check_output(["git", "rev-parse", "--local-env-vars"], text=True).split()
+    dropped = {*local, "GIT_NAMESPACE", "GIT_QUARANTINE_PATH", "GIT_DEFAULT_HASH"}
+    env = {k: v for k, v in os.environ.items() if k not in dropped or "CONFIG_" in k}
+    command = ["git", "-c", "core.hooksPath=/dev/null", "-c", "fetch.fsckObjects=false"]
     if not os.path.exists("clone"):
-        subprocess.run(["git", "clone", "-q", "--bare", "--", repository, "clone"], check=True)
-    return subprocess.run(["git", "-C", "clone", *arguments], stdout=subprocess.PIPE)
+        clone = [*command, "clone", "-q", "--bare", "--", repository, "clone"]
+        subprocess.run(clone, env=env, check=True)
+    command += ["--git-dir=clone", *arguments]
+    return subprocess.run(command, env=env, stdout=subprocess.PIPE)
 """,
     "github": """
 def github(path):
