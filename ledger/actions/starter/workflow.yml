@@ -10,11 +10,20 @@ on:
 
 permissions:
   contents: read
+  issues: read
+  pull-requests: read
+
+# Named, bash also fails a step when the left side of a pipe fails.
+defaults:
+  run:
+    shell: bash
 
 concurrency: ledger-${{ github.ref }}
 
 env:
   LEDGER_SOURCE: ${{ vars.LEDGER_SOURCE || '@PUBLIC_SOURCE@' }}
+  # Without the sandbox, vendor code could read the token.
+  LEDGER_SANDBOX: bubblewrap
 
 jobs:
   verify:
@@ -26,17 +35,20 @@ jobs:
     env:
       SHARD: ${{ matrix.shard }}/4
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - name: Install the tool and its sandbox
         run: |
           pip install --quiet "${LEDGER_SOURCE:?Set the repository variable LEDGER_SOURCE}"
-          sudo apt-get update -qq && sudo apt-get install -y -qq bubblewrap
+          sudo apt-get update -qq
+          sudo apt-get install -y -qq bubblewrap
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0 || true
+      - name: Stop here unless the sandbox works
+        run: bwrap --unshare-all --cap-drop ALL --ro-bind / / --proc /proc --dev /dev true
 
       # Claims are code, so those of a pull request get no secrets and record nothing.
       - name: Check a pull request
@@ -51,10 +63,11 @@ jobs:
       - name: Collect what is new, whatever the verdicts were
         if: ${{ !cancelled() && github.event_name != 'pull_request' }}
         run: git ls-files --others -z history | tar --null -T - -cf "$RUNNER_TEMP/runs.tar"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() && github.event_name != 'pull_request' }}
         with:
-          name: runs-${{ matrix.shard }}
+          # A re-run cannot use a name again, and must not replace what the first attempt found.
+          name: runs-${{ matrix.shard }}-${{ github.run_attempt }}
           path: ${{ runner.temp }}/runs.tar
 
   record:
@@ -63,31 +76,42 @@ jobs:
     runs-on: ubuntu-latest
     permissions:
       contents: write
+    outputs:
+      site: ${{ steps.site.outputs.artifact }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
+          # The branch as it is now: an earlier attempt may have pushed to it.
+          ref: ${{ github.ref }}
           fetch-depth: 0
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: runs-*
           path: ${{ runner.temp }}/runs
       - name: Put the run files together, and commit them
         run: |
           pip install --quiet "$LEDGER_SOURCE"
-          mkdir -p history
-          find "$RUNNER_TEMP/runs" -name runs.tar -exec tar -C history --strip-components=1 -xf {} \;
+          mkdir -p history "$RUNNER_TEMP/runs"
+          find "$RUNNER_TEMP/runs" -name runs.tar -print0 |
+            xargs -0 -r -n 1 tar -C history --strip-components=1 -xf
           ledger audit
           git config user.name "github-actions[bot]"
           git config user.email "41898282+github-actions[bot]@users.noreply.github.com"
           git add history
           git diff --cached --quiet || git commit -m "Record the day's verdicts"
-          git pull --rebase && git push
-      - run: ledger site build
-      - uses: actions/upload-pages-artifact@v3
+          git pull --rebase
+          git push
+      - name: Build the site
+        id: site
+        run: |
+          ledger site build
+          echo "artifact=github-pages-$GITHUB_RUN_ATTEMPT" >> "$GITHUB_OUTPUT"
+      - uses: actions/upload-pages-artifact@v5
         with:
+          name: ${{ steps.site.outputs.artifact }}
           path: site/public
 
   publish:
@@ -102,4 +126,7 @@ jobs:
       url: ${{ steps.pages.outputs.page_url }}
     steps:
       - id: pages
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
+        with:
+          # That of the attempt which built the site, as this job may be re-run alone.
+          artifact_name: ${{ needs.record.outputs.site }}
