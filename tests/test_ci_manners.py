@@ -71,6 +71,16 @@ def test_junit_annotations_and_the_job_summary(workspace, tmp_path):
     assert "::error file=workspace/claims/more.yaml,line=2" in workspace.run("check", code=2).stdout
 
 
+def test_junit_says_how_long_each_claim_took(workspace):
+    workspace.claims({"slow": {"call": "time.sleep", "args": [0.3], "equals": None}, **MIXED})
+    workspace.run("verify", "--junit", "junit.xml")
+
+    [suite] = ElementTree.parse(workspace.root / "junit.xml").getroot()
+    times = {case.get("name"): float(case.attrib["time"]) for case in suite}
+    assert times["slow"] >= 0.3 and times["idle"] < times["slow"]
+    assert float(suite.attrib["time"]) == pytest.approx(sum(times.values()), abs=0.01)
+
+
 @pytest.mark.parametrize(("variables", "coloured"), [({}, True), ({"NO_COLOR": "1"}, False)])
 def test_colour_only_on_a_terminal_that_wants_it(workspace, variables, coloured):
     workspace.claims({"good": MIXED["good"]})

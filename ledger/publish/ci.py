@@ -39,9 +39,10 @@ def junit(done: Verification) -> bytes:
     troubles = list(map(_trouble, done.claims))
     counts = {"errors": "error", "failures": "failure", "skipped": "skipped"}
     totals = {name: str(troubles.count(tag)) for name, tag in counts.items()}
-    root = ElementTree.Element("testsuites")
+    time = f"{sum(item.result.seconds for item in done.claims):.3f}"
+    root = ElementTree.Element("testsuites", time=time)
     suite = ElementTree.SubElement(
-        root, "testsuite", totals, name="ledger", tests=str(len(troubles))
+        root, "testsuite", totals, name="ledger", tests=str(len(troubles)), time=time
     )
     for item, trouble in zip(done.claims, troubles, strict=True):
         claim = item.result.claim
@@ -51,6 +52,7 @@ def junit(done: Verification) -> bytes:
             "line": str(claim.line),
         }
         case = ElementTree.SubElement(suite, "testcase", place, name=claim.id)
+        case.set("time", f"{item.result.seconds:.3f}")
         attributes = {"message": _message(item)} if trouble else {}
         ElementTree.SubElement(case, trouble or "system-out", attributes).text = _message(item)
     document: bytes = ElementTree.tostring(root, "utf-8", xml_declaration=True)
