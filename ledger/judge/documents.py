@@ -86,7 +86,7 @@ class Document:
         self._length += len(text)
 
     def text_of(self, span: Span) -> str:
-        return re.sub(r" *\n\s*", "\n", self.text[span.start : span.end]).strip()
+        return re.sub(r"(?<! ) *\n\s*", "\n", self.text[span.start : span.end]).strip()
 
     def places(self, options: Options) -> list[str]:
         """The text of each place that the options pick; the whole text without any."""

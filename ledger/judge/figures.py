@@ -20,7 +20,7 @@ _FIGURE = re.compile(
 )
 _SPACED_THOUSANDS = re.compile(r"(?<![\d.,])\d{1,3}(?: \d{3})+(?![\d,])")
 _DATE_OR_TIME = re.compile(r"(?<![\w@.])(\d{4}-\d\d-\d\d|\d\d?:\d\d(:\d\d)?)(?![\d%x]|[.,]\d)")
-_WITH_MARGIN = re.compile(rf"(\d)(\s*(?:±|\+/-)\s*(?:{_NUMBER})\s?({_UNIT}))")
+_WITH_MARGIN = re.compile(rf"(\d)(\s*(?:±|\+/-)\s*(?>{_NUMBER})\s?({_UNIT}))")
 _SAME_UNITS = {"percent": "%", "pct": "%", "times": "x", "X": "x", "K": "k", "us": "μs"}
 _SCALES = {"k": 10**3, "M": 10**6, "B": 10**9, "bn": 10**9}
 _SCALES |= {"thousand": 10**3, "million": 10**6, "billion": 10**9}
@@ -77,7 +77,7 @@ def _number(text: str, negative: bool) -> Decimal | str:
         text = text.replace(",", "")
     elif re.fullmatch(r"\d+,\d+", text):
         text = text.replace(",", ".")
-    if not re.fullmatch(r"\d*\.?\d+([eE][-+]?\d+)?", text):
+    if not re.fullmatch(r"(\d*\.)?\d+([eE][-+]?\d+)?", text):
         return text
     return Decimal(f"-{text}" if negative else text)
 

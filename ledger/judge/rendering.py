@@ -8,7 +8,7 @@ _RST_SIGNS = re.compile(
     r"|^([=*#~-])\2{3,}\n.+\n\2{4,}$|^\S.*\n([~^*\"+])\3{3,}$",
     re.MULTILINE,
 )
-_MARKDOWN_SIGNS = re.compile(r"^#{1,6} \S|^```|\]\([^)\s]+\)|^\|? *:?-+:? *\|", re.MULTILINE)
+_MARKDOWN_SIGNS = re.compile(r"^#{1,6} \S|^```|\]\([^])\s]+\)|^\|? *:?-+:? *\|", re.MULTILINE)
 
 
 def markup_of(text: str, declared: str) -> str:
@@ -70,7 +70,9 @@ def _rst_to_html(text: str) -> str:
         kept = [nodes.literal_block(block, block) for block in lost if unread]
         message.parent.replace(message, kept)
     for unknown in list(document.findall(nodes.problematic)):
-        if role := re.fullmatch(r"(?s):[\w:.-]+:`~?(.*?)(?:\s*<[^<>]*>)?`", unknown.astext()):
+        if role := re.fullmatch(
+            r"(?s):[\w:.-]+:`~?(.*?)(?:(?<!\s)\s*<[^<>]*>)?`", unknown.astext()
+        ):
             unknown.parent.replace(unknown, nodes.Text(role[1]))
     # Images would be opened to be measured.
     for image in list(document.findall(nodes.image)):
