@@ -1,13 +1,17 @@
 """One claim, from its probes to its result: observe, judge, scrub."""
 
 import time
+from dataclasses import replace
 
+from ledger.actions.secrets import secrets_of
 from ledger.history.corrections import Corrections
 from ledger.history.scrubbing import Scrubber
 from ledger.judge.excerpts import excerpt
+from ledger.judge.patterns import USUAL_SECONDS, time_for_patterns
 from ledger.judge.verdicts import combine, judge
 from ledger.model.claim import Claim, Probe
-from ledger.model.errors import CannotCheck
+from ledger.model.concealing import OwnRecord, concealing
+from ledger.model.errors import Broken, CannotCheck
 from ledger.model.observation import (
     USUAL_SHELF_DAYS,
     Decided,
@@ -19,17 +23,36 @@ from ledger.model.observation import (
     Seen,
 )
 from ledger.model.outcome import Basis, Judgement, Outcome
-from ledger.model.values import Record
+from ledger.model.values import Json, Record, is_deeper_than
 from ledger.probes import KINDS
 from ledger.probes.quotes import is_quoted
 from ledger.subjects.subject import Subject
 from ledger.subjects.world import World
 
+# Judging, scrubbing, recording and showing a value all recurse into it.
+DEEPEST = 200
+_TOO_DEEP = f"the value is nested more than {DEEPEST} levels deep; have a `script` pick a part"
 
-def check(claim: Claim, world: World, scrub: Scrubber) -> Result:
-    if not claim.probes:
-        return Result(claim, Outcome.UNCHECKED, scrub(claim.get("unchecked", "it has no probe")))
+
+def check(claim: Claim, world: World, machine: Scrubber) -> Result:
+    """Whatever goes wrong is this claim's result, and never the end of the run."""
     started = time.monotonic()
+    scrub = machine
+    try:
+        if secrets := secrets_of(claim):
+            scrub = world.once(("scrubber", secrets), lambda: machine.knowing(secrets))
+        with concealing(scrub.portion), time_for_patterns(claim.get("timeout", USUAL_SECONDS)):
+            result = _check(claim, world, scrub)
+    except Exception as error:
+        judgement = _breakage(error)
+        result = Result(claim, judgement.outcome, scrub(judgement.reason))
+    return replace(result, seconds=time.monotonic() - started)
+
+
+def _check(claim: Claim, world: World, scrub: Scrubber) -> Result:
+    written = world.once("scrubber of written text", scrub.for_written_text)
+    if not claim.probes:
+        return Result(claim, Outcome.UNCHECKED, written(claim.get("unchecked", "it has no probe")))
     subject = Subject(claim, world)
     judgement, findings = _run_probes(subject)
     if claim.control and judgement.outcome in (Outcome.PASS, Outcome.FAIL):
@@ -51,12 +74,17 @@ def check(claim: Claim, world: World, scrub: Scrubber) -> Result:
         keeps=min(filter(None, lasting), default=None),
         stage=stages[0] if stages else None,
         lacks_wheel=subject.lacks_wheel and judgement.outcome is Outcome.ERROR,
-        findings=tuple(scrub(findings)),
+        findings=tuple(_scrubbed(finding, scrub) for finding in findings),
         readings=tuple(subject.readings.values()),
-        environment=world.once(("scrubbed", str(environment)), lambda: scrub(environment)),
-        seconds=time.monotonic() - started,
-        scrub=scrub,
+        environment=world.once(("scrubbed", str(environment)), lambda: written(environment)),
+        scrub=written,
     )
+
+
+def _scrubbed(finding: Record, scrub: Scrubber) -> Record:
+    """Its outcome, its stage and the names of its parts are ours."""
+    observed = [key for key in ("reason", "observed", "details") if key in finding]
+    return finding | {key: scrub.observed(finding[key]) for key in observed}
 
 
 def _under_control(judgement: Judgement, control: Subject) -> tuple[Judgement, Record]:
@@ -92,24 +120,39 @@ def _run_probe(probe: Probe, subject: Subject) -> tuple[Judgement, Record]:
         kind = KINDS[probe.kind]
         observation = kind.observe(probe, subject)
         matchers = {**probe.options, "path": None} if kind.follows_path else probe.options
-        return judge(observation, matchers), _evidence(observation, probe)
-    except CannotCheck as failure:
-        return Judgement(failure.outcome, str(failure)), {}
+        evidence = _evidence(observation, probe)
+        return judge(observation, matchers), evidence
     except Exception as error:
-        # A full disk or a fault of ours spoils this claim, not the run, and is no verdict.
-        return Judgement(Outcome.ERROR, f"the check broke: {type(error).__name__}: {error}"), {}
+        return _breakage(error), {}
+
+
+def _breakage(error: Exception) -> Judgement:
+    if isinstance(error, CannotCheck):
+        return Judgement(error.outcome, str(error))
+    if isinstance(error, RecursionError):
+        return Judgement(Outcome.ERROR, _TOO_DEEP)
+    # A full disk or a fault of ours spoils this claim, not the run, and is no verdict.
+    return Judgement(Outcome.ERROR, f"the check broke: {type(error).__name__}: {error}")
+
+
+def _kept(value: Json, probe: Probe | None = None) -> Json:
+    if is_deeper_than(value, DEEPEST):
+        raise Broken(_TOO_DEEP)
+    return excerpt(value, probe.options if probe else {})
 
 
 def _evidence(observation: Observation | None, probe: Probe) -> Record:
     match observation:
         case Seen():
-            details = {"details": excerpt(observation.details, {})} if observation.details else {}
-            return {"observed": excerpt(observation.value, probe.options), **details}
+            details = (
+                {"details": _kept(OwnRecord(observation.details))} if observation.details else {}
+            )
+            return {"observed": _kept(observation.value, probe), **details}
         case Passages():
-            return {"observed": excerpt("\n…\n".join(observation.texts), probe.options)}
+            return {"observed": _kept("\n…\n".join(observation.texts), probe)}
         case Decided():
             stage = {"stage": observation.stage} if observation.stage else {}
-            return {"observed": excerpt(observation.value, {}), **stage}
+            return {"observed": _kept(observation.value), **stage}
         case Raised():
             return {"details": observation.details}
         case Presence():

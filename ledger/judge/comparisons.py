@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ledger.judge.matchers import Options
 from ledger.judge.rows import Unusable
 from ledger.judge.statistics import mcnemar, paired_permutation, rows_needed
+from ledger.model.concealing import OwnRecord
 from ledger.model.observation import Decided
 from ledger.model.outcome import Judgement, Outcome
 from ledger.model.values import count, fold
@@ -68,7 +69,7 @@ def compare(a: Side, b: Side, rule: Options) -> Decided:
             power = f"the sides differ on {count(len(differences), 'row')}, and it takes {needed}"
             reason = f"underpowered: {power}; {reason}"
     details = {"n": rows, "a": mean_a, "b": mean_b, "differing": len(differences)}
-    return Decided(Judgement(outcome, reason), details | {"test": test, "p": p, "alpha": alpha})
+    return Decided(Judgement(outcome, reason), OwnRecord(details, test=test, p=p, alpha=alpha))
 
 
 def _require_pairs(a: Side, b: Side) -> None:

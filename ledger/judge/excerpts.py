@@ -3,34 +3,48 @@
 import math
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from ledger.judge.matchers import Options, words_sought
+from ledger.judge.patterns import spans_of
+from ledger.model.concealing import portion
 from ledger.model.values import Json, clip, compact
 
 LONGEST_TEXT = 4000
 LONGEST_VALUE = 32_000
+MOST_MATCHES = 1000
 
 
 def lines_sought(text: str, options: Options) -> Iterator[tuple[int, str]]:
     """The number and text of each line where something that a matcher looks for begins."""
-    patterns = [options["matches"]] if "matches" in options else []
-    for words in words_sought(options, "contains", "lacks", "figure"):
-        patterns.append(r"\s+".join(map(re.escape, words.split())))
-    for pattern in patterns:
+    for starts in _starts_sought(text, options):
         number, counted = 1, 0
-        for match in re.finditer(pattern, text):
-            number += text.count("\n", counted, match.start())
-            counted = match.start()
-            start = text.rfind("\n", 0, counted) + 1
-            lead = "…" if counted - start > 200 else ""
-            line = text[max(start, counted - 200) : counted + 600].partition("\n")[0]
-            yield number, clip(lead + line.strip(), 500)
+        for found in starts:
+            number += text.count("\n", counted, found)
+            counted = found
+            line_start = text.rfind("\n", 0, found) + 1
+            start = max(line_start, found - 200)
+            end = start + len(text[start : found + 600].partition("\n")[0])
+            lead = "…" if start > line_start else ""
+            yield number, clip(lead + portion(text, start, end).strip(), 500)
+
+
+def _starts_sought(text: str, options: Options) -> Iterator[list[int]]:
+    if "matches" in options:
+        yield [start for start, _ in spans_of(options["matches"], text, MOST_MATCHES)]
+    for words in words_sought(options, "contains", "lacks", "figure"):
+        found = re.finditer(r"\s+".join(map(re.escape, words.split())), text)
+        yield [match.start() for match in islice(found, MOST_MATCHES)]
 
 
 def excerpt(value: Json, options: Options) -> Json:
     """A long text becomes the lines that were sought, and a large value its beginning."""
     if isinstance(value, str) and len(value) > LONGEST_TEXT:
-        lines = dict.fromkeys(line for _, line in lines_sought(value, options))
+        lines: dict[str, None] = {}
+        for _, line in lines_sought(value, options):
+            lines[line] = None
+            if sum(map(len, lines)) > LONGEST_TEXT:
+                break
         return clip("\n…\n".join(lines), LONGEST_TEXT) or clip(value, 400)
     text = compact(value)
     return clip(text, LONGEST_VALUE) if len(text) > LONGEST_VALUE else _finite(value)
@@ -39,7 +53,7 @@ def excerpt(value: Json, options: Options) -> Json:
 def _finite(value: Json) -> Json:
     """JSON has no NaN or infinity."""
     if isinstance(value, dict):
-        return {key: _finite(item) for key, item in value.items()}
+        return type(value)({key: _finite(item) for key, item in value.items()})
     if isinstance(value, list):
         return [_finite(item) for item in value]
     return str(value) if isinstance(value, float) and not math.isfinite(value) else value

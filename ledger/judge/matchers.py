@@ -6,6 +6,8 @@ import unicodedata
 from collections.abc import Callable, Mapping
 from decimal import Decimal
 
+from ledger.judge.patterns import spans_of
+from ledger.model.concealing import portion
 from ledger.model.outcome import Judgement, Outcome
 from ledger.model.values import (
     NUMBER,
@@ -22,7 +24,7 @@ from ledger.model.values import (
 )
 
 Options = Mapping[str, Json]
-_NUMERAL = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_NUMERAL = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
 _TYPOGRAPHY = str.maketrans("‘’“”", "''\"\"", "\u00ad\u200b\ufe0f")
 
 
@@ -92,19 +94,19 @@ def equals(value: Json, literal: Json, options: Options) -> Judgement:
     return _decided(holds, f"is {shown}" if holds else f"is {shown}, not {wanted}")
 
 
-def _search(value: Json, literal: Json) -> dict[str, bool] | None:
+def _search(value: Json, literal: Json) -> list[tuple[str, bool]] | None:
     """For each thing sought, whether it is there. None where there is nothing to search."""
     several = literal if isinstance(literal, list) else [literal]
     if isinstance(value, str):
         text = plain_words(value)
-        return {brief(spelling(words)): plain_words(spelling(words)) in text for words in several}
+        return [(brief(words), plain_words(words) in text) for words in map(spelling, several)]
     if not isinstance(value, list):
         return None
     if any(is_equal(item, literal) for item in value):
         several = [literal]
-    return {
-        brief(typed(sought)): any(is_equal(item, sought) for item in value) for sought in several
-    }
+    return [
+        (brief(typed(sought)), any(is_equal(item, sought) for item in value)) for sought in several
+    ]
 
 
 def _unsearchable(value: Json) -> Judgement:
@@ -119,9 +121,9 @@ def _glimpse(value: Json) -> str:
 def contains(value: Json, literal: Json, options: Options) -> Judgement:
     if (found := _search(value, literal)) is None:
         return _unsearchable(value)
-    if absent := [sought for sought, there in found.items() if not there]:
+    if absent := [sought for sought, there in found if not there]:
         return _decided(False, f"lacks {', '.join(absent)}{_glimpse(value)}")
-    return _decided(True, f"contains {', '.join(found)}")
+    return _decided(True, f"contains {', '.join(dict(found))}")
 
 
 def lacks(value: Json, literal: Json, options: Options) -> Judgement:
@@ -129,16 +131,16 @@ def lacks(value: Json, literal: Json, options: Options) -> Judgement:
         return _unsearchable(value)
     if not (value.strip() if isinstance(value, str) else value):
         return _undecided("is empty, and what is empty lacks everything")
-    if present := [sought for sought, there in found.items() if there]:
+    if present := [sought for sought, there in found if there]:
         return _decided(False, f"contains {', '.join(present)}")
-    return _decided(True, f"lacks {', '.join(found)}")
+    return _decided(True, f"lacks {', '.join(dict(found))}")
 
 
 def matches(value: Json, pattern: str, options: Options) -> Judgement:
     if not (isinstance(value, str) or is_number(value)):
         return _undecided(f"is {brief(value, 80)}, which is not text")
-    if match := re.search(pattern, str(value)):
-        return _decided(True, f"has {brief(match[0])}, matching /{pattern}/")
+    if spans := spans_of(pattern, str(value), 1):
+        return _decided(True, f"has {brief(portion(str(value), *spans[0]))}, matching /{pattern}/")
     return _decided(False, f"has no match for /{pattern}/{_glimpse(str(value))}")
 
 
@@ -180,7 +182,9 @@ def figure(value: Json, written: str, options: Options) -> Judgement:
     if isinstance(value, str):
         if states(value, written):
             return _decided(True, f"states {written}")
-        others = list(dict.fromkeys(found.text for found in figures_in(value)))
+        # The digits in a secret are no figures to list.
+        shown = figures_in(portion(value, 0, len(value)))
+        others = list(dict.fromkeys(found.text for found in shown))
         seen = f" (it has {', '.join(others) or 'no figure'})" if len(others) <= 8 else ""
         return _decided(False, f"does not state {written}{seen}")
     if not is_number(value) or not math.isfinite(value):

@@ -100,12 +100,12 @@ class Result:
     environment: Record = field(default_factory=dict)
     # How long the check took. It differs from run to run, so it is never recorded.
     seconds: float = field(default=0.0, compare=False)
-    # Cleans what is recorded beside the result, which only a new entry needs.
+    # Cleans the claim and its scripts, which only a new entry needs.
     scrub: Callable[[Json], Json] = field(default=lambda value: value, compare=False, repr=False)
 
     @property
     def publishable(self) -> Claim:
-        """The claim, scrubbed like the rest."""
+        """The claim as it was written, but for logins and this machine's paths."""
         scripts = {path: self.scrub(text) for path, text in self.claim.scripts.items()}
         return Claim(self.scrub(self.claim.definition) | {"id": self.claim.id}, scripts)
 

@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
+from ledger.model.concealing import portion
+
 Json: TypeAlias = Any
 Record: TypeAlias = dict[str, Any]
 
@@ -50,6 +52,17 @@ def is_number(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
+def is_deeper_than(value: Json, levels: int) -> bool:
+    """Without recursion, which is what such a value would exhaust."""
+    level = [value]
+    for _ in range(levels + 1):
+        holders = [item for item in level if isinstance(item, dict | list)]
+        if not holders:
+            return False
+        level = [item for h in holders for item in (h.values() if isinstance(h, dict) else h)]
+    return True
+
+
 def compact(value: Json) -> str:
     return _ENCODER.encode(value)
 
@@ -73,12 +86,16 @@ def fold(text: str) -> str:
 
 
 def clip(text: str, limit: int = 160) -> str:
-    return text if len(text) <= limit else text[: limit - 1] + "…"
+    return text if len(text) <= limit else portion(text, 0, limit - 1) + "…"
+
+
+def tail(text: str, limit: int) -> str:
+    return text if len(text) <= limit else "…" + portion(text, len(text) - limit + 1, len(text))
 
 
 def brief(value: Json, limit: int = 160) -> str:
     if isinstance(value, str):
-        return f'"{clip(fold(value[: limit * 8]), limit)}"'
+        return f'"{clip(fold(clip(value, limit * 8)), limit)}"'
     return clip(json.dumps(value, ensure_ascii=False), limit)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ledger.judge.excerpts import lines_sought
 from ledger.model.claim import Claim, Probe
+from ledger.model.concealing import OwnRecord
 from ledger.model.observation import Observation, Seen, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.values import Record, count
@@ -24,13 +25,13 @@ def observe(probe: Probe, subject: Subject) -> Observation:
     if not sources:
         return Undecided(f"{subject.title} has no Python source for a module {probe.target}")
     found = (
-        {"file": name, "line": number, "text": line}
+        OwnRecord(file=name, line=number, text=line)
         for name, text in sources.items()
         for number, line in lines_sought(text, probe.options)
     )
     hits = list(islice(found, MOST_HITS))
     where = f"{hits[0]['file']}:{hits[0]['line']}" if hits else count(len(sources), "file")
-    details = {"files": len(sources), "hits": hits}
+    details = OwnRecord(files=len(sources), hits=hits)
     return Seen(
         f"the source of {probe.target}", "\n".join(sources.values()), details, f" ({where})"
     )

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from ledger.judge.verdicts import has_matcher
 from ledger.model.claim import Claim, Probe
+from ledger.model.concealing import OwnRecord
 from ledger.model.errors import Broken
 from ledger.model.observation import Decided, Observation, Seen
 from ledger.model.outcome import Basis, Judgement, Outcome
@@ -16,7 +17,7 @@ from ledger.probes import options, replies
 from ledger.probes.kind import Kind
 from ledger.subjects.subject import Subject
 
-_IMPORT_FAILURE = re.compile(r"^(ImportError|ModuleNotFoundError): (.*)\s*\Z", re.MULTILINE)
+_IMPORT_FAILURE = re.compile(r"^(ImportError|ModuleNotFoundError): (.*)\Z", re.MULTILINE)
 _TRACEBACK = re.compile(
     r"^Traceback \(most recent call last\):\n((?: .*\n)+)([\w.]+):? ?(.*)", re.MULTILINE
 )
@@ -36,12 +37,12 @@ def observe(probe: Probe, subject: Subject) -> Observation:
     reply = subject.serve({"task": "commanding", "argv": probe.target})
     if reply["status"] != "returned":
         raise Broken(reply["reason"])
-    value, name = reply["value"], f"`{clip(' '.join(probe.target), 100)}`"
+    value, name = OwnRecord(reply["value"]), f"`{clip(' '.join(probe.target), 100)}`"
     if value["exit_code"] and (refusal := _NOT_STARTED.search(value["stderr"])):
         raise Broken(f"{name} could not start a program: {clip(refusal[0])}")
     if value["exit_code"] and (breakage := _breakage(value["stderr"])):
         return replies.raised(breakage, subject, name)
-    with suppress(ValueError, RecursionError):
+    with suppress(ValueError):
         value["json"] = json.loads(value["stdout"])
     if not has_matcher(probe.options):
         code, last_line = value["exit_code"], value["stderr"].strip().rpartition("\n")[2]
@@ -61,7 +62,7 @@ def observe(probe: Probe, subject: Subject) -> Observation:
 def _breakage(stderr: str) -> Record | None:
     """A program that died of its surroundings has not been checked."""
     reply: Record = {"loading": False, "traceback": []}
-    if failed := _IMPORT_FAILURE.search(stderr):
+    if failed := _IMPORT_FAILURE.search(stderr.rstrip()):
         classes = [f"builtins.{failed[1]}", "builtins.ImportError"]
         return reply | {"classes": classes, "message": failed[2], "origin": "import"}
     if failed := _SANDBOX_FAILURE.search(stderr):
@@ -74,7 +75,7 @@ def _breakage(stderr: str) -> Record | None:
 
 def _passes_through_an_import(frames: str) -> bool:
     """The program itself is one module being run; any other is being imported."""
-    modules = re.findall(r'File "(.*)", line \d+, in <module>', frames)
+    modules = re.findall(r'(?m)^[ |]+File "(.*)", line \d+, in <module>', frames)
     return len(modules) > 1 or any(file.endswith("/__init__.py") for file in modules)
 
 

@@ -3,6 +3,7 @@
 import random
 
 from ledger.model.claim import Claim, Probe
+from ledger.model.concealing import OwnRecord
 from ledger.model.errors import Broken
 from ledger.model.observation import Decided, Observation
 from ledger.model.outcome import Basis, Judgement, Outcome
@@ -46,7 +47,7 @@ def observe(probe: Probe, subject: Subject) -> Observation:
     if reply["status"] != "returned":
         return script.failure(reply, subject, f"{probe.target} ({reply.get('during', 'loading')})")
     seen = reply["value"]
-    evidence = {"saved": sentinel["text"], "query": sentinel["query"], **seen}
+    evidence = OwnRecord(saved=sentinel["text"], query=sentinel["query"], **seen)
     if loss := _loss(seen, sentinel):
         stage, how = loss
         return Decided(

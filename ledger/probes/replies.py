@@ -3,6 +3,8 @@
 import os
 import re
 
+from ledger.judge.excerpts import LONGEST_TEXT
+from ledger.model.concealing import OwnRecord
 from ledger.model.errors import Broken
 from ledger.model.observation import Observation, Presence, Raised, Undecided
 from ledger.model.values import Record, clip, fold
@@ -62,7 +64,11 @@ def raised(reply: Record, subject: Subject, what: str, *, in_script: bool = Fals
         origin=origin,
         while_loading=reply["loading"],
         hint=_hint(origin, subject),
-        details={"exception": name, "message": reply["message"], "traceback": reply["traceback"]},
+        details=OwnRecord(
+            exception=name,
+            message=clip(reply["message"], LONGEST_TEXT),
+            traceback=reply["traceback"],
+        ),
     )
 
 

@@ -1,0 +1,66 @@
+"""Finds secrets in a text: whole, in parts, encoded, or as any long stretch of one."""
+
+import base64
+import json
+import re
+from collections.abc import Iterable, Iterator
+from urllib.parse import quote, quote_plus, unquote
+
+# Shorter values, such as a flag's "1", would blot out ordinary text.
+SHORTEST_SECRET = 4
+# So many characters in a row of a secret are hidden, whoever cut them out.
+STRETCH = 8
+_PUBLIC_PREFIX = re.compile(r"^(?:[a-z][a-z0-9+.:-]{0,30}://|github_pat_)")
+_PASSWORD = re.compile(r"^[^:\s]*:(\S+)@")
+# What stands between separators, unless it only names a setting, as in `host=` and `"host":`.
+_FIELD = re.compile(r"""([^\s:/@;,&?={}"']+)(=(?=[^=\s])|":)?""")
+
+
+class SecretFinder:
+    def __init__(self, secrets: Iterable[str]) -> None:
+        parts = {part for secret in secrets for part in _parts(secret.strip())}
+        forms = {
+            form for part in parts if len(part) >= SHORTEST_SECRET for form in _spellings(part)
+        }
+        self._short = [form for form in forms if SHORTEST_SECRET <= len(form) < STRETCH]
+        stretches = {stretch for form in forms for stretch in _stretches(form)}
+        self._stretches = {stretch for stretch in stretches if not stretch.isspace()}
+
+    def spans(self, text: str) -> Iterator[tuple[int, int]]:
+        """They may overlap, and come in no order."""
+        for form in self._short:
+            if form in text:
+                yield from (found.span() for found in re.finditer(re.escape(form), text))
+        if self._stretches:
+            for start, stretch in enumerate(_stretches(text)):
+                if stretch in self._stretches:
+                    yield start, start + STRETCH
+
+
+def _stretches(text: str) -> Iterator[str]:
+    return (text[start : start + STRETCH] for start in range(len(text) - STRETCH + 1))
+
+
+def _parts(secret: str) -> Iterator[str]:
+    """A program takes a URL, a connection string or a key file apart, and may show any piece."""
+    secret = _PUBLIC_PREFIX.sub("", secret)
+    fields = [field for field, is_name in _FIELD.findall(secret) if not is_name]
+    for part in (secret, *secret.splitlines(), *_PASSWORD.findall(secret), *fields):
+        yield from (part.strip(), unquote(part).strip())
+    # In a short value, another case is more likely another word: python, Python.
+    if len(secret) >= 2 * STRETCH:
+        yield from (secret.lower(), secret.upper())
+
+
+def _spellings(secret: str) -> Iterator[str]:
+    data = secret.encode(errors="surrogateescape")
+    yield from (secret, " ".join(secret.split()), repr(secret)[1:-1], data.hex())
+    yield from (json.dumps(secret)[1:-1], json.dumps(secret, ensure_ascii=False)[1:-1])
+    for encoded in (quote(data), quote(data, safe=""), quote_plus(data)):
+        yield from (encoded, re.sub("%..", lambda escape: escape[0].lower(), encoded))
+    for encode in (base64.b64encode, base64.urlsafe_b64encode):
+        yield encode(data).decode()
+        # Inside a longer text, such as `user:token`, it may start at any of three offsets.
+        for offset, skipped in enumerate((0, 2, 3)):
+            whole = (offset + len(data)) * 4 // 3
+            yield encode(bytes(offset) + data).decode()[skipped:whole]
