@@ -10,12 +10,11 @@ from typing import IO, Any
 
 from ledger.judge.matchers import Options, is_equal
 from ledger.judge.paths import Missing, fields_in, pick, picker
-from ledger.judge.spreadsheets import Cells, csv_rows
+from ledger.judge.spreadsheets import LONGEST_LINE, Cells, csv_rows
 from ledger.model.errors import Broken
 from ledger.model.files import encoding_of
 from ledger.model.values import NUMBER, Json, brief, spelling
 
-LONGEST_LINE = 8 * 1024 * 1024
 LARGEST_JSON = 64 * 1024 * 1024
 
 # Where a row is, as in "line 12", and the row.

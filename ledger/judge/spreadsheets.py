@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import shutil
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
@@ -15,12 +14,17 @@ from ledger.model.errors import Broken
 from ledger.model.files import encoding_of
 from ledger.model.values import Json
 
+LONGEST_LINE = 8 * 1024 * 1024
+MOST_COLUMNS = 100_000
+_TOO_LONG = f"is longer than {LONGEST_LINE >> 20} MB"
 _DELIMITERS = ";,\t|"
 _HEADER_WITHIN = 30
 _WORDS = {"": None, "null": None, "none": None, "true": True, "false": False, "nan": float("nan")}
 _TOTALS = re.compile(
     r"(grand |sub)?totals?|sum(me)?|mean|average|avg|median|overall|gesamt|合计", re.I
 )
+# The delimiter, and the header's line and names.
+_Layout = tuple[str, int, list[str]]
 
 
 def _numeral(decimal: str, group: str) -> re.Pattern[str]:
@@ -47,10 +51,10 @@ def csv_rows(
     stream: IO[bytes], wanted: Collection[str], options: Options
 ) -> Iterator[tuple[str, Json]]:
     """`wanted` are column names, by which the header is told from a title."""
-    csv.field_size_limit(8 * 1024 * 1024)
+    csv.field_size_limit(LONGEST_LINE)
     # Two passes, since a late cell can settle what an early one meant.
     with tempfile.TemporaryFile() as copy:
-        shutil.copyfileobj(stream, copy)
+        _copy(stream, copy)
         text = _as_text(copy)
         if not (layout := _layout(text, wanted)):
             return
@@ -63,6 +67,17 @@ def csv_rows(
             )
             row.written = dict(zip(header, cells, strict=False))
             yield f"line {line}", row
+
+
+def _copy(stream: IO[bytes], copy: IO[bytes]) -> None:
+    """Gives up early on a line that is too long in any encoding."""
+    line, unbroken = 1, 0
+    while block := stream.read(1 << 20):
+        breaks = block.count(b"\n") or block.count(b"\r")
+        line, unbroken = line + breaks, 0 if breaks else unbroken + len(block)
+        if unbroken > 4 * LONGEST_LINE:
+            raise Broken(f"line {line} {_TOO_LONG}; shorten or remove it")
+        copy.write(block)
 
 
 def _as_text(file: IO[bytes]) -> IO[str]:
@@ -81,37 +96,63 @@ def _as_text(file: IO[bytes]) -> IO[str]:
 
 def _lines(text: IO[str], delimiter: str, strict: bool = True) -> Iterator[tuple[int, list[str]]]:
     text.seek(0)
-    reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=strict)
-    start = 1
+    start, room = 1, LONGEST_LINE
+
+    def within_room() -> Iterator[str]:
+        """Quotes let one row run over many lines, so the limit is on their sum."""
+        nonlocal room
+        while line := text.readline(room + 1):
+            room -= len(line)
+            if room < 0:
+                raise csv.Error(f"its row {_TOO_LONG}")
+            yield line
+
+    reader = csv.reader(within_room(), delimiter=delimiter, skipinitialspace=True, strict=strict)
     try:
         for cells in reader:
+            if strict and len(cells) > MOST_COLUMNS:
+                raise Broken(f"line {start} has over {MOST_COLUMNS:,} cells; remove some columns")
+            del cells[MOST_COLUMNS:]
             yield start, [cell.strip().strip("\u200b\ufeff\x1a") for cell in cells]
-            start = reader.line_num + 1
+            start, room = reader.line_num + 1, LONGEST_LINE
     except csv.Error as error:
         if strict:
             raise Broken(f"line {start} is not CSV ({error}); check its quotes") from None
 
 
-def _layout(text: IO[str], wanted: Collection[str]) -> tuple[str, int, list[str]] | None:
-    """The delimiter, and the header's line and names."""
-    candidates = []
+def _top(text: IO[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """The rows that may be the header."""
+    for line, cells in islice(_lines(text, delimiter, strict=False), _HEADER_WITHIN):
+        if any(cells):
+            yield line, cells
+
+
+def _layout(text: IO[str], wanted: Collection[str]) -> _Layout | None:
+    # The best is the only one kept, as each may be megabytes long.
+    best = max(_headers(text, wanted), key=lambda candidate: candidate[0], default=None)
+    if not best:
+        # Either there are no rows, or the first cannot be read, which this reports.
+        for _ in _lines(text, ","):
+            pass
+        return None
+    _, layout = best
+    if repeated := [name for name, times in Counter(layout[2]).items() if name and times > 1]:
+        raise Broken(f'line {layout[1]} names the column "{repeated[0]}" twice; rename one')
+    return layout
+
+
+def _headers(text: IO[str], wanted: Collection[str]) -> Iterator[tuple[tuple[int, ...], _Layout]]:
+    """Each row that may be the header, after how likely that is."""
     spellings = {name.casefold(): name for name in wanted}
     for delimiter in _DELIMITERS:
-        top = [row for row in islice(_lines(text, delimiter, False), _HEADER_WITHIN) if any(row[1])]
-        widest = max((sum(map(bool, cells)) for _, cells in top), default=0)
-        for line, typed in top:
+        widest = max((sum(map(bool, cells)) for _, cells in _top(text, delimiter)), default=0)
+        for line, typed in _top(text, delimiter):
             cells = [
                 cell if cell in wanted else spellings.get(cell.casefold(), cell) for cell in typed
             ]
             filled, named = sum(map(bool, cells)), bool(set(cells) & set(wanted))
             if named or filled > widest / 2:
-                candidates.append(((named, filled > 1, -line, filled), (delimiter, line, cells)))
-    if not candidates:
-        return None
-    _, layout = max(candidates, key=lambda candidate: candidate[0])
-    if repeated := [name for name, times in Counter(layout[2]).items() if name and times > 1]:
-        raise Broken(f'line {layout[1]} names the column "{repeated[0]}" twice; rename one')
-    return layout
+                yield (named, filled > 1, -line, filled), (delimiter, line, cells)
 
 
 def _body(
