@@ -62,6 +62,9 @@ def _as_it_stood(workspace: Workspace, history: History, entry: Entry) -> Claim:
     candidates = [recorded]
     for present in workspace.claims:
         if recorded.id in present.names:
+            # A limit that has been raised since is the remedy for a replay that runs out.
+            if memory := present.get("memory"):
+                candidates[0] = recorded.changed({"memory": memory})
             candidates += [
                 present,
                 present.changed({k: recorded.get(k) for k in ("package", "ref", "control")}),

@@ -20,6 +20,7 @@ from ledger.model.shapes import (
     Struct,
     Text,
 )
+from ledger.model.sizes import parse_size
 from ledger.model.times import parse_duration
 from ledger.model.values import Record
 from ledger.model.watch import TRIAGES
@@ -57,6 +58,11 @@ def _shelf_life(text: str) -> str:
     if text.lower() != "never":
         parse_duration(text)
     return text.lower()
+
+
+def _size(text: str) -> str:
+    parse_size(text)
+    return text
 
 
 def _issue(text: str) -> str:
@@ -116,6 +122,7 @@ _BASIC: Fields = {
     ),
     "env": MapOf(Text(may_be_empty=True), key=_VARIABLE),
     "timeout": Number("a number of seconds, up to 86400", lambda seconds: 0 < seconds <= 86400),
+    "memory": Text("an amount of memory, such as 4GB", parse=_size),
     "conditions": MapOf(Text()),
     "probe": ListOf(ProbeShape(), may_be_empty=False),
     "expect": Choice((*map(str, VERDICTS), "any")),
@@ -127,12 +134,14 @@ _BASIC: Fields = {
 }
 _REPLACEABLE = (
     *("package", "with", "python", "build", "dependencies_as_of", "environment", "repo", "ref"),
-    *("needs", "env", "timeout", "conditions", "probe"),
+    *("needs", "env", "timeout", "memory", "conditions", "probe"),
 )
 _CONTROL = Struct(
     {key: _BASIC[key] for key in _REPLACEABLE},
     rules=lambda control: (
-        () if control else ["`control` changes nothing. Give it keys to replace."]
+        ()
+        if control.keys() - {"memory"}
+        else ["`control` changes nothing. Give it keys to replace."]
     ),
 )
 # Each of these may also stand at the top of a file, as the default for its claims.

@@ -1,4 +1,4 @@
-"""Child processes with a time limit, a cap on output, and no survivors."""
+"""Child processes with limits on time and memory, a cap on output, and no survivors."""
 
 import json
 import os
@@ -14,10 +14,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ledger.model.errors import Broken, Unavailable
+from ledger.model.sizes import spell_size
 from ledger.model.values import Record
+from ledger.subjects.families import Family
 
 KEPT_OUTPUT = 16 * 1024
 MOST_REPORTED = 64 * 1024 * 1024
+_WEIGHED_EVERY = 0.025
 
 
 @dataclass
@@ -26,6 +29,8 @@ class Ending:
 
     code: int = 0
     cut_short: str | None = None
+    # The key of a claim that raises the limit which it met.
+    limit: str | None = None
     messages: list[Record] = field(default_factory=list)
     output: str = ""
 
@@ -34,15 +39,15 @@ class Processes:
     """Every child of one run, so that an interruption can end them all."""
 
     def __init__(self) -> None:
-        self._live: set[subprocess.Popen[bytes]] = set()
+        self._live: dict[subprocess.Popen[bytes], Family] = {}
         self._lock = threading.Lock()
         self._stopped = False
 
     def stop(self) -> None:
         with self._lock:
             self._stopped = True
-            for process in self._live:
-                _kill_group(process)
+            for process, family in self._live.items():
+                _kill(process, family)
 
     def run(
         self,
@@ -53,8 +58,15 @@ class Processes:
         cwd: Path | None = None,
         stdin: str = "",
         reports: bool = False,
+        memory: int | None = None,
+        mark: str | None = None,
     ) -> Ending:
-        """With `reports`, the last argument is a pipe for JSON lines; each restarts the clock."""
+        """With `reports`, the last argument is a pipe for JSON lines; each restarts the clock.
+
+        `memory` is in bytes, for the process and its children together. Those that detach are
+        known by `mark`, a NAME=value in their environment.
+        """
+        family = Family(mark)
         with ExitStack() as stack:
             report_pipe, report_end = os.pipe()
             stack.callback(os.close, report_pipe)
@@ -65,16 +77,19 @@ class Processes:
             process = stack.enter_context(
                 self._started(
                     [*argv, str(report_end)] if reports else list(argv),
+                    family,
                     stdin=source,
                     env=env,
                     cwd=cwd,
                     pass_fds=[report_end] if reports else [],
                 )
             )
-            return _follow(process, report_pipe, timeout)
+            return _follow(process, family, report_pipe, timeout, memory)
 
     @contextmanager
-    def _started(self, argv: list[str], **options: object) -> Iterator[subprocess.Popen[bytes]]:
+    def _started(
+        self, argv: list[str], family: Family, **options: object
+    ) -> Iterator[subprocess.Popen[bytes]]:
         with self._lock:
             if self._stopped:
                 raise Unavailable("the run was interrupted")
@@ -88,14 +103,20 @@ class Processes:
                 )
             except (OSError, ValueError) as error:
                 raise Broken(f"cannot start {Path(argv[0]).name}: {error}") from error
-            self._live.add(process)
+            family.headed_by(process.pid)
+            self._live[process] = family
         with process:
             try:
                 yield process
             finally:
+                _kill(process, family)
                 with self._lock:
-                    self._live.discard(process)
-                    _kill_group(process)
+                    del self._live[process]
+
+
+def _kill(process: subprocess.Popen[bytes], family: Family) -> None:
+    _kill_group(process)
+    family.signal(signal.SIGKILL)
 
 
 def _kill_group(process: subprocess.Popen[bytes]) -> None:
@@ -103,14 +124,20 @@ def _kill_group(process: subprocess.Popen[bytes]) -> None:
         os.killpg(process.pid, signal.SIGKILL)
 
 
-def _follow(process: subprocess.Popen[bytes], report_pipe: int, timeout: float) -> Ending:
+def _follow(
+    process: subprocess.Popen[bytes],
+    family: Family,
+    report_pipe: int,
+    timeout: float,
+    memory: int | None,
+) -> Ending:
     assert process.stdout
     ending, reported, output = Ending(), bytearray(), b""
     deadline = time.monotonic() + timeout
     with selectors.DefaultSelector() as selector:
         selector.register(report_pipe, selectors.EVENT_READ)
         selector.register(process.stdout, selectors.EVENT_READ)
-        pause = 0.05
+        pause, weighed = _WEIGHED_EVERY, time.monotonic()
         while not ending.cut_short:
             # A child may hold the pipes open, so the end of output is not the end to wait for.
             ended = process.poll() is not None
@@ -136,6 +163,12 @@ def _follow(process: subprocess.Popen[bytes], report_pipe: int, timeout: float) 
                 ending.cut_short = f"reported more than {MOST_REPORTED >> 20} MB"
             elif time.monotonic() > deadline:
                 ending.cut_short = f"did not finish within {timeout:g} s"
+                ending.limit = "timeout"
+            elif memory and time.monotonic() - weighed >= _WEIGHED_EVERY:
+                if family.holds_more_than(memory):
+                    ending.cut_short = f"used more than {spell_size(memory)} of memory"
+                    ending.limit = "memory"
+                weighed = time.monotonic()
     ending.code = process.returncode or 0
     ending.output = output.decode(errors="replace")
     for line in reported.split(b"\n")[:-1]:

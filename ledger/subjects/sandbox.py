@@ -2,31 +2,23 @@
 
 import os
 import shutil
-import signal
 import sys
 import tempfile
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 from ledger.model.errors import Unavailable
 from ledger.model.values import Record, compact
+from ledger.subjects.mounts import mounts
 from ledger.subjects.processes import Ending, Processes
 
 WORKER = Path(__file__).resolve().parent.parent / "worker"
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 SCRATCH_PREFIX = "ledger-probe-"
-
-_SYSTEM = [
-    *("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/sys/devices/system/cpu"),
-    *("/etc/alternatives", "/etc/ld.so.cache", "/etc/localtime", "/etc/os-release", "/etc/fonts"),
-    *("/etc/passwd", "/etc/group", "/etc/hosts", "/etc/nsswitch.conf", "/etc/resolv.conf"),
-    *("/etc/protocols", "/etc/services", "/etc/mime.types", "/etc/ssl/certs", "/etc/pki/ca-trust"),
-    *("/etc/ssl/openssl.cnf", "/etc/pki/tls/certs"),
-]
 
 
 @dataclass(frozen=True)
@@ -40,6 +32,8 @@ class Allowance:
     network: bool = False
     home_files: Mapping[str, Path] = field(default_factory=dict)
     work_files: Mapping[str, str] = field(default_factory=dict)
+    # In bytes, for the process and its children together.
+    memory: int | None = None
 
 
 class Sandbox:
@@ -58,7 +52,7 @@ class Sandbox:
             raise Unavailable("LEDGER_SANDBOX must be `bubblewrap` or `process`")
         # Some systems install bubblewrap and then refuse it namespaces, so it is tried first.
         if wanted != "process" and shutil.which("bwrap"):
-            trial = [*_bubblewrap(Allowance(10), []), "true"]
+            trial = _in_bubblewrap(["true"], Allowance(10), [])
             if self._processes.run(trial, env={"PATH": SYSTEM_PATH}, timeout=10).code == 0:
                 return "bubblewrap"
         if wanted == "bubblewrap":
@@ -88,21 +82,20 @@ class Sandbox:
                 **allowance.env,
             }
             if self.kind == "bubblewrap":
-                argv = [*_bubblewrap(allowance, [str(scratch)]), *argv]
+                argv = _in_bubblewrap(argv, allowance, [str(scratch)])
             elif reports:
                 env |= _guards(env, allowance.network)
-            try:
-                return self._processes.run(
-                    argv,
-                    env=env,
-                    cwd=scratch / "work",
-                    stdin=stdin,
-                    timeout=allowance.timeout,
-                    reports=reports,
-                )
-            finally:
-                if self.kind == "process":
-                    _kill_strays(scratch)
+            return self._processes.run(
+                argv,
+                env=env,
+                cwd=scratch / "work",
+                stdin=stdin,
+                timeout=allowance.timeout,
+                reports=reports,
+                memory=allowance.memory,
+                # Under bubblewrap no child can leave the family.
+                mark=f"HOME={scratch}/home" if self.kind == "process" else None,
+            )
 
 
 @contextmanager
@@ -124,18 +117,11 @@ def _scratch(allowance: Allowance) -> Iterator[Path]:
         yield scratch
 
 
-def _bubblewrap(allowance: Allowance, scratch: Iterable[str]) -> list[str]:
+def _in_bubblewrap(command: list[str], allowance: Allowance, scratch: list[str]) -> list[str]:
     argv = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--die-with-parent"]
     argv += ["--cap-drop", "ALL", *(["--share-net"] if allowance.network else [])]
-    if "/" in allowance.readable:
-        argv += ["--ro-bind", "/", "/"]
-    else:
-        argv += ["--tmpfs", "/tmp"]
-        for path in dict.fromkeys([*_SYSTEM, *allowance.readable]):
-            argv += ["--ro-bind-try", path, path]
-    for path in [*allowance.writable, *scratch]:
-        argv += ["--bind", path, path]
-    return [*argv, "--proc", "/proc", "--dev", "/dev", "--"]
+    argv += mounts(command[0], allowance.readable, [*allowance.writable, *scratch])
+    return [*argv, "--proc", "/proc", "--dev", "/dev", "--", *command]
 
 
 def _guards(env: Mapping[str, str], network: bool) -> dict[str, str]:
@@ -145,11 +131,3 @@ def _guards(env: Mapping[str, str], network: bool) -> dict[str, str]:
         "LEDGER_WORKER": "1",
         "LEDGER_NETWORK": "1" if network else "",
     }
-
-
-def _kill_strays(scratch: Path) -> None:
-    """Children that left the process group still carry the probe's HOME."""
-    for environment in Path("/proc").glob("[0-9]*/environ"):
-        with suppress(OSError):
-            if os.fsencode(f"HOME={scratch}/home\0") in environment.read_bytes():
-                os.kill(int(environment.parent.name), signal.SIGKILL)

@@ -10,6 +10,7 @@ from pathlib import Path
 from ledger.model.claim import Claim
 from ledger.model.errors import Broken, NoWheel, Unavailable
 from ledger.model.observation import USUAL_SHELF_DAYS, Reading
+from ledger.model.sizes import DEFAULT_MEMORY, parse_size
 from ledger.model.values import Record, compact
 from ledger.subjects import workers
 from ledger.subjects.environments import Environment
@@ -22,7 +23,8 @@ from ledger.subjects.world import World
 
 def worker_key(claim: Claim) -> Hashable:
     """Claims with the same key get the same process, so their questions may share one."""
-    return claim.setup, repr(claim.get("needs")), repr(claim.get("env")), claim.timeout
+    limits = claim.timeout, claim.get("memory")
+    return claim.setup, repr(claim.get("needs")), repr(claim.get("env")), limits
 
 
 class Subject:
@@ -145,6 +147,7 @@ class Subject:
         environment, needs = self.environment(), self.claim.get("needs", {})
         return Allowance(
             timeout=self.claim.timeout,
+            memory=parse_size(self.claim.get("memory", DEFAULT_MEMORY)),
             readable=environment.readable,
             env={
                 "PATH": f"{Path(environment.python).parent}:{SYSTEM_PATH}",

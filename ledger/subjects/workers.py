@@ -11,6 +11,11 @@ from ledger.subjects.processes import Ending
 from ledger.subjects.sandbox import Allowance
 from ledger.subjects.world import World
 
+_REMEDIES = {
+    "timeout": "; raise `timeout` if it needs longer",
+    "memory": "; raise `memory` if it needs more",
+}
+
 
 def serve(world: World, environment: Environment, allowance: Allowance, request: Record) -> Record:
     """One request, in a fresh process."""
@@ -47,7 +52,7 @@ def _work(world: World, environment: Environment, allowance: Allowance, request:
 
 def _death(ending: Ending) -> Record:
     if ending.cut_short:
-        remedy = "; raise `timeout` if it needs longer" if "finish" in ending.cut_short else ""
+        remedy = _REMEDIES.get(ending.limit or "", "")
         return {"status": "broken", "reason": f"the probe {ending.cut_short}{remedy}"}
     how = f"exited with code {ending.code}"
     if ending.code < 0 or ending.code > 128:

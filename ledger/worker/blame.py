@@ -18,6 +18,7 @@ import types
 from collections.abc import Sequence
 from typing import Any
 
+OUT_OF_MEMORY = "ran out of memory; run it where more is free, and raise `memory` to match"
 _WORKER = os.path.dirname(__file__)
 _STARTED_IN = os.path.join(os.getcwd(), "")
 _STANDARD_LIBRARY = os.path.dirname(os.__file__)
@@ -31,6 +32,8 @@ def describe(
     error: BaseException, own: list[str], loading: bool, names: Sequence[str] = ()
 ) -> dict[str, Any]:
     """`own` holds the files and folders that make up the subject; `names`, classes to try."""
+    if any(map(_is_lack_of_memory, chain(error))):
+        return {"status": "broken", "reason": f"the probe {OUT_OF_MEMORY}"}
     origins = [_origin(link, own) for link in chain(error)]
     foreign = [o for o in ("sandbox", "network", "import", "dependency") if o in origins]
     frames = traceback.extract_tb(error.__traceback__)
@@ -54,6 +57,12 @@ def describe(
         "loading": loading,
         "traceback": [f"{_short(f.filename)}:{f.lineno} in {f.name}" for f in shown],
     }
+
+
+def _is_lack_of_memory(error: BaseException) -> bool:
+    if isinstance(error, OSError):
+        return error.errno == errno.ENOMEM
+    return isinstance(error, MemoryError)
 
 
 def _class_named(name: str) -> Any:
@@ -120,8 +129,6 @@ def _origin(error: BaseException, own: list[str]) -> str:
     modules = [str(step.tb_frame.f_globals.get("__name__")) for step in steps]
     if isinstance(error, ImportError) or raised_by_import(error):
         return "import"
-    if isinstance(error, MemoryError):
-        return "sandbox"
     if isinstance(error, OSError):
         surroundings = _surroundings(error, modules)
         if surroundings:

@@ -3,11 +3,20 @@
 from __future__ import annotations
 
 import os
+import re
 import subprocess
 import tempfile
 from typing import IO, Any, Callable
 
+from .blame import OUT_OF_MEMORY
+
 MOST_BYTES = 4 * 1024 * 1024
+# What Python, the JVM, C, C++, Node and Rust say when they are refused memory.
+_REFUSED_MEMORY = re.compile(
+    r"^[\w.]*MemoryError\b|java\.lang\.OutOfMemoryError|Cannot allocate memory|std::bad_alloc"
+    r"|heap out of memory|memory allocation of \d+ bytes failed",
+    re.MULTILINE,
+)
 
 
 def serve(request: dict[str, Any], send: Callable[[dict[str, Any]], None]) -> None:
@@ -33,7 +42,10 @@ def _run(argv: list[str]) -> dict[str, Any]:
                 break
         if code < 0:
             return {"status": "broken", "reason": f"{argv[0]} was killed by signal {-code}"}
-        value = {"exit_code": code, "stdout": _text(stdout), "stderr": _text(stderr)}
+        complaints = _text(stderr)
+        if code and _REFUSED_MEMORY.search(complaints):
+            return {"status": "broken", "reason": f"{argv[0]} {OUT_OF_MEMORY}"}
+        value = {"exit_code": code, "stdout": _text(stdout), "stderr": complaints}
         return {"status": "returned", "value": value}
 
 
