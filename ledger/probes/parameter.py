@@ -36,7 +36,11 @@ def observe(probe: Probe, subject: Subject) -> Observation:
 
 
 def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
-    return f"show(lambda: str(inspect.signature(find({probe.target!r}))))"
+    return (
+        "# Format 4 leaves annotations unevaluated.\n"
+        "as_text = {'annotation_format': 4} if sys.version_info >= (3, 14) else {}\n"
+        f"show(lambda: str(inspect.signature(find({probe.target!r}), **as_text)))"
+    )
 
 
 KIND = Kind(

@@ -22,12 +22,25 @@ def serve(request: dict[str, Any], send: Callable[[dict[str, Any]], None]) -> No
 
 
 def load_script(path: str) -> types.ModuleType:
-    # Under a private name and off sys.path, a script cannot shadow the package it is named for.
+    # Under a private name, a script cannot shadow the package it is named for.
     module = sys.modules["_probe"] = types.ModuleType("_probe")
     module.__file__ = os.path.abspath(path)
     with open(path, encoding="utf-8") as file:
-        exec(compile(file.read(), path, "exec", dont_inherit=True), vars(module))
+        source = file.read()
+    _offer_to_children(path, source)
+    exec(compile(source, path, "exec", dont_inherit=True), vars(module))
     return module
+
+
+def _offer_to_children(path: str, source: str) -> None:
+    """A pool's processes, unless they are forks, import the script by its private name."""
+    # Beside the working directory, in the probe's own scratch folder.
+    folder = os.path.abspath("../script")
+    os.makedirs(folder, exist_ok=True)
+    with open(os.path.join(folder, "_probe.py"), "w", encoding="utf-8") as file:
+        file.write(f"__file__ = {os.path.abspath(path)!r}\n")
+        file.write(f"exec(compile({source!r}, {path!r}, 'exec'))\n")
+    sys.path.append(folder)
 
 
 def settled(value: Any) -> Any:

@@ -152,7 +152,9 @@ def instance_hint(cls: type, name: str) -> str | None:
 def annotated(cls: type) -> list[str]:
     try:
         return list(getattr(cls, "__annotations__", ()))
-    except NameError:
+    except Exception:
+        if sys.version_info < (3, 14):
+            raise
         # Python 3.14 evaluates annotations on demand, and they may name what is not imported.
         library = importlib.import_module("annotationlib")
         return list(library.get_annotations(cls, format=library.Format.STRING))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import sys
 from typing import Any, Callable
 
 from .jsonify import declared_fields, jsonify, slots_of
@@ -29,13 +30,13 @@ def docstring(found: Any, question: dict[str, Any]) -> dict[str, Any]:
 def parameter(found: Any, question: dict[str, Any]) -> dict[str, Any]:
     target, name = question["target"], question["name"]
     try:
-        parameters = dict(inspect.signature(found).parameters)
+        parameters = dict(_signature(found).parameters)
     except (TypeError, ValueError):
         reason = f"{target} has no signature to read; a `call` probe can decide"
         raise NotThere("undecided", reason=reason) from None
     if name not in parameters and hasattr(found, "__wrapped__"):
         # A decorator may add parameters of its own to those that it passes on.
-        outer = inspect.signature(found, follow_wrapped=False).parameters
+        outer = _signature(found, follow_wrapped=False).parameters
         parameters.update({name: outer[name]} if name in outer else {})
     stars: dict[Any, str] = {
         inspect.Parameter.VAR_POSITIONAL: "*",
@@ -52,6 +53,16 @@ def parameter(found: Any, question: dict[str, Any]) -> dict[str, Any]:
             return {**reply, "computed_default": True}
         reply["default"] = jsonify(declared.default) if question.get("value") else None
     return reply
+
+
+def _signature(found: Any, follow_wrapped: bool = True) -> inspect.Signature:
+    options: dict[str, Any] = {"follow_wrapped": follow_wrapped}
+    if sys.version_info >= (3, 14):
+        from annotationlib import Format
+
+        # Annotations would be evaluated, and may name what only a type checker imports.
+        options["annotation_format"] = Format.STRING
+    return inspect.signature(found, **options)
 
 
 def field(found: Any, question: dict[str, Any]) -> dict[str, Any]:

@@ -22,6 +22,8 @@ _bound: weakref.WeakSet[Any] = weakref.WeakSet()
 
 def _is_own_server(address: Any) -> bool:
     """A probe may talk to a server that it started itself, as it can under bubblewrap."""
+    if _is_multiprocessing(address):
+        return True
     for server in _bound:
         with contextlib.suppress(OSError):
             name = server.getsockname()
@@ -31,6 +33,14 @@ def _is_own_server(address: Any) -> bool:
             elif address == name:
                 return True
     return False
+
+
+def _is_multiprocessing(address: Any) -> bool:
+    """A fork server or a manager listens in another of the probe's processes."""
+    if not isinstance(address, (str, bytes)):
+        return False
+    path = os.fsdecode(address)
+    return "/pymp-" in path or path.startswith("\0listener-")
 
 
 def _refuse_network() -> None:
