@@ -9,11 +9,13 @@ from functools import partial
 from typing import TypeVar
 
 from ledger.actions.checking import check
+from ledger.actions.interruptions import signals_held
 from ledger.actions.secrets import scrubber_for
 from ledger.claims.workspace import Workspace
 from ledger.history.scrubbing import Scrubber
 from ledger.model.claim import Claim
 from ledger.model.observation import Result
+from ledger.model.outcome import Outcome
 from ledger.model.values import Record
 from ledger.probes import KINDS
 from ledger.probes.quotes import quote_probe
@@ -79,28 +81,30 @@ def in_parallel(
     # Daemon threads, so that one stuck on the network cannot delay the exit.
     threads = [threading.Thread(target=work, daemon=True) for _ in tasks[: jobs or default_jobs()]]
     running = len(threads)
-    try:
-        for thread in threads:
-            thread.start()
-        while running:
-            with suppress(queue.Empty):
-                message = done.get(timeout=0.2)
-                if isinstance(message, BaseException):
-                    raise message
-                if message:
+    with signals_held() as deliver_signals:
+        try:
+            for thread in threads:
+                thread.start()
+            while running:
+                with suppress(queue.Empty):
+                    message = done.get(timeout=0.05)
+                    if isinstance(message, BaseException):
+                        raise message
+                    if message:
+                        receive(*message)
+                    else:
+                        running -= 1
+                deliver_signals()
+                tick()
+        except BaseException:
+            stopping.set()
+            world.processes.stop()
+            for thread in filter(threading.Thread.is_alive, threads):
+                thread.join(1 / len(threads))
+            while not done.empty():
+                if isinstance(message := done.get(), tuple):
                     receive(*message)
-                else:
-                    running -= 1
-            tick()
-    except BaseException:
-        stopping.set()
-        world.processes.stop()
-        for thread in filter(threading.Thread.is_alive, threads):
-            thread.join(1 / len(threads))
-        while not done.empty():
-            if isinstance(message := done.get(), tuple):
-                receive(*message)
-        raise
+            raise
 
 
 def tasks_for(claims: Sequence[Claim], world: World, scrub: Scrubber) -> list[Task[Result]]:
@@ -115,17 +119,30 @@ def tasks_for(claims: Sequence[Claim], world: World, scrub: Scrubber) -> list[Ta
 
 
 def _check_together(claims: Sequence[Claim], world: World, scrub: Scrubber) -> Iterator[Result]:
+    # Whatever goes wrong here goes wrong again for each claim, and is reported there.
+    with suppress(Exception):
+        _ask_ahead(claims, world)
+    for claim in claims:
+        yield _check_alone(claim, world, scrub)
+
+
+def _ask_ahead(claims: Sequence[Claim], world: World) -> None:
     by_package: dict[str, list[Record]] = {}
     for claim in claims:
         for probe in filter(None, (*claim.probes, quote_probe(claim))):
             if ask := KINDS[probe.kind].question:
                 by_package.setdefault(_package(probe.target), []).append(ask(probe))
-    # Whatever goes wrong here goes wrong again for each claim, and is reported there.
-    with suppress(Exception):
-        for questions in by_package.values() if claims[0].probes else ():
-            Subject(claims[0], world).prepare(questions)
-    for claim in claims:
-        yield check(claim, world, scrub)
+    for questions in by_package.values() if claims[0].probes else ():
+        Subject(claims[0], world).prepare(questions)
+
+
+def _check_alone(claim: Claim, world: World, scrub: Scrubber) -> Result:
+    """A fault of ours spoils the claim that met it, and no other."""
+    try:
+        return check(claim, world, scrub)
+    except Exception as error:
+        # The message is left out: it may quote a secret, and scrubbing may be what broke.
+        return Result(claim, Outcome.ERROR, f"the check broke: {type(error).__name__}")
 
 
 def _package(name: str) -> str:

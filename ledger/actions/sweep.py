@@ -1,10 +1,12 @@
 """`sweep`: claims on every release, or on every commit. The standing verdicts are left alone."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
 from ledger.actions.checking import refuse_retracted
+from ledger.actions.interruptions import signals_held
 from ledger.actions.running import MOST_JOBS, default_jobs, in_parallel, open_world, tasks_for
 from ledger.claims.workspace import Selection, Workspace
 from ledger.history.reading import History, open_history
@@ -41,16 +43,25 @@ def sweep(
     passed_over = {claim.id: why for claim in claims if (why := _obstacle(claim, options))}
     if len(passed_over) == len(claims):
         raise LedgerError(f"{claims[0].id} cannot be swept: {passed_over[claims[0].id]}.")
-    try:
-        plan = _plan_commits if options.commits else plan_releases
-        sweeps = [plan(claim, world, options) for claim in claims if claim.id not in passed_over]
-    except CannotCheck as failure:
-        raise LedgerError(scrub(str(failure))) from failure
     with open_history(workspace.root) as history:
-        for planned in sweeps:
-            if refusal := refuse_retracted(planned.claim, history.corrections):
-                raise LedgerError(f"{refusal.reason}.")
-    return replace(run_sweeps(sweeps, world, scrub, options, progress), passed_over=passed_over)
+        corrections = history.corrections
+    plan = _plan_commits if options.commits else plan_releases
+    sweeps, failures = [], {}
+    for claim in claims:
+        if claim.id in passed_over:
+            continue
+        if refusal := refuse_retracted(claim, corrections):
+            failures[claim.id] = f"{refusal.reason}."
+            continue
+        try:
+            sweeps.append(plan(claim, world, options))
+        except CannotCheck as failure:
+            failures[claim.id] = scrub(str(failure))
+    if not sweeps:
+        raise LedgerError(next(iter(failures.values())))
+    passed_over |= {name: reason.removesuffix(".") for name, reason in failures.items()}
+    report = run_sweeps(sweeps, world, scrub, options, progress)
+    return replace(report, passed_over=passed_over, incomplete=bool(failures))
 
 
 def run_sweeps(
@@ -65,8 +76,13 @@ def run_sweeps(
             sweeps = [_with_known(planned, history) for planned in sweeps]
     recorder = SweepRecorder(world.root, sweeps)
     known = sum(bool(point.entry) for planned in sweeps for point in planned.points)
-    ran, interrupted = _run(sweeps, recorder, world, scrub, options, progress)
-    return SweepReport(recorder.finish(), ran, known, {}, interrupted)
+    try:
+        ran, interrupted = _run(sweeps, recorder, world, scrub, options, progress)
+    finally:
+        # Whatever ends the run, what was finished is kept.
+        with signals_held():
+            recorded = recorder.finish()
+    return SweepReport(recorded, ran, known, {}, interrupted)
 
 
 def _obstacle(claim: Claim, options: SweepOptions) -> str | None:
@@ -177,4 +193,5 @@ def _check_at(
         yield from ((version, result) for result in task())
     # The verdicts are recorded, so twenty copies of a large environment would only fill the disk.
     for setup in {claim.setup for claim in claims}:
-        world.discard_if_large(setup)
+        with suppress(OSError):
+            world.discard_if_large(setup)

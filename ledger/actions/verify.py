@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ledger.actions.checking import refuse_retracted
+from ledger.actions.interruptions import signals_held
 from ledger.actions.running import in_parallel, open_world, tasks_for
 from ledger.claims.links import in_shard, in_waves
 from ledger.claims.workspace import Selection, Workspace
@@ -47,15 +48,19 @@ def verify(workspace: Workspace, options: VerifyOptions, progress: Progress) -> 
     recorder = Recorder(workspace.root, dry=not options.record)
     interrupted = False
     try:
-        with progress.counting(len(claims), "claims"):
-            _run(claims, world, scrub, options, corrections, recorder, progress)
-        if tracks:
-            from ledger.actions.track import refresh
+        try:
+            with progress.counting(len(claims), "claims"):
+                _run(claims, world, scrub, options, corrections, recorder, progress)
+            if tracks:
+                from ledger.actions.track import refresh
 
-            recorder.sightings.extend(refresh(workspace, world, scrub, progress))
+                recorder.sightings.extend(refresh(workspace, world, scrub, progress))
+        finally:
+            # Whatever ends the run, what was finished is kept.
+            with signals_held():
+                recorder.finish()
     except KeyboardInterrupt:
         interrupted = True
-    recorder.finish()
     finished = [recorder.recorded[claim.id] for claim in claims if claim.id in recorder.recorded]
     done = Verification(finished, recorded=options.record, interrupted=interrupted)
     if tracks and not interrupted:

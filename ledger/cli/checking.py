@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ledger.cli import shared
+from ledger.cli import ending, shared
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -73,6 +73,7 @@ def verify(
     from ledger.claims.workspace import Selection
 
     workspace = shared.workspace()
+    ending.leave_no_children()
     done = verify(
         workspace,
         VerifyOptions(Selection(ids, vendors, tags), record=not no_record, **options),
@@ -94,7 +95,7 @@ def _tell_ci(done: "Verification", root: "Path", junit: str | None, as_json: boo
         Path(junit).write_bytes(ci.junit(done))
     if shared.under_github_actions():
         for line in ci.annotations(done, root):
-            click.echo(line, err=as_json)
+            ending.echo(line, err=as_json)
         if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
             with open(summary, "a", encoding="utf-8") as file:
                 file.write(ci.job_summary(done))
@@ -122,6 +123,7 @@ def sweep(
 
     if not (selection := Selection(ids, vendors, tags)):
         raise click.UsageError("Name the claims to sweep; '*' takes them all.")
+    ending.leave_no_children()
     done = sweep(shared.workspace(), selection, SweepOptions(**options), shared.progress())
     shared.report(done, as_json)
     sys.exit(done.exit_status())

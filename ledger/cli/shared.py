@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import click
 
+from ledger.cli import ending
+
 if TYPE_CHECKING:
     from pathlib import Path
 
@@ -74,18 +76,16 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         import atexit
         import gc
-        import signal
 
         # A command is short-lived and makes few cycles, so collecting often, or at exit, only
         # costs time.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
-        # A CI job that is cancelled keeps its finished work, as Ctrl-C does.
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        ending.prepare()
         try:
             return super().invoke(ctx)
         except KeyboardInterrupt:
-            click.echo("Interrupted.", err=True)
+            ending.echo("Interrupted.", err=True)
             ctx.exit(INTERRUPTED)
         except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
             raise
@@ -113,7 +113,7 @@ def _report(error: Exception) -> None:
         message = f"ledger: {error}"
     else:
         message = f"ledger: a fault in the tool: {error!r}. `ledger --debug ...` shows where."
-    click.echo(inert(message), err=True)
+    ending.echo(inert(message), err=True)
     if mistakes and under_github_actions():
         from ledger.publish.ci import annotation
 
@@ -121,7 +121,7 @@ def _report(error: Exception) -> None:
             line = annotation(
                 "error", root() / mistake.file, mistake.line, "Invalid", mistake.message
             )
-            click.echo(line, err="--json" in sys.argv)
+            ending.echo(line, err="--json" in sys.argv)
     if "--json" in sys.argv:
         emit({"error": str(error), "mistakes": list(map(asdict, mistakes))})
 
@@ -164,7 +164,7 @@ def emit(report: object) -> None:
         report = re.sub(r"(?m)(^\s*:(?=:)|##(?=\[))", "\\1\u2060", report)
     encoding = sys.stdout.encoding or "utf-8"
     printable = report.encode(encoding, "backslashreplace").decode(encoding)
-    click.echo(printable, color=False if os.environ.get("NO_COLOR") else None)
+    ending.echo(printable, color=False if os.environ.get("NO_COLOR") else None)
 
 
 def report(done: Report, as_json: bool) -> None:

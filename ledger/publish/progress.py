@@ -3,7 +3,7 @@
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TextIO
 
 from ledger.publish.terminal import inert
@@ -48,5 +48,7 @@ class Progress:
 
     def _write(self, text: str) -> None:
         if self._stream:
-            self._stream.write(text)
-            self._stream.flush()
+            # A closed pipe or terminal is no reason to end the run.
+            with suppress(OSError):
+                self._stream.write(text)
+                self._stream.flush()

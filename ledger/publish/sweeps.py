@@ -17,11 +17,13 @@ class SweepReport:
     known: int
     passed_over: Mapping[str, str]
     interrupted: bool = False
+    # Some claim was passed over because it could not be checked.
+    incomplete: bool = False
 
     def exit_status(self) -> int:
         if self.interrupted:
             return INTERRUPTED
-        return 0 if any(sweep.verdict_ranges for sweep in self.sweeps) else 2
+        return 0 if not self.incomplete and any(s.verdict_ranges for s in self.sweeps) else 2
 
     def to_json(self) -> Record:
         claims = list(map(sweep_json, self.sweeps))
