@@ -97,8 +97,11 @@ def test_the_password_of_a_connection_string_is_a_secret_by_itself(connection):
     assert Scrubber([connection], {}, "/scratch")("bad login Zq8vW.") == "bad login <secret>."
 
 
-def test_the_token_in_a_signed_link_is_not_published(workspace, index):
-    index.publish("demo", "1.0")
+@pytest.mark.parametrize("redirected", [False, True])
+def test_the_token_in_a_signed_link_is_not_published(workspace, index, redirected):
+    if redirected:
+        onward = {"Location": f"{index.url}/blobs/1?ticket={KEY}"}
+        index.routes["/gone/demo-1.0-py3-none-any.whl"] = 302, onward, b""
     link = f"{index.url}/gone/demo-1.0-py3-none-any.whl?ticket={KEY}&expires=1"
     index.routes[f"{index.address.removeprefix(index.url)}/demo/"] = (
         200,

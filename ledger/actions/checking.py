@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ledger.actions.secrets import secrets_of
 from ledger.history.corrections import Corrections
-from ledger.history.scrubbing import Scrubber
+from ledger.history.scrubbing import Scrubber, without_queries
 from ledger.judge.excerpts import excerpt
 from ledger.judge.patterns import USUAL_SECONDS, time_for_patterns
 from ledger.judge.verdicts import combine, judge
@@ -128,11 +128,12 @@ def _run_probe(probe: Probe, subject: Subject) -> tuple[Judgement, Record]:
 
 def _breakage(error: Exception) -> Judgement:
     if isinstance(error, CannotCheck):
-        return Judgement(error.outcome, str(error))
+        return Judgement(error.outcome, without_queries(str(error)))
     if isinstance(error, RecursionError):
         return Judgement(Outcome.ERROR, _TOO_DEEP)
     # A full disk or a fault of ours spoils this claim, not the run, and is no verdict.
-    return Judgement(Outcome.ERROR, f"the check broke: {type(error).__name__}: {error}")
+    fault = without_queries(f"{type(error).__name__}: {error}")
+    return Judgement(Outcome.ERROR, f"the check broke: {fault}")
 
 
 def _kept(value: Json, probe: Probe | None = None) -> Json:

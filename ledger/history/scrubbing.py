@@ -23,6 +23,12 @@ _SIGNATURE = re.compile(
     r"((?=[\w%.~+/=-]*\d)[\w%.~+/=-]{16,})",
     re.IGNORECASE,
 )
+_ANY_QUERY = re.compile(r"(/[^\s/?]*\?)(?=[\w.-]+=|[\w%-]{16})[^\s\"'`<>)]+")
+
+
+def without_queries(failure: str) -> str:
+    """A failed download may have been sent on to any signed link, and names it."""
+    return _ANY_QUERY.sub(rf"\1{SECRET}", failure)
 
 
 class _Hidden(NamedTuple):

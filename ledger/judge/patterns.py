@@ -60,8 +60,8 @@ def spans_of(pattern: str, text: str, most: int) -> list[tuple[int, int]]:
     budget = _budget.get() or _Budget(USUAL_SECONDS)
     searcher = _take_searcher()
     assert searcher.stdin and searcher.stdout
-    # An alarm of zero would be none at all.
-    seconds = max(budget.seconds - budget.spent, 0.001)
+    # An alarm of zero would be none at all, and one too far off is refused.
+    seconds = min(max(budget.seconds - budget.spent, 0.001), 1e6)
     started = time.monotonic()
     try:
         searcher.stdin.write(marshal.dumps((pattern, text, most, seconds)))
