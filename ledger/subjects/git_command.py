@@ -31,7 +31,7 @@ class Git:
         return cls(folder, {**env, "GIT_DIR": str(folder)})
 
     def run(self, *argv: str, timeout: float | None = None) -> Answer:
-        answer = self._git.execute(  # type: ignore[call-overload]
+        answer = self._git.execute(
             self._command(argv),
             env=self._env,
             with_extended_output=True,
@@ -42,9 +42,8 @@ class Git:
 
     @contextmanager
     def start(self, *argv: str) -> Iterator["subprocess.Popen[bytes]"]:
-        started = self._git.execute(  # type: ignore[call-overload]
-            self._command(argv), env=self._env, as_process=True
-        )
+        started = self._git.execute(self._command(argv), env=self._env, as_process=True)
+        assert started.proc
         with started.proc as process:
             yield process
 
