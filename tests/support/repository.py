@@ -16,7 +16,9 @@ class Repository:
             self.git("init", "-q", "-b", "main", *options)
 
     def git(self, *arguments):
-        env = os.environ | IDENTITY | {"GIT_CONFIG_GLOBAL": os.devnull}
+        # The tests may themselves be run from a hook.
+        env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+        env |= IDENTITY | {"GIT_CONFIG_GLOBAL": os.devnull}
         argv = ["git", *map(str, arguments)]
         done = subprocess.run(argv, cwd=self.path, env=env, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
