@@ -29,7 +29,8 @@ def parsed(
     state = [sha256(data), _tool_stamp()]
     if (kept := read_cached(path)) and kept["state"] == state:
         claims = [
-            Claim(definition, scripts, name, line) for definition, scripts, line in kept["claims"]
+            Claim(definition, scripts, name, line, tuple(addresses))
+            for definition, scripts, line, addresses in kept["claims"]
         ]
         return ClaimFile(
             claims,
@@ -37,7 +38,7 @@ def parsed(
         )
     file = read(name, data)
     if not file.mistakes:
-        claims_kept = [(claim.definition, claim.scripts, claim.line) for claim in file.claims]
+        claims_kept = [(c.definition, c.scripts, c.line, c.addresses) for c in file.claims]
         with suppress(OSError, UnicodeError):
             write_atomically(
                 path,

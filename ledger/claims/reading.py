@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+from ledger.claims.addresses import set_addresses_aside
 from ledger.claims.keys import CLAIM, FILE, MERGED, SHARED, WATCH
 from ledger.claims.parsed import ClaimFile
 from ledger.claims.yaml_nodes import read_documents
 from ledger.model.claim import Claim
+from ledger.model.refs import short_ref
 from ledger.model.shapes import Node, Notes
 from ledger.model.values import Record
 from ledger.model.watch import Watch
@@ -45,7 +47,7 @@ def _watches(listed: Node, vendor: str | None, notes: Notes) -> Iterator[Watch]:
         if read and (ref := read.get("issue")):
             yield Watch(
                 ref=ref,
-                vendor=read.get("vendor") or vendor or ref.partition("/")[0],
+                vendor=read.get("vendor") or vendor or short_ref(ref).partition("/")[0],
                 fixes=tuple(read.get("fix", ())),
                 fixed_when=read.get("fixed_when"),
                 triage=read.get("triage", "tracking"),
@@ -77,12 +79,14 @@ def _claim(node: Node, defaults: Record, defaults_are_sound: bool, notes: Notes)
     if "depends_on" in merged and "depends_on" not in own:
         # A file's default may name one of the file's own claims.
         merged["depends_on"] = [name for name in merged["depends_on"] if name != own["id"]]
-    claim = Claim({key: merged[key] for key in CLAIM.fields if key in merged})
+    claim = set_addresses_aside(Claim({key: merged[key] for key in CLAIM.fields if key in merged}))
     for key, message in _mistakes(claim):
         notes.add(pairs[key][0] if key in pairs else node, message)
     probes = [*claim.probes, *(claim.control.probes if claim.control else ())]
     scripts = [path for probe in probes for path in KINDS[probe.kind].scripts(probe)]
-    return Claim(claim.definition, dict.fromkeys(sorted(scripts)), notes.file, line)
+    return Claim(
+        claim.definition, dict.fromkeys(sorted(scripts)), notes.file, line, claim.addresses
+    )
 
 
 def _merge(default: Record, own: Record) -> Record:

@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from ledger.model.claim import Claim
 from ledger.model.errors import Mistake
+from ledger.model.forge import is_elsewhere
+from ledger.model.refs import short_ref
 from ledger.model.values import did_you_mean
 from ledger.model.watch import Watch
 
@@ -13,7 +15,10 @@ def watch_list(listed: Sequence[Watch], claims: Sequence[Claim]) -> list[Watch]:
     watches = {watch.key: watch for watch in listed}
     naming = {watch.key: [watch.fixed_when] if watch.fixed_when else [] for watch in listed}
     for claim in claims:
+        elsewhere = [short_ref(address) for address in claim.addresses if is_elsewhere(address)]
         for ref in claim.refs:
+            if ref in elsewhere:
+                continue
             watches.setdefault(ref.lower(), Watch(ref, ref.partition("/")[0]))
             naming.setdefault(ref.lower(), []).append(claim.id)
     return [replace(w, claims=tuple(dict.fromkeys(naming[key]))) for key, w in watches.items()]

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from functools import cache, cached_property
 from pathlib import Path
 
+from ledger.claims.addresses import address_mistakes, resolve_issues, resolve_watch
 from ledger.claims.links import mistakes_between
 from ledger.claims.parsed import ClaimFile, parsed
 from ledger.claims.watches import watch_list, watch_mistakes
@@ -90,6 +91,10 @@ class Workspace:
             waiting += map(self.by_id.__getitem__, new)
         return [claim for claim in self.claims if claim.id in wanted]
 
+    def obstacles(self) -> list[Mistake]:
+        """Mistakes that stop one claim or watch, and leave the others to run."""
+        return [*self.unreadable_scripts(), *address_mistakes(self.claims, self.listed_watches)]
+
     def unreadable_scripts(self) -> list[Mistake]:
         return [
             Mistake(claim.file, claim.line, 1, f"cannot read {path}. Create it, or fix the path.")
@@ -112,8 +117,8 @@ def load_workspace(root: Path) -> Workspace:
         except OSError as error:
             mistakes.append(Mistake(name, 1, 1, f"{error.strerror}. Fix or remove the file."))
             continue
-        claims += file.claims
-        watches += file.watches
+        claims += map(resolve_issues, file.claims)
+        watches += map(resolve_watch, file.watches)
         mistakes += file.mistakes
     if mistakes := [*mistakes, *mistakes_between(claims), *watch_mistakes(watches, claims)]:
         raise InvalidFiles(mistakes)

@@ -50,14 +50,16 @@ def issues(
 def cite(name: str, form: str, target: str | None, yes: bool, as_json: bool) -> None:
     """Write evidence that is ready to paste into an issue."""
     from ledger.actions.cite import post, prepare
-    from ledger.model.refs import parse_ref
+    from ledger.model import forge
 
     if yes and not target:
         raise click.UsageError("--yes goes with --post.")
     try:
-        ref = target and parse_ref(target)
+        ref = target and forge.resolve(target)
     except ValueError:
         raise click.BadParameter("write owner/name#123.", param_hint="--post") from None
+    if ref:
+        forge.refuse_elsewhere(ref)
     citation, names = prepare(shared.workspace(), name, for_posting=bool(ref))
     done, address = post(citation, names, ref) if ref and yes else (None, None)
     if as_json or form == "json":

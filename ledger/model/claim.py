@@ -10,6 +10,7 @@ from ledger.model import fingerprints
 from ledger.model.values import Json, Record, sha256
 
 DEFAULT_TIMEOUT = 60
+GITHUB_KINDS = ("pull_request", "issue")
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,8 @@ class Claim:
     scripts: Mapping[str, str | None] = field(default_factory=dict)
     file: str = ""
     line: int = 0
+    # The issues' addresses in its probes, as written. The definition has them as `owner/name#N`.
+    addresses: tuple[str, ...] = ()
 
     def get(self, key: str, default: Json = None) -> Any:
         return self.definition.get(key, default)
@@ -143,7 +146,7 @@ class Claim:
     @property
     def refs(self) -> list[str]:
         """The issues and pull requests that it names."""
-        probed = [p.target for p in self.probes if p.kind in ("pull_request", "issue")]
+        probed = [p.target for p in self.probes if p.kind in GITHUB_KINDS]
         return [*probed, *(ref for ref in self.get("issues", ()) if "://" not in ref)]
 
     @property

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from ledger.model import fingerprints
 from ledger.model.claim import Claim, Probe
+from ledger.model.forge import refuse_elsewhere
 from ledger.model.observation import USUAL_SHELF_DAYS, Observation, Reading, Seen
 from ledger.model.outcome import Basis
 from ledger.model.refs import parse_ref
@@ -15,7 +16,7 @@ from ledger.probes.kind import Kind
 from ledger.subjects.subject import Subject
 
 if TYPE_CHECKING:
-    from ledger.subjects.github import Item
+    from ledger.subjects.github import GitHub, Item
 
 REF = Text("owner/name#123", parse=parse_ref)
 _SHELF_DAYS = {"open": 7, "closed": USUAL_SHELF_DAYS, "merged": None}
@@ -24,12 +25,18 @@ _STATES = {"pull_request": ("open", "merged", "closed"), "issue": ("open", "clos
 
 def observe_pull_request(probe: Probe, subject: Subject) -> Observation:
     needs_closer = "closed_by" in str(probe.options)
-    item = subject.world.github.pull_request(probe.target, needs_closer=needs_closer)
+    item = _github(subject).pull_request(probe.target, needs_closer=needs_closer)
     return _seen(probe.target, item, subject)
 
 
 def observe_issue(probe: Probe, subject: Subject) -> Observation:
-    return _seen(probe.target, subject.world.github.issue(probe.target), subject)
+    return _seen(probe.target, _github(subject).issue(probe.target), subject)
+
+
+def _github(subject: Subject) -> "GitHub":
+    for address in subject.claim.addresses:
+        refuse_elsewhere(address)
+    return subject.world.github
 
 
 def _seen(ref: str, item: "Item", subject: Subject) -> Seen:

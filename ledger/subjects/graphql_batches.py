@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from ledger.model.errors import CannotCheck
-from ledger.model.refs import parse_ref, split_ref
+from ledger.model.refs import short_ref, split_ref
 from ledger.model.values import Json, Record
 from ledger.subjects.github import moved_to
 from ledger.subjects.github_api import GitHubApi, ServerFailure, TooSlow
@@ -129,4 +129,4 @@ def _closers(issue: Json) -> list[str]:
         if closer := event.get("closer"):
             found += closer.get("associatedPullRequests", {"nodes": [closer]})["nodes"]
     found = found or issue["closedByPullRequestsReferences"]["nodes"]
-    return [parse_ref(pull_request["url"]) for pull_request in found if pull_request]
+    return [short_ref(pull_request["url"]) for pull_request in found if pull_request]

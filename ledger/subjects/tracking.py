@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from ledger.model.errors import CannotCheck
+from ledger.model.forge import is_elsewhere, refuse_elsewhere
 from ledger.model.refs import split_ref
 from ledger.model.values import Json, Record
 from ledger.subjects.github import (
@@ -28,9 +29,10 @@ class Tracker:
         """In the order given, so that whoever runs out of requests has read the first ones."""
         for start in range(0, len(refs), BATCH):
             batch = refs[start : start + BATCH]
-            found = self._batches.read(batch)
+            found = self._batches.read([ref for ref in batch if not is_elsewhere(ref)])
             for ref in batch:
                 try:
+                    refuse_elsewhere(ref)
                     # REST also follows transfers, which GraphQL reports as not found.
                     yield ref, found.get(ref) or self._ask_rest(ref, ref in pull_requests)
                 except CannotCheck as failure:
