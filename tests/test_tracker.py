@@ -70,6 +70,25 @@ def test_a_higher_release_from_a_branch_without_the_fix_says_nothing(
     assert refreshed(workspace) == ("verified", "1.10", [])
 
 
+def test_a_merge_is_called_unreleased_only_by_tags_that_are_recognised(workspace, github, vendor):
+    def alerts():
+        return refreshed(workspace)[2]
+
+    before, fix = vendor.commit(), vendor.commit(message="The fix")
+    replies.serve_pull_request(github, "acme/demo#2", "merged", merge_commit_sha=fix)
+    workspace.claims({}, watch=[{"issue": "acme/demo#2"}])
+    vendor.git("tag", "py-1.1.0", before)
+    assert alerts() == []
+
+    vendor.git("tag", "v1.0", before)
+    vendor.git("tag", "nightly")
+    assert alerts() == ["merged-unreleased"]
+
+    vendor.git("tag", "py-1.2.0")
+    assert refreshed(workspace) == ("merged", None, [])
+    assert "release unknown" in workspace.run("issues", code=0).stdout
+
+
 def test_without_git_a_merge_is_not_called_unreleased(workspace, github):
     replies.serve_pull_request(github, "acme/demo#2", "merged")
     replies.serve_pull_request(github, "acme/demo#3", "closed")

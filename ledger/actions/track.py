@@ -80,9 +80,12 @@ def _add_releases(ref: str, facts: Record, packages: set[str], world: World) -> 
             tagged = versions_containing(
                 repository, facts["merge_commit"], [project, package or ""]
             )
-            facts[releases_key(package)] = (
-                _published(package, tagged, world) if package else [*map(str, tagged)]
-            )
+            if tagged is None:
+                facts[releases_key(package)] = None
+            elif package:
+                facts[releases_key(package)] = _published(package, tagged, world)
+            else:
+                facts[releases_key(package)] = [*map(str, tagged)]
     except CannotCheck as failure:
         return f"its releases are unknown: {failure}"
     return None

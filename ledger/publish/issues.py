@@ -81,6 +81,8 @@ def progress_text(tracked: Tracked) -> str:
     for ref, found in tracked.fix.pull_requests.items():
         parts += [f"fix {ref} {found.facts.get('state', 'not read')}"] if ref != watch.ref else []
     parts += [f"released in {tracked.released_in}"] if tracked.released_in else []
+    if "merged" in tracked.fix.states and tracked.fix.releases is None:
+        parts.append("release unknown")
     if tracked.check:
         verdict, version = tracked.check
         parts.append(f"{watch.fixed_when} is {verdict}" + (f" at {version}" if version else ""))
