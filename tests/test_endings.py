@@ -11,7 +11,7 @@ import uuid
 import pytest
 
 import ledger
-from ledger.actions import running
+from ledger.actions import checking
 from ledger.history.recording import Recorder
 from ledger.history.sweep_recording import SweepRecorder
 from support.processes import processes_with
@@ -135,11 +135,9 @@ def test_a_signal_while_recording_waits_for_the_record(workspace, mark, monkeypa
 
 def test_a_fault_in_one_claim_is_its_error_alone(workspace, mark, monkeypatch):
     workspace.claims({"one": README, "two": README})
-    check = running.check
+    is_quoted = checking.is_quoted
     monkeypatch.setattr(
-        running,
-        "check",
-        lambda claim, *rest: (breaks if claim.id == "one" else check)(claim, *rest),
+        checking, "is_quoted", lambda s: breaks() if s.claim.id == "one" else is_quoted(s)
     )
     assert [c["outcome"] for c in ledger.verify(workspace.root)["claims"]] == ["ERROR", "PASS"]
 
@@ -150,3 +148,12 @@ def test_a_claim_whose_releases_cannot_be_listed_does_not_cost_the_sweep(workspa
     workspace.claims({"lost": lost, "sound": {"attribute": "demo"}}, package="demo")
     report = workspace.json("sweep", "*", code=2)
     assert report["ran"] == 1 and list(report["not_swept"]) == ["lost"]
+
+
+def test_a_dying_workers_last_words_are_not_cut_through_a_secret(workspace, index):
+    dies = "import os; print(os.environ['KEY'] + '.' * 140, flush=True); os._exit(3)"
+    index.publish("demo", "1.0", {"demo/__init__.py": dies})
+    workspace.env["KEY"] = "k3y-0123456789abcdefghijklmnopqrstuvwxyz"
+    workspace.claims({"one": {"attribute": "demo.x"}}, package="demo", needs={"env": ["KEY"]})
+    reason = workspace.verify(code=2)["one"]["reason"]
+    assert "exited with code 3" in reason and "stuvwxyz" not in reason

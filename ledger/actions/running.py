@@ -10,12 +10,12 @@ from typing import TypeVar
 
 from ledger.actions.checking import check
 from ledger.actions.interruptions import signals_held
-from ledger.actions.secrets import scrubber_for
+from ledger.actions.secrets import scrubber_for, secrets_of
 from ledger.claims.workspace import Workspace
 from ledger.history.scrubbing import Scrubber
 from ledger.model.claim import Claim
+from ledger.model.concealing import concealing
 from ledger.model.observation import Result
-from ledger.model.outcome import Outcome
 from ledger.model.values import Record
 from ledger.probes import KINDS
 from ledger.probes.quotes import quote_probe
@@ -121,28 +121,24 @@ def tasks_for(claims: Sequence[Claim], world: World, scrub: Scrubber) -> list[Ta
 def _check_together(claims: Sequence[Claim], world: World, scrub: Scrubber) -> Iterator[Result]:
     # Whatever goes wrong here goes wrong again for each claim, and is reported there.
     with suppress(Exception):
-        _ask_ahead(claims, world)
+        _ask_ahead(claims, world, scrub)
     for claim in claims:
-        yield _check_alone(claim, world, scrub)
+        yield check(claim, world, scrub)
 
 
-def _ask_ahead(claims: Sequence[Claim], world: World) -> None:
+def _ask_ahead(claims: Sequence[Claim], world: World, scrub: Scrubber) -> None:
     by_package: dict[str, list[Record]] = {}
     for claim in claims:
         for probe in filter(None, (*claim.probes, quote_probe(claim))):
             if ask := KINDS[probe.kind].question:
                 by_package.setdefault(_package(probe.target), []).append(ask(probe))
-    for questions in by_package.values() if claims[0].probes else ():
-        Subject(claims[0], world).prepare(questions)
-
-
-def _check_alone(claim: Claim, world: World, scrub: Scrubber) -> Result:
-    """A fault of ours spoils the claim that met it, and no other."""
-    try:
-        return check(claim, world, scrub)
-    except Exception as error:
-        # The message is left out: it may quote a secret, and scrubbing may be what broke.
-        return Result(claim, Outcome.ERROR, f"the check broke: {type(error).__name__}")
+    if not by_package or not claims[0].probes:
+        return
+    secrets = secrets_of(claims[0])
+    # The last words of a worker that dies are cut here, and must not be cut through a secret.
+    with concealing((scrub.knowing(secrets) if secrets else scrub).portion):
+        for questions in by_package.values():
+            Subject(claims[0], world).prepare(questions)
 
 
 def _package(name: str) -> str:

@@ -46,7 +46,8 @@ def describe(
         "status": "raised",
         "classes": [f"{cls.__module__}.{cls.__qualname__}" for cls in type(error).__mro__[:-1]],
         "known_as": [name for name in names if isinstance(error, _class_named(name))],
-        "message": message if len(message) <= 4000 else message[:4000] + "…",
+        # Far more than the tool keeps: only it can cut without cutting through a secret.
+        "message": message if len(message) <= 64_000 else message[:64_000] + "…",
         "origin": foreign[0] if foreign else "subject",
         # Only the tool can tell whether these are absent, or merely hidden by the sandbox.
         "missing_files": [
