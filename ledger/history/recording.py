@@ -8,11 +8,12 @@ from ledger.history.issues import Sighting, record_sighting
 from ledger.history.reading import History, open_history
 from ledger.history.rolls import Latest, Roll
 from ledger.history.writing import Draft, Parts
+from ledger.model import fingerprints
 from ledger.model.claim import Claim
 from ledger.model.entry import Entry
 from ledger.model.observation import Result
 from ledger.model.outcome import Outcome
-from ledger.model.values import Record, digest
+from ledger.model.values import Record
 
 
 @dataclass(frozen=True)
@@ -138,7 +139,7 @@ def entry_fields(result: Result, draft: Draft) -> Record:
         "probes": result.findings,
         "read": {reading.what: reading.fingerprint for reading in result.readings},
     }
-    quote = digest(claim.source.get("quote"))
+    quote = fingerprints.of_quote(claim.source.get("quote"))
     scripts = {f"script {n}": draft.blob(text) for n, text in enumerate(kept.scripts.values())}
     return {
         "claim": claim.id,
@@ -170,7 +171,8 @@ def _rule_fields(claim: Claim, history: History) -> Record:
     if not (rules := [probe.options["rule"] for probe in claim.probes if "rule" in probe.options]):
         return {}
     first = next((e.get("rule") for e in history.entries(claim.names) if e.get("rule")), None)
-    return {"rule": digest(rules), "rule_edited": first not in (None, digest(rules))}
+    rule = fingerprints.of_rules(rules)
+    return {"rule": rule, "rule_edited": first not in (None, rule)}
 
 
 def _environment(result: Result) -> Record:
@@ -178,7 +180,7 @@ def _environment(result: Result) -> Record:
 
 
 def _subject_state(result: Result) -> str:
-    return digest(sorted(reading.fingerprint for reading in result.readings))
+    return fingerprints.of_subject(reading.fingerprint for reading in result.readings)
 
 
 def _causes(result: Result, last: Entry, latest: Latest, history: History) -> list[str]:
