@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from ledger.claims.site_settings import load_settings
 from ledger.claims.workspace import Workspace
-from ledger.history.reading import open_history
+from ledger.history.reading import open_snapshot
 from ledger.model.errors import CannotCheck, LedgerError
 from ledger.model.values import Record, count
 from ledger.probes.reproduction import reproduction
@@ -55,7 +55,7 @@ def build(
         no_explorer = (
             _add_explorer(workspace, draft, runtime_folder) if explorer else "it was not asked for"
         )
-        with open_history(workspace.root) as history:
+        with open_snapshot(workspace.root) as history:
             content = Content(workspace, history, settings)
             Pages(content, site, draft, reproduction, not no_explorer).write()
             write_database(content, draft / f"{NAME}.db")
@@ -93,7 +93,7 @@ def serve(workspace: Workspace, port: int, announce: Callable[[str], None]) -> N
         ) from error
     with listener, TemporaryDirectory() as folder:
         database = Path(folder, f"{NAME}.db")
-        with open_history(workspace.root) as history:
+        with open_snapshot(workspace.root) as history:
             content = Content(workspace, history, load_settings(workspace.root))
             write_database(content, database)
         app = GuardedDatasette(str(database), metadata(content)).app()

@@ -53,6 +53,10 @@ class Index:
     def query(self, sql: str, *parameters: object) -> Iterator[Any]:
         return self._connection.execute(sql, parameters)
 
+    def copy_to(self, connection: sqlite3.Connection) -> "Index":
+        self._connection.backup(connection)
+        return Index(self.journal, connection)
+
     def latest(self) -> dict[str, Latest]:
         return {about: Latest(*row) for about, *row in self.query("select * from latest")}
 

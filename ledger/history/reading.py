@@ -2,8 +2,9 @@
 
 import json
 import re
+import sqlite3
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 
@@ -155,3 +156,13 @@ class History:
 def open_history(root: Path) -> Iterator[History]:
     with open_index(root) as index:
         yield History(index)
+
+
+@contextmanager
+def open_snapshot(root: Path) -> Iterator[History]:
+    """The history as it is now, for a long read that nobody else should have to wait for."""
+    # SQLite keeps a database with no name in a temporary file.
+    with closing(sqlite3.connect("")) as connection:
+        with open_history(root) as history:
+            copy = history.index.copy_to(connection)
+        yield History(copy)
