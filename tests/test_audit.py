@@ -48,7 +48,6 @@ DAMAGE = {
         path, [*lines(path)[:-1], resealed(lines(path)[-1], verdict="FAIL")]
     ),
     "run-forged": forge_run,
-    "removed": lambda path: path.unlink(),
 }
 
 
@@ -61,11 +60,21 @@ def test_damage_is_named_stops_other_commands_and_can_be_undone(workspace, recor
 
     [problem] = workspace.json("audit", code=1)["problems"]
     assert problem["path"].endswith(first.name)
+    workspace.run("audit", "--accept-gaps", "--reason", "Never mind.", code=1)
     for command in ("status", "verify"):
         assert "ledger audit" in workspace.run(command, code=2).stderr
     subprocess.run(problem["remedy"].split(), cwd=workspace.root, check=True)
     workspace.run("audit", code=0)
     assert workspace.status()["one"]["verdict"] == "FAIL"
+
+
+def test_a_run_forged_under_a_new_name_cannot_be_accepted_as_a_gap(workspace, recorded):
+    repository, first, _ = recorded
+    repository.commit()
+    forge_run(first)
+    first.rename(first.with_name(f"{first.name[:-18]}{lines(first)[0]['id'][:12]}.jsonl"))
+    refused = workspace.run("audit", "--accept-gaps", "--reason", "Never mind.", code=1).stdout
+    assert "rewritten as" in refused and "Nothing was accepted" in refused
 
 
 def test_git_shows_a_last_run_that_a_commit_dropped(workspace, recorded):

@@ -1,63 +1,128 @@
 """`audit`: the journal's own checks, and what git remembers of it."""
 
 import json
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from fnmatch import filter as matching
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ledger.history.audit import Audit, Auditor, Problem
-from ledger.history.journal import Journal, identify
+from ledger.history.audit import Archive, Audit, Auditor, Copy, Problem
+from ledger.history.index import open_index
+from ledger.history.journal import Damage, Journal, parse_run
+from ledger.history.reading import History
+from ledger.history.writing import Draft
+from ledger.model.entry import SHORT_ID
 from ledger.model.errors import CannotCheck
+from ledger.model.values import Json
 from ledger.subjects.repositories import Repository, repository_around
 
+if TYPE_CHECKING:
+    from ledger.claims.workspace import Workspace
+
 _FROM_A_COPY = "Restore it from a backup, or from the branch or CI job that wrote it."
+_OR_ACCEPT = "If what is missing is gone for good: ledger audit --accept-gaps --reason TEXT"
+
+
+class GitArchive(Archive):
+    def __init__(self, root: Path, repository: Repository) -> None:
+        self._root, self._repository = root, repository
+        self._added = repository.additions("history")
+
+    @cached_property
+    def _added_anywhere(self) -> dict[str, str]:
+        return self._repository.additions("history", anywhere=True) | self._added
+
+    def commit_of(self, path: str) -> str | None:
+        return self._added.get(path) or self._added_anywhere.get(path)
+
+    def dropped(self) -> list[Copy]:
+        runs = (path for path in sorted(self._added) if path.endswith(".jsonl"))
+        copies = (self._copy(path) for path in runs if not (self._root / path).exists())
+        return [copy for copy in copies if copy]
+
+    def run(self, name: str) -> Copy | None:
+        for path in self._added_anywhere:
+            if path.endswith(f"-{name[:SHORT_ID]}.jsonl") and (copy := self._copy(path)):
+                return copy
+        return None
+
+    def blob(self, path: str) -> Json:
+        if commit := self.commit_of(path):
+            with suppress(ValueError):
+                return json.loads(self._repository.text(commit, path))
+        return None
+
+    def _copy(self, path: str) -> Copy | None:
+        commit = str(self.commit_of(path))
+        lines = self._repository.text(commit, path).encode(errors="replace").split(b"\n")
+        try:
+            file = parse_run(iter(lines), path)
+        except (Damage, KeyError, TypeError):
+            # A file that was never a sound run is no loss.
+            return None
+        if path not in self._added:
+            how = "that commit is not on this branch"
+        elif removal := self._repository.removal(path):
+            how = f"commit {removal[:8]} dropped it"
+        else:
+            how = "it is not in the work tree"
+        return Copy(path, file, f"it was added in {commit[:8]}, and {how}")
 
 
 def audit(root: Path) -> Audit:
-    auditor = Auditor(Journal(root))
-    found = auditor.audit()
-    added: dict[str, str] = {}
-    try:
-        if repository := repository_around(root):
-            added = repository.additions("history")
-            dropped = list(_dropped(root, repository, added, auditor))
-            unexplained = [
-                p for p in found.problems if not matching([d.path for d in dropped], p.path)
-            ]
-            found.problems = [*dropped, *unexplained]
-            if repository.shallow:
-                found.notes.append("This clone is shallow, so earlier commits were not checked.")
-        else:
-            found.notes.append("Nothing is committed to git, so a removed last run would not show.")
-    except CannotCheck as failure:
-        found.notes.append(f"Git's record was not checked: {failure}")
-    found.problems = [_with_remedy(problem, added, root) for problem in found.problems]
+    found, _ = _audit(root)
+    if found.problems and all(problem.missing for problem in found.problems):
+        found.notes.append(_OR_ACCEPT)
     return found
 
 
-def _dropped(
-    root: Path, repository: Repository, added: dict[str, str], auditor: Auditor
-) -> Iterator[Problem]:
-    for path, commit in sorted(added.items()):
-        if not path.endswith(".jsonl") or (root / path).exists():
-            continue
-        # A file that was never a sound run is no loss, and neither is one that only moved.
-        with suppress(ValueError, KeyError, TypeError, AttributeError):
-            run = json.loads(repository.text(commit, path).partition("\n")[0])
-            if identify(run) == run["id"] and not auditor.has_run(run["id"]):
-                removal = repository.removal(path)
-                how = (
-                    f"commit {removal[:8]} dropped it" if removal else "it is not in the work tree"
-                )
-                yield Problem(path, f"it was added in {commit[:8]}, and {how}")
+def accept(workspace: "Workspace", reason: str) -> Audit:
+    """Records that what is missing is gone for good, unless anything else is wrong."""
+    from ledger.actions.correct import tidy_reason
+
+    reason = tidy_reason(workspace, reason)
+    found, last_dropped_at = _audit(workspace.root)
+    gone = [problem.missing for problem in found.problems if problem.missing]
+    if len(gone) < len(found.problems):
+        found.notes.append("Nothing was accepted: an edited or forged file has to be restored.")
+        return found
+    if not gone:
+        found.notes.append("There was no gap to accept.")
+        return found
+    with open_index(workspace.root) as index:
+        draft = Draft(History(index), "audit")
+        until = {"until": last_dropped_at} if last_dropped_at else {}
+        entry = draft.add("acceptance", {"gone": sorted(gone), **until, "reason": reason}, [])
+        draft.write()
+    found = audit(workspace.root)
+    found.notes.append(f"Recorded as {entry.short_id}. Commit history/.")
+    return found
 
 
-def _with_remedy(problem: Problem, added: dict[str, str], root: Path) -> Problem:
+def _audit(root: Path) -> tuple[Audit, str | None]:
+    try:
+        repository = repository_around(root)
+        if not repository:
+            note = "Nothing is committed to git, so a removed last run would not show."
+            return _check(root, None, [note])
+        notes = ["This clone is shallow, so earlier commits were not checked."]
+        return _check(root, GitArchive(root, repository), notes if repository.shallow else [])
+    except CannotCheck as failure:
+        return _check(root, None, [f"Git's record was not checked: {failure}"])
+
+
+def _check(root: Path, archive: GitArchive | None, notes: list[str]) -> tuple[Audit, str | None]:
+    auditor = Auditor(Journal(root), archive)
+    found = auditor.audit()
+    problems = [_with_remedy(problem, archive, root) for problem in found.problems]
+    return replace(found, problems=problems, notes=notes), auditor.last_dropped_at
+
+
+def _with_remedy(problem: Problem, archive: GitArchive | None, root: Path) -> Problem:
     if problem.remedy:
         return problem
-    if commit := added.get(problem.path):
+    if archive and (commit := archive.commit_of(problem.path)):
         return replace(problem, remedy=f"git restore --source={commit[:12]} -- {problem.path}")
     foreign = " If no run of yours did, delete it." if (root / problem.path).exists() else ""
     return replace(problem, remedy=_FROM_A_COPY + foreign)

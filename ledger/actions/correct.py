@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ledger.actions.lookup import find, find_entry
+from ledger.actions.lookup import by_name, find, find_entry
 from ledger.actions.secrets import scrubber_for
 from ledger.claims.workspace import Workspace, read_script
-from ledger.history.reading import open_history
+from ledger.history.reading import History, open_history
+from ledger.history.reasons import Reasons, stored_reasons
 from ledger.history.writing import Draft
 from ledger.model.entry import Entry
 from ledger.model.errors import LedgerError
-from ledger.model.values import sha256
+from ledger.model.values import Record, count, sha256
 from ledger.publish.corrections import Correction
 
 
@@ -21,9 +22,12 @@ def tidy_reason(workspace: Workspace, reason: str) -> str:
 
 
 def add_about(draft: Draft, kind: str, target: Entry, **fields: object) -> Entry:
-    subject = {key: target.get(key) for key in ("claim", "ref") if target.get(key)}
     names = [target.about] if target.about else []
-    return draft.add(kind, {**subject, "target": target.id, **fields}, names)
+    return draft.add(kind, {**_subject_of(target), "target": target.id, **fields}, names)
+
+
+def _subject_of(entry: Entry) -> Record:
+    return {key: entry.get(key) for key in ("claim", "ref") if entry.get(key)}
 
 
 def retract(
@@ -84,22 +88,65 @@ def retire(workspace: Workspace, name: str, reason: str) -> Correction:
 
 
 def redact(workspace: Workspace, names: Sequence[str], reason: str) -> Correction:
+    """An entry loses its output; a claim or an issue, the reasons of its skips and errors."""
     reason = tidy_reason(workspace, reason)
+    advice = ["Earlier commits and published sites still hold the output. Revoke any secret in it."]
     with open_history(workspace.root) as history:
-        draft, blobs = Draft(history, "redact"), set()
-        for target in (find_entry(workspace, history, name) for name in names):
-            if not (blob := target.blobs.get("evidence")):
-                raise LedgerError(
-                    f"{target.short_id} is a {target.kind}, and has no stored output."
-                )
-            if blob not in history.corrections.redacted and blob not in blobs:
-                add_about(draft, "redaction", target, blob=blob, reason=reason)
-            blobs.add(blob)
+        # Each blob to delete, with what its redaction says that it was.
+        doomed: dict[str, Record] = {}
+        for name in names:
+            if entry := history.find(name):
+                doomed.setdefault(_output_of(entry), {**_subject_of(entry), "target": entry.id})
+                continue
+            subject, reasons = _reasons_of(workspace, history, name)
+            doomed = dict.fromkeys(sorted(reasons.blobs), subject) | doomed
+            advice.append(
+                f"The reasons of {name}'s skips and errors are gone. "
+                "To remove a verdict's output, name its entry."
+            )
+            if reasons.embedded:
+                advice.append(f"{_embedded(name, reasons)}.")
+        draft = Draft(history, "redact")
+        for blob, subject in doomed.items():
+            if blob not in history.corrections.redacted:
+                about = [subject.get("claim") or subject["ref"]]
+                draft.add("redaction", {**subject, "blob": blob, "reason": reason}, about)
         # The record comes first: a blob that is gone without one would be damage.
         if draft.entries:
             draft.write()
-        for blob in blobs:
+        for blob in doomed:
             history.index.journal.blob_path(blob).unlink(missing_ok=True)
-        sharing = [entry for entry in history.entries() if entry.blobs.get("evidence") in blobs]
-    advice = "Earlier commits and published sites still hold the output. Revoke any secret in it."
-    return Correction("Redacted", list(map(Entry, draft.entries)), sharing, advice)
+        sharing = [entry for entry in history.entries() if entry.blobs.get("evidence") in doomed]
+    added = list(map(Entry, draft.entries))
+    affected = [*sharing, *(entry for entry in added if not entry.get("target"))]
+    return Correction("Redacted", added, affected, "\n".join(advice))
+
+
+def _output_of(entry: Entry) -> str:
+    if not (blob := entry.blobs.get("evidence")):
+        raise LedgerError(f"{entry.short_id} is a {entry.kind}, and has no stored output.")
+    return blob
+
+
+def _reasons_of(workspace: Workspace, history: History, name: str) -> tuple[Record, Reasons]:
+    if "#" in name:
+        subject, names = {"ref": name.lower()}, [name.lower()]
+    elif standing := by_name(workspace, history).get(name):
+        subject, names = {"claim": standing.claim.id}, list(standing.claim.names)
+    else:
+        # A claim that never had a verdict, and has left the files, is only in the rolls.
+        subject, names = {"claim": name}, [name]
+    reasons = stored_reasons(names, history)
+    if reasons.blobs:
+        return subject, reasons
+    if reasons.embedded:
+        raise LedgerError(f"{_embedded(name, reasons)}. Revoke any secret in them.")
+    if "#" not in name:
+        find(workspace, history, name)
+    remedy = f"To remove an output, name its entry; `ledger log {name}` lists them."
+    raise LedgerError(f"{name} is not an entry, and has no recorded skip or error. {remedy}")
+
+
+def _embedded(name: str, reasons: Reasons) -> str:
+    stored = f"An earlier version stored {count(reasons.embedded, 'reason')} of {name}"
+    return f"{stored} where `redact` cannot reach"

@@ -37,11 +37,14 @@ def retire(name: str, reason: str, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("entries", nargs=-1, required=True, metavar="ENTRY...")
+@click.argument("entries", nargs=-1, required=True, metavar="ENTRY-or-ID...")
 @reason_option
 @shared.json_option
 def redact(entries: tuple[str, ...], reason: str, as_json: bool) -> None:
-    """Remove an entry's stored output, such as a leaked secret."""
+    """Remove an entry's stored output, such as a leaked secret.
+
+    For the id of a claim, or an issue, remove the reasons of its skips and errors.
+    """
     from ledger.actions.correct import redact
 
     shared.report(redact(shared.workspace(), entries, reason), as_json)
@@ -63,15 +66,21 @@ def replay(entries: tuple[str, ...], review: str | None, as_json: bool) -> None:
 @click.command()
 @click.argument("paths", nargs=-1, type=click.Path(exists=True), metavar="[PATH]...")
 @click.option("--citations", is_flag=True, help="Also find outdated citations in the PATHs.")
+@click.option("--accept-gaps", is_flag=True, help="Record that what is missing is gone for good.")
+@click.option("--reason", help="Why, with --accept-gaps; it is kept in the history.")
 @shared.json_option
-def audit(paths: tuple[str, ...], citations: bool, as_json: bool) -> None:
+def audit(
+    paths: tuple[str, ...], citations: bool, accept_gaps: bool, reason: str | None, as_json: bool
+) -> None:
     """Check that the history is whole."""
-    from ledger.actions.audit import audit
+    from ledger.actions.audit import accept, audit
     from ledger.publish.corrections import audit_json, audit_text
 
     if citations != bool(paths):
         raise click.UsageError("Give --citations together with the files or folders to search.")
-    found = audit(shared.root())
+    if accept_gaps != (reason is not None):
+        raise click.UsageError("Give --accept-gaps together with --reason.")
+    found = audit(shared.root()) if reason is None else accept(shared.workspace(), reason)
     if citations and not found.problems:
         from ledger.actions.cite import outdated_citations
 

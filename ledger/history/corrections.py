@@ -1,10 +1,10 @@
-"""What retractions, redactions, retirements and reviews come to."""
+"""What retractions, redactions, retirements, reviews and accepted gaps come to."""
 
 from collections.abc import Collection, Sequence
 
 from ledger.model.entry import Entry
 
-KINDS = ("retraction", "redaction", "retirement", "review")
+KINDS = ("retraction", "redaction", "retirement", "review", "acceptance")
 
 
 class Corrections:
@@ -23,6 +23,9 @@ class Corrections:
                     self._retracted[entry.get("target")] = entry
         standing = [entry for entry in entries if not self.retraction_of(entry)]
         self._retirements = {e.get("claim"): e for e in standing if e.kind == "retirement"}
+        self.acceptances = [entry for entry in standing if entry.kind == "acceptance"]
+        # The runs and blobs that are known to be gone.
+        self.gone = {name for entry in self.acceptances for name in entry.get("gone")}
         self._reviews: dict[str, list[Entry]] = {}
         for entry in standing:
             if entry.kind == "review":

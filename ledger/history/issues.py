@@ -39,13 +39,13 @@ def known(key: str, history: History) -> Known:
 
 def record_sighting(sighting: Sighting, draft: Draft) -> tuple[Record, Entry | None]:
     """Its line for the run's roll, and a new entry if something changed."""
+    problem = {"why": draft.blob(sighting.problem)} if sighting.problem else {}
     if not sighting.facts:
-        return {"outcome": "SKIPPED", "reason": sighting.problem}, None
+        return {"outcome": "SKIPPED", **problem}, None
     before = known(sighting.key, draft.history)
     # What this look could not see, such as tags without git, stays as it was last seen.
     facts = dict(sorted((before.facts | sighting.facts).items()))
     changes = [name for name in facts if before.facts.get(name) != facts[name]]
-    problem = {"reason": sighting.problem} if sighting.problem else {}
     if last := before.entry:
         is_recent = between(last.recorded_at, now()) < timedelta(days=1)
         if not changes or (is_recent and _COUNTS.issuperset(changes)):

@@ -22,6 +22,10 @@ class Damage(Exception):
     """What is wrong with one file."""
 
 
+class Missing(Damage):
+    """The file is not there, which git does in ordinary use."""
+
+
 def identify(record: Record) -> str:
     """Records hold no floats and only ASCII keys, for which this is RFC 8785's canonical form."""
     return sha256(_canonical({key: value for key, value in record.items() if key != "id"}))
@@ -61,17 +65,8 @@ class Journal:
             return _header(file.readline(), path)
 
     def read_run(self, path: str) -> RunFile:
-        """Raises Damage unless every line matches its id and the run's seal."""
         with (self.root / path).open("rb") as file:
-            run = _header(file.readline(), path)
-            entries = [_record(line, n) for n, line in enumerate(file, 2) if line.strip()]
-        if len(entries) != run["entries"]["count"]:
-            raise Damage(
-                f"it has {len(entries)} entries, and was written with {run['entries']['count']}"
-            )
-        if seal_of(entries) != run["entries"]:
-            raise Damage("its entries are not the ones that it was written with")
-        return RunFile(run, entries)
+            return parse_run(file, path)
 
     def write_run(self, run: Record, entries: Sequence[Record], blobs: Mapping[str, str]) -> None:
         # Blobs go first: a run must never name one that is not there.
@@ -95,10 +90,29 @@ class Journal:
         try:
             data = self.blob_path(name).read_bytes().strip()
         except FileNotFoundError:
-            raise Damage("it is missing") from None
+            raise Missing("it is missing") from None
         if sha256(data) != name:
             raise Damage("its content does not match its name")
         return json.loads(data)
+
+
+def parse_run(lines: Iterator[bytes], path: str) -> RunFile:
+    """Raises Damage unless every line matches its id and the run's seal."""
+    run = _header(next(lines, b""), path)
+    entries = [_record(line, n) for n, line in enumerate(lines, 2) if line.strip()]
+    if len(entries) != run["entries"]["count"]:
+        raise Damage(
+            f"it has {len(entries)} entries, and was written with {run['entries']['count']}"
+        )
+    if seal_of(entries) != run["entries"]:
+        raise Damage("its entries are not the ones that it was written with")
+    return RunFile(run, entries)
+
+
+def base_of(run: Record) -> str | None:
+    """The run whose roll this one's builds on."""
+    base: str | None = run.get("checked", {}).get("base")
+    return base
 
 
 def blob_text(value: Json) -> str:
@@ -143,13 +157,12 @@ def in_order(runs: Iterable[Record]) -> Iterator[Record]:
     """Parents first; of the runs whose parents are out, the earliest, then the lowest id."""
     by_id = {run["id"]: run for run in runs}
     children: dict[str, list[str]] = {name: [] for name in by_id}
-    waiting = {name: len(run["parents"]) for name, run in by_id.items()}
+    waiting = dict.fromkeys(by_id, 0)
     for name, run in by_id.items():
         for parent in run["parents"]:
-            if parent not in by_id:
-                missing = f"run {parent[:SHORT_ID]} is missing; run {name[:SHORT_ID]} follows it"
-                raise DamagedHistory(missing)
-            children[parent].append(name)
+            if parent in by_id:
+                waiting[name] += 1
+                children[parent].append(name)
     ready = sorted((by_id[name]["recorded_at"], name) for name in by_id if not waiting[name])
     while ready:
         _, name = heapq.heappop(ready)

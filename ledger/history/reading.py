@@ -8,16 +8,21 @@ from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 
+from ledger.history import mending
 from ledger.history.corrections import KINDS, Corrections
+from ledger.history.gaps import in_doubt
 from ledger.history.index import Index, open_index
-from ledger.history.journal import Damage
+from ledger.history.journal import Damage, Missing
+from ledger.history.notices import warn
 from ledger.history.rolls import Latest
+from ledger.model.altered import AlteredClaim
 from ledger.model.claim import Claim
 from ledger.model.entry import SHORT_ID, Entry
 from ledger.model.errors import DamagedHistory, LedgerError
-from ledger.model.values import Json, Record, compact
+from ledger.model.values import Json, Record, compact, count
 
 _NEVER = Latest()
+_SEE_AUDIT = "Run `ledger audit` to restore what is missing, or to accept that it is gone."
 
 
 class History:
@@ -28,7 +33,33 @@ class History:
 
     @cached_property
     def latest(self) -> Mapping[str, Latest]:
-        return self.index.latest_at(self.time) if self.time else self.index.latest()
+        known = self.index.latest_at(self.time) if self.time else self.index.latest()
+        if not self.has_gaps:
+            return known
+        doubtful = self._runs_in_doubt()
+        for name, latest in known.items():
+            if latest.entry and (latest.observed_run in doubtful or not self.held(latest.entry)):
+                known[name] = latest._replace(entry=None, doubted=latest.entry)
+        return known
+
+    @cached_property
+    def has_gaps(self) -> bool:
+        return bool(self.index.missing_runs() or self.corrections.acceptances)
+
+    def _runs_in_doubt(self) -> set[int]:
+        runs = followers = self.index.links()
+        dropped = {}
+        for entry in self.corrections.acceptances:
+            if until := entry.get("until"):
+                dropped[self.index.run_of(entry.id)] = until
+        if time := self.time:
+            # A gap bears on the past only from the last run before it.
+            later = [run for run in runs if run.recorded_at > time]
+            runs = [run for run in runs if run.recorded_at <= time]
+            followers = [*runs, *later[:1]]
+            dropped = {name: until for name, until in dropped.items() if until <= time}
+        parents = {name for run in followers for name in run.parents}
+        return in_doubt(runs, parents & self.index.missing_runs(), dropped)
 
     @cached_property
     def corrections(self) -> Corrections:
@@ -43,14 +74,29 @@ class History:
     def latest_of(self, names: Collection[str]) -> Latest:
         """The last observation and the last attempt under any of a claim's names."""
         known = [self.latest[name] for name in names if name in self.latest]
-        if len(known) < 2:
-            return known[0] if known else _NEVER
+        if not known:
+            return _NEVER
+        if len(known) == 1 and not known[0].why:
+            return known[0]
         observed = max(known, key=lambda latest: latest.observed_run)
         last = max(known, key=lambda latest: latest.attempted_run)
-        return observed.attempted(last.attempted_run, last.attempted_at, last.outcome, last.reason)
+        reason = self.reason(last.why) if last.why else last.reason
+        return observed.attempted(
+            last.attempted_run, last.attempted_at, last.outcome, reason, last.why
+        )
+
+    def last_known(self, latest: Latest) -> Entry | None:
+        """The last entry that is known to have been observed, though a gap may hide a later one."""
+        if latest.entry:
+            return self.entry(latest.entry)
+        return self.held(latest.doubted) if latest.doubted else None
+
+    def held(self, name: str) -> Entry | None:
+        """That entry, unless it went with a missing run."""
+        return next(self._select("id = ?", name), None)
 
     def entry(self, name: str) -> Entry:
-        for entry in self._select("id = ?", name):
+        if entry := self.held(name):
             return entry
         raise DamagedHistory(f"entry {name[:SHORT_ID]} is missing; a run confirms it")
 
@@ -85,8 +131,8 @@ class History:
         """The entry that has taken this one's place: the claim's latest, or its release's."""
         names = claim.names if claim else [str(entry.about)]
         if entry.kind == "verdict":
-            latest = self.latest_of(names).entry
-            return self.entry(latest) if latest and latest != entry.id else None
+            latest = self.last_known(self.latest_of(names))
+            return latest if latest and latest.id != entry.id else None
         same = ("kind", "sweep", "point")
         peers = [e for e in self.entries(names) if all(e.get(k) == entry.get(k) for k in same)]
         return (
@@ -114,8 +160,13 @@ class History:
         return sorted(entry for name in names for (entry,) in self.index.query(sql, name))
 
     def blob(self, name: str) -> Json:
+        """None if it is missing."""
         try:
             return self.index.journal.read_blob(name)
+        except Missing:
+            if name not in self.corrections.gone and name not in self.corrections.redacted:
+                warn(f"some of the history's blobs are missing. {_SEE_AUDIT}")
+            return None
         except Damage as damage:
             path = self.index.journal.blob_path(name).relative_to(self.index.journal.root)
             raise DamagedHistory(f"{path}: {damage}") from None
@@ -126,26 +177,52 @@ class History:
             self._shared_blobs[name] = self.blob(name)
         return self._shared_blobs[name]
 
+    def lacks_blobs(self, entry: Entry) -> bool:
+        kept = (name for name in entry.blobs.values() if name not in self.corrections.redacted)
+        return not all(self.index.journal.blob_path(name).exists() for name in kept)
+
+    def reason(self, blob: str) -> str:
+        """Of a skip or an error."""
+        if redaction := self.corrections.redacted.get(blob):
+            return f"the reason was redacted: {redaction.get('reason')}"
+        reason = self.shared_blob(blob)
+        return "the reason is missing from the history" if reason is None else str(reason)
+
     def evidence(self, entry: Entry) -> Record:
         if redaction := self.corrections.redacted.get(entry.blobs["evidence"]):
             reason = f"The output was redacted: {redaction.get('reason')}"
             return {"reason": reason, "probes": [], "read": {}, "redacted": True}
-        return dict(self.blob(entry.blobs["evidence"]))
+        if (stored := self.blob(entry.blobs["evidence"])) is None:
+            reason = "The output is missing from the history."
+            return {"reason": reason, "probes": [], "read": {}, "missing": True}
+        return mending.mended_evidence(stored)
 
     def environment(self, entry: Entry, latest: Latest = _NEVER) -> Record:
         """Where the entry was made; with `latest`, where it was last confirmed."""
+        name = entry.blobs["environment"]
         if latest.environments and latest.slot:
-            return dict(self.shared_blob(self.shared_blob(latest.environments)[latest.slot]))
-        return dict(self.shared_blob(entry.blobs["environment"]))
+            name = (self.shared_blob(latest.environments) or {}).get(latest.slot, name)
+        return mending.mended_environment(self.shared_blob(name))
 
     def claim_of(self, entry: Entry) -> Claim:
-        """The claim as it stood, with its scripts."""
+        """The claim as it stood, with its scripts; an AlteredClaim if that cannot be had."""
         blobs = entry.blobs
+        if (definition := self.blob(blobs["definition"])) is None:
+            return mending.lost_claim(entry)
         scripts = {
             path: self.shared_blob(blobs[f"script {n}"])
             for n, (path, _) in enumerate(entry.get("scripts"))
         }
-        return Claim(self.blob(blobs["definition"]), scripts)
+        claim = mending.mended_claim(Claim(definition, scripts), entry)
+        if why := self.why_not_repeatable(entry):
+            return AlteredClaim(claim.definition, claim.scripts, why=why)
+        return claim
+
+    def why_not_repeatable(self, entry: Entry) -> str | None:
+        """What stands in the way even of someone who has the claim as it was."""
+        if self.lacks_blobs(entry):
+            return mending.MISSING
+        return None if mending.is_exact(self.environment(entry)) else mending.SCRUBBED
 
     def _select(self, where: str, *parameters: object) -> Iterator[Entry]:
         sql = f"select record from entries where {where} order by number"
@@ -155,7 +232,14 @@ class History:
 @contextmanager
 def open_history(root: Path) -> Iterator[History]:
     with open_index(root) as index:
-        yield History(index)
+        history = History(index)
+        if (missing := index.missing_runs()) and (missing := missing - history.corrections.gone):
+            warn(
+                f"the history lacks {count(len(missing), 'run')}, such as "
+                f"{min(missing)[:SHORT_ID]}. A claim that was not checked since has no verdict "
+                f"until it runs again. {_SEE_AUDIT}"
+            )
+        yield history
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ledger import __version__
 from ledger.history.issues import Sighting, record_sighting
+from ledger.history.mending import is_known
 from ledger.history.reading import History, open_history
 from ledger.history.rolls import Latest, Roll
 from ledger.history.writing import Draft, Parts
@@ -81,9 +82,9 @@ class Recorder:
             result, entry = recorded.result, recorded.entry
             if not entry:
                 if result.outcome is not Outcome.UNCHECKED:
-                    roll[name] = {"outcome": str(result.outcome), "reason": result.reason}
+                    roll[name] = {"outcome": str(result.outcome), "why": draft.blob(result.reason)}
             # Another run may have seen something newer since our earlier part.
-            elif name in fresh or draft.history.latest_of(result.claim.names).entry == entry.id:
+            elif name in fresh or not _overtaken(result.claim, entry, draft.history):
                 slot = (
                     f"{result.claim.setup.key[:8]}{'+' if 'packages' in result.environment else ''}"
                 )
@@ -93,10 +94,15 @@ class Recorder:
         return roll, environments
 
 
+def _overtaken(claim: Claim, entry: Entry, history: History) -> bool:
+    latest = history.latest_of(claim.names)
+    # Behind a gap, an earlier part that only confirmed the entry has left no trace yet.
+    return entry.id not in (latest.entry, latest.doubted)
+
+
 def _record_verdict(result: Result, draft: Draft) -> Recorded:
     latest = draft.history.latest_of(result.claim.names)
-    last = draft.history.entry(latest.entry) if latest.entry else None
-    return record(result, draft, last, latest)
+    return record(result, draft, draft.history.last_known(latest), latest)
 
 
 def record(
@@ -108,7 +114,9 @@ def record(
     if not result.outcome.is_verdict:
         return Recorded(result, previous=previous)
     corrects = bool(last and history.corrections.retraction_of(last))
-    if last and not corrects and confirms(result, last):
+    # A verdict whose evidence went with a gap is recorded afresh, so that it can be cited again.
+    is_whole = last and not (history.has_gaps and history.lacks_blobs(last))
+    if last and is_whole and not corrects and confirms(result, last):
         return Recorded(result, last, previous=previous)
     causes = _causes(result, last, latest, history) if last else []
     fields = entry_fields(result, draft) | {"causes": causes, **(sweep or {})}
@@ -189,7 +197,8 @@ def _causes(result: Result, last: Entry, latest: Latest, history: History) -> li
     then, now = history.environment(last, latest), _environment(result)
 
     def differs(*keys: str) -> bool:
-        return any(key in then and key in now and then[key] != now[key] for key in keys)
+        known = (key for key in keys if key in then and key in now and is_known(then[key]))
+        return any(then[key] != now[key] for key in known)
 
     new_subject = "target" in edited or last.get("version") != result.version
     # An edited probe reads other things, which says nothing about whether the subject moved.

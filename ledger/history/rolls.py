@@ -1,10 +1,11 @@
 """A run's roll: what became of each claim that it checked, as a difference from an earlier run.
 
 A line of the roll either names the entry that the run made or confirmed, `{"entry", "in"}`, or
-says why there was no verdict, `{"outcome", "reason"}`.
+says why there was no verdict, `{"outcome", "why"}`. `why` names the blob that holds the reason;
+older runs have the text itself, as `reason`.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple, Self, TypeAlias
 
 from ledger.history.journal import identify
@@ -28,9 +29,16 @@ class Latest(NamedTuple):
     # None when the last attempt gave a verdict.
     outcome: str | None = None
     reason: str | None = None
+    why: str | None = None
+    # Takes the place of `entry` when a gap may hide a later observation, or hides this one.
+    doubted: str | None = None
 
-    def attempted(self, run: int, at: str | None, outcome: str | None, reason: str | None) -> Self:
-        return self._replace(attempted_run=run, attempted_at=at, outcome=outcome, reason=reason)
+    def attempted(
+        self, run: int, at: str | None, outcome: str | None, reason: str | None, why: str | None
+    ) -> Self:
+        return self._replace(
+            attempted_run=run, attempted_at=at, outcome=outcome, reason=reason, why=why
+        )
 
 
 def fingerprint(roll: Roll) -> str:
@@ -63,45 +71,58 @@ class Rolls:
     def of_run(self, run: str) -> Roll:
         return self.expand(self._stored(run))
 
+    def known_part(self, checked: Record, is_here: Callable[[str], bool]) -> Roll:
+        """Of a roll that builds on a missing run: the lines that were set since."""
+        chain = [checked]
+        while is_here(chain[-1]["base"]):
+            chain.append(self._stored(chain[-1]["base"]))
+        return _applied(chain, {})
+
     def expand(self, checked: Record) -> Roll:
         chain = [checked]
         while chain[-1]["sha256"] not in self._recent and chain[-1]["base"]:
             chain.append(self._stored(chain[-1]["base"]))
         known = chain[-1]["sha256"] in self._recent
         roll = dict(self._recent[chain.pop()["sha256"]]) if known else {}
-        for step in reversed(chain):
-            roll.update(step["set"])
-            for name in step["drop"]:
-                roll.pop(name, None)
-        self.remember(checked["sha256"], roll)
+        self.remember(checked["sha256"], _applied(chain, roll))
         return roll
+
+
+def _applied(chain: Sequence[Record], roll: Roll) -> Roll:
+    for step in reversed(chain):
+        roll.update(step["set"])
+        for name in step["drop"]:
+            roll.pop(name, None)
+    return roll
 
 
 def fold(
     runs: Sequence[tuple[int, Record]],
-    rolls: Rolls,
-    own_entries: Callable[[int], Iterable[tuple[str, Record]]],
+    lines_of: Callable[[int, Record], Iterable[tuple[str, Record]]],
     before: Mapping[str, Latest],
+    partial: Collection[str],
 ) -> dict[str, Latest]:
     """What these runs, in order, make of `before`. Only the claims that they touch are returned."""
     observed: dict[str, tuple[int, Record, Record]] = {}
     attempted: dict[str, tuple[int, Record, Record]] = {}
-    last_use = {run["checked"]["sha256"]: number for number, run in runs if "checked" in run}
+    # Of the runs with one and the same roll, only the last leaves a trace.
+    whole = {
+        number: run["checked"]["sha256"]
+        for number, run in runs
+        if "checked" in run and run["id"] not in partial
+    }
+    last_use = {roll: number for number, roll in whole.items()}
     for number, run in runs:
-        if "checked" not in run:
-            # An early part of a long run: its entries count even if the last part never came.
-            lines = own_entries(number)
-        elif last_use[run["checked"]["sha256"]] == number:
-            lines = rolls.expand(run["checked"]).items()
-        else:
+        if number in whole and last_use[whole[number]] != number:
             continue
-        for name, line in lines:
+        for name, line in lines_of(number, run):
             attempted[name] = event = number, run, line
             if "entry" in line:
                 observed[name] = event
     latest = {}
     for name, (number, run, line) in attempted.items():
-        attempt = number, run["recorded_at"], line.get("outcome"), line.get("reason")
+        failure = line.get("outcome"), line.get("reason"), line.get("why")
+        attempt = number, run["recorded_at"], *failure
         known = before.get(name, Latest())
         if name in observed:
             number, run, line = observed[name]

@@ -18,6 +18,7 @@ FLAGS = {
     "undermined": "A claim that it depends on does not pass.",
     "withdrawn": "The quoted words stood in their source, and no longer do.",
     "retracted": "Its last verdict was retracted.",
+    "gap": "A run that may hold its latest verdict is missing from the history.",
     "flaky": "Its last change is unexplained.",
     "rule-edited": "Its rule was edited after its first verdict.",
     "reviewed": "Someone else replayed it and got the same verdict.",
@@ -71,9 +72,9 @@ def standings(claims: Sequence[Claim], history: History, time: str | None = None
 def _missing(claims: Sequence[Claim], history: History) -> Iterator[Claim]:
     present = {name for claim in claims for name in claim.names}
     absent = {
-        name: history.entry(latest.entry)
+        name: entry
         for name, latest in sorted(history.latest.items())
-        if name not in present and latest.entry and "#" not in name
+        if name not in present and "#" not in name and (entry := history.last_known(latest))
     }
     # A claim that was renamed and then removed is one claim, not two.
     renamed = {entry.about for name, entry in absent.items() if entry.about != name}
@@ -94,6 +95,7 @@ def _standing(claim: Claim, history: History, time: str, missing: bool = False) 
         # Today's files say nothing about the past.
         "missing": missing and not retired and not history.time,
         "retired": bool(retired),
+        "gap": bool(latest.doubted),
     }
     if entry:
         edited = not missing and bool(entry.differs_from(claim.digests))

@@ -12,6 +12,7 @@ from ledger.history.sweeps import Point, Sweep, last_listing, recorded_sweep, sw
 from ledger.history.writing import Draft, Parts
 from ledger.model.observation import Result
 from ledger.model.outcome import Outcome
+from ledger.model.values import Record
 
 
 class SweepRecorder:
@@ -38,12 +39,9 @@ class SweepRecorder:
                 # What an earlier sweep could not check is not forgotten by a narrower one.
                 earlier = recorded_sweep(sweep.claim, history, sweep.axis)
                 tried = {p.version: p for p in earlier.points if p.outcome} if earlier else {}
-                points = [
-                    (p if p.asked else tried.get(p.version, p)).listed() for p in sweep.points
-                ]
-                key = sweep.claim.sweep_key(sweep.axis)
-                name = draft.blob({"sweep": key, "axis": sweep.axis, "points": points})
-                if name != last_listing(sweep.claim, history):
+                points = [p if p.asked else tried.get(p.version, p) for p in sweep.points]
+                name = draft.blob(_listing(replace(sweep, points=points), draft))
+                if not earlier or name != last_listing(sweep.claim, history):
                     listings[SWEEP + sweep.claim.id] = name
             if draft.entries or listings:
                 draft.write(blobs=listings)
@@ -62,6 +60,16 @@ class SweepRecorder:
                 point.judged_by(entry) if entry else _unjudged(point, results[version])
             )
         return replace(planned, points=list(points.values()))
+
+
+def _listing(sweep: Sweep, draft: Draft) -> Record:
+    reasons = {p.version: draft.blob(p.reason) for p in sweep.points if p.reason and not p.entry}
+    return {
+        "sweep": sweep.claim.sweep_key(sweep.axis),
+        "axis": sweep.axis,
+        "points": [point.listed() for point in sweep.points],
+        **({"reasons": reasons} if reasons else {}),
+    }
 
 
 def _unjudged(point: Point, result: Result) -> Point:

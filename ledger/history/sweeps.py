@@ -41,13 +41,12 @@ class Point:
         return replace(self, left_out=None, reason=None, asked=True, **found)
 
     def listed(self) -> Record:
-        """What a sweep's listing keeps. Verdicts are entries, so that they can be retracted."""
+        """What a sweep's listing keeps. Verdicts and reasons stay where corrections reach them."""
         known: Record = {"version": self.version, "day": self.day, "yanked": self.yanked or None}
         known["parents"] = list(self.parents) or None
         known["asked"] = None if self.asked else False
         if not self.entry:
-            known |= {"left_out": self.left_out, "outcome": self.outcome, "reason": self.reason}
-            known |= {"quoted": self.quoted}
+            known |= {"left_out": self.left_out, "outcome": self.outcome, "quoted": self.quoted}
         return {key: value for key, value in known.items() if value is not None}
 
 
@@ -138,9 +137,9 @@ def last_listing(claim: Claim, history: History) -> str | None:
 
 def recorded_sweep(claim: Claim, history: History, only: str | None = None) -> Sweep | None:
     """The claim's last sweep, unless the claim was edited since."""
-    if not (name := last_listing(claim, history)):
+    name = last_listing(claim, history)
+    if not name or not (listing := history.blob(name)):
         return None
-    listing = history.blob(name)
     if only not in (None, axis := listing["axis"]):
         return None
     if (axis == "release" and not claim.get("package")) or listing["sweep"] != claim.sweep_key(
@@ -150,6 +149,8 @@ def recorded_sweep(claim: Claim, history: History, only: str | None = None) -> S
     entries, points = swept_entries(claim, axis, history), []
     for listed in listing["points"]:
         point = Point(**listed | {"outcome": listed.get("outcome") and Outcome(listed["outcome"])})
+        if why := listing.get("reasons", {}).get(point.version):
+            point = replace(point, reason=history.reason(why))
         entry = entries.get(point.version)
         stands = entry and not history.corrections.retraction_of(entry)
         points.append(point.judged_by(entry) if entry and stands else point)

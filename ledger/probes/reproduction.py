@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from shlex import quote
 
+from ledger.model.altered import AlteredClaim
 from ledger.model.claim import Claim, Probe
 from ledger.model.values import Record
 from ledger.probes import KINDS
@@ -20,6 +21,9 @@ _MODULES += " os pathlib re runpy statistics subprocess sys tarfile urllib.reque
 
 def reproduction(claim: Claim, environment: Record, read: Record) -> str:
     """`environment` and `read` are those of the entry: its pins, release and commits."""
+    if isinstance(claim, AlteredClaim):
+        refusal = f"This entry cannot be reproduced: {claim.why}."
+        return f"(echo {quote(refusal)} >&2; exit 2)"
     alone = [[probe] for probe in claim.probes if KINDS[probe.kind].runs_alone]
     together = [probe for probe in claim.probes if not KINDS[probe.kind].runs_alone]
     programs = [_program(probes, claim, read) for probes in (together, *alone) if probes]

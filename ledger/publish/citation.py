@@ -185,6 +185,8 @@ def cite(
         warnings.append(
             f"A later check superseded this one: {later.verdict} on {later.recorded_at[:10]}."
         )
+    if standing and "gap" in standing.flags and entry.kind == "verdict":
+        warnings.append(FLAGS["gap"])
     for flag in ("edited", "undermined", "stale", "flaky", "retired"):
         warnings += [FLAGS[flag]] if current and flag in current.flags else []
     warnings += [FLAGS["rule-edited"]] if entry.get("rule_edited") else []

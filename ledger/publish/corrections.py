@@ -83,7 +83,8 @@ def audit_json(audit: Audit) -> Record:
 
 
 def audit_text(audit: Audit) -> str:
-    blocks = [[inert(f"{p.path}: {p.damage}"), inert(f"    {p.remedy}")] for p in audit.problems]
+    listed = [*audit.gaps, *audit.problems]
+    blocks = [[inert(f"{p.path}: {p.damage}"), inert(f"    {p.remedy}")] for p in listed]
     cited = "{file}:{line}: cites {entry:.12} ({claim}), which is {status}"
     blocks.append([inert(cited.format(**citation)) for citation in audit.citations])
     size = [
@@ -91,9 +92,9 @@ def audit_text(audit: Audit) -> str:
         count(audit.entries, "entry", "entries"),
         count(audit.blobs, "blob"),
     ]
-    verdict = (
-        f"{count(len(audit.problems), 'problem')} found"
-        if audit.problems
-        else "The history is whole"
-    )
+    verdict = "The history is whole"
+    if audit.problems:
+        verdict = f"{count(len(audit.problems), 'problem')} found"
+    elif audit.gaps:
+        verdict += f", but for {count(len(audit.gaps), 'accepted gap')}"
     return paragraphs([*blocks, [f"{verdict}: {', '.join(size)}.", *map(inert, audit.notes)]])

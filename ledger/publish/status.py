@@ -50,6 +50,8 @@ def _row(standing: Standing) -> Row:
             parts.append(f"expected {claim.expect}")
         if claim.conditions:
             notes.append(f"conditions: {conditions_text(claim.conditions)}")
+    elif "gap" in standing.flags:
+        parts.append("unknown until it runs again")
     elif not entry and not latest.outcome and claim.probes:
         parts.append("never run")
     if not claim.probes:

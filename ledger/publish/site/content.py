@@ -15,7 +15,7 @@ from ledger.model.times import stamp_of_day, today
 from ledger.model.values import digest
 
 # Flags that are news, as against those that only describe.
-_WORRYING = ("erroring", "retracted", "undermined", "withdrawn", "flaky", "stale", "edited")
+_WORRYING = ("erroring", "retracted", "undermined", "withdrawn", "flaky", "stale", "edited", "gap")
 
 
 @dataclass(frozen=True)
@@ -92,6 +92,8 @@ def _describe(entry: Entry, before: Event | None) -> tuple[str, str]:
         case "review":
             word = "agrees" if entry.get("agrees") else f"got {entry.verdict}"
             return "review", f"Replayed by {entry.get('actor')}, who {word}: {entry.get('reason')}"
+        case "acceptance":
+            return "acceptance", f"Accepted a gap in the history: {entry.get('reason')}"
     verb = {"retraction": "Retracted", "redaction": "Output redacted", "retirement": "Retired"}
     what = f" all that rests on {entry.get('script')}" if entry.get("script") else ""
     return entry.kind, f"{verb.get(entry.kind, entry.kind)}{what}: {entry.get('reason', '')}"
