@@ -15,6 +15,7 @@ from ledger.history.reading import History
 from ledger.history.rolls import Roll, difference, fingerprint
 from ledger.model.entry import Entry
 from ledger.model.errors import LedgerError
+from ledger.model.git_variables import outside_any_hook
 from ledger.model.times import now
 from ledger.model.values import Json, Record, fold, sha256
 
@@ -29,7 +30,8 @@ def actor(root: Path) -> str:
 @cache
 def _git_user(root: Path) -> str | None:
     with suppress(OSError):
-        asked = subprocess.run(["git", "config", "user.name"], cwd=root, capture_output=True)
+        argv = ["git", "config", "user.name"]
+        asked = subprocess.run(argv, cwd=root, env=outside_any_hook(), capture_output=True)
         return asked.stdout.decode(errors="replace").strip()
     return None
 
