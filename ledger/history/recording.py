@@ -132,6 +132,8 @@ def confirms(result: Result, entry: Entry) -> bool:
         and entry.get("stage") == result.stage
         # It differs when an issue or a pull request changes state, which the evidence must show.
         and entry.get("keeps") == result.keeps
+        # Evidence that was taken for public must stop being published.
+        and (bool(entry.get("private")) or not any(reading.private for reading in result.readings))
         # A quote that could not be looked for has not changed.
         and result.quoted in (None, entry.get("quoted"))
     )
