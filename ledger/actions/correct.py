@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ledger.actions.lookup import by_name, find, find_entry
-from ledger.actions.secrets import scrubber_for
+from ledger.actions.secrets import scrubber_for, secrets_of
 from ledger.claims.workspace import Workspace, read_script
 from ledger.history.reading import History, open_history
 from ledger.history.reasons import Reasons, stored_reasons
@@ -18,7 +18,8 @@ from ledger.publish.corrections import Correction
 def tidy_reason(workspace: Workspace, reason: str) -> str:
     if not reason.strip():
         raise LedgerError("the reason is empty. Say why, for whoever reads the history.")
-    return str(scrubber_for(workspace.root, workspace.claims)(reason.strip()))
+    scrub = scrubber_for(workspace.root, workspace.claims).knowing(secrets_of(*workspace.claims))
+    return str(scrub(reason.strip()))
 
 
 def add_about(draft: Draft, kind: str, target: Entry, **fields: object) -> Entry:
