@@ -11,6 +11,7 @@ from ledger.claims.workspace import Workspace
 from ledger.history.reading import History, open_history
 from ledger.history.recording import entry_fields
 from ledger.history.writing import Draft, actor
+from ledger.model.altered import AlteredClaim
 from ledger.model.claim import Claim
 from ledger.model.entry import Entry
 from ledger.model.errors import LedgerError
@@ -53,6 +54,9 @@ def _replayable(workspace: Workspace, history: History, name: str, reviewing: bo
         raise LedgerError(f"you recorded {entry.short_id}, so someone else has to review it.")
     if reviewing and history.corrections.retraction_of(entry):
         raise LedgerError(f"{entry.short_id} is retracted, so there is nothing to review.")
+    if why := history.why_not_repeatable(entry):
+        remedy = "`ledger verify` checks the claim as it is now."
+        raise LedgerError(f"{entry.short_id} cannot be replayed: {why}. {remedy}")
     return entry
 
 
@@ -70,7 +74,7 @@ def _as_it_stood(workspace: Workspace, history: History, entry: Entry) -> Claim:
                 present.changed({k: recorded.get(k) for k in ("package", "ref", "control")}),
             ]
     for claim in candidates:
-        if not entry.differs_from(claim.digests):
+        if not isinstance(claim, AlteredClaim) and not entry.differs_from(claim.digests):
             return claim
     raise LedgerError(
         f"{entry.short_id} was recorded without a local path or a secret that it needs, "
