@@ -14,6 +14,10 @@ settings.load_profile("seeded")
 
 collect_ignore = ["cases", "frozen"]
 NOWHERE = "http://127.0.0.1:9"
+EXTRA_SOURCES = [
+    *("PIP_FIND_LINKS", "PIP_EXTRA_INDEX_URL", "PIP_NO_INDEX"),
+    *("UV_INDEX", "UV_EXTRA_INDEX_URL", "UV_FIND_LINKS"),
+]
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -25,6 +29,8 @@ def isolated(tmp_path_factory):
         for name in [*os.environ]:
             if name.startswith(("GITHUB_", "GH_")) or name in ("LEDGER_SANDBOX", "NO_COLOR"):
                 patch.delenv(name)
+        for name in EXTRA_SOURCES:
+            patch.delenv(name, raising=False)
         patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
         patch.setenv("GITHUB_API_URL", NOWHERE)
         patch.setenv("GITHUB_SERVER_URL", NOWHERE)
@@ -42,6 +48,8 @@ def workspace(tmp_path):
 def index(workspace):
     with closing(Index()) as server:
         workspace.env["UV_DEFAULT_INDEX"] = server.address
+        # The machine's own files may name other sources, with packages named like the tests'.
+        workspace.env |= {"PIP_CONFIG_FILE": os.devnull, "UV_NO_CONFIG": "1"}
         yield server
 
 

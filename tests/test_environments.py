@@ -163,9 +163,7 @@ def test_an_environment_that_lost_files_refutes_nothing(workspace, index, tmp_pa
 
     installed = f"environments/*/lib/*/site-packages/{lost}"
     assert outcome_without(installed) == "PASS"
-    assert outcome_without(installed, "uv/archive-*/*/demo/sub.py") == "ERROR"
-    workspace.run("cache", "prune", "--all", code=0)
-    assert outcome_without() == "PASS"
+    assert outcome_without(installed, "uv/archive-*/*/demo/sub.py") == "PASS"
 
 
 def test_a_wheel_that_lists_a_file_it_never_had_is_whole(workspace, index):

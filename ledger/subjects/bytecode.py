@@ -8,36 +8,47 @@ from ledger.model.values import digest
 from ledger.subjects.environments import READY, Environment
 from ledger.subjects.processes import Processes
 from ledger.subjects.sandbox import WORKER
-
-_USED, _COMPILED = "ledger-used", "ledger-compiled"
+from ledger.subjects.seals import COMPILED, USED, seal_bytecode
 
 
 def compile_if_reused(environment: Environment, processes: Processes) -> None:
     """Compiling everything costs more than one slow import, and a sweep needs only the one."""
     folder = environment.cached_in
-    if not folder or (folder / _COMPILED).exists():
+    if not folder or (folder / COMPILED).exists():
         return
-    if not (folder / _USED).exists():
-        (folder / _USED).touch()
+    if not (folder / USED).exists():
+        (folder / USED).touch()
         return
-    with locked(folder / _USED):
-        if not (folder / _COMPILED).exists() and _compile(
+    with locked(folder / USED):
+        if not (folder / COMPILED).exists() and _compile(
             environment, environment.search_path, processes
         ):
-            (folder / _COMPILED).touch()
+            seal_bytecode(folder)
 
 
 def compiled_worker(environment: Environment, cache: Path, processes: Processes) -> Path:
     """A copy, since the tool may be installed read-only, and runs on another Python anyway."""
     stamps = sorted((file.name, file.stat().st_mtime_ns) for file in WORKER.glob("*.py"))
     folder = cache / "workers" / digest(str(WORKER), stamps, environment.version)
-    if not (folder / READY).exists():
+    if not _is_copy(folder):
         with locked(lock_of(folder)):
-            if not (folder / READY).exists():
+            if not _is_copy(folder):
+                shutil.rmtree(folder, ignore_errors=True)
                 shutil.copytree(WORKER, folder, dirs_exist_ok=True)
                 _compile(environment, (str(folder),), processes)
+                (folder / READY).touch()
     (folder / READY).touch()
     return folder
+
+
+def _is_copy(folder: Path) -> bool:
+    try:
+        return (folder / READY).exists() and all(
+            (folder / file.name).stat().st_size == file.stat().st_size
+            for file in WORKER.glob("*.py")
+        )
+    except OSError:
+        return False
 
 
 def _compile(environment: Environment, folders: tuple[str, ...], processes: Processes) -> bool:

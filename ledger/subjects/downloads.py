@@ -2,15 +2,15 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
+import shutil
 from pathlib import Path
+from typing import BinaryIO
 from urllib.parse import unquote, urlsplit
 
-from ledger.model.errors import Broken, CannotCheck, Unavailable
-from ledger.model.files import lock_of, locked
-from ledger.model.values import sha256
-
-TIMEOUT = (10, 60)
+from ledger.model.errors import Broken, Unavailable
+from ledger.model.files import lock_of, locked, read_cached, write_atomically
+from ledger.model.values import compact, sha256
+from ledger.subjects.connections import Connections
 
 
 def local_path(url: str) -> Path | None:
@@ -20,62 +20,56 @@ def local_path(url: str) -> Path | None:
     return Path(unquote(parts.path) if parts.scheme == "file" else url)
 
 
-def http_failure(error: Exception, what: str) -> CannotCheck:
-    """Tells "not available now" from "wrong"."""
-    import requests
-
-    status = getattr(getattr(error, "response", None), "status_code", None)
-    if status in (401, 403, 407, 429):
-        return Unavailable(f"{what} was refused with HTTP {status}; check credentials and limits")
-    if status:
-        return Broken(f"{what} failed with HTTP {status}")
-    if isinstance(error, requests.ConnectionError | requests.Timeout):
-        return Unavailable(f"{what} failed: the server cannot be reached")
-    return Broken(f"{what} failed: {error}")
-
-
 class Downloads:
-    def __init__(self, cache: Path, offline: bool) -> None:
+    def __init__(self, cache: Path, connections: Connections, offline: bool) -> None:
         self._folder = cache / "downloads"
-        self._offline = offline
+        self._connections, self._offline = connections, offline
+        self._checked: set[Path] = set()
 
     def fetch(self, url: str, expected: str | None) -> Path:
         name = unquote(urlsplit(url).path.rsplit("/", 1)[-1])
         path = self._folder / (expected or f"url-{sha256(url)}")
         with locked(lock_of(path)):
-            if path.exists() and (expected or not local_path(url)):
+            if (expected or not local_path(url)) and self._is_kept(path, expected):
                 path.touch()
                 return path
             if self._offline and not local_path(url):
                 raise Unavailable(f"{name} is not in the cache, and the run is offline")
-            draft, hasher = path.with_suffix(".part"), hashlib.sha256()
+            draft = path.with_suffix(".part")
             try:
                 with draft.open("wb") as file:
-                    for chunk in _chunks(url, name):
-                        hasher.update(chunk)
-                        file.write(chunk)
-                if expected and hasher.hexdigest() != expected:
-                    raise Broken(f"{name} has SHA-256 {hasher.hexdigest()}, not {expected}")
+                    self._copy(url, file, name)
+                found = _hash(draft)
+                if not expected:
+                    write_atomically(path.with_suffix(".hash"), compact(found))
+                elif found != expected:
+                    raise Broken(f"{name} has SHA-256 {found}, not {expected}")
                 os.replace(draft, path)
             finally:
                 draft.unlink(missing_ok=True)
         return path
 
+    def _is_kept(self, path: Path, expected: str | None) -> bool:
+        if not path.exists():
+            return False
+        if path not in self._checked:
+            if _hash(path) != (expected or read_cached(path.with_suffix(".hash"))):
+                return False
+            self._checked.add(path)
+        return True
 
-def _chunks(url: str, name: str) -> Iterator[bytes]:
-    if source := local_path(url):
+    def _copy(self, url: str, into: BinaryIO, name: str) -> None:
+        if not (source := local_path(url)):
+            headers = {"Accept-Encoding": "identity"}
+            self._connections.receive(url, into, headers, f"downloading {name}")
+            return
         try:
             with source.open("rb") as file:
-                yield from iter(lambda: file.read(1 << 20), b"")
+                shutil.copyfileobj(file, into)
         except OSError as error:
             raise Broken(f"cannot read {name}: {error.strerror}") from error
-        return
-    import requests
 
-    try:
-        headers = {"Accept-Encoding": "identity"}
-        with requests.get(url, headers=headers, stream=True, timeout=TIMEOUT) as reply:
-            reply.raise_for_status()
-            yield from reply.iter_content(1 << 20)
-    except requests.RequestException as error:
-        raise http_failure(error, f"downloading {name}") from error
+
+def _hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,29 +1,28 @@
 """Environments: built once per set of pins and cached, or the user's own and left untouched."""
 
-import csv
 import json
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from ledger.model.errors import Broken, Unavailable
 from ledger.model.files import lock_of, locked
+from ledger.model.values import tail
+from ledger.subjects import seals
 from ledger.subjects.downloads import local_path
 from ledger.subjects.index import canonical_name
 from ledger.subjects.releases import Release
 from ledger.subjects.resolving import Resolution
 from ledger.subjects.sandbox import Allowance, Sandbox
-from ledger.subjects.uv import Uv
+from ledger.subjects.seals import READY as READY
+from ledger.subjects.uv import InstallFailed, Uv
 
 if TYPE_CHECKING:
     from importlib.metadata import Distribution
-
-# Written last and removed first, so that a half-made environment is never used.
-READY = "ledger-ready"
 
 
 @dataclass(frozen=True)
@@ -82,33 +81,26 @@ class Environment:
         return Release(canonical_name(requirement.name), distribution.version)
 
 
-def is_ready(folder: Path, resolution: Resolution) -> bool:
-    return (folder / READY).exists() and _is_whole(folder, resolution)
-
-
-def _is_whole(folder: Path, resolution: Resolution) -> bool:
-    """Whatever cleans old files out of a cache would otherwise make names look absent."""
-    records = list(folder.glob("lib/python*/site-packages/*.dist-info/RECORD"))
-    if len(records) < len(resolution.pins) or not (folder / "bin" / "python").exists():
-        return False
-    return all(map(_has_its_files, records))
-
-
-def _has_its_files(record: Path) -> bool:
-    root, rows = str(record.parent.parent), csv.reader(record.read_text("utf-8").splitlines())
-    names = (row[0] for row in rows if row and not row[0].endswith(".pyc"))
-    return all(os.access(f"{root}/{name}", os.F_OK) for name in names)
-
-
 def build(folder: Path, resolution: Resolution, uv: Uv, from_source: bool) -> None:
     with locked(lock_of(folder)):
-        if is_ready(folder, resolution):
+        if seals.is_intact(folder):
             return
-        shutil.rmtree(folder, ignore_errors=True)
-        uv.install(folder, resolution.python, resolution.pins, from_source)
-        if not _is_whole(folder, resolution):
-            raise Broken("uv's cache has lost files; run `ledger cache prune --all`")
-        (folder / READY).write_text("\n".join(resolution.pins))
+        python, pins, sound = resolution.python, resolution.pins, False
+        _clear(folder)
+        with suppress(InstallFailed):
+            uv.install(folder, python, pins, from_source)
+            sound = seals.matches_its_wheels(folder, len(pins))
+        if not sound:
+            # What comes straight from the wheels is right, even where their own lists are not.
+            _clear(folder)
+            with uv.without_cache() as afresh:
+                afresh.install(folder, python, pins, from_source)
+        seals.seal(folder)
+
+
+def _clear(folder: Path) -> None:
+    (folder / READY).unlink(missing_ok=True)
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 def built(folder: Path, resolution: Resolution) -> Environment:
@@ -134,7 +126,7 @@ def adopt(path: Path, sandbox: Sandbox) -> Environment:
     # Starting it runs its .pth files, which are vendor code.
     ending = sandbox.work(str(python), {"task": "describing"}, Allowance(30, readable=["/"]))
     if not ending.messages:
-        raise Broken(f"{python} does not start as Python 3.8 or newer: {ending.output[-300:]}")
+        raise Broken(f"{python} does not start as Python 3.8 or newer: {tail(ending.output, 300)}")
     facts = ending.messages[0]
     search_path, pins = list(facts["path"]), set()
     for distribution in distributions(path=facts["path"]):

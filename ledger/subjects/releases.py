@@ -19,6 +19,13 @@ class ReleaseFile:
     size: int | None = None
     has_metadata: bool = False
 
+    def is_same(self, other: Self) -> bool:
+        if self.name != other.name:
+            return False
+        if self.sha256 and other.sha256:
+            return self.sha256 == other.sha256
+        return self.size is not None and self.size == other.size
+
 
 @dataclass(frozen=True)
 class Release:
@@ -44,6 +51,11 @@ class Release:
     @property
     def wheels(self) -> list[ReleaseFile]:
         return [file for file in self.files if file.name.endswith(".whl")]
+
+    def shares_a_file(self, other: Self) -> bool:
+        return self.version == other.version and any(
+            ours.is_same(theirs) for ours in self.files for theirs in other.files
+        )
 
     def sdist(self, downloads: Downloads) -> Path:
         for file in self.files:

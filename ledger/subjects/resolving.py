@@ -10,9 +10,9 @@ from ledger.model.errors import Broken, NoWheel, Unavailable
 from ledger.model.files import read_cached, write_atomically
 from ledger.model.times import today
 from ledger.model.values import compact, digest
-from ledger.subjects.index import EXACT_PIN
+from ledger.subjects.index import EXACT_PIN, PackageIndex
 from ledger.subjects.releases import Release
-from ledger.subjects.uv import Python, Unsatisfiable, Uv, extra_sources, own_python
+from ledger.subjects.uv import Python, Unsatisfiable, Uv, own_python
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Resolution:
 
 
 class Resolver:
-    def __init__(self, cache: Path, uv: Uv, index: str | None, refresh: bool) -> None:
+    def __init__(self, cache: Path, uv: Uv, index: PackageIndex, refresh: bool) -> None:
         self._folder = cache / "resolutions"
         self._uv, self._index, self._refresh = uv, index, refresh
 
@@ -31,8 +31,10 @@ class Resolver:
         cutoff = _cutoff(setup, release)
         own = [setup.pin(release.name, release.version)] if release else []
         requirements = [*own, *setup.extra]
+        if requirements:
+            self._index.settings.insist()
         key = (requirements, setup.python or own_python().path, setup.build, cutoff)
-        path = self._folder / f"{digest(key, self._index, extra_sources())}.json"
+        path = self._folder / f"{digest(key, self._index.settings.identity)}.json"
         earlier = None
         if (kept := read_cached(path)) and os.path.exists(kept["python"][0]):
             earlier = Resolution(Python(*kept["python"]), tuple(kept["pins"]))
@@ -41,6 +43,7 @@ class Resolver:
                 return earlier
         try:
             fresh = self._search(setup, release, requirements, cutoff)
+            self._index.confirm(fresh.pins)
         except Unavailable:
             # The probe still runs for real, and its evidence lists the pins that it ran on.
             if earlier and not self._refresh:

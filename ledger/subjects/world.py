@@ -9,17 +9,19 @@ from ledger.model.claim import Setup
 from ledger.model.errors import Broken, NoWheel
 from ledger.model.files import cache_root
 from ledger.model.values import Record, digest
-from ledger.subjects import environments, storage
+from ledger.subjects import environments, seals, storage
+from ledger.subjects.connections import Connections
 from ledger.subjects.downloads import Downloads
 from ledger.subjects.environments import Environment
 from ledger.subjects.index import PackageIndex
+from ledger.subjects.index_settings import index_settings
 from ledger.subjects.once import Once
 from ledger.subjects.processes import Processes
 from ledger.subjects.releases import Release
 from ledger.subjects.repositories import FULL_COMMIT, Repository, open_repository
 from ledger.subjects.resolving import Resolver
 from ledger.subjects.sandbox import Sandbox
-from ledger.subjects.uv import Uv, extra_sources
+from ledger.subjects.uv import Uv
 
 if TYPE_CHECKING:
     from ledger.subjects.github import GitHub
@@ -41,14 +43,15 @@ class World:
         self.once = Once()
         self.processes = Processes()
         self.sandbox = Sandbox(self.processes)
-        self.downloads = Downloads(self.cache, offline)
-        self.index = PackageIndex(self.cache, offline=offline, refresh=refresh)
+        connections = Connections(index_settings(root), self.cache)
+        self.downloads = Downloads(self.cache, connections, offline)
+        self.index = PackageIndex(self.cache, connections, offline=offline, refresh=refresh)
         # What a replay reads again, by the names that readings have.
         self.pinned: dict[str, str] = {}
         self._built: dict[Setup, Path] = {}
         self.answers: dict[Hashable, Record] = {}
-        self._uv = Uv(self.cache, self.index.address, self.processes, self.sandbox, offline)
-        self._resolver = Resolver(self.cache, self._uv, self.index.address, refresh)
+        self._uv = Uv(self.cache, connections, self.processes, self.sandbox, offline)
+        self._resolver = Resolver(self.cache, self._uv, self.index, refresh)
 
     @property
     def github(self) -> "GitHub":
@@ -99,10 +102,10 @@ class World:
             raise NoWheel(f"{release} has no wheel; allow `build: true` to build it from source")
         resolution = self._resolver.resolve(setup, release)
         python = resolution.python
-        sources = (self.index.address, extra_sources(), setup.build)
+        sources = (self.index.settings.identity, setup.build)
         name = digest(python.path, python.version, resolution.pins, sources)
         folder = self.cache / "environments" / name
-        if not environments.is_ready(folder, resolution):
+        if not seals.is_intact(folder):
             self._built[setup] = folder
             self.announce(f"installing {release or ', '.join(setup.extra) or 'Python'}")
             environments.build(folder, resolution, self._uv, setup.build)

@@ -22,7 +22,7 @@ def wheel(name, version, files, metadata):
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w") as archive:
         for path, text in contents.items():
-            archive.writestr(path, text)
+            archive.writestr(zipfile.ZipInfo(path), text)
     return data.getvalue()
 
 
@@ -39,12 +39,35 @@ def sdist(name, version, files):
 class Index(Server):
     """A package index that serves real wheels."""
 
-    def __init__(self):
-        super().__init__()
+    def __init__(self, tls=None):
+        super().__init__(tls)
         # Ports are reused and caches are shared, so each index has an address of its own.
         self._root = f"/{uuid.uuid4().hex}"
         self.address = f"{self.url}{self._root}/simple"
         self._files = {}
+
+    def require_login(self, user, password):
+        self.login = "Basic " + base64.b64encode(f"{user}:{password}".encode()).decode()
+
+    def route_ending(self, end):
+        (path,) = (path for path in self.routes if path.endswith(end))
+        return path
+
+    def html(self, name):
+        links = (
+            f'<a href="{file["url"]}#sha256={file["hashes"]["sha256"]}">{file["filename"]}</a>\n'
+            for file in self._files[name]
+        )
+        return f"<!DOCTYPE html><html><body>\n{''.join(links)}</body></html>\n".encode()
+
+    def save(self, folder):
+        """Writes the files to a folder, and beside them in `simple` an index of them."""
+        for name, files in self._files.items():
+            (folder / "simple" / name).mkdir(parents=True)
+            page = self.html(name).replace(f"{self.url}{self._root}/files".encode(), b"../..")
+            (folder / "simple" / name / "index.html").write_bytes(page)
+            for filename in (file["filename"] for file in files):
+                (folder / filename).write_bytes(self.routes[self.route_ending(filename)][2])
 
     def publish(
         self,
