@@ -14,8 +14,8 @@ from ledger.model.refs import split_ref
 from ledger.model.times import between
 from ledger.model.values import Json, Record, digest
 from ledger.subjects.github_api import GitHubApi
+from ledger.subjects.github_settings import github_token
 from ledger.subjects.once import Once
-from ledger.subjects.repositories import github_token
 
 T = TypeVar("T")
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from ledger.model.errors import Broken, CannotCheck, Unavailable
 from ledger.model.values import Json, clip
 from ledger.subjects.github_replies import Reply, limit_in
-from ledger.subjects.repositories import github_token
+from ledger.subjects.github_settings import github_token
 
 if TYPE_CHECKING:
     from github.Requester import Requester
