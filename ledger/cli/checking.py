@@ -35,7 +35,7 @@ def check(schema: bool, as_json: bool) -> None:
         shared.emit(json_schema())
         return
     workspace = shared.workspace()
-    if mistakes := workspace.unreadable_scripts():
+    if mistakes := workspace.obstacles():
         raise InvalidFiles(mistakes)
     document = {"claims": [{"id": name} for name in workspace.by_id], "mistakes": []}
     shared.emit(document if as_json else f"{count(len(workspace.claims), 'claim')}, no mistakes.")
