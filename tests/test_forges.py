@@ -82,3 +82,10 @@ def test_nothing_is_posted_for_an_address_on_another_host(workspace, configured)
     refusal = workspace.run("cite", "one", "--post", THEIRS, "--yes", code=2).stderr
     assert "is on forge.example" in refusal and not configured.requests
     assert "post this on a/b#1" in workspace.run("cite", "one", "--post", OURS, code=0).stderr
+
+
+def test_check_names_each_address_on_another_host(workspace, configured):
+    probes = {name: {"issue": ref, "state": "open"} for name, ref in [("a", OURS), ("b", THEIRS)]}
+    workspace.claims(probes, watch=[{"issue": THEIRS}])
+    mistakes = workspace.run("check", code=2).stderr
+    assert mistakes.count("claims/all.yaml:") == mistakes.count("is on forge.example") == 2
