@@ -12,7 +12,7 @@ from ledger.model.values import clip, fold
 from ledger.subjects.downloads import local_path
 from ledger.subjects.git_command import Answer, Git
 from ledger.subjects.git_settings import with_logins
-from ledger.subjects.github_settings import github_server as github_server
+from ledger.subjects.github_settings import github_server
 from ledger.subjects.github_settings import github_token as github_token
 from ledger.subjects.mirrors import Mirror
 from ledger.subjects.remotes import Remote
