@@ -7,7 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ledger.history.audit import Archive, Audit, Auditor, Copy, Problem
+from ledger.history.archive import Archive, Copy
+from ledger.history.audit import Audit, Auditor, Problem
 from ledger.history.index import open_index
 from ledger.history.journal import Damage, Journal, parse_run
 from ledger.history.reading import History

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from ledger.history.archive import Archive
 from ledger.history.corrections import KINDS, Corrections
 from ledger.history.gaps import partial_rolls
 from ledger.history.index import SWEEP
@@ -10,7 +11,7 @@ from ledger.history.journal import Damage, Journal, Missing, RunFile, base_of, i
 from ledger.history.rolls import Rolls, fingerprint
 from ledger.model.entry import SHORT_ID, Entry
 from ledger.model.errors import DamagedHistory
-from ledger.model.values import Json, Record
+from ledger.model.values import Record
 
 
 @dataclass(frozen=True)
@@ -32,29 +33,6 @@ class Audit:
     blobs: int = 0
     # What is missing, and was accepted as gone.
     gaps: list[Problem] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class Copy:
-    """A run that is not in the work tree, as it was found elsewhere."""
-
-    path: str
-    file: RunFile
-    fate: str
-
-
-class Archive:
-    """Where files that left the work tree may still be read. This one has none."""
-
-    def dropped(self) -> list[Copy]:
-        """The runs that ought to be here, whether or not any other names them."""
-        return []
-
-    def run(self, name: str) -> Copy | None:
-        return None
-
-    def blob(self, path: str) -> Json:
-        return None
 
 
 class Auditor:

@@ -4,7 +4,7 @@ A missing run may have checked any claim. So an observation can stand only if it
 have come after every missing one.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 
@@ -34,13 +34,25 @@ def partial_rolls(bases: Mapping[str, str | None]) -> set[str]:
 
 
 def in_doubt(
-    runs: Sequence[Link], missing: Collection[str], dropped: Mapping[str, str]
+    runs: Sequence[Link], missing: set[str], dropped: Mapping[str, str], time: str | None
 ) -> set[int]:
-    """The numbers of the runs that something unknown may have followed. `runs` are in order.
+    """The numbers of the runs that something unknown may have followed, by `time` or by now.
 
-    No run names one that git dropped from the end of the history. For those, `dropped` maps the
-    run that accepted the loss to the time of the last of them.
+    `runs` are in order. No run names one that git dropped from the end of the history. For those,
+    `dropped` maps the run that accepted the loss to the time of the last of them.
     """
+    followers = runs
+    if time:
+        # A gap bears on the past only from the last run before it.
+        later = [run for run in runs if run.recorded_at > time]
+        runs = [run for run in runs if run.recorded_at <= time]
+        followers = [*runs, *later[:1]]
+        dropped = {name: until for name, until in dropped.items() if until <= time}
+    parents = {name for run in followers for name in run.parents}
+    return _not_after(runs, parents & missing, dropped)
+
+
+def _not_after(runs: Sequence[Link], missing: set[str], dropped: Mapping[str, str]) -> set[int]:
     unknowns = [*missing, *dropped, *(run.id for run in runs if run.partial)]
     # Sets of unknowns are bits, since every run of a long history may be partial.
     bit = {name: 1 << position for position, name in enumerate(dict.fromkeys(unknowns))}

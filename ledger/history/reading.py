@@ -47,19 +47,9 @@ class History:
         return bool(self.index.missing_runs() or self.corrections.acceptances)
 
     def _runs_in_doubt(self) -> set[int]:
-        runs = followers = self.index.links()
-        dropped = {}
-        for entry in self.corrections.acceptances:
-            if until := entry.get("until"):
-                dropped[self.index.run_of(entry.id)] = until
-        if time := self.time:
-            # A gap bears on the past only from the last run before it.
-            later = [run for run in runs if run.recorded_at > time]
-            runs = [run for run in runs if run.recorded_at <= time]
-            followers = [*runs, *later[:1]]
-            dropped = {name: until for name, until in dropped.items() if until <= time}
-        parents = {name for run in followers for name in run.parents}
-        return in_doubt(runs, parents & self.index.missing_runs(), dropped)
+        ends = [entry for entry in self.corrections.acceptances if entry.get("until")]
+        dropped = {self.index.run_of(entry.id): entry.get("until") for entry in ends}
+        return in_doubt(self.index.links(), self.index.missing_runs(), dropped, self.time)
 
     @cached_property
     def corrections(self) -> Corrections:
