@@ -1,9 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(if $(PIP_INDEX_URL),UV_DEFAULT_INDEX="$${UV_DEFAULT_INDEX:-$$PIP_INDEX_URL}") \
-	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -c constraints.txt
+UV := $(if $(PIP_INDEX_URL),UV_DEFAULT_INDEX="$${UV_DEFAULT_INDEX:-$$PIP_INDEX_URL}") $(BIN)/uv
+INSTALL := $(UV) pip install --quiet --compile-bytecode --python $(BIN)/python -c constraints.txt
 
-.PHONY: verify site serve test lint bench constraints
+.PHONY: verify site serve test lowest lint bench constraints
 
 verify: .venv/.tool
 	@$(BIN)/ledger verify $(ARGS)
@@ -16,6 +16,13 @@ serve: .venv/.tool
 
 test: .venv/.dev
 	$(BIN)/pytest -n auto --dist loadgroup $(ARGS)
+
+# Each dependency at exactly its lower bound, which uv's lowest resolution does not always give.
+lowest: $(BIN)/uv
+	@$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
+	@sed -n '/^dependencies/,/^]/s/^ *"\([^>]*\)>=\([^,"]*\).*/\1==\2/p' pyproject.toml \
+		| $(UV) pip install --quiet --python .venv/lowest/bin/python -r - -e . pytest hypothesis
+	.venv/lowest/bin/pytest -q tests/test_smoke.py
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
