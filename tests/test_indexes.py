@@ -109,6 +109,13 @@ def test_a_private_index_that_refuses_us_is_not_passed_over(workspace, private, 
     assert all("401" in result["reason"] for result in results.values())
 
 
+def test_a_login_page_does_not_mean_that_the_package_is_public(workspace, private, public):
+    page = b"<html><body><form>Sign in</form></body></html>"
+    private.routes[private.route_ending("/demo/")] = 200, {"Content-Type": "text/html"}, page
+    workspace.env |= {"UV_DEFAULT_INDEX": public.address, "UV_INDEX": private.address}
+    workspace.expect({"one": ({"attribute": "demo"}, "SKIPPED")}, package="demo")
+
+
 def test_a_private_dependency_is_not_replaced_by_its_public_namesake(workspace, private, public):
     public.publish("app", "1.0", requires=["helper>=2"])
     workspace.env |= {"PIP_INDEX_URL": public.address, "PIP_EXTRA_INDEX_URL": private.address}

@@ -54,6 +54,10 @@ class Listings:
             raise Broken(f"the index's page for {name} was cut off, or is no list of files")
         if kept.get("page") != sha256(content):
             files = _parse(name, content, received)
+            if not files and re.search(rb"(?i)<(form|script)\b", content):
+                raise Unavailable(
+                    f"the index sent a web page for {name}, perhaps to ask for a login"
+                )
             if source.flat:
                 files = [file for file in files if canonical_name(file.project or "") == name]
             releases = [release.to_json() for release in _group(name, files)]
