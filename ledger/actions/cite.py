@@ -13,7 +13,7 @@ from ledger.history.reading import History, open_history
 from ledger.history.standing import Standing
 from ledger.model.entry import Entry
 from ledger.model.errors import LedgerError
-from ledger.model.files import cache_root, decode, files_under, lock_of, locked
+from ledger.model.files import cache_root, files_under, lock_of, locked
 from ledger.model.values import Record, digest
 from ledger.probes.reproduction import reproduction
 from ledger.publish.citation import Citation, cite, cited_claim
@@ -95,7 +95,9 @@ def outdated_citations(workspace: Workspace, paths: Sequence[str]) -> Iterator[R
             return None
 
         for file in _text_files(paths, workspace.root):
-            for number, line in enumerate(decode(file.read_bytes(), "replace").split("\n"), 1):
+            # Ids are ASCII, so they are found whatever the encoding of the words around them.
+            for number, raw in enumerate(file.read_bytes().replace(b"\0", b"").splitlines(), 1):
+                line = raw.decode("ascii", "replace")
                 found = {
                     cited["entry"]: cited for cited in map(outdated, _ID.findall(line)) if cited
                 }

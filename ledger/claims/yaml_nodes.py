@@ -11,8 +11,9 @@ from dataclasses import dataclass, field
 import yaml
 
 from ledger.model.errors import InvalidFiles, Mistake
-from ledger.model.files import MOST_BYTES, decode, encoding_of
+from ledger.model.files import MOST_BYTES
 from ledger.model.shapes import Node, Notes
+from ledger.model.text import NotText, decode, encoding_of
 
 DEEPEST = 50
 MOST_VALUES = 1_000_000
@@ -64,9 +65,9 @@ def _text(data: bytes, file: str) -> str:
     if len(data) > MOST_BYTES:
         raise refuse("", f"the file is larger than {MOST_BYTES >> 20} MB. Split it.")
     try:
-        text = decode(data)
-    except UnicodeDecodeError as error:
-        before = data[: error.start].decode(encoding_of(data), "replace")
+        text = decode(data, encoding_of(data, unicode_only=True))
+    except NotText:
+        before = data.decode(errors="replace").partition("\ufffd")[0]
         raise refuse(before, "this is not UTF-8 or UTF-16 text. Save the file as UTF-8.") from None
     text = text.rstrip("\x1a")
     if found := re.search("[\0-\x08\x0b-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]", text):

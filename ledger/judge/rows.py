@@ -8,11 +8,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import IO, Any
 
+from ledger.judge.csv_text import LONGEST_LINE
 from ledger.judge.matchers import Options, is_equal
 from ledger.judge.paths import Missing, fields_in, pick, picker
-from ledger.judge.spreadsheets import LONGEST_LINE, Cells, csv_rows
+from ledger.judge.spreadsheets import Cells, csv_rows
 from ledger.model.errors import Broken
-from ledger.model.files import encoding_of
+from ledger.model.text import NotText
 from ledger.model.values import NUMBER, Json, brief, spelling
 
 LARGEST_JSON = 64 * 1024 * 1024
@@ -32,8 +33,8 @@ def read_rows(stream: "io.BufferedReader[Any]", name: str, options: Options) -> 
         for place, row in _all_rows(stream, name.lower(), options):
             if value_at(place, keeps, row):
                 yield place, row
-    except UnicodeDecodeError as error:
-        raise Broken(f"{name} is not Unicode text; save it as UTF-8") from error
+    except (UnicodeError, NotText) as error:
+        raise Broken(f"{name} {NotText()}") from error
     except (gzip.BadGzipFile, zlib.error, EOFError) as error:
         raise Broken(f"{name} cannot be unpacked: {error}") from error
     except Broken as error:
@@ -68,7 +69,7 @@ def _all_rows(stream: "io.BufferedReader[Any]", name: str, options: Options) -> 
     if stream.peek(2).startswith(b"\x1f\x8b"):
         source, name = io.BufferedReader(gzip.GzipFile(fileobj=stream)), name.removesuffix(".gz")
     head = source.peek(4096)[:4096]
-    encoding = encoding_of(head)
+    encoding = json.detect_encoding(head)
     looks_like_json = head.decode(encoding, "ignore").lstrip().startswith(("{", "["))
     if name.endswith((".csv", ".tsv")) or not (
         looks_like_json or "json" in name.rpartition(".")[2]

@@ -1,22 +1,16 @@
 """CSV as spreadsheets save it: any usual delimiter, decimal commas, a title above the header."""
 
-import csv
-import io
 import re
-import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import IO
 
+from ledger.judge.csv_text import Line, lines_of, rereadable
 from ledger.judge.matchers import Options
 from ledger.model.errors import Broken
-from ledger.model.files import encoding_of
 from ledger.model.values import Json
 
-LONGEST_LINE = 8 * 1024 * 1024
-MOST_COLUMNS = 100_000
-_TOO_LONG = f"is longer than {LONGEST_LINE >> 20} MB"
 _DELIMITERS = ";,\t|"
 _HEADER_WITHIN = 30
 _WORDS = {"": None, "null": None, "none": None, "true": True, "false": False, "nan": float("nan")}
@@ -51,11 +45,8 @@ def csv_rows(
     stream: IO[bytes], wanted: Collection[str], options: Options
 ) -> Iterator[tuple[str, Json]]:
     """`wanted` are column names, by which the header is told from a title."""
-    csv.field_size_limit(LONGEST_LINE)
     # Two passes, since a late cell can settle what an early one meant.
-    with tempfile.TemporaryFile() as copy:
-        _copy(stream, copy)
-        text = _as_text(copy)
+    with rereadable(stream) as text:
         if not (layout := _layout(text, wanted)):
             return
         delimiter, header_line, header = layout
@@ -69,60 +60,9 @@ def csv_rows(
             yield f"line {line}", row
 
 
-def _copy(stream: IO[bytes], copy: IO[bytes]) -> None:
-    """Gives up early on a line that is too long in any encoding."""
-    line, unbroken = 1, 0
-    while block := stream.read(1 << 20):
-        breaks = block.count(b"\n") or block.count(b"\r")
-        line, unbroken = line + breaks, 0 if breaks else unbroken + len(block)
-        if unbroken > 4 * LONGEST_LINE:
-            raise Broken(f"line {line} {_TOO_LONG}; shorten or remove it")
-        copy.write(block)
-
-
-def _as_text(file: IO[bytes]) -> IO[str]:
-    file.seek(0)
-    encoding = encoding_of(file.read(4))
-    file.seek(0)
-    text = io.TextIOWrapper(file, encoding, newline="")
-    try:
-        while text.read(1 << 20):
-            pass
-    except UnicodeDecodeError:
-        # What Excel writes unless told otherwise.
-        return io.TextIOWrapper(text.detach(), "cp1252", "replace", newline="")
-    return text
-
-
-def _lines(text: IO[str], delimiter: str, strict: bool = True) -> Iterator[tuple[int, list[str]]]:
-    text.seek(0)
-    start, room = 1, LONGEST_LINE
-
-    def within_room() -> Iterator[str]:
-        """Quotes let one row run over many lines, so the limit is on their sum."""
-        nonlocal room
-        while line := text.readline(room + 1):
-            room -= len(line)
-            if room < 0:
-                raise csv.Error(f"its row {_TOO_LONG}")
-            yield line
-
-    reader = csv.reader(within_room(), delimiter=delimiter, skipinitialspace=True, strict=strict)
-    try:
-        for cells in reader:
-            if strict and len(cells) > MOST_COLUMNS:
-                raise Broken(f"line {start} has over {MOST_COLUMNS:,} cells; remove some columns")
-            del cells[MOST_COLUMNS:]
-            yield start, [cell.strip().strip("\u200b\ufeff\x1a") for cell in cells]
-            start, room = reader.line_num + 1, LONGEST_LINE
-    except csv.Error as error:
-        if strict:
-            raise Broken(f"line {start} is not CSV ({error}); check its quotes") from None
-
-
-def _top(text: IO[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
+def _top(text: IO[str], delimiter: str) -> Iterator[Line]:
     """The rows that may be the header."""
-    for line, cells in islice(_lines(text, delimiter, strict=False), _HEADER_WITHIN):
+    for line, cells in islice(lines_of(text, delimiter, strict=False), _HEADER_WITHIN):
         if any(cells):
             yield line, cells
 
@@ -132,7 +72,7 @@ def _layout(text: IO[str], wanted: Collection[str]) -> _Layout | None:
     best = max(_headers(text, wanted), key=lambda candidate: candidate[0], default=None)
     if not best:
         # Either there are no rows, or the first cannot be read, which this reports.
-        for _ in _lines(text, ","):
+        for _ in lines_of(text, ","):
             pass
         return None
     _, layout = best
@@ -155,12 +95,10 @@ def _headers(text: IO[str], wanted: Collection[str]) -> Iterator[tuple[tuple[int
                 yield (named, filled > 1, -line, filled), (delimiter, line, cells)
 
 
-def _body(
-    text: IO[str], delimiter: str, after: int, header: list[str]
-) -> Iterator[tuple[int, list[str]]]:
+def _body(text: IO[str], delimiter: str, after: int, header: list[str]) -> Iterator[Line]:
     last: tuple[int, list[str], bool] | None = None
     gap = False
-    for line, cells in _lines(text, delimiter):
+    for line, cells in lines_of(text, delimiter):
         if line <= after or not any(cells):
             gap = line > after
             continue
@@ -179,7 +117,7 @@ def _body(
             )
 
 
-def _decimal_marks(rows: Iterator[tuple[int, list[str]]], delimiter: str) -> dict[int, str | None]:
+def _decimal_marks(rows: Iterator[Line], delimiter: str) -> dict[int, str | None]:
     """For each column, the mark that its own cells prove, else the one that the file's do."""
     proven: dict[int, set[str]] = defaultdict(set)
     for _, cells in rows:

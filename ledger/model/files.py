@@ -1,6 +1,5 @@
-"""Reading text as people save it, and writing so that nobody sees half a file."""
+"""Finding and locking files, and writing so that nobody sees half a file."""
 
-import codecs
 import fcntl
 import json
 import os
@@ -9,31 +8,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from ledger.model.text import decode_script as decode  # noqa: F401
 from ledger.model.values import Json
 
 # Of a file that a person writes: a claim file or a script.
 MOST_BYTES = 8 * 1024 * 1024
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-
-
-def encoding_of(head: bytes) -> str:
-    """The Unicode encoding that a file's first bytes point to."""
-    for mark, encoding in _MARKS:
-        if head.startswith(mark):
-            return encoding
-    if len(head) > 1 and head[:2].count(0) == 1:
-        return "utf-16-be" if head[0] == 0 else "utf-16-le"
-    return "utf-8-sig"
-
-
-def decode(data: bytes, errors: str = "strict") -> str:
-    """Text without its byte order mark, and with Unix line endings."""
-    return data.decode(encoding_of(data[:4]), errors).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def write_atomically(path: Path, data: str | bytes, *, durable: bool = False) -> None:

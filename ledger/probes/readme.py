@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from ledger.model.claim import Claim, Probe
 from ledger.model.errors import Broken
-from ledger.model.files import decode
 from ledger.model.observation import Observation, Passages, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.shapes import Fields, Text
+from ledger.model.text import NotText, decode
 from ledger.model.values import Record
 from ledger.probes import options, snippets
 from ledger.probes.kind import Kind
@@ -54,8 +54,8 @@ def source(location: str, subject: Subject) -> tuple[str, str]:
             raise Broken(f"{location} is larger than {MOST_BYTES >> 20} MB")
     try:
         text = decode(data)
-    except UnicodeDecodeError:
-        text = decode(data.decode("cp1252", "replace").encode())
+    except NotText as error:
+        raise Broken(f"{location} {error}") from None
     if "\0" in text:
         raise Broken(f"{location} is not a text file")
     return text, location

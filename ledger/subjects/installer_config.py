@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ledger.model.errors import Unavailable
-from ledger.model.files import decode
+from ledger.model.text import NotText, decode
 from ledger.model.values import Record
 
 _UV_VARIABLES = {
@@ -135,7 +135,9 @@ def _pip_sections(path: Path) -> dict[str, Record]:
 
 def _read(path: Path) -> str:
     try:
-        return decode(path.read_bytes(), "replace")
+        return decode(path.read_bytes())
+    except NotText as error:
+        raise Unavailable(f"{path} may name an index, but {error}") from None
     except OSError as error:
         raise Unavailable(f"{path} may name an index, but: {error.strerror}") from None
 
