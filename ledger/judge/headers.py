@@ -1,0 +1,108 @@
+"""`equals`, `contains` and `lacks` for the values of a metadata header."""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from ledger.judge import requirements
+from ledger.judge.matchers import Options, plain_words, words_sought
+from ledger.model.outcome import Judgement, Outcome
+from ledger.model.values import brief
+
+MATCHERS = ("equals", "contains", "lacks")
+# These parse as a package's name, but nobody means one.
+_MARKER_NAME = re.compile(r"extra|os_name|sys_platform|(python|platform|implementation)_\w+")
+
+Comparison = Callable[[str, str], bool]
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """How a header's value is compared with what a claim wrote. The first that can parse both."""
+
+    same: Sequence[Comparison] = ()
+    has: Sequence[Comparison] = ()
+
+
+_REQUIREMENT = Meaning(
+    [requirements.same_requirement],
+    [requirements.requirement_has, requirements.requirement_mentions],
+)
+MEANINGS = {
+    "requires-dist": _REQUIREMENT,
+    "provides-dist": _REQUIREMENT,
+    "obsoletes-dist": _REQUIREMENT,
+    "requires-python": Meaning([requirements.same_specifier], [requirements.specifier_has]),
+    "provides-extra": Meaning([requirements.same_name], [requirements.same_name]),
+    "name": Meaning([requirements.same_name], [requirements.name_has]),
+}
+
+
+def judge_header(name: str, values: Sequence[str], options: Options) -> list[Judgement]:
+    """One judgement for each thing that is sought, in words that follow the header's name."""
+    meaning = MEANINGS.get(name, Meaning())
+    judgements = [_equals(values, options, meaning)] if "equals" in options else []
+    for matcher in ("contains", "lacks"):
+        for words in words_sought(options, matcher):
+            judgements.append(_search(values, words.strip(), meaning, wanted=matcher == "contains"))
+    return judgements
+
+
+def _equals(values: Sequence[str], options: Options, meaning: Meaning) -> Judgement:
+    def is_same(value: str, written: str) -> bool:
+        answer = _by_meaning(meaning.same, value, written)
+        return value.strip() == written.strip() if answer is None else answer
+
+    sought = words_sought(options, "equals")
+    shown = brief(values[0] if len(values) == 1 else list(values)) if values else "empty"
+    if isinstance(options["equals"], list):
+        # The order of a header's values means nothing.
+        holds = all(any(is_same(value, one) for value in values) for one in sought)
+        holds = holds and all(any(is_same(value, one) for one in sought) for value in values)
+        wanted = brief(sought)
+    else:
+        equal = [value for value in values or [""] if is_same(value, sought[0])]
+        holds, wanted = bool(equal), brief(sought[0])
+        if equal and len(values) > 1:
+            return Judgement(Outcome.PASS, f"has {brief(equal[0])}")
+    if holds:
+        return Judgement(Outcome.PASS, f"is {shown}")
+    return Judgement(Outcome.FAIL, f"is {shown}, not {wanted}")
+
+
+def _search(values: Sequence[str], words: str, meaning: Meaning, *, wanted: bool) -> Judgement:
+    if_found, if_not = (Outcome.PASS, Outcome.FAIL) if wanted else (Outcome.FAIL, Outcome.PASS)
+    for value in values:
+        if _has(value, words, meaning):
+            as_written = "" if value == words else f" (in {brief(value)})"
+            return Judgement(if_found, f"contains {brief(words)}{as_written}")
+    if meaning is _REQUIREMENT and re.fullmatch(r"[\w.-]+", words):
+        for value in values:
+            if _has_whole(value.casefold(), words.casefold()):
+                doubt = f"names no package {brief(words)}, but has the word in {brief(value)}"
+                return Judgement(Outcome.INCONCLUSIVE, f"{doubt}; use `matches` for such a part")
+    glimpse = f": it is {brief(list(values)) if values else 'empty'}" if wanted else ""
+    return Judgement(if_not, f"lacks {brief(words)}{glimpse}")
+
+
+def _has(value: str, words: str, meaning: Meaning) -> bool:
+    if meaning is _REQUIREMENT and _MARKER_NAME.fullmatch(words) and _has_whole(value, words):
+        return True
+    answer = _by_meaning(meaning.has, value, words)
+    return _has_whole(value, words) if answer is None else answer
+
+
+def _by_meaning(comparisons: Sequence[Comparison], value: str, written: str) -> bool | None:
+    for compare in comparisons:
+        with suppress(ValueError):
+            return compare(value.strip(), written.strip())
+    return None
+
+
+def _has_whole(value: str, words: str) -> bool:
+    """So that "Python :: 3.1" is not found in "Python :: 3.10"."""
+    words = plain_words(words)
+    before = r"(?<![\w.-])" if words[:1].isalnum() else ""
+    after = r"(?![\w-]|\.\w)" if words[-1:].isalnum() else ""
+    return bool(re.search(before + re.escape(words) + after, plain_words(value)))
