@@ -128,3 +128,31 @@ def test_a_headers_unit_applies_to_bare_numbers_and_sphinx_roles_read_as_text():
     assert table.places({"column": "Latency (ms)", "figure": "12 ms"}) == ["12 ms"]
     roles = Document("See :func:`a.b` and :ref:`the guide <target>`.", "rst")
     assert roles.places({}) == ["See a.b and the guide."]
+
+
+@pytest.mark.parametrize(
+    "title",
+    ["23.2 - 2023-10-01", "[23.2] - 2023-10-01", "v23.2 (2023-10-01)", "Version 23.2", "23.2: Oak"],
+)
+def test_under_finds_a_heading_without_its_date(title):
+    others = ["23.2.1 - 2023-11-01", "23.20", "23.2rc1", "23.2-beta", "Upgrading from 23.2"]
+    text = "".join(f"## {other}\n\nOther\n\n" for other in others) + f"## {title}\n\nThis"
+    assert Document(text, "markdown").places({"under": "23.2"}) == [f"{title}\nThis"]
+
+
+def test_under_prefers_a_whole_heading_and_never_picks_among_parts():
+    text = "# Speed (CPU)\n\n1x\n\n# Speed (GPU)\n\n9x\n\n"
+    assert Document(text + "# Speed\n\n5x", "markdown").places({"under": "Speed"}) == ["Speed\n5x"]
+    with pytest.raises(NotFound, match=r'"Speed \(CPU\)" or "Speed \(GPU\)"'):
+        Document(text, "markdown").places({"under": "Speed"})
+
+
+def test_a_missed_heading_suggests_near_ones():
+    with pytest.raises(NotFound, match=r'Did you mean "23\.2 - 2023-10-01"'):
+        Document("# 23.2 - 2023-10-01", "markdown").places({"under": "23.3"})
+
+
+def test_near_with_column_takes_the_cells_of_those_rows_only():
+    rows = "".join(f"| {'odd' if n % 2 else 'even'} | {n} |\n" for n in range(6))
+    document = Document(f"| Kind | N |\n|---|---|\n{rows}", "markdown")
+    assert document.places({"near": "odd", "column": "N"}) == ["1", "3", "5"]

@@ -1,13 +1,15 @@
 """A document as its reader sees it, and the places in it that a probe picks."""
 
 import re
-import unicodedata
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 
 from bs4 import BeautifulSoup
 from bs4.element import NavigableString, Tag
 
+from ledger.judge.headings import is_named, near_misses, titles_meant
 from ledger.judge.matchers import Options, plain_words
 from ledger.judge.rendering import to_html
 from ledger.judge.tables import rows_of
@@ -46,10 +48,17 @@ class Span:
         return self.start <= other.start and other.end <= self.end
 
 
-def is_named(name: str, text: str) -> bool:
-    """Headings and labels match whole, ignoring case and spacing. An emoji is decoration."""
-    wanted, found = ("".join(plain_words(words).casefold().split()) for words in (name, text))
-    return wanted in (found, "".join(c for c in found if unicodedata.category(c) != "So"))
+class Region:
+    """Several spans, which can be asked quickly whether one of them holds another."""
+
+    def __init__(self, spans: list[Span]) -> None:
+        ordered = sorted(spans, key=lambda span: span.start)
+        self._starts = [span.start for span in ordered]
+        self._furthest = list(accumulate((span.end for span in ordered), max))
+
+    def holds(self, span: Span) -> bool:
+        begun = bisect_right(self._starts, span.start)
+        return begun > 0 and span.end <= self._furthest[begun - 1]
 
 
 class Document:
@@ -108,7 +117,8 @@ class Document:
 
         tables = [tag for tag, _ in self._spans if tag.name == "table"]
         rows = [row for table in tables for row in rows_of(table)]
-        rows = [row for row in rows if any(outer.holds(spans[id(row.tag)]) for outer in within)]
+        region = Region(within)
+        rows = [row for row in rows if region.holds(spans[id(row.tag)])]
         if name:
             labels = [text(cell) for row in rows for cell in row.cells]
             rows = [row for row in rows if any(is_named(name, text(cell)) for cell in row.cells)]
@@ -131,21 +141,23 @@ class Document:
         return found
 
     def _tagged(self, names: tuple[str, ...], within: list[Span]) -> Iterator[tuple[Tag, Span]]:
+        region = Region(within)
         for tag, span in self._spans:
-            if tag.name in names and any(outer.holds(span) for outer in within):
+            if tag.name in names and region.holds(span):
                 yield tag, span
 
     def _sections(self, heading: str) -> list[Span]:
         whole = Span(0, len(self.text))
         headings = sorted(self._tagged(_HEADINGS, [whole]), key=lambda found: found[1].start)
         titles = [self.text_of(span) for _, span in headings]
+        meant = titles_meant(heading, titles)
+        if not meant:
+            raise NotFound(f'has no heading "{heading}".{near_misses(heading, titles)}')
         sections = []
         for index, (tag, span) in enumerate(headings):
-            if is_named(heading, titles[index]):
+            if titles[index] in meant:
                 later = (s.start for other, s in headings[index + 1 :] if other.name <= tag.name)
                 sections.append(Span(span.start, next(later, whole.end)))
-        if not sections:
-            raise NotFound(f'has no heading "{heading}".{did_you_mean(heading, titles)}')
         return sections
 
     def _near(self, words: str, within: list[Span]) -> list[Span]:
