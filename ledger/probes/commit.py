@@ -10,6 +10,7 @@ from ledger.model.shapes import Text
 from ledger.model.values import Record
 from ledger.probes import options
 from ledger.probes.kind import Kind
+from ledger.subjects.backports import likely_backport
 from ledger.subjects.subject import Subject
 
 
@@ -25,6 +26,11 @@ def observe(probe: Probe, subject: Subject) -> Observation:
         # What a branch contains, it goes on containing.
         subject.note(replace(subject.readings[f"ref {ref or 'HEAD'}"], keeps=None))
         return Presence(True, f"{where} contains {commit[:8]}")
+    if backport := likely_backport(repository, tip, commit):
+        return Undecided(
+            f"{where} does not contain {commit[:8]} itself, "
+            f"but {backport.commit[:8]} is likely a backport of it: {backport.sign}"
+        )
     return Presence(
         False, f"{where} does not contain {commit[:8]} (a squashed copy would not count)"
     )

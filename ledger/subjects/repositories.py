@@ -56,6 +56,27 @@ class Repository:
             raise self.too_shallow()
         return code == 0
 
+    def message(self, commit: str) -> str:
+        return self._run("log", "-1", "--no-show-signature", "--format=%B", commit, "--")
+
+    def messages(self, tip: str, *, beyond: str) -> dict[str, str]:
+        """By commit, for those that `tip` contains and `beyond` does not."""
+        options = ["-z", "--no-show-signature", "--format=%H %B"]
+        listed = self._run("log", *options, tip, f"^{beyond}", "--").split("\0")
+        return {commit: text for commit, _, text in (one.partition(" ") for one in listed if one)}
+
+    def files_changed(self, commit: str) -> set[str]:
+        listed = self._run(
+            "diff-tree", "-r", "-z", "--root", "--no-commit-id", "--name-only", commit
+        )
+        return set(filter(None, listed.split("\0")))
+
+    def same_patch(self, tip: str, commit: str) -> list[str]:
+        """The commits of `tip` that make the very change that `commit` makes."""
+        options = ["--cherry-mark", "--right-only", "--no-merges"]
+        marked = self._run("rev-list", *options, f"{commit}...{tip}", "--not", f"{commit}^@", "--")
+        return [line[1:] for line in marked.split() if line.startswith("=")]
+
     def too_shallow(self) -> Broken:
         return Broken(f"{self.name} is a shallow clone; run `git fetch --unshallow` there")
 
