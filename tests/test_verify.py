@@ -205,3 +205,12 @@ def test_the_python_api_gives_the_commands_json(workspace):
     assert ledger.status(workspace.root) == workspace.json("status")
     with pytest.raises(ledger.LedgerError):
         ledger.verify(workspace.root, ["absent"])
+
+
+def test_the_closing_line_does_not_reassure_beside_an_error(workspace):
+    workspace.write("README.md", "fast")
+    fast = {"readme": "README.md", "contains": "fast"}
+    workspace.claims({"fine": fast, "broken": fast | {"readme": "GONE.md"}})
+    output = workspace.run("verify", code=2).stdout
+    assert output.endswith("1 could not be checked; 1 new entry.\n")
+    assert "Every verdict" not in output

@@ -93,7 +93,10 @@ class Verification:
             return [*lines, "Nothing was verified."]
         unexpected = sum(item.result.unexpected for item in verdicts)
         new = count(sum(item.changed for item in verdicts), "new entry", "new entries")
-        expectation = f"{unexpected} unexpected" if unexpected else "Every verdict is as expected"
+        troubles = [f"{unexpected} unexpected"] if unexpected else []
+        if errors := self.summary[Outcome.ERROR]:
+            troubles.append(f"{errors} could not be checked")
+        expectation = "; ".join(troubles) or "Every verdict is as expected"
         return [*lines, f"{expectation}; {new if self.recorded else 'nothing recorded'}."]
 
 
