@@ -18,12 +18,17 @@ import types
 from collections.abc import Sequence
 from typing import Any
 
-OUT_OF_MEMORY = "ran out of memory; run it where more is free, and raise `memory` to match"
+from .resources import OUT_OF_MEMORY as OUT_OF_MEMORY
+from .resources import shortage_behind, shortage_now
+
+# Far more than the tool keeps: only it can cut without cutting through a secret.
+_LONGEST_MESSAGE = 64_000
 _WORKER = os.path.dirname(__file__)
 _STARTED_IN = os.path.join(os.getcwd(), "")
 _STANDARD_LIBRARY = os.path.dirname(os.__file__)
 _NETWORK_MODULES = ("socket", "ssl", "http.client", "urllib.request")
-_SANDBOX_ERRORS = (errno.EROFS, errno.ENOSPC, errno.EMFILE, errno.ENETUNREACH)
+_SANDBOX_ERRORS = (errno.EROFS, errno.ENETUNREACH)
+_FOREIGN = ("sandbox", "network", "import", "dependency", "script")
 _BAD_ARGUMENTS = re.compile(r"([\w.<>]+)\(\) (?:got |missing \d|takes )")
 _NO_ATTRIBUTE = re.compile(r"module '([\w.]+)' has no attribute")
 
@@ -32,22 +37,17 @@ def describe(
     error: BaseException, own: list[str], loading: bool, names: Sequence[str] = ()
 ) -> dict[str, Any]:
     """`own` holds the files and folders that make up the subject; `names`, classes to try."""
-    if any(map(_is_lack_of_memory, chain(error))):
-        return {"status": "broken", "reason": f"the probe {OUT_OF_MEMORY}"}
+    shortages = (shortage_behind(link, _message(link)) for link in chain(error))
+    shortage = next(filter(None, shortages), None) or shortage_now()
+    if shortage:
+        return {"status": "broken", "reason": f"the probe {shortage}"}
     origins = [_origin(link, own) for link in chain(error)]
-    foreign = [o for o in ("sandbox", "network", "import", "dependency") if o in origins]
+    foreign = [origin for origin in _FOREIGN if origin in origins]
     frames = traceback.extract_tb(error.__traceback__)
     shown = [f for f in frames if not f.filename.startswith((_WORKER, "<frozen"))][-8:]
-    try:
-        message = str(error)
-    except Exception:
-        message = ""
     return {
         "status": "raised",
-        "classes": [f"{cls.__module__}.{cls.__qualname__}" for cls in type(error).__mro__[:-1]],
-        "known_as": [name for name in names if isinstance(error, _class_named(name))],
-        # Far more than the tool keeps: only it can cut without cutting through a secret.
-        "message": message if len(message) <= 64_000 else message[:64_000] + "…",
+        **identify(error, names),
         "origin": foreign[0] if foreign else "subject",
         # Only the tool can tell whether these are absent, or merely hidden by the sandbox.
         "missing_files": [
@@ -55,15 +55,29 @@ def describe(
             for link in chain(error)
             if isinstance(link, FileNotFoundError) and link.filename
         ],
+        "files_at_fault": [path for link in chain(error) for path in _files_at_fault(link)],
         "loading": loading,
         "traceback": [f"{_short(f.filename)}:{f.lineno} in {f.name}" for f in shown],
     }
 
 
-def _is_lack_of_memory(error: BaseException) -> bool:
-    if isinstance(error, OSError):
-        return error.errno == errno.ENOMEM
-    return isinstance(error, MemoryError)
+def identify(error: BaseException, names: Sequence[str]) -> dict[str, Any]:
+    """What matchers need to know of an exception or a warning."""
+    message = _message(error)
+    is_cut = len(message) > _LONGEST_MESSAGE
+    return {
+        "classes": [f"{cls.__module__}.{cls.__qualname__}" for cls in type(error).__mro__[:-1]],
+        "known_as": [name for name in names if isinstance(error, _class_named(name))],
+        "message": message[:_LONGEST_MESSAGE] + "…" if is_cut else message,
+        "is_cut": is_cut,
+    }
+
+
+def _message(error: BaseException) -> str:
+    try:
+        return str(error)
+    except Exception:
+        return ""
 
 
 def _class_named(name: str) -> Any:
@@ -90,8 +104,30 @@ def chain(error: BaseException) -> list[BaseException]:
 def raised_by_import(error: BaseException) -> bool:
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
     return any(
-        frame.f_code.co_name == "<module>" and "__file__" in frame.f_globals for frame in frames
+        frame.f_code.co_name == "<module>"
+        and "__file__" in frame.f_globals
+        and not _is_script(frame.f_code.co_filename)
+        for frame in frames
     )
+
+
+def _is_script(path: str) -> bool:
+    script = getattr(sys.modules.get("_probe"), "__file__", None)
+    return os.path.join(_STARTED_IN, path) == script
+
+
+def _files_at_fault(error: BaseException) -> list[str]:
+    """Where it was raised, and the files of what it is about. The tool knows whose they are."""
+    ran = [frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)]
+    files: list[str | None] = [*[path for path in ran if _owner(path, [])][-1:]]
+    if isinstance(error, SyntaxError) and _owner(error.filename, []):
+        files = [error.filename]
+    if isinstance(error, ImportError):
+        if "cannot open shared object" in str(error) or "Library not loaded" in str(error):
+            return ["<a library of this machine's>"]
+        files.append(error.path or _file_of(str(error.name).split(".")[0]))
+    files += [_file_of(type(error).__module__), _holder_file(error), *_refusing_files(error)]
+    return [path for path in files if path and _owner(path, [])]
 
 
 def _as_named(filename: Any) -> str:
@@ -107,6 +143,8 @@ def _owner(path: str | None, own: list[str]) -> str | None:
     """None for code that is nobody's: the standard library, generated code and the worker."""
     if path is None or path.startswith(("<", _WORKER)):
         return None
+    if _is_script(path):
+        return "script"
     if any(path == root or path.startswith((root + "/", root + ".")) for root in own):
         return "subject"
     if path.startswith(_STANDARD_LIBRARY) and "-packages/" not in path:
@@ -117,8 +155,8 @@ def _owner(path: str | None, own: list[str]) -> str | None:
     return "dependency"
 
 
-def _module_owner(name: object, own: list[str]) -> str | None:
-    return _owner(getattr(sys.modules.get(str(name)), "__file__", None), own)
+def _file_of(module: object) -> str | None:
+    return getattr(sys.modules.get(str(module)), "__file__", None)
 
 
 def _origin(error: BaseException, own: list[str]) -> str:
@@ -156,20 +194,32 @@ def _surroundings(error: OSError, modules: list[str]) -> str | None:
 
 def _implied_owner(error: BaseException, own: list[str]) -> str | None:
     """Whose object it was, where the interpreter raised in the frame that merely used it."""
-    if isinstance(error, AttributeError):
-        named = _NO_ATTRIBUTE.match(str(error))
-        holder = getattr(error, "obj", None)
-        cls = holder if isinstance(holder, type) else type(holder)
-        if _module_owner(named[1] if named else cls.__module__, own) == "dependency":
-            return "dependency"
+    if _owner(_holder_file(error), own) == "dependency":
+        return "dependency"
+    owners = {_owner(path, own) for path in _refusing_files(error)} - {None}
+    if len(owners) == 1:
+        return owners.pop()
+    return "dependency" if _owner(_file_of(type(error).__module__), own) == "dependency" else None
+
+
+def _holder_file(error: BaseException) -> str | None:
+    """The file of the module or class that lacks an attribute."""
+    if not isinstance(error, AttributeError):
+        return None
+    named = _NO_ATTRIBUTE.match(str(error))
+    holder = getattr(error, "obj", None)
+    cls = holder if isinstance(holder, type) else type(holder)
+    return _file_of(named[1] if named else cls.__module__)
+
+
+def _refusing_files(error: BaseException) -> list[str]:
+    """The files of the functions that may have refused their arguments."""
     refusal = _BAD_ARGUMENTS.match(str(error)) if isinstance(error, TypeError) else None
-    if refusal:
-        owners = {
-            _owner(function.__code__.co_filename, own)
-            for function in gc.get_objects()
-            if type(function) is types.FunctionType
-            and refusal[1] in (function.__qualname__, function.__name__)
-        } - {None}
-        if len(owners) == 1:
-            return owners.pop()
-    return "dependency" if _module_owner(type(error).__module__, own) == "dependency" else None
+    if not refusal:
+        return []
+    return [
+        function.__code__.co_filename
+        for function in gc.get_objects()
+        if type(function) is types.FunctionType
+        and refusal[1] in (function.__qualname__, function.__name__)
+    ]
