@@ -10,13 +10,17 @@ from shlex import quote
 
 from ledger.model.altered import AlteredClaim
 from ledger.model.claim import Claim, Probe
+from ledger.model.text import declared_encoding
 from ledger.model.values import Record
 from ledger.probes import KINDS
 from ledger.probes.snippets import HELPERS, TOOLS
+from ledger.subjects.sandbox import HASH_SEED
 
 _LITERAL = re.compile(r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\"""")
 _MODULES = "asyncio collections csv gzip hashlib importlib.metadata importlib.util inspect io json"
-_MODULES += " os pathlib re runpy statistics subprocess sys tarfile urllib.request"
+_MODULES += " os pathlib re runpy statistics subprocess sys tarfile urllib.request warnings"
+# `python -I` would do this, but it ignores the hash seed and the claim's own variables too.
+_ISOLATION = "unset PYTHONPATH $(env | grep -o '^PYTHON[A-Z0-9_]*'{})"
 
 
 def reproduction(claim: Claim, environment: Record, read: Record) -> str:
@@ -29,11 +33,19 @@ def reproduction(claim: Claim, environment: Record, read: Record) -> str:
     programs = [_program(probes, claim, read) for probes in (together, *alone) if probes]
     lines = ["(set -e", *_preparation("\n".join(programs), claim, environment, read)]
     variables = [f"{name}={quote(value)}" for name, value in claim.get("env", {}).items()]
+    python, opening = "venv/bin/python -I", ""
     if "packages" in environment:
+        needed = claim.get("needs", {}).get("env", ())
+        spared = "".join(f" | grep -vx {name}" for name in needed if name.startswith("PYTHON"))
+        lines.append(_ISOLATION.format(spared))
+        python, opening = "venv/bin/python", "import os, sys\ndel sys.path[0]\n"
+        if "PYTHONHASHSEED" not in (*claim.get("env", {}), *needed):
+            variables.append(f"PYTHONHASHSEED={HASH_SEED}")
+            opening += 'os.environ.pop("PYTHONHASHSEED", None)  # Children get their own.\n'
         variables = ['HOME="$(mktemp -d)"', 'PATH="$PWD/venv/bin:$PATH"', *variables]
     for number, program in enumerate(programs, 1):
         name = f"reproduce{number if len(programs) > 1 else ''}.py"
-        lines += [_file(name, program), " ".join([*variables, f"venv/bin/python -I {name}"])]
+        lines += [_file(name, opening + program), " ".join([*variables, python, name])]
     return "\n".join([*lines, ")"])
 
 
@@ -42,7 +54,8 @@ def _preparation(source: str, claim: Claim, environment: Record, read: Record) -
     python = "python3" if pins is None else f"python{environment['python'].rpartition('.')[0]}"
     for name in claim.get("needs", {}).get("env", ()):
         yield f': "${{{name}:?must be set}}"'
-    if "WORKSPACE" in source:
+    brought = claim.get("needs", {}).get("workspace", ())
+    if "WORKSPACE" in source or brought:
         yield 'export WORKSPACE="$PWD"'
     yield 'cd "$(mktemp -d)"'
     yield f'"${{PYTHON:-{python}}}" -m venv venv'
@@ -52,9 +65,18 @@ def _preparation(source: str, claim: Claim, environment: Record, read: Record) -
         yield f"venv/bin/pip install -q --no-deps {' '.join(map(quote, pins))}"
     if tools := [name for name in TOOLS if re.search(rf"(?m)^import .*\b{name}", source)]:
         yield f"venv/bin/pip install -q {' '.join(tools)}"
+    for path in brought:
+        folder = quote(f"./{posixpath.dirname(path)}")
+        yield f"mkdir -p {folder}"
+        yield f'cp -RL "$WORKSPACE"/{quote(path)} {folder}'
     for path, text in claim.scripts.items():
         yield f"mkdir -p {quote(posixpath.dirname(path) or '.')}"
         yield _file(path, text or "")
+        if encoding := declared_encoding((text or "").encode()):
+            # The lines above are UTF-8, and Python will go by the script's `coding:` line.
+            recode = f"import pathlib; p = pathlib.Path({path!r}); "
+            recode += f"p.write_bytes(p.read_text('utf-8').encode({encoding!r}))"
+            yield f"venv/bin/python -I -c {quote(recode)}"
         if (text or "").startswith("#!"):
             yield f"chmod +x {quote(path)}"
 

@@ -12,12 +12,14 @@ from functools import cached_property
 from pathlib import Path
 
 from ledger.model.errors import Unavailable
+from ledger.model.text import encode_script
 from ledger.model.values import Record, compact
 from ledger.subjects.mounts import mounts
 from ledger.subjects.processes import Ending, Processes
 
 WORKER = Path(__file__).resolve().parent.parent / "worker"
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
+HASH_SEED = "0"
 SCRATCH_PREFIX = "ledger-probe-"
 
 
@@ -32,6 +34,8 @@ class Allowance:
     network: bool = False
     home_files: Mapping[str, Path] = field(default_factory=dict)
     work_files: Mapping[str, str] = field(default_factory=dict)
+    # Files and folders of the workspace, by their place in the working directory.
+    work_copies: Mapping[str, Path] = field(default_factory=dict)
     # In bytes, for the process and its children together.
     memory: int | None = None
 
@@ -65,6 +69,7 @@ class Sandbox:
         """Has the worker, or a compiled copy of it, serve one request in that interpreter."""
         allowance = replace(allowance, readable=[*allowance.readable, str(worker)])
         argv = [python, str(worker / "launch.py")]
+        request = request | {"passes_on_hash_seed": "PYTHONHASHSEED" in allowance.env}
         return self.run(argv, allowance, stdin=compact(request), reports=True)
 
     def run(
@@ -77,7 +82,7 @@ class Sandbox:
                 "TMPDIR": str(scratch / "tmp"),
                 "LANG": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8",
                 "PYTHONDONTWRITEBYTECODE": "1",
-                "PYTHONHASHSEED": "0",
+                "PYTHONHASHSEED": HASH_SEED,
                 "PYTHONNOUSERSITE": "1",
                 **allowance.env,
             }
@@ -111,8 +116,14 @@ def _scratch(allowance: Allowance) -> Iterator[Path]:
             (scratch / folder).mkdir()
         for path, original in allowance.home_files.items():
             shutil.copyfile(original, place("home", path))
+        for path, original in allowance.work_copies.items():
+            if original.is_dir():
+                place("work", path).mkdir(exist_ok=True)
+            else:
+                shutil.copyfile(original, place("work", path))
+                place("work", path).chmod(0o755 if original.stat().st_mode & 0o100 else 0o644)
         for path, text in allowance.work_files.items():
-            place("work", path).write_text(text, encoding="utf-8")
+            place("work", path).write_bytes(encode_script(text))
             place("work", path).chmod(0o755)
         yield scratch
 

@@ -20,6 +20,9 @@ def main() -> None:
     sys.argv[0] = "probe"
     os.set_inheritable(channel, False)
     request = json.loads(sys.stdin.buffer.read())
+    # This process has its seed by now. Children that shared it would agree where users' do not.
+    if not request.pop("passes_on_hash_seed", False):
+        os.environ.pop("PYTHONHASHSEED", None)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 
     # Some packages redirect file descriptor 1 on import, so results travel on their own pipe.
