@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
+from ledger.judge.classes import is_among, words_missing
 from ledger.judge.matchers import MATCHERS, Options
+from ledger.judge.warned import judge_warnings, mistaken_for_raising
 from ledger.model.observation import (
     Decided,
     Observation,
@@ -36,7 +38,7 @@ def judge(observation: Observation, options: Options) -> Judgement:
         case Passages():
             return _judge_passages(observation, options)
         case Seen():
-            return _judge_value(observation, options)
+            return _judge_result(observation, options)
 
 
 def combine(judgements: Sequence[Judgement]) -> Judgement:
@@ -63,6 +65,23 @@ def _all_hold(label: str, judgements: Sequence[Judgement]) -> Judgement:
     worst = min((judgement.outcome for judgement in judgements), key=_WORST_FIRST.index)
     reasons = [judgement.reason for judgement in judgements if judgement.outcome is worst]
     return Judgement(worst, f"{label} {' and '.join(reasons)}")
+
+
+def _both_hold(first: Judgement, second: Judgement) -> Judgement:
+    if first.outcome is second.outcome:
+        return Judgement(first.outcome, f"{first.reason}; {second.reason}")
+    return min(first, second, key=lambda judgement: _WORST_FIRST.index(judgement.outcome))
+
+
+def _judge_result(seen: Seen, options: Options) -> Judgement:
+    if "raises" in options and (mistake := mistaken_for_raising(seen.warnings, options)):
+        return mistake
+    if not (seen.warnings and "warns" in options):
+        return _judge_value(seen, options)
+    warned = judge_warnings(seen.warnings, options)
+    if has_matcher(options) or "raises" in options:
+        return _both_hold(warned, _judge_value(seen, options))
+    return warned
 
 
 def _judge_value(seen: Seen, options: Options) -> Judgement:
@@ -117,27 +136,47 @@ def _judge_presence(presence: Presence, options: Options) -> Judgement:
 
 
 def _judge_exception(raised: Raised, options: Options) -> Judgement:
-    if _is_named(raised, options.get("fails_on", ())):
+    if _is_named(raised, options.get("fails_on", ()), catch_all=("subject", "own-import")):
         return Judgement(Outcome.FAIL, raised.reason)
-    if not raised.while_loading:
-        if _is_named(raised, options.get("raises", ())):
-            return Judgement(Outcome.PASS, raised.reason)
-        if raised.origin == "subject":
-            return Judgement(Outcome.FAIL, raised.reason)
-    return Judgement(Outcome.ERROR, f"{raised.reason} {raised.hint}".strip())
+    unchecked = Judgement(Outcome.ERROR, f"{raised.reason} {raised.hint}".strip())
+    if raised.while_loading:
+        return unchecked
+    warned = None
+    if raised.warnings and "warns" in options:
+        warned = judge_warnings(raised.warnings, options)
+    if _is_named(raised, options.get("raises", ())):
+        as_claimed = _judge_message(raised, options)
+        return _both_hold(warned, as_claimed) if warned else as_claimed
+    if "raises" in options and (mistake := mistaken_for_raising(raised.warnings, options)):
+        return mistake
+    is_only_warning = not has_matcher(options) and "raises" not in options
+    if is_only_warning and _is_named(raised, options.get("warns", ())):
+        # A filter of the code's own turned the warning into an exception.
+        return _judge_message(raised, options)
+    if raised.origin != "subject" or raised.in_script:
+        return unchecked
+    if is_only_warning and warned and warned.outcome is not Outcome.FAIL:
+        remedy = "Add `raises` if that is expected."
+        return Judgement(Outcome.INCONCLUSIVE, f"{warned.reason}; then {raised.reason} {remedy}")
+    return Judgement(Outcome.FAIL, raised.reason)
 
 
-def _is_named(raised: Raised, names: Sequence[str]) -> bool:
+def _judge_message(raised: Raised, options: Options) -> Judgement:
+    if not (missing := words_missing(raised.message, options)):
+        return Judgement(Outcome.PASS, raised.reason)
+    if raised.is_cut:
+        return Judgement(Outcome.INCONCLUSIVE, f"{raised.reason} That is too long to search.")
+    words = ", ".join(map(brief, missing))
+    return Judgement(Outcome.FAIL, f"{raised.reason} Its message lacks {words}.")
+
+
+def _is_named(
+    raised: Raised, names: Sequence[str], catch_all: Sequence[str] = ("subject",)
+) -> bool:
+    """`catch_all` has the origins that a name as wide as `Exception` covers."""
     # What the sandbox withheld says nothing about the vendor, whichever class it arrives as.
     if raised.origin == "sandbox":
         return False
-    for name in names:
-        package, _, short = name.rpartition(".")
-        if short in _CATCH_ALLS and raised.origin not in ("subject", "script"):
-            continue
-        # Classes are often defined in one module and known by the name of another.
-        for cls in raised.classes:
-            same_package = not package or cls.split(".")[0].lstrip("_") == package.split(".")[0]
-            if cls.rpartition(".")[2] == short and same_package:
-                return True
-    return False
+    if raised.origin not in catch_all:
+        names = [name for name in names if name.rpartition(".")[2] not in _CATCH_ALLS]
+    return any(is_among(name, raised.classes) for name in names)

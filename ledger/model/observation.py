@@ -12,6 +12,29 @@ USUAL_SHELF_DAYS = 30
 
 
 @dataclass(frozen=True)
+class Issued:
+    """A warning. `when` is calling, importing (inside the call), loading (before it) or caught."""
+
+    classes: tuple[str, ...]
+    message: str
+    when: str
+    is_cut: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.classes[0].rpartition(".")[2]
+
+
+@dataclass(frozen=True)
+class Warnings:
+    """What was issued around one call, which `call` spells out."""
+
+    call: str
+    issued: tuple[Issued, ...]
+    is_whole: bool = True
+
+
+@dataclass(frozen=True)
 class Seen:
     """A value. `label` names it in a sentence, as in "the docstring of click.echo"."""
 
@@ -19,6 +42,7 @@ class Seen:
     value: Json
     details: Record = field(default_factory=dict)
     remark: str = ""
+    warnings: Warnings | None = None
 
 
 @dataclass(frozen=True)
@@ -47,7 +71,11 @@ class Undecided:
 
 @dataclass(frozen=True)
 class Raised:
-    """An exception. `origin` is subject, script, dependency, import, network or sandbox."""
+    """An exception.
+
+    `origin` is subject, own-import (the subject's own code, as it was imported), script,
+    dependency, import, network or sandbox.
+    """
 
     reason: str
     classes: tuple[str, ...]
@@ -55,6 +83,11 @@ class Raised:
     while_loading: bool = False
     hint: str = ""
     details: Record = field(default_factory=dict)
+    # Through a script, even the subject's exception may only mean that a precondition failed.
+    in_script: bool = False
+    message: str = ""
+    is_cut: bool = False
+    warnings: Warnings | None = None
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,26 @@
 """`call`: what one of the vendor's functions returns or raises."""
 
+from dataclasses import replace
+
+from ledger.judge.excerpts import LONGEST_TEXT
 from ledger.judge.verdicts import has_matcher
 from ledger.model.claim import Claim, Probe
+from ledger.model.concealing import OwnRecord
 from ledger.model.errors import Broken
-from ledger.model.observation import Decided, Observation, Seen
+from ledger.model.observation import Decided, Issued, Observation, Raised, Seen, Warnings
 from ledger.model.outcome import Basis, Judgement, Outcome
 from ledger.model.values import Record, brief, clip, typed
 from ledger.probes import options, replies
 from ledger.probes.kind import Kind
 from ledger.subjects.subject import Subject
+
+_MOST_WARNINGS_SHOWN = 20
+_WATCHED = """def watched(function):
+    warnings.simplefilter("always")
+    warnings.showwarning = lambda text, category, *where: print(f"{category.__name__}: {text}")
+    return function
+
+"""
 
 
 def arguments(probe: Probe) -> tuple[list[object], dict[str, object]]:
@@ -24,32 +36,69 @@ def spelled(function: str, probe: Probe) -> str:
 
 
 def request(probe: Probe, subject: Subject, target: str) -> Record:
+    named = (probe.options.get(key, ()) for key in ("raises", "fails_on", "warns"))
     return {
         "task": "calling",
         "target": target,
         "arguments": ascii(arguments(probe)),
-        "exceptions": [*probe.options.get("raises", ()), *probe.options.get("fails_on", ())],
+        "exceptions": [name for names in named for name in names],
+        "warnings": _warnings_to_watch(probe),
         "own": [str(path) for path in subject.modules()],
     }
+
+
+def _warnings_to_watch(probe: Probe) -> str | None:
+    """Watching changes the filters, so it is done only for a probe that may be about a warning."""
+    if "warns" in probe.options:
+        return "all"
+    if any("Warn" in name or "Deprecat" in name for name in probe.options.get("raises", ())):
+        return "unless errors"
+    return None
+
+
+def with_warnings(observation: Seen | Raised, reply: Record, call: str) -> Observation:
+    issued = tuple(
+        Issued((*each["classes"], *each["known_as"]), each["message"], each["when"], each["is_cut"])
+        for each in reply["warnings"]
+    )
+    details = observation.details
+    if issued:
+        calls_first = sorted(issued, key=lambda each: each.when != "calling")
+        shown = [
+            OwnRecord(category=each.name, message=clip(each.message, LONGEST_TEXT), when=each.when)
+            for each in calls_first[:_MOST_WARNINGS_SHOWN]
+        ]
+        details = OwnRecord(details, warnings=shown)
+    warnings = Warnings(call, issued, is_whole=not reply["more_warnings"])
+    return replace(observation, warnings=warnings, details=details)
+
+
+def shown_call(function: str, probe: Probe) -> str:
+    """The lines of a reproduction that call what the expression `function` gives."""
+    if "warns" in probe.options:
+        return f"{_WATCHED}show(lambda: {spelled(f'watched({function})', probe)})"
+    return f"show(lambda: {spelled(function, probe)})"
 
 
 def observe(probe: Probe, subject: Subject) -> Observation:
     reply = subject.serve(request(probe, subject, probe.target))
     call = clip(spelled(probe.target, probe), 120)
     if reply["status"] == "raised":
-        return replies.raised(reply, subject, probe.target if reply["loading"] else call)
+        raised = replies.raised(reply, subject, probe.target if reply["loading"] else call)
+        return with_warnings(raised, reply, call)
     if reply["status"] not in ("returned", "unreadable"):
         return replies.unobserved(reply, subject)
     value = reply.get("value", "<no JSON form>")
-    if not has_matcher(probe.options) and "raises" not in probe.options:
+    needs_value = has_matcher(probe.options) or "raises" in probe.options
+    if not needs_value and "warns" not in probe.options:
         return Decided(Judgement(Outcome.PASS, f"{call} returned {brief(value)}"), value)
-    if reply["status"] == "unreadable":
+    if needs_value and reply["status"] == "unreadable":
         raise Broken(f"what {call} returned cannot be read: {reply['reason']}")
-    return Seen(f"the result of {call}", value)
+    return with_warnings(Seen(f"the result of {call}", value), reply, call)
 
 
 def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
-    return f"show(lambda: {spelled(f'find({probe.target!r})', probe)})"
+    return shown_call(f"find({probe.target!r})", probe)
 
 
 KIND = Kind(

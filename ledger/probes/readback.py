@@ -43,7 +43,8 @@ def new_sentinel(chance: random.Random) -> Record:
 
 def observe(probe: Probe, subject: Subject) -> Observation:
     sentinel = new_sentinel(random.SystemRandom())
-    reply = subject.serve({"task": "reading_back", "script": probe.target, **sentinel})
+    own = [str(path) for path in subject.modules()]
+    reply = subject.serve({"task": "reading_back", "script": probe.target, "own": own, **sentinel})
     if reply["status"] != "returned":
         return script.failure(reply, subject, f"{probe.target} ({reply.get('during', 'loading')})")
     seen = reply["value"]

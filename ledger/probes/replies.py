@@ -2,6 +2,7 @@
 
 import os
 import re
+from pathlib import Path
 
 from ledger.judge.excerpts import LONGEST_TEXT
 from ledger.model.concealing import OwnRecord
@@ -55,15 +56,16 @@ def raised(reply: Record, subject: Subject, what: str, *, in_script: bool = Fals
         reason = f"{subject.title} does not import{module}: {error}"
     else:
         reason = f"{what} raised {error}"
-    origin = "script" if in_script and reply["origin"] == "subject" else reply["origin"]
-    if any(os.path.lexists(subject.world.root / path) for path in reply.get("missing_files", ())):
-        origin = "sandbox"
+    origin = _origin(reply, subject)
     return Raised(
         reason=reason if reason.endswith((".", "…", "?", "!")) else f"{reason}.",
         classes=(*reply["classes"], *reply.get("known_as", ())),
         origin=origin,
         while_loading=reply["loading"],
-        hint=_hint(origin, subject),
+        hint=_hint(origin, name, reply["loading"] or reply["origin"] == "import", subject),
+        in_script=in_script,
+        message=reply["message"],
+        is_cut=reply.get("is_cut", False),
         details=OwnRecord(
             exception=name,
             message=clip(reply["message"], LONGEST_TEXT),
@@ -72,16 +74,38 @@ def raised(reply: Record, subject: Subject, what: str, *, in_script: bool = Fals
     )
 
 
-def _hint(origin: str, subject: Subject) -> str:
+def _origin(reply: Record, subject: Subject) -> str:
+    if any(os.path.lexists(subject.world.root / path) for path in reply.get("missing_files", ())):
+        return "sandbox"
+    if reply["origin"] == "import" and _is_own_import(reply, subject):
+        return "own-import"
+    return str(reply["origin"])
+
+
+def _is_own_import(reply: Record, subject: Subject) -> bool:
+    # An environment that we did not build may lack what the package declares.
+    if subject.claim.setup.existing and "builtins.ModuleNotFoundError" in reply["classes"]:
+        return False
+    files, own = reply.get("files_at_fault", ()), subject.modules()
+    return bool(files) and all(any(map(Path(file).is_relative_to, own)) for file in files)
+
+
+def _hint(origin: str, name: str, at_import: bool, subject: Subject) -> str:
     claim = subject.claim
     if origin in ("sandbox", "network"):
-        if claim.get("needs", {}).get("network"):
+        if claim.get("needs", {}).get("network") and name != "FileNotFoundError":
             return "That came from the network or the sandbox, not from the subject."
-        return "Probes get no network and none of your files unless `needs` asks for them."
-    setup = claim.setup
+        return (
+            "Probes get no network without `needs.network`, and no files without `needs.workspace`."
+        )
+    if origin == "script":
+        return f"That came from the script; mend it, or add `fails_on: {name}` if it refutes."
+    setup, hints = claim.setup, []
     may_drift = setup.package and not setup.existing and setup.as_of != "release"
     if may_drift and len(subject.environment().pins) > 1:
-        return "A dependency may have moved on; try `dependencies_as_of: release`."
-    if origin == "dependency":
-        return "That came from a dependency; name it in `fails_on` if it refutes the claim."
-    return ""
+        hints.append("A dependency may have moved on; try `dependencies_as_of: release`.")
+    elif origin == "dependency":
+        hints.append("That came from a dependency; name it in `fails_on` if it refutes the claim.")
+    if at_import:
+        hints.append(f"If failing to import refutes the claim, add `fails_on: {name}`.")
+    return " ".join(hints)

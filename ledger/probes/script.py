@@ -33,9 +33,11 @@ def observe(probe: Probe, subject: Subject) -> Observation:
     reply = subject.serve(call.request(probe, subject, function) | {"script": path})
     name = clip(call.spelled(function, probe), 120)
     if reply["status"] != "returned":
-        return failure(reply, subject, path if reply.get("loading") else name)
+        raised = failure(reply, subject, path if reply.get("loading") else name)
+        return call.with_warnings(raised, reply, name)
     value = reply["value"]
-    if "raises" not in probe.options:
+    is_only_warning = "warns" in probe.options and not has_matcher(probe.options)
+    if "raises" not in probe.options and not is_only_warning:
         # A forgotten `return` must neither pass nor refute.
         if value is None and probe.options.get("equals", False) is not None:
             raise Broken(f"{name} returned nothing; return what it saw, or True or False")
@@ -46,12 +48,12 @@ def observe(probe: Probe, subject: Subject) -> Observation:
                 )
             outcome = Outcome.PASS if value else Outcome.FAIL
             return Decided(Judgement(outcome, f"{name} returned {value}"), value)
-    return Seen(f"the result of {name}", value)
+    return call.with_warnings(Seen(f"the result of {name}", value), reply, name)
 
 
 def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
     path, function = probe.target.split("::")
-    return f"show(lambda: {call.spelled(f'runpy.run_path({path!r})[{function!r}]', probe)})"
+    return call.shown_call(f"runpy.run_path({path!r})[{function!r}]", probe)
 
 
 KIND = Kind(

@@ -5,17 +5,23 @@ from __future__ import annotations
 import inspect
 import os
 import sys
+import tokenize
 import types
 from typing import Any, Callable
 
 from .blame import describe
 from .jsonify import TooLarge, jsonify
+from .lazy import ReadingRaised
 from .names import NotThere, resolve
+from .warning_watch import WarningWatch
 
 
 def serve(request: dict[str, Any], send: Callable[[dict[str, Any]], None]) -> None:
     process = os.getpid()
-    reply = _call(request)
+    watch = WarningWatch(request["exceptions"])
+    if request["warnings"]:
+        watch.start(keeps_errors=request["warnings"] == "unless errors")
+    reply = {**_call(request, watch), **watch.report()}
     # A child that the function forked may return here too.
     if os.getpid() == process:
         send(reply)
@@ -25,7 +31,7 @@ def load_script(path: str) -> types.ModuleType:
     # Under a private name, a script cannot shadow the package it is named for.
     module = sys.modules["_probe"] = types.ModuleType("_probe")
     module.__file__ = os.path.abspath(path)
-    with open(path, encoding="utf-8") as file:
+    with tokenize.open(path) as file:
         source = file.read()
     _offer_to_children(path, source)
     exec(compile(source, path, "exec", dont_inherit=True), vars(module))
@@ -64,7 +70,7 @@ def _find(request: dict[str, Any]) -> Any:
     return function
 
 
-def _call(request: dict[str, Any]) -> dict[str, Any]:
+def _call(request: dict[str, Any], watch: WarningWatch) -> dict[str, Any]:
     own = request["own"]
     try:
         function = _find(request)
@@ -82,16 +88,22 @@ def _call(request: dict[str, Any]) -> dict[str, Any]:
             own = [*own, *getattr(package, "__path__", [package.__file__])]
     # Python's own notation, since JSON cannot carry a mapping with numbers for keys.
     args, kwargs = eval(request["arguments"], {"inf": float("inf"), "nan": float("nan")})
+    watch.stage = "calling"
     try:
         value = settled(function(*args, **kwargs))
-        if inspect.isgenerator(value):
-            value = jsonify(value)
-    except TooLarge as error:
-        return {"status": "broken", "reason": str(error)}
     except BaseException as error:
         return describe(error, own, False, request["exceptions"])
+    watch.stage = "converting"
     try:
         return {"status": "returned", "value": jsonify(value)}
+    except ReadingRaised as reading:
+        return describe(reading.error, own, False, request["exceptions"])
+    except MemoryError as error:
+        return describe(error, own, False)
+    except TooLarge as error:
+        # A generator's body is the call itself, and has not come to its end.
+        status = "broken" if inspect.isgenerator(value) else "unreadable"
+        return {"status": status, "reason": str(error)}
     except Exception as error:
         return {"status": "unreadable", "reason": f"{type(error).__name__}: {error}"}
 

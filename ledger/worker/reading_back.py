@@ -8,6 +8,7 @@ from typing import Any, Callable
 from .blame import describe
 from .calling import load_script, settled
 from .jsonify import jsonify
+from .lazy import ReadingRaised
 
 
 def serve(request: dict[str, Any], send: Callable[[dict[str, Any]], None]) -> None:
@@ -24,7 +25,8 @@ def serve(request: dict[str, Any], send: Callable[[dict[str, Any]], None]) -> No
         for stage in _stages(store, request, seen):
             during = stage
     except BaseException as error:
-        send({**describe(error, [], during == "loading"), "during": during})
+        raised = error.error if isinstance(error, ReadingRaised) else error
+        send({**describe(raised, request["own"], during == "loading"), "during": during})
     else:
         send({"status": "returned", "value": seen})
 

@@ -1,0 +1,55 @@
+"""`warns`: whether a call issued a warning, as opposed to the imports around it."""
+
+from ledger.judge.classes import is_among, words_missing
+from ledger.judge.matchers import Options, words_sought
+from ledger.model.observation import Issued, Warnings
+from ledger.model.outcome import Judgement, Outcome
+from ledger.model.values import brief
+
+_DOUBTS = {
+    "importing": "an import inside it issued {}; if that is the one you mean, add `message`",
+    "caught": "{} was issued inside `catch_warnings`, and never reached the caller",
+    "loading": "{} was issued on import, before the call; "
+    "to claim that, import inside a `script` function and add `message`",
+}
+
+
+def of_class(warnings: Warnings, names: list[str]) -> list[Issued]:
+    return [each for each in warnings.issued if any(is_among(n, each.classes) for n in names)]
+
+
+def judge_warnings(warnings: Warnings, options: Options) -> Judgement:
+    call, named = warnings.call, of_class(warnings, options["warns"])
+    fitting = [each for each in named if not words_missing(each.message, options)]
+    for each in fitting:
+        # Imports issue warnings about anything, so only its words can single one out.
+        if each.when == "calling" or (each.when == "importing" and "message" in options):
+            return Judgement(Outcome.PASS, f"{call} issued {_quoted(each)}")
+    if fitting:
+        doubt = _DOUBTS[fitting[0].when].format(_quoted(fitting[0]))
+        return Judgement(Outcome.INCONCLUSIVE, f"{call} gave no such warning itself, but {doubt}")
+    if not warnings.is_whole or any(each.is_cut for each in named):
+        return Judgement(Outcome.INCONCLUSIVE, f"{call} issued more warnings than can be kept")
+    wanted = " or ".join(options["warns"])
+    if "message" in options:
+        wanted += f" that says {' and '.join(map(brief, words_sought(options, 'message')))}"
+    others = [each for each in named or warnings.issued if each.when == "calling"]
+    instead = f"; it issued {', '.join(map(_quoted, others[:3]))}" if others else ""
+    return Judgement(Outcome.FAIL, f"{call} issued no {wanted}{instead}")
+
+
+def mistaken_for_raising(warnings: Warnings | None, options: Options) -> Judgement | None:
+    """People say "raises a DeprecationWarning" of a call that only issues one."""
+    if not warnings or "warns" in options:
+        return None
+    names = [n for n in options["raises"] if n.split(".")[-1] not in ("Exception", "BaseException")]
+    for each in of_class(warnings, names):
+        if each.when != "loading":
+            remedy = f"write `warns: {each.name}` in place of `raises`"
+            reason = f"{warnings.call} issued {_quoted(each)} as a warning; {remedy}"
+            return Judgement(Outcome.INCONCLUSIVE, reason)
+    return None
+
+
+def _quoted(warning: Issued) -> str:
+    return f"{warning.name} {brief(warning.message)}"
