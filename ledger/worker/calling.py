@@ -11,7 +11,7 @@ from typing import Any, Callable
 
 from .blame import describe
 from .jsonify import TooLarge, jsonify
-from .lazy import ReadingRaised
+from .lazy import ReadingRaised, read
 from .names import NotThere, resolve
 from .warning_watch import WarningWatch
 
@@ -94,6 +94,8 @@ def _call(request: dict[str, Any], watch: WarningWatch) -> dict[str, Any]:
     except BaseException as error:
         return describe(error, own, False, request["exceptions"])
     watch.stage = "converting"
+    if inspect.isgenerator(value):
+        value = read(value)
     try:
         return {"status": "returned", "value": jsonify(value)}
     except ReadingRaised as reading:
