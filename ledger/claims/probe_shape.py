@@ -12,6 +12,12 @@ from ledger.probes import KINDS
 from ledger.probes.kind import Kind
 
 
+def _has_number(value: Json) -> bool:
+    if isinstance(value, list | dict):
+        return any(map(_has_number, value.values() if isinstance(value, dict) else value))
+    return is_number(value)
+
+
 def _rules(kind: Kind, probe: Record) -> Iterator[str]:
     judged = has_matcher(probe) or "state" in probe
     if "state" in probe and ("path" in probe or "equals" in probe):
@@ -19,13 +25,17 @@ def _rules(kind: Kind, probe: Record) -> Iterator[str]:
     if not judged and (kind.needs_matcher or "path" in probe):
         usable = ", ".join(name for name in kind.options if name in MATCHERS or name == "state")
         yield f"nothing judges what this `{kind.name}` probe sees. Add one of {usable}."
-    if "within" in probe and not is_number(typed(probe.get("equals"))):
-        yield "`within` is a distance from a number. Add `equals` with that number."
+    if "within" in probe and not _has_number(typed(probe.get("equals"))):
+        yield "`within` is a distance from a number. Add `equals` with one, or with a list of them."
     if judged and probe.get("exists") is False:
         yield "what does not exist has no value to judge. Remove `exists` or the other matchers."
     if judged and "raises" in probe:
         yield "a call that raises has no value to judge. Remove `raises` or the other matchers."
-    for name in {"contains", "lacks"} & probe.keys():
+    if "message" in probe and "raises" not in probe and "warns" not in probe:
+        yield "`message` is the text of an exception or a warning. Add `raises` or `warns`."
+    if {"message", "raises", "warns"} <= probe.keys():
+        yield "`message` could be the exception's or the warning's. Make two probes, in a list."
+    for name in {"contains", "lacks", "message"} & probe.keys():
         sought = probe[name] if isinstance(probe[name], list) else [probe[name]]
         if not sought or any(item is None or not str(item).strip() for item in sought):
             yield f"`{name}` is empty, which decides nothing. Give it words; quote a leading #."

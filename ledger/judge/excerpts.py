@@ -8,6 +8,7 @@ from itertools import islice
 from ledger.judge.matchers import Options, words_sought
 from ledger.judge.patterns import spans_of
 from ledger.model.concealing import portion
+from ledger.model.typed import Typed, plain
 from ledger.model.values import Json, clip, compact
 
 LONGEST_TEXT = 4000
@@ -39,6 +40,8 @@ def _starts_sought(text: str, options: Options) -> Iterator[list[int]]:
 
 def excerpt(value: Json, options: Options) -> Json:
     """A long text becomes the lines that were sought, and a large value its beginning."""
+    if isinstance(value, Typed):
+        value = plain(value)
     if isinstance(value, str) and len(value) > LONGEST_TEXT:
         lines: dict[str, None] = {}
         for _, line in lines_sought(value, options):
@@ -52,6 +55,8 @@ def excerpt(value: Json, options: Options) -> Json:
 
 def _finite(value: Json) -> Json:
     """JSON has no NaN or infinity."""
+    if isinstance(value, Typed):
+        value = plain(value)
     if isinstance(value, dict):
         return type(value)({key: _finite(item) for key, item in value.items()})
     if isinstance(value, list):

@@ -4,7 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from decimal import ROUND_HALF_UP, Decimal, localcontext
+from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_UP, Decimal, localcontext
+from fractions import Fraction
 
 _GROUP_SPACES = "\u00a0\u2009\u202f"
 _NUMBER = r"(?:(?:\d{1,3}(?:[,'’_]\d{3})+(?!\d)|\d+)(?:[.,]\d+)*|\.\d+)(?:[eE][-+]?\d{1,3}\b)?"
@@ -136,17 +137,26 @@ def states(text: str, written: str) -> bool:
     return any(wanted.is_stated_by(figure) for figure in figures_in(text))
 
 
-def rounds_to(value: float, written: str) -> bool:
+def rounds_to(value: float | Decimal | Fraction, written: str) -> bool:
     """Half up, at the precision that the figure is written with."""
     figure = parse_figure(written)
     if not all(isinstance(number, Decimal) for number in figure.numbers):
         return False
     low, high = Decimal(figure.numbers[0]), Decimal(figure.numbers[-1])
-    with localcontext(prec=400):
-        # Twelve digits drop binary noise, so that 0.1 + 0.05 rounds as 0.15 does.
-        exact = Decimal(value if isinstance(value, int) else f"{value:.12g}")
+    with localcontext(prec=len(written) + 4000, Emax=MAX_EMAX, Emin=MIN_EMIN):
+        if isinstance(value, Fraction):
+            exact = Decimal(value.numerator) / value.denominator
+        elif isinstance(value, float):
+            # Twelve digits drop binary noise, so that 0.1 + 0.05 rounds as 0.15 does.
+            is_long = len(high.as_tuple().digits) >= 12
+            exact = Decimal(repr(value) if is_long else f"{value:.12g}")
+        else:
+            exact = Decimal(value)
         exact /= _SCALES.get(figure.unit, 1)
         # A share up to 1 is a fraction; a larger one can only be a percentage already.
         if figure.unit == "%" and (abs(exact) <= 1 or high > 100):
             exact *= 100
+        # Far too large to round to it, and perhaps to be rounded at all.
+        if exact and exact.adjusted() > max(low.adjusted(), high.adjusted()) + 1:
+            return False
         return low <= exact.quantize(high if exact > high else low, ROUND_HALF_UP) <= high

@@ -1,31 +1,20 @@
 """The matchers that judge a value. Each says what it saw, in words that follow the value's name."""
 
-import math
-import re
-import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from decimal import Decimal
 
+from ledger.judge.equality import Doubt, any_of, compare
+from ledger.judge.instances import classes_of, is_instance
+from ledger.judge.numbers import exact, is_numeric, may_have_lost_digits, quantity, written
 from ledger.judge.patterns import spans_of
+from ledger.judge.searching import is_binary, search, texts_of
+from ledger.judge.searching import plain_words as plain_words
 from ledger.model.concealing import portion
 from ledger.model.outcome import Judgement, Outcome
-from ledger.model.values import (
-    NUMBER,
-    PAIRS,
-    Json,
-    brief,
-    clip,
-    compact,
-    count,
-    fold,
-    is_number,
-    spelling,
-    typed,
-)
+from ledger.model.typed import bare, by_key, core, kind_of
+from ledger.model.values import Json, brief, clip, compact, count, is_number, spelling, typed
 
 Options = Mapping[str, Json]
-_NUMERAL = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
-_TYPOGRAPHY = str.maketrans("‘’“”", "''\"\"", "\u00ad\u200b\ufe0f")
 
 
 def _decided(holds: bool, reason: str) -> Judgement:
@@ -36,13 +25,6 @@ def _undecided(reason: str) -> Judgement:
     return Judgement(Outcome.INCONCLUSIVE, reason)
 
 
-def plain_words(text: str) -> str:
-    """Text without the differences that a reader does not see."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", text).translate(_TYPOGRAPHY)
-    return fold(text)
-
-
 def words_sought(options: Options, *names: str) -> list[str]:
     """What these matchers look for, as it was written. Each takes one thing, or a list."""
     given = (options.get(name, []) for name in names)
@@ -51,121 +33,132 @@ def words_sought(options: Options, *names: str) -> list[str]:
     ]
 
 
-def _as_number(value: Json) -> int | float | None:
-    if isinstance(value, str) and _NUMERAL.fullmatch(value.strip()):
-        return float(value)
-    return value if is_number(value) and value == value else None
-
-
 def is_equal(value: Json, literal: Json) -> bool:
-    if is_number(literal) or (isinstance(literal, dict) and NUMBER in literal):
-        if isinstance(value, str):
-            return value.strip() == spelling(literal)
-        number = typed(literal)
-        return is_number(value) and (value == number or (value != value and number != number))
-    if isinstance(literal, list):
-        same_length = isinstance(value, list) and len(value) == len(literal)
-        return same_length and all(map(is_equal, value, literal))
-    if isinstance(literal, dict):
-        # Observed keys became text on their way into JSON.
-        wanted = {spelling(key): item for key, item in literal.get(PAIRS, literal.items())}
-        same_keys = isinstance(value, dict) and value.keys() == wanted.keys()
-        return same_keys and all(is_equal(value[key], item) for key, item in wanted.items())
-    return type(value) is type(literal) and value == literal
+    return compare(value, literal) is True
 
 
 def equals(value: Json, literal: Json, options: Options) -> Judgement:
-    is_spelled = isinstance(literal, dict) and NUMBER in literal
-    wanted = spelling(literal) if is_spelled else brief(typed(literal))
-    if "within" not in options:
-        holds = is_equal(value, literal)
-    elif (number := _as_number(value)) is None:
-        return _undecided(f"is {brief(value)}, which is not a number")
-    else:
-        # In decimal, so that 0.3 is within 0.1 of 0.4.
-        distance = abs(Decimal(str(number)) - Decimal(str(typed(literal))))
-        holds = distance <= Decimal(str(options["within"]))
-        wanted = f"within {options['within']} of {wanted}"
-        if holds:
-            return _decided(True, f"is {brief(value)}, {wanted}")
-    shown = brief(value)
-    if isinstance(value, str) and not holds and shown == wanted:
+    wanted = clip(spelling(literal)) if is_numeric(literal) else brief(typed(literal))
+    shown, within = brief(value), options.get("within")
+    if within is not None and is_numeric(literal) and exact(value) is quantity(value) is None:
+        return _undecided(f"is {shown}, which is not a number")
+    holds = compare(value, literal, within)
+    if isinstance(holds, Doubt):
+        return _undecided(f"is {shown}, which may or may not be {wanted}: {holds.reason}")
+    if within is not None:
+        return _decided(holds, f"is {shown}, {'' if holds else 'not '}within {within} of {wanted}")
+    if isinstance(bare(value), str) and not holds and shown == wanted:
         shown = clip(compact(value))  # They differ in white space alone.
     return _decided(holds, f"is {shown}" if holds else f"is {shown}, not {wanted}")
 
 
-def _search(value: Json, literal: Json) -> list[tuple[str, bool]] | None:
-    """For each thing sought, whether it is there. None where there is nothing to search."""
-    several = literal if isinstance(literal, list) else [literal]
-    if isinstance(value, str):
-        text = plain_words(value)
-        return [(brief(words), plain_words(words) in text) for words in map(spelling, several)]
-    if not isinstance(value, list):
-        return None
-    if any(is_equal(item, literal) for item in value):
-        several = [literal]
-    return [
-        (brief(typed(sought)), any(is_equal(item, sought) for item in value)) for sought in several
-    ]
+def has_type(value: Json, names: str | list[str], options: Options) -> Judgement:
+    names = [names] if isinstance(names, str) else names
+    holds = any_of(is_instance(value, name) for name in names)
+    if isinstance(holds, Doubt):
+        return _undecided(f"is {brief(value, 80)}: {holds.reason}")
+    own, wanted = classes_of(value)[0].removeprefix("builtins."), " or ".join(names)
+    if not holds:
+        return _decided(False, f"is of type {own}, not {wanted}")
+    return _decided(True, f"is of type {wanted}")
 
 
 def _unsearchable(value: Json) -> Judgement:
-    advice = "; pick a part with `path`, or use `has_field`" if isinstance(value, dict) else ""
+    advice = (
+        "; pick a part with `path`, or use `has_field`" if isinstance(bare(value), dict) else ""
+    )
     return _undecided(f"is {brief(value, 80)}, which is neither text nor a list{advice}")
 
 
 def _glimpse(value: Json) -> str:
-    return f": it is {brief(value)}" if isinstance(value, list) or len(value) <= 200 else ""
+    is_long_text = isinstance(bare(value), str) and len(bare(value)) > 200
+    return "" if is_long_text else f": it is {brief(value)}"
+
+
+def _doubted(value: Json, found: list[tuple[str, bool | Doubt]]) -> Judgement | None:
+    for sought, there in found:
+        if isinstance(there, Doubt):
+            return _undecided(f"is {brief(value, 80)}, which may contain {sought}: {there.reason}")
+    return None
 
 
 def contains(value: Json, literal: Json, options: Options) -> Judgement:
-    if (found := _search(value, literal)) is None:
+    if (found := search(value, literal)) is None:
         return _unsearchable(value)
-    if absent := [sought for sought, there in found if not there]:
+    if absent := [sought for sought, there in found if there is False]:
         return _decided(False, f"lacks {', '.join(absent)}{_glimpse(value)}")
-    return _decided(True, f"contains {', '.join(dict(found))}")
+    return _doubted(value, found) or _decided(True, f"contains {', '.join(dict(found))}")
 
 
 def lacks(value: Json, literal: Json, options: Options) -> Judgement:
-    if (found := _search(value, literal)) is None:
+    if (found := search(value, literal)) is None:
         return _unsearchable(value)
-    if not (value.strip() if isinstance(value, str) else value):
+    content = bare(value)
+    if not (content.strip() if isinstance(content, str) else content):
         return _undecided("is empty, and what is empty lacks everything")
     if present := [sought for sought, there in found if there]:
         return _decided(False, f"contains {', '.join(present)}")
-    return _decided(True, f"lacks {', '.join(dict(found))}")
+    return _doubted(value, found) or _decided(True, f"lacks {', '.join(dict(found))}")
 
 
 def matches(value: Json, pattern: str, options: Options) -> Judgement:
-    if not (isinstance(value, str) or is_number(value)):
+    texts = texts_of(value) or ([str(bare(value))] if is_number(bare(value)) else [])
+    if not texts or (is_binary(value) and not pattern.isascii()):
         return _undecided(f"is {brief(value, 80)}, which is not text")
-    if spans := spans_of(pattern, str(value), 1):
-        return _decided(True, f"has {brief(portion(str(value), *spans[0]))}, matching /{pattern}/")
-    return _decided(False, f"has no match for /{pattern}/{_glimpse(str(value))}")
+    for text in texts:
+        if spans := spans_of(pattern, text, 1):
+            # Read a byte at a time, a secret's UTF-8 would not be recognised.
+            found = "bytes" if is_binary(value) else brief(portion(text, *spans[0]))
+            return _decided(True, f"has {found}, matching /{pattern}/")
+    return _decided(False, f"has no match for /{pattern}/{_glimpse(value)}")
 
 
-def _bound(words: str, otherwise: str, holds: Callable[[float, float], bool]) -> "Matcher":
+def _bound(words: str, otherwise: str, holds: Callable[[Decimal, Decimal], bool]) -> "Matcher":
     def match(value: Json, limit: float, options: Options) -> Judgement:
-        if (number := _as_number(value)) is None:
+        if (number := quantity(value)) is None:
             return _undecided(f"is {brief(value, 80)}, which is not a number")
-        within = holds(number, limit)
-        return _decided(within, f"is {brief(value)}, {words if within else otherwise} {limit}")
+        if may_have_lost_digits(limit, number):
+            return _undecided(f"is {brief(value)}, and a bound keeps too few digits to tell")
+        within = holds(number, written(limit))
+        side = words if within else otherwise
+        return _decided(within, f"is {brief(value)}, {side} {clip(str(limit))}")
 
     return match
 
 
+def _field_names(value: Json) -> Collection[str] | None:
+    value = core(value)
+    if kind_of(value) in ("record", "object"):
+        return [*(name for name, _ in value.pairs), *value.attributes]
+    if kind_of(value) == "series":
+        return by_key(value.pairs)
+    return bare(value) if isinstance(bare(value), dict) else None
+
+
+def _records(value: Json) -> list[Json] | None:
+    """A series is a record by its labels, unless it holds records."""
+    items = bare(value)
+    if not isinstance(items, list):
+        return None
+    if kind_of(value) == "series" and any(_field_names(item) is None for item in items):
+        return None
+    return items
+
+
 def _field(wanted: bool) -> "Matcher":
     def match(value: Json, names: list[str], options: Options) -> Judgement:
-        records = value if isinstance(value, list) else [value]
-        if not records or value == {}:
+        several = _records(value)
+        found = [_field_names(record) for record in ([value] if several is None else several)]
+        records = [fields for fields in found if fields is not None]
+        if not found or bare(value) == {}:
             return _undecided("has no records to look at")
-        if not all(isinstance(record, dict) for record in records):
+        if len(records) < len(found):
             return _undecided(f"is {brief(value, 80)}, which is not a mapping or a list of them")
         good = sum(all((name in record) == wanted for name in names) for record in records)
         having = good if wanted else len(records) - good
         fields = ", ".join(names)
-        keys = f" (keys: {clip(', '.join(records[0]))})" if not having else ""
-        if isinstance(value, list):
+        keys = f" (keys: {clip(', '.join(records[0]))})" if not having and records[0] else ""
+        if several is not None:
             reason = f"has {fields} in {having} of {count(len(records), 'record')}{keys}"
         else:
             reason = f"has {fields}" if having else f"has no {fields}{keys}"
@@ -176,22 +169,25 @@ def _field(wanted: bool) -> "Matcher":
     return match
 
 
-def figure(value: Json, written: str, options: Options) -> Judgement:
+def figure(value: Json, stated: str, options: Options) -> Judgement:
     from ledger.judge.figures import figures_in, rounds_to, states
 
-    if isinstance(value, str):
-        if states(value, written):
-            return _decided(True, f"states {written}")
+    number = exact(value)
+    if number is None and not is_binary(value) and (texts := texts_of(value)):
+        text = texts[0]
+        if states(text, stated):
+            return _decided(True, f"states {stated}")
         # The digits in a secret are no figures to list.
-        shown = figures_in(portion(value, 0, len(value)))
-        others = list(dict.fromkeys(found.text for found in shown))
+        others = list(dict.fromkeys(f.text for f in figures_in(portion(text, 0, len(text)))))
         seen = f" (it has {', '.join(others) or 'no figure'})" if len(others) <= 8 else ""
-        return _decided(False, f"does not state {written}{seen}")
-    if not is_number(value) or not math.isfinite(value):
+        return _decided(False, f"does not state {stated}{seen}")
+    if number is None or (isinstance(number, Decimal) and not number.is_finite()):
         return _undecided(f"is {brief(value, 80)}, which is neither text nor a number")
-    holds = rounds_to(value, written)
+    is_float = isinstance(core(value), float)
+    holds = rounds_to(core(value) if is_float else number, stated)
+    shown = f"{core(value):.6g}" if is_float else brief(value, 40)
     return _decided(
-        holds, f"is {value:.6g}, which {'rounds' if holds else 'does not round'} to {written}"
+        holds, f"is {shown}, which {'rounds' if holds else 'does not round'} to {stated}"
     )
 
 
@@ -206,4 +202,5 @@ MATCHERS: dict[str, Matcher] = {
     "has_field": _field(wanted=True),
     "lacks_field": _field(wanted=False),
     "figure": figure,
+    "type": has_type,
 }

@@ -137,9 +137,10 @@ class Number:
     allows: Callable[[float], bool] = lambda _: True
 
     def read(self, node: Node, name: str, notes: Notes) -> Json:
-        if isinstance(node.value, str) and len(node.value) < 100 and _NUMBER.fullmatch(node.value):
-            number = parse_number(node.value)
-            if math.isfinite(number) and self.allows(number):
+        text = node.value
+        if isinstance(text, str) and len(text) <= _LONGEST_NUMBER and _NUMBER.fullmatch(text):
+            number = parse_number(text)
+            if abs(number) < math.inf and self.allows(number):
                 return number
         return _wrong(node, name, self.wanted, notes)
 

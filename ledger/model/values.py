@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 from ledger.model.concealing import portion
+from ledger.model.typed import Typed, core, plain
 
 Json: TypeAlias = Any
 Record: TypeAlias = dict[str, Any]
@@ -15,7 +16,16 @@ Record: TypeAlias = dict[str, Any]
 NUMBER = "$number"  # a number with its spelling, as in 1.10, 0x1F or .inf
 PAIRS = "$pairs"  # a mapping whose keys are not all plain text
 
-_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False)
+
+def _shown(value: object) -> Json:
+    if not isinstance(value, Typed):
+        raise TypeError(f"{type(value).__name__} is not JSON")
+    return plain(value)
+
+
+_ENCODER = json.JSONEncoder(
+    ensure_ascii=False, separators=(",", ":"), check_circular=False, default=_shown
+)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -94,9 +104,15 @@ def tail(text: str, limit: int) -> str:
 
 
 def brief(value: Json, limit: int = 160) -> str:
+    if isinstance(value := core(value), Typed):
+        if value.kind == "number":
+            return clip(value.also[0], limit)
+        if value.kind == "bytes":
+            return f"b{brief(value.value, limit)}"
+        value = plain(value)
     if isinstance(value, str):
         return f'"{clip(fold(clip(value, limit * 8)), limit)}"'
-    return clip(json.dumps(value, ensure_ascii=False), limit)
+    return clip(json.dumps(value, ensure_ascii=False, default=_shown), limit)
 
 
 def in_full(value: Json) -> str:

@@ -69,6 +69,7 @@ VALUE_MATCHERS: Fields = {
     "has_field": ListOf(Text(), may_be_empty=False),
     "lacks_field": ListOf(Text(), may_be_empty=False),
     "figure": Text("a figure, such as 96.6%", parse=_figure),
+    "type": ListOf(Text("the name of a class, such as str", parse=_dotted), may_be_empty=False),
 }
 TEXT_MATCHERS: Fields = {
     name: VALUE_MATCHERS[name] for name in ("equals", "contains", "lacks", "matches", "figure")
@@ -80,8 +81,20 @@ CALL_OPTIONS: Fields = {
     "kwargs": MapOf(Literal(), ordered=True),
     **VALUE_MATCHERS,
     "raises": _EXCEPTIONS,
+    "warns": _EXCEPTIONS,
+    "message": Literal(),
     **FAILS_ON,
 }
+
+
+def attributes_wanted(probe: Probe) -> list[str]:
+    """The attributes that a worker must read for the matchers, as often as each is named."""
+    names = [*probe.options.get("has_field", ()), *probe.options.get("lacks_field", ())]
+    if path := probe.options.get("path"):
+        from ledger.judge.paths import field_mentions
+
+        names += field_mentions(path)
+    return names
 
 
 def needs_environment(probe: Probe, claim: Claim) -> Iterator[str]:

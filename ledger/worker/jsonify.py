@@ -11,6 +11,8 @@ import types
 from collections.abc import Iterable, Iterator, Mapping, Set
 from typing import Any
 
+from .lazy import read
+
 MOST_ITEMS = 1_000_000
 DEEPEST = 100
 
@@ -37,7 +39,7 @@ def _convert(value: Any, parents: tuple[int, ...], counter: Iterator[int]) -> An
         if len(dict(pairs)) < len(pairs):
             raise ValueError("two keys of a mapping are the same as text")
         return dict(pairs)
-    items = [_convert(item, parents, counter) for item in value]
+    items = [_convert(item, parents, counter) for item in read(value)]
     return sorted(items, key=repr) if isinstance(value, Set) else items
 
 
