@@ -27,15 +27,24 @@ def show(observe):
 """,
     "find": """
 def find(name):
-    path, *rest = name.split(".")
-    found = __import__(path)
-    for part in rest:
-        path += "." + part
-        is_package = hasattr(found, "__path__")
-        if is_package and not hasattr(found, part) and importlib.util.find_spec(path):
-            importlib.import_module(path)
-        found = getattr(found, part)
-    return found
+    # The attribute a.b may not be the module a.b, so import ever more of the name.
+    parts, failure = name.split("."), None
+    for end in range(1, len(parts) + 1):
+        path = ".".join(parts[:end])
+        try:
+            __import__(path)
+        except ModuleNotFoundError as error:
+            raise failure if failure and error.name == path else error from None
+        found = sys.modules[path]
+        try:
+            for part in parts[end:]:
+                if not hasattr(found, part) and hasattr(found, "__path__"):
+                    __import__(found.__name__, fromlist=[part])
+                found = getattr(found, part)
+            return found
+        except Exception as error:
+            failure = error
+    raise failure
 """,
     "download": """
 def download(name, url, sha256):

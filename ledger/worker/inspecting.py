@@ -11,8 +11,9 @@ import os
 import sys
 from typing import Any, Callable, Dict, NamedTuple
 
+from .absence import MISSING, NotThere
 from .blame import describe
-from .names import MISSING, NotThere, peek, step
+from .names import ambiguity, namesakes, peek, step
 from .questions import QUESTIONS
 
 Send = Callable[[Dict[str, Any]], None]
@@ -45,7 +46,7 @@ def _explore(walks: list[Walk], send: Send) -> None:
             send({"busy": [walk.number]})
             send({"number": walk.number, "reply": _answer(walk)})
         else:
-            branches.setdefault(_next_step(walk), []).append(walk)
+            branches.setdefault(tuple(walk.parts[: walk.depth + 1]), []).append(walk)
     groups = list(branches.values())
     # A fork loses threads. Without one, the tool starts a new worker for what stays unanswered.
     threading = sys.modules.get("threading")
@@ -58,17 +59,11 @@ def _explore(walks: list[Walk], send: Send) -> None:
 
 def _advance(walk: Walk) -> Walk:
     while 0 < walk.depth < len(walk.parts):
-        found = peek(walk.found, walk.parts, walk.depth)
+        found = peek(walk.found, walk.parts[walk.depth])
         if found is MISSING:
             break
         walk = walk.onto(found)
     return walk
-
-
-def _next_step(walk: Walk) -> tuple[str, ...]:
-    # Where the name is there already, what follows decides between it and a hidden module.
-    ambiguous = walk.parts[walk.depth] in getattr(walk.found, "__dict__", ())
-    return tuple(walk.parts[: walk.depth + 1 + ambiguous])
 
 
 def _in_a_fork(walks: list[Walk], send: Send) -> None:
@@ -86,7 +81,7 @@ def _take_step(walks: list[Walk], send: Send) -> None:
     send({"busy": [walk.number for walk in walks]})
     first = walks[0]
     try:
-        found = step(first.found, first.parts, first.depth)
+        found = step(first.found, first.parts[: first.depth + 1])
     except NotThere as absence:
         reply = absence.reply
     except BaseException as error:
@@ -99,8 +94,19 @@ def _take_step(walks: list[Walk], send: Send) -> None:
 
 
 def _answer(walk: Walk) -> dict[str, Any]:
+    question = walk.question
+    reply = _ask(walk.found, question)
+    if question["ask"] == "attribute" and not question["value"]:
+        return reply  # It is there, whichever of its namesakes is meant.
+    for module, other in namesakes(walk.found, walk.parts):
+        if _ask(other, question) != reply:
+            return ambiguity(question["target"], module).reply
+    return reply
+
+
+def _ask(found: Any, question: dict[str, Any]) -> dict[str, Any]:
     try:
-        return {"status": "found", **QUESTIONS[walk.question["ask"]](walk.found, walk.question)}
+        return {"status": "found", **QUESTIONS[question["ask"]](found, question)}
     except NotThere as absence:
         return absence.reply
     except Exception as error:

@@ -1,21 +1,23 @@
-"""Follows a dotted name one step at a time, and tells "absent" from "could not look"."""
+"""Follows a dotted name one step at a time, and tells "absent" from "could not look".
+
+`a.b.c` may be reached by attribute access, by `from a.b import c` or by `import a.b.c`. These part
+ways where the attribute `a.b` is not the module `a.b`, so a name is absent only if all fail.
+"""
 
 from __future__ import annotations
 
-import ast
 import importlib
 import importlib.util
 import inspect
-import os
 import re
 import sys
 import types
-from typing import Any
+from typing import Any, Iterator
 
+from .absence import MISSING, absence_of
+from .absence import NotThere as NotThere
 from .blame import chain, raised_by_import
-from .jsonify import declared_fields
 
-MISSING: Any = object()
 _REMOVED = re.compile(r"\b(been|was) (re)?moved\b")
 _PLAIN_MEMBERS = (
     types.FunctionType,
@@ -27,19 +29,10 @@ _PLAIN_MEMBERS = (
 )
 
 
-class NotThere(Exception):
-    """The name leads nowhere. `reply` says how sure that is."""
-
-    def __init__(self, status: str, **facts: Any) -> None:
-        self.reply = {"status": status, **facts}
-
-
-def peek(holder: Any, parts: list[str], depth: int) -> Any:
+def peek(holder: Any, name: str) -> Any:
     """The next step, if taking it runs no vendor code. Otherwise MISSING."""
-    name = parts[depth]
     if type(holder) is types.ModuleType:
-        found = vars(holder).get(name, MISSING)
-        return MISSING if _may_hide_module(holder, found, parts, depth) else found
+        return vars(holder).get(name, MISSING)
     if isinstance(holder, type):
         member = inspect.getattr_static(holder, name, MISSING)
         if type(member) in _PLAIN_MEMBERS or not hasattr(type(member), "__get__"):
@@ -47,168 +40,118 @@ def peek(holder: Any, parts: list[str], depth: int) -> Any:
     return MISSING
 
 
-def step(holder: Any, parts: list[str], depth: int) -> Any:
-    """The next step, importing a module if that is what it takes."""
-    name, path = parts[depth], ".".join(parts[: depth + 1])
-    if depth == 0:
-        if name not in sys.modules and importlib.util.find_spec(name) is None:
-            raise NotThere("no-module", name=name)
-        return importlib.import_module(name)
-    failure = None
-    try:
-        found = getattr(holder, name)
-    except AttributeError as error:
-        found, failure = MISSING, error
-    except ImportError as error:
-        # A lazy package may try every unknown name as a submodule, or say that a name is gone.
-        gone = not error.name and chain(error) == [error] and _REMOVED.search(str(error))
-        if error.name != path and (not gone or raised_by_import(error)):
-            raise
-        found = MISSING
-    if isinstance(holder, types.ModuleType) and (
-        found is MISSING or _may_hide_module(holder, found, parts, depth)
-    ):
-        module = f"{holder.__name__}.{name}"
-        if _is_module(module, holder):
-            return importlib.import_module(module)
-    if found is not MISSING:
-        return found
-    if failure and _hides_breakage(failure, path):
-        raise failure
-    raise _absence(holder, name, ".".join(parts[:depth]))
+def step(holder: Any, parts: list[str]) -> Any:
+    """What `parts` names, given what all but its last part named. It imports what it must."""
+    if len(parts) == 1:
+        if parts[0] not in sys.modules and importlib.util.find_spec(parts[0]) is None:
+            raise NotThere("no-module", name=parts[0])
+        return importlib.import_module(parts[0])
+    failures = []
+    for candidate in _holders(holder, parts[:-1]):
+        try:
+            return _member(candidate, parts)
+        except Exception as failure:
+            failures.append(failure)
+    raise max(failures, key=_doubt)
 
 
 def resolve(name: str) -> Any:
     parts, found = name.split("."), None
-    for depth in range(len(parts)):
-        found = step(found, parts, depth)
+    for end in range(1, len(parts) + 1):
+        found = step(found, parts[:end])
+    for module, _ in namesakes(found, parts):
+        raise ambiguity(name, module)
     return found
 
 
-def _is_module(name: str, parent: types.ModuleType) -> bool:
+def namesakes(found: Any, parts: list[str]) -> Iterator[tuple[str, Any]]:
+    """Other things that go by the same name, each with the hidden module that leads to it."""
+    # After `from .thing import thing`, everybody means the function and not its module.
+    longest = len(parts) if isinstance(found, types.ModuleType) else len(parts) - 1
+    for end in range(2, longest + 1):
+        path = ".".join(parts[:end])
+        module = sys.modules.get(path)
+        attribute = peek(sys.modules.get(".".join(parts[: end - 1])), parts[end - 1])
+        if module is None or attribute is MISSING or attribute is module:
+            continue
+        for other in (attribute, module):
+            for name in parts[end:]:
+                other = peek(other, name)
+            same = other is found or (inspect.ismethod(other) and other == found)
+            if other is not MISSING and not same:
+                yield path, other
+
+
+def ambiguity(name: str, module: str) -> NotThere:
+    reason = (
+        f"{name} names two different things, as the attribute {module} is not the module "
+        f"{module}; a `script` probe can import the one that you mean"
+    )
+    return NotThere("undecided", reason=reason)
+
+
+def _holders(first: Any, parts: list[str]) -> Iterator[Any]:
+    """All that `parts` can name: each importable start of it, followed by attribute access."""
+    yield first
+    seen = [first]
+    for end in range(1, len(parts) + 1):
+        path = ".".join(parts[:end])
+        if not _is_module(path):
+            continue
+        holder = importlib.import_module(path)
+        try:
+            for further in range(end + 1, len(parts) + 1):
+                holder = _member(holder, parts[:further])
+        except NotThere:
+            continue
+        if not any(holder is other for other in seen):
+            seen.append(holder)
+            yield holder
+
+
+def _member(holder: Any, parts: list[str]) -> Any:
+    name, path = parts[-1], ".".join(parts)
+    try:
+        return getattr(holder, name)
+    except Exception as error:
+        failure = error
+    # A module that is held under an alias keeps its submodules under its own name.
+    own_path = f"{holder.__name__}.{name}" if isinstance(holder, types.ModuleType) else path
+    for module in (own_path, path):
+        if _is_module(module):
+            return importlib.import_module(module)
+    if _means_absent(failure, (own_path, path)):
+        raise absence_of(holder, name, ".".join(parts[:-1]))
+    raise failure
+
+
+def _is_module(name: str) -> bool:
     if name in sys.modules:
-        return True
+        return sys.modules[name] is not None
+    parent = sys.modules.get(name.rpartition(".")[0])
     return hasattr(parent, "__path__") and importlib.util.find_spec(name) is not None
 
 
-def _may_hide_module(holder: Any, found: Any, parts: list[str], depth: int) -> bool:
-    """`from .thing import thing` hides the module, whose other names can still be imported."""
-    if found is MISSING or isinstance(found, types.ModuleType) or depth + 1 == len(parts):
+def _means_absent(error: Exception, paths: tuple[str, ...]) -> bool:
+    """Whether reading an attribute failed for want of it, and not because something is broken."""
+    if isinstance(error, AttributeError):
+        return not any(
+            raised_by_import(link) or (isinstance(link, ImportError) and link.name not in paths)
+            for link in chain(error)
+        )
+    if not isinstance(error, ImportError):
         return False
-    if inspect.getattr_static(found, parts[depth + 1], MISSING) is not MISSING:
-        return False
-    return "__path__" in vars(holder)
+    # A lazy package may try every unknown name as a submodule, or say that a name is gone.
+    if error.name:
+        return error.name in paths
+    says_gone = chain(error) == [error] and _REMOVED.search(str(error))
+    return bool(says_gone) and not raised_by_import(error)
 
 
-def _hides_breakage(error: AttributeError, path: str) -> bool:
-    return any(
-        raised_by_import(link) or (isinstance(link, ImportError) and link.name != path)
-        for link in chain(error)
-    )
-
-
-def _absence(holder: Any, name: str, path: str) -> NotThere:
-    doubt = None
-    if isinstance(holder, type):
-        doubt = instance_hint(holder, name)
-    elif isinstance(holder, types.ModuleType):
-        doubt = _module_hint(holder, name)
-    elif hasattr(type(holder), "__get__") and not inspect.isroutine(holder):
-        doubt = f"{path} has a value only on instances"
-    elif inspect.getattr_static(holder, name, MISSING) is not MISSING:
-        doubt = "it is defined, but reading it raised AttributeError"
-    if doubt:
-        return NotThere("undecided", reason=f"{path} has no attribute {name} here, but {doubt}")
-    import difflib
-
-    names = {other.lower(): other for other in dir(holder) if not other.startswith("__")}
-    if isinstance(holder, types.ModuleType) and hasattr(holder, "__path__"):
-        import pkgutil
-
-        names.update((m.name.lower(), m.name) for m in pkgutil.iter_modules(holder.__path__))
-    similar = [names[close] for close in difflib.get_close_matches(name.lower(), names, 3, 0.75)]
-    return NotThere("absent", holder=path, name=name, similar=similar)
-
-
-def instance_hint(cls: type, name: str) -> str | None:
-    """Why instances may have a member that their class lacks."""
-    if name in (declared_fields(cls) or ()):
-        return "it is a declared field; use a `field` probe"
-    advice = "; use a `script` probe on an instance"
-    for base in cls.__mro__[:-1]:
-        if name in vars(base):
-            return "it is defined for instances only" + advice
-        if name in annotated(base):
-            return "the class annotates it" + advice
-    for base in cls.__mro__[:-1]:
-        if _sets_on_instances(base, name):
-            return "the class sets it on its instances" + advice
-        # Pydantic's own hook serves only private attributes and extras.
-        if "__getattr__" in vars(base) and not base.__module__.startswith("pydantic."):
-            return "instances answer through __getattr__" + advice
-    return None
-
-
-def annotated(cls: type) -> list[str]:
-    try:
-        return list(getattr(cls, "__annotations__", ()))
-    except Exception:
-        if sys.version_info < (3, 14):
-            raise
-        # Python 3.14 evaluates annotations on demand, and they may name what is not imported.
-        library = importlib.import_module("annotationlib")
-        return list(library.get_annotations(cls, format=library.Format.STRING))
-
-
-def _sets_on_instances(cls: type, name: str) -> bool:
-    import dis
-
-    for member in vars(cls).values():
-        if isinstance(member, (staticmethod, classmethod)):
-            member = member.__func__
-        elif isinstance(member, property):
-            member = member.fset or member.fget
-        if "cython_function" in type(member).__name__ and _compiled_may_set(cls, name):
-            return True
-        if not isinstance(member, types.FunctionType):
-            continue
-        codes = [getattr(inspect.unwrap(member), "__code__", member.__code__)]
-        for code in codes:
-            codes += [inner for inner in code.co_consts if isinstance(inner, types.CodeType)]
-            if name in code.co_consts and {"setattr", "__setattr__", "__dict__"} & {*code.co_names}:
-                return True
-            if name in code.co_names and any(
-                op.opname == "STORE_ATTR" and op.argval == name for op in dis.get_instructions(code)
-            ):
-                return True
-    return False
-
-
-def _compiled_may_set(cls: type, name: str) -> bool:
-    """Cython leaves no bytecode to read, but often ships its source beside the extension."""
-    folder, file = os.path.split(getattr(sys.modules.get(cls.__module__), "__file__", None) or "")
-    try:
-        with open(os.path.join(folder, file.partition(".")[0] + ".py"), encoding="utf-8") as source:
-            return bool(re.search(rf"self\.{name}\b[^=\n(]*=(?!=)", source.read()))
-    except (OSError, ValueError):
-        return bool(cls.__dictoffset__)
-
-
-def _module_hint(module: types.ModuleType, name: str) -> str | None:
-    """Why the module may have the name elsewhere, or later."""
-    if hasattr(module, "__path__") and getattr(module, "__file__", None) is None:
-        return "it is a namespace package, so another distribution may supply that"
-    try:
-        source = inspect.getsource(module)
-    except (OSError, TypeError):
-        return None
-    tree = ast.parse(source if name in source else "")
-    for block in tree.body:
-        suppressed = isinstance(block, ast.With) and "suppress" in ast.dump(block.items[0])
-        if suppressed or isinstance(block, ast.Try):
-            for node in ast.walk(block):
-                if isinstance(node, ast.alias) and (node.asname or node.name) == name:
-                    return "the module imports it only when it can, so an extra may be missing"
-    if any(isinstance(node, ast.Global) and name in node.names for node in ast.walk(tree)):
-        return "one of the module's functions sets it"
-    return None
+def _doubt(failure: Exception) -> int:
+    """Of several failed ways, the least certain speaks for all; then the one with suggestions."""
+    if not isinstance(failure, NotThere):
+        return 3
+    if failure.reply["status"] != "absent":
+        return 2
+    return 1 if failure.reply["similar"] else 0

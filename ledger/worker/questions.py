@@ -6,8 +6,8 @@ import inspect
 import sys
 from typing import Any, Callable
 
+from .absence import NotThere, annotated
 from .jsonify import declared_fields, jsonify, slots_of
-from .names import NotThere, annotated
 
 
 def attribute(found: Any, question: dict[str, Any]) -> dict[str, Any]:

@@ -1,0 +1,130 @@
+"""How sure it is that a name which could not be read is really not there."""
+
+from __future__ import annotations
+
+import ast
+import importlib
+import inspect
+import os
+import re
+import sys
+import types
+from typing import Any
+
+from .jsonify import declared_fields
+
+MISSING: Any = object()
+
+
+class NotThere(Exception):
+    """The name leads nowhere. `reply` says how sure that is."""
+
+    def __init__(self, status: str, **facts: Any) -> None:
+        self.reply = {"status": status, **facts}
+
+
+def absence_of(holder: Any, name: str, path: str) -> NotThere:
+    doubt = None
+    if isinstance(holder, type):
+        doubt = instance_hint(holder, name)
+    elif isinstance(holder, types.ModuleType):
+        doubt = _module_hint(holder, name)
+    elif hasattr(type(holder), "__get__") and not inspect.isroutine(holder):
+        doubt = f"{path} has a value only on instances"
+    elif inspect.getattr_static(holder, name, MISSING) is not MISSING:
+        doubt = "it is defined, but reading it raised AttributeError"
+    if doubt:
+        return NotThere("undecided", reason=f"{path} has no attribute {name} here, but {doubt}")
+    import difflib
+
+    names = {other.lower(): other for other in dir(holder) if not other.startswith("__")}
+    if isinstance(holder, types.ModuleType) and hasattr(holder, "__path__"):
+        import pkgutil
+
+        names.update((m.name.lower(), m.name) for m in pkgutil.iter_modules(holder.__path__))
+    similar = [names[close] for close in difflib.get_close_matches(name.lower(), names, 3, 0.75)]
+    return NotThere("absent", holder=path, name=name, similar=similar)
+
+
+def instance_hint(cls: type, name: str) -> str | None:
+    """Why instances may have a member that their class lacks."""
+    if name in (declared_fields(cls) or ()):
+        return "it is a declared field; use a `field` probe"
+    advice = "; use a `script` probe on an instance"
+    for base in cls.__mro__[:-1]:
+        if name in vars(base):
+            return "it is defined for instances only" + advice
+        if name in annotated(base):
+            return "the class annotates it" + advice
+    for base in cls.__mro__[:-1]:
+        if _sets_on_instances(base, name):
+            return "the class sets it on its instances" + advice
+        # Pydantic's own hook serves only private attributes and extras.
+        if "__getattr__" in vars(base) and not base.__module__.startswith("pydantic."):
+            return "instances answer through __getattr__" + advice
+    return None
+
+
+def annotated(cls: type) -> list[str]:
+    try:
+        return list(getattr(cls, "__annotations__", ()))
+    except Exception:
+        if sys.version_info < (3, 14):
+            raise
+        # Python 3.14 evaluates annotations on demand, and they may name what is not imported.
+        library = importlib.import_module("annotationlib")
+        return list(library.get_annotations(cls, format=library.Format.STRING))
+
+
+def _sets_on_instances(cls: type, name: str) -> bool:
+    import dis
+
+    for member in vars(cls).values():
+        if isinstance(member, (staticmethod, classmethod)):
+            member = member.__func__
+        elif isinstance(member, property):
+            member = member.fset or member.fget
+        if "cython_function" in type(member).__name__ and _compiled_may_set(cls, name):
+            return True
+        if not isinstance(member, types.FunctionType):
+            continue
+        codes = [getattr(inspect.unwrap(member), "__code__", member.__code__)]
+        for code in codes:
+            codes += [inner for inner in code.co_consts if isinstance(inner, types.CodeType)]
+            if name in code.co_consts and {"setattr", "__setattr__", "__dict__"} & {*code.co_names}:
+                return True
+            if name in code.co_names and any(
+                op.opname == "STORE_ATTR" and op.argval == name for op in dis.get_instructions(code)
+            ):
+                return True
+    return False
+
+
+def _compiled_may_set(cls: type, name: str) -> bool:
+    """Cython leaves no bytecode to read, but often ships its source beside the extension."""
+    folder, file = os.path.split(getattr(sys.modules.get(cls.__module__), "__file__", None) or "")
+    try:
+        with open(os.path.join(folder, file.partition(".")[0] + ".py"), encoding="utf-8") as source:
+            return bool(re.search(rf"self\.{name}\b[^=\n(]*=(?!=)", source.read()))
+    except (OSError, ValueError):
+        return bool(cls.__dictoffset__)
+
+
+def _module_hint(module: types.ModuleType, name: str) -> str | None:
+    """Why the module may have the name elsewhere, or later."""
+    if hasattr(module, "__path__") and getattr(module, "__file__", None) is None:
+        return "it is a namespace package, so another distribution may supply that"
+    try:
+        source = inspect.getsource(module)
+    except (OSError, TypeError):
+        return None
+    tree = ast.parse(source if name in source else "")
+    for block in tree.body:
+        suppressed = isinstance(block, ast.With) and "suppress" in ast.dump(block.items[0])
+        if suppressed or isinstance(block, ast.Try):
+            for node in ast.walk(block):
+                if isinstance(node, ast.alias) and (node.asname or node.name) == name:
+                    return "the module imports it only when it can, so an extra may be missing"
+    if any(isinstance(node, ast.Global) and name in node.names for node in ast.walk(tree)):
+        return "one of the module's functions sets it"
+    return None
