@@ -1,6 +1,5 @@
-"""`code`: the installed source of a module or package, read without importing it."""
+"""`code`: the installed source and type stubs of a module or package, read without importing it."""
 
-import tokenize
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -8,8 +7,10 @@ from pathlib import Path
 from ledger.judge.excerpts import lines_sought
 from ledger.model.claim import Claim, Probe
 from ledger.model.concealing import OwnRecord
+from ledger.model.errors import Broken
 from ledger.model.observation import Observation, Seen, Undecided
 from ledger.model.outcome import Basis
+from ledger.model.text import NotText, decode_script
 from ledger.model.values import Record, count
 from ledger.probes import options, snippets
 from ledger.probes.kind import Kind
@@ -32,6 +33,12 @@ def observe(probe: Probe, subject: Subject) -> Observation:
     hits = list(islice(found, MOST_HITS))
     where = f"{hits[0]['file']}:{hits[0]['line']}" if hits else count(len(sources), "file")
     details = OwnRecord(files=len(sources), hits=hits)
+    # The stubs of a compiled module can show that words are there, but not that they are missing.
+    if not hits and all(name.endswith(".pyi") for name in sources):
+        return Undecided(
+            f"{subject.title} has only type stubs for {probe.target}, and the words are not in "
+            "them; a `file` probe judges the stubs alone"
+        )
     return Seen(
         f"the source of {probe.target}", "\n".join(sources.values()), details, f" ({where})"
     )
@@ -40,7 +47,8 @@ def observe(probe: Probe, subject: Subject) -> Observation:
 def _sources(module: str, search_path: tuple[str, ...]) -> Iterator[tuple[str, str]]:
     for root in map(Path, search_path):
         base = root.joinpath(*module.split("."))
-        files = sorted(base.rglob("*.py")) or [base.with_name(f"{base.name}.py")]
+        files = [*base.rglob("*.py"), *base.rglob("*.pyi")]
+        files = sorted(files) or [base.with_suffix(".py"), base.with_suffix(".pyi")]
         if files := [file for file in files if file.is_file()]:
             yield from ((file.relative_to(root).as_posix(), _text(file)) for file in files)
             return
@@ -48,17 +56,17 @@ def _sources(module: str, search_path: tuple[str, ...]) -> Iterator[tuple[str, s
 
 def _text(file: Path) -> str:
     try:
-        with tokenize.open(file) as source:
-            return source.read()
-    except (SyntaxError, UnicodeDecodeError):
-        return file.read_text("utf-8", "replace")
+        return decode_script(file.read_bytes())
+    except NotText as error:
+        raise Broken(f"{file.name} {error}") from None
 
 
 def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
     path, words = probe.target.replace(".", "/"), snippets.sought(probe.options)
     return (
         f"base = next(pathlib.Path('venv').glob('lib/*/site-packages')) / {path!r}\n"
-        "files = sorted(base.rglob('*.py')) or [base.with_suffix('.py')]\n"
+        "files = sorted([*base.rglob('*.py'), *base.rglob('*.pyi')])\n"
+        "files = files or [f for f in map(base.with_suffix, ('.py', '.pyi')) if f.is_file()]\n"
         f"print(sum(grep(f, f.read_text(), {words!r}) for f in files), 'matches')"
     )
 
