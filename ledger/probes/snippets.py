@@ -106,6 +106,26 @@ def grep(name, text, words):
         print(f"{name}:{line + 1}:", text.split("\\n")[line])
     return len(lines)
 """,
+    "from_wheel": """
+def from_wheel(wheel, pattern, words):
+    import glob
+    name, version, *_, pythons, abi, platforms = wheel[:-4].split("-")
+    python = pythons.split(".")[-1]
+    only = ["--no-deps", "--only-binary=:all:", "--ignore-requires-python", f"{name}=={version}"]
+    only += ["--implementation", python[:2], "--python-version", python[2:], "--abi", abi]
+    only += ["--platform", platforms.split(".")[0]]
+    top = pathlib.Path(wheel[:-4])
+    install = [sys.executable, "-m", "pip", "install", "-q", "--no-compile", "--target", top]
+    if not top.exists():
+        subprocess.run([*install, *only], check=True)
+    pattern = re.sub(r"^[^/]+[.]data/scripts/", "bin/", pattern)
+    pattern = re.sub(r"^[^/]+[.]data/(purelib|platlib|data)/", "", pattern)
+    found = [pathlib.Path(path) for path in glob.glob(f"{top}/{pattern}", recursive=True)]
+    files = sorted({f for path in found for f in (path, *path.rglob("*")) if f.is_file()})
+    print(wheel, "installs", [str(file.relative_to(top)) for file in files] or f"no {pattern}")
+    if words:
+        print(sum(grep(f, f.read_text(errors="replace"), words) for f in files), "matches")
+""",
 }
 
 
