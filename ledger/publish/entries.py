@@ -137,6 +137,7 @@ def _evidence_blocks(entry: Entry, history: History) -> list[list[str]]:
         "read": "\n".join(f"{what}: {state}" for what, state in evidence["read"].items()),
         "ran on": f"Python {environment['python']}, {environment['platform']}",
         "sandbox": environment.get("sandbox"),
+        "hash seed": environment.get("hash_seed"),
         "packages": packages and f"{count(len(packages), 'pin')}: {clip(' '.join(packages), 200)}",
         "entry": entry.id,
     }
