@@ -10,6 +10,7 @@ from ledger.model.errors import Broken
 from ledger.model.observation import Decided, Issued, Observation, Raised, Seen, Warnings
 from ledger.model.outcome import Basis, Judgement, Outcome
 from ledger.model.values import Record, brief, clip, typed
+from ledger.model.wire import decode
 from ledger.probes import options, replies
 from ledger.probes.kind import Kind
 from ledger.subjects.subject import Subject
@@ -43,6 +44,7 @@ def request(probe: Probe, subject: Subject, target: str) -> Record:
         "arguments": ascii(arguments(probe)),
         "exceptions": [name for names in named for name in names],
         "warnings": _warnings_to_watch(probe),
+        "attributes": options.attributes_wanted(probe),
         "own": [str(path) for path in subject.modules()],
     }
 
@@ -88,7 +90,7 @@ def observe(probe: Probe, subject: Subject) -> Observation:
         return with_warnings(raised, reply, call)
     if reply["status"] not in ("returned", "unreadable"):
         return replies.unobserved(reply, subject)
-    value = reply.get("value", "<no JSON form>")
+    value = decode(reply["value"]) if "value" in reply else "<no JSON form>"
     needs_value = has_matcher(probe.options) or "raises" in probe.options
     if not needs_value and "warns" not in probe.options:
         return Decided(Judgement(Outcome.PASS, f"{call} returned {brief(value)}"), value)

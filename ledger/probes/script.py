@@ -6,7 +6,9 @@ from ledger.model.errors import Broken, Unavailable
 from ledger.model.observation import Decided, Observation, Raised, Seen
 from ledger.model.outcome import Basis, Judgement, Outcome
 from ledger.model.shapes import Text
+from ledger.model.typed import bare
 from ledger.model.values import Record, brief, clip
+from ledger.model.wire import decode
 from ledger.probes import call, options, replies
 from ledger.probes.kind import Kind
 from ledger.subjects.subject import Subject
@@ -35,19 +37,19 @@ def observe(probe: Probe, subject: Subject) -> Observation:
     if reply["status"] != "returned":
         raised = failure(reply, subject, path if reply.get("loading") else name)
         return call.with_warnings(raised, reply, name)
-    value = reply["value"]
+    value = decode(reply["value"])
     is_only_warning = "warns" in probe.options and not has_matcher(probe.options)
     if "raises" not in probe.options and not is_only_warning:
         # A forgotten `return` must neither pass nor refute.
         if value is None and probe.options.get("equals", False) is not None:
             raise Broken(f"{name} returned nothing; return what it saw, or True or False")
         if not has_matcher(probe.options):
-            if not isinstance(value, bool):
+            if not isinstance(answer := bare(value), bool):
                 raise Broken(
                     f"{name} returned {brief(value)}; return True or False, or add a matcher"
                 )
-            outcome = Outcome.PASS if value else Outcome.FAIL
-            return Decided(Judgement(outcome, f"{name} returned {value}"), value)
+            outcome = Outcome.PASS if answer else Outcome.FAIL
+            return Decided(Judgement(outcome, f"{name} returned {answer}"), value)
     return call.with_warnings(Seen(f"the result of {name}", value), reply, name)
 
 

@@ -10,8 +10,9 @@ import types
 from typing import Any, Callable
 
 from .blame import describe
-from .jsonify import TooLarge, jsonify
-from .lazy import ReadingRaised, read
+from .encoding import encode
+from .jsonify import TooLarge
+from .lazy import ReadingRaised
 from .names import NotThere, resolve
 from .warning_watch import WarningWatch
 
@@ -94,10 +95,8 @@ def _call(request: dict[str, Any], watch: WarningWatch) -> dict[str, Any]:
     except BaseException as error:
         return describe(error, own, False, request["exceptions"])
     watch.stage = "converting"
-    if inspect.isgenerator(value):
-        value = read(value)
     try:
-        return {"status": "returned", "value": jsonify(value)}
+        return {"status": "returned", "value": encode(value, request["attributes"])}
     except ReadingRaised as reading:
         return describe(reading.error, own, False, request["exceptions"])
     except MemoryError as error:

@@ -27,8 +27,6 @@ def _drawn_from(iterator: Iterator[Any]) -> Iterator[Any]:
             item = next(iterator)
         except StopIteration:
             return
-        except ReadingRaised:
-            raise
         except BaseException as error:
             raise ReadingRaised(error) from None
         yield item
