@@ -8,6 +8,7 @@ from ledger.actions.correct import add_about, tidy_reason
 from ledger.actions.lookup import find
 from ledger.actions.running import in_parallel, open_world
 from ledger.claims.workspace import Workspace
+from ledger.history.freshness import GITHUB_KINDS, changed_readings, seen_otherwise
 from ledger.history.reading import History, open_history
 from ledger.history.recording import entry_fields
 from ledger.history.writing import Draft, actor
@@ -39,7 +40,11 @@ def replay(
     replays = []
     with progress.counting(len(entries), "entries"):
         for entry, (claim, evidence) in zip(entries, recorded, strict=True):
-            replays.append(Replay(entry, _run(workspace, claim, evidence["read"], progress)))
+            result = _run(workspace, claim, evidence["read"], progress)
+            if what := _no_longer_there(result, evidence):
+                reason = f"{what} is not what it was; check out the commit that recorded it"
+                result = replace(result, outcome=Outcome.ERROR, reason=reason)
+            replays.append(Replay(entry, result))
             progress.advance()
     if note:
         _record_reviews(workspace, replays, note)
@@ -113,12 +118,16 @@ def _run(workspace: Workspace, claim: Claim, read: Record, progress: Progress) -
         [lambda: iter([check(claim, world, scrub)])], world, 1, results.append, progress.show
     )
     [result] = results
-    for reading in result.readings:
-        # Issues and pull requests can only be read as they are now; a file must be the same file.
-        if "#" not in reading.what and read.get(reading.what) not in (None, reading.fingerprint):
-            reason = f"{reading.what} is not what it was; check out the commit that recorded it"
-            return replace(result, outcome=Outcome.ERROR, reason=reason)
     return result
+
+
+def _no_longer_there(result: Result, evidence: Record) -> str | None:
+    """What has changed so that a replay would be about something else."""
+    if "package" in changed_readings(result, evidence):
+        return "package"
+    # Issues and pull requests can only be read as they are now.
+    changes = seen_otherwise(result, evidence)
+    return next((what for probe, what in changes if probe.kind not in GITHUB_KINDS), None)
 
 
 def _record_reviews(workspace: Workspace, replays: Sequence[Replay], note: str) -> None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ledger import __version__
+from ledger.history.freshness import seen_otherwise
 from ledger.history.issues import Sighting, record_sighting
 from ledger.history.mending import is_known
 from ledger.history.reading import History, open_history
@@ -116,7 +117,7 @@ def record(
     corrects = bool(last and history.corrections.retraction_of(last))
     # A verdict whose evidence went with a gap is recorded afresh, so that it can be cited again.
     is_whole = last and not (history.has_gaps and history.lacks_blobs(last))
-    if last and is_whole and not corrects and confirms(result, last):
+    if last and is_whole and not corrects and confirms(result, last, history):
         return Recorded(result, last, previous=previous)
     causes = _causes(result, last, latest, history) if last else []
     fields = entry_fields(result, draft) | {"causes": causes, **(sweep or {})}
@@ -124,7 +125,7 @@ def record(
     return Recorded(result, entry, changed=True, previous=previous, corrects=corrects)
 
 
-def confirms(result: Result, entry: Entry) -> bool:
+def confirms(result: Result, entry: Entry, history: History) -> bool:
     return (
         entry.verdict is result.outcome
         and not entry.differs_from(result.claim.digests)
@@ -136,7 +137,15 @@ def confirms(result: Result, entry: Entry) -> bool:
         and (bool(entry.get("private")) or not any(reading.private for reading in result.readings))
         # A quote that could not be looked for has not changed.
         and result.quoted in (None, entry.get("quoted"))
+        and not _is_outdated(entry, result, history)
     )
+
+
+def _is_outdated(entry: Entry, result: Result, history: History) -> bool:
+    # Mostly nothing has moved, and then the evidence need not be opened.
+    if not entry.differs_from({"subject": _subject_state(result)}):
+        return False
+    return any(seen_otherwise(result, history.evidence(entry)))
 
 
 def entry_fields(result: Result, draft: Draft) -> Record:
