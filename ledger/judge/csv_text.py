@@ -34,7 +34,7 @@ def rereadable(stream: IO[bytes]) -> Iterator[IO[str]]:
             if not sample or (sample.isascii() and not block.isascii()):
                 sample = block
             copy.write(block)
-        yield io.TextIOWrapper(copy, encoding_of(sample), newline="")
+        yield io.TextIOWrapper(copy, encoding_of(sample, prose=False), newline="")
 
 
 def _blocks(stream: IO[bytes]) -> Iterator[bytes]:

@@ -14,16 +14,23 @@ class NotText(ValueError):
         super().__init__(f"{cause}; save it as UTF-8")
 
 
-def encoding_of(data: bytes, *, unicode_only: bool = False) -> str:
+def encoding_of(data: bytes, *, unicode_only: bool = False, prose: bool = True) -> str:
     """Raises NotText."""
     from charset_normalizer import from_bytes
 
     allowed = _UNICODE if unicode_only else [*_UNICODE, WINDOWS]
-    # A text that mentions `charset=...` is not thereby in that encoding.
-    match = from_bytes(data, cp_isolation=allowed, preemptive_behaviour=False).best()
-    if match is None:
+    matches = from_bytes(
+        data,
+        cp_isolation=allowed,
+        # Figures and signs look like noise to the library, so a table is allowed much more of it.
+        threshold=0.2 if prose else 3,
+        # A text that mentions `charset=...` is not thereby in that encoding.
+        preemptive_behaviour=False,
+    )
+    if not matches:
         raise NotText
-    return match.encoding
+    # They come best first, but bytes are hardly ever valid UTF-8 by chance.
+    return min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset).encoding
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:

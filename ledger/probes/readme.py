@@ -3,13 +3,14 @@
 import re
 from typing import TYPE_CHECKING
 
+from ledger.judge.matchers import words_sought
 from ledger.model.claim import Claim, Probe
 from ledger.model.errors import Broken
 from ledger.model.observation import Observation, Passages, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.shapes import Fields, Text
-from ledger.model.text import NotText, decode
-from ledger.model.values import Record
+from ledger.model.text import WINDOWS, NotText, decode, encoding_of
+from ledger.model.values import Record, fold
 from ledger.probes import options, snippets
 from ledger.probes.kind import Kind
 from ledger.subjects.locations import headers, open_location
@@ -30,7 +31,16 @@ _NARROWING: Fields = {
 def observe(probe: Probe, subject: Subject) -> Observation:
     from ledger.judge.documents import NotFound
 
-    document = render(*source(probe.target, subject), subject)
+    if probe.target == "package":
+        document = render(*source(probe.target, subject), subject)
+    else:
+        text, encoding = _read(probe.target, subject)
+        if encoding == WINDOWS and (words := _maybe_garbled(probe, text)):
+            return Undecided(
+                f'{probe.target} is not UTF-8, or has a stray byte, which may hide "{words}"; '
+                "save it as UTF-8"
+            )
+        document = render(text, probe.target, subject)
     name = f"the description of {subject.title}" if probe.target == "package" else probe.target
     try:
         places = document.places(probe.options)
@@ -38,6 +48,12 @@ def observe(probe: Probe, subject: Subject) -> Observation:
         return Undecided(f"{name} {absent}")
     where = "".join(f', {key} "{probe.options[key]}"' for key in _NARROWING if key in probe.options)
     return Passages(f"{name}{where}," if where else name, tuple(places))
+
+
+def _maybe_garbled(probe: Probe, text: str) -> str | None:
+    """Words that are missing from a text whose encoding was guessed, perhaps for that reason."""
+    sought = words_sought(probe.options, "contains", "lacks", "matches", "figure")
+    return next((w for w in sought if not w.isascii() and fold(w) not in fold(text)), None)
 
 
 def source(location: str, subject: Subject) -> tuple[str, str]:
@@ -48,17 +64,23 @@ def source(location: str, subject: Subject) -> tuple[str, str]:
         folded = re.sub(r"\n {7}[ |]", "\n", str(found.get("Description", "")))
         text = str(found.get_payload()).strip("\n") or folded
         return "" if text.strip() == "UNKNOWN" else text, found.get("Description-Content-Type", "")
+    return _read(location, subject)[0], location
+
+
+def _read(location: str, subject: Subject) -> tuple[str, str]:
+    """A file's text, and its encoding."""
     with open_location(subject, location) as stream:
         data = stream.read(MOST_BYTES + 1)
         if len(data) > MOST_BYTES:
             raise Broken(f"{location} is larger than {MOST_BYTES >> 20} MB")
     try:
-        text = decode(data)
+        encoding = encoding_of(data)
+        text = decode(data, encoding)
     except NotText as error:
         raise Broken(f"{location} {error}") from None
     if "\0" in text:
         raise Broken(f"{location} is not a text file")
-    return text, location
+    return text, encoding
 
 
 def render(text: str, declared: str, subject: Subject) -> "Document":
