@@ -16,7 +16,11 @@ def settle(value):
         return [item async for item in value] if inspect.isasyncgen(value) else await value
     if inspect.isawaitable(value) or inspect.isasyncgen(value):
         value = asyncio.run(wait())
-    return list(value) if hasattr(value, "__next__") else value
+    if type(value) is dict:
+        return {key: settle(item) for key, item in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(map(settle, value))
+    return [settle(item) for item in value] if hasattr(value, "__next__") else value
 """,
     "show": """
 def show(observe):
@@ -82,15 +86,19 @@ def github(path):
     return {key: value for key, value in reply.items() if key != "body" and "url" not in key}
 """,
     "rows_of": """
-def rows_of(data, path):
-    text = (gzip.decompress(data) if data[:2] == b"\\x1f\\x8b" else data).decode("utf-8-sig")
+def rows_of(data, path, names):
+    data = gzip.decompress(data) if data[:2] == b"\\x1f\\x8b" else data
+    text = data.decode(json.detect_encoding(data))
     if not text.lstrip().startswith(("{", "[")):  # Plain CSV; tidy a spreadsheet's export first.
         def typed(cell):
             try:
                 return json.loads(cell.lower() or "null")
             except ValueError:
                 return cell
-        return [{k: typed(v) for k, v in row.items()} for row in csv.DictReader(io.StringIO(text))]
+        def spellings(column):
+            return [column, *(name for name in names if name.casefold() == column.casefold())]
+        rows = csv.DictReader(io.StringIO(text))
+        return [{n: typed(v) for k, v in row.items() for n in spellings(k)} for row in rows]
     try:
         whole = json.loads(text)
     except ValueError:
@@ -145,8 +153,13 @@ def content(location: str, claim: Claim, read: Record) -> str:
 
 def rows(location: str, options: Mapping[str, Json], claim: Claim, read: Record) -> str:
     """An expression for the rows at a LOCATION that pass `where`."""
-    every = f"rows_of({content(location, claim, read)}, {options.get('rows')!r})"
+    from ledger.judge.paths import fields_in
+
     where = options.get("where")
+    names = fields_in(options.get("path")) | fields_in(options.get("key"))
+    names.update(where if isinstance(where, dict) else fields_in(where))
+    data = content(location, claim, read)
+    every = f"rows_of({data}, {options.get('rows')!r}, {sorted(names)!r})"
     if isinstance(where, dict):
         return f"[row for row in {every} if all(row[k] == v for k, v in {typed(where)!r}.items())]"
     return f"[row for row in {every} if jmespath.search({where!r}, row)]" if where else every
