@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import IO
 
+from ledger.judge.numerals import Ambiguous
 from ledger.judge.rows import Unusable
-from ledger.judge.spreadsheets import Ambiguous
 from ledger.judge.statistics import wilson_interval
 from ledger.model.errors import Broken
 from ledger.model.values import Json, Record, brief, count, is_number

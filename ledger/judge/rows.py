@@ -10,8 +10,8 @@ from typing import IO, Any
 
 from ledger.judge.csv_text import LONGEST_LINE
 from ledger.judge.matchers import Options, is_equal
-from ledger.judge.paths import Missing, fields_in, pick, picker
-from ledger.judge.spreadsheets import Cells, csv_rows
+from ledger.judge.paths import Missing, pick, picker
+from ledger.judge.spreadsheets import Cells, PassedOver, csv_rows
 from ledger.model.errors import Broken
 from ledger.model.text import NotText
 from ledger.model.values import NUMBER, Json, brief, spelling
@@ -26,12 +26,19 @@ class Unusable(Exception):
     """The rows were read, and no honest figure follows from them."""
 
 
-def read_rows(stream: "io.BufferedReader[Any]", name: str, options: Options) -> Rows:
-    """The rows that pass `where`."""
+def read_rows(
+    stream: "io.BufferedReader[Any]",
+    name: str,
+    options: Options,
+    passed_over: PassedOver | None = None,
+) -> Rows:
+    """The rows that pass `where`. `passed_over` is filled in as they are read."""
     keeps = _filter(options.get("where"))
     try:
-        for place, row in _all_rows(stream, name.lower(), options):
+        for place, row in _all_rows(stream, name.lower(), options, passed_over or PassedOver()):
             if value_at(place, keeps, row):
+                if isinstance(row, Cells) and row.objection:
+                    raise Broken(row.objection)
                 yield place, row
     except (UnicodeError, NotText) as error:
         raise Broken(f"{name} {NotText()}") from error
@@ -64,7 +71,9 @@ def _filter(where: Json) -> Callable[[Json], Json]:
     return picker(where)
 
 
-def _all_rows(stream: "io.BufferedReader[Any]", name: str, options: Options) -> Rows:
+def _all_rows(
+    stream: "io.BufferedReader[Any]", name: str, options: Options, passed_over: PassedOver
+) -> Rows:
     source: Any = stream
     if stream.peek(2).startswith(b"\x1f\x8b"):
         source, name = io.BufferedReader(gzip.GzipFile(fileobj=stream)), name.removesuffix(".gz")
@@ -74,7 +83,7 @@ def _all_rows(stream: "io.BufferedReader[Any]", name: str, options: Options) -> 
     if name.endswith((".csv", ".tsv")) or not (
         looks_like_json or "json" in name.rpartition(".")[2]
     ):
-        return csv_rows(source, fields_in(options.get("path") or options.get("key")), options)
+        return csv_rows(source, options, passed_over)
     text = io.TextIOWrapper(source, encoding)
     return _json_lines(text) if name.endswith((".jsonl", ".ndjson")) else _json(text, options)
 

@@ -1,128 +1,112 @@
 """CSV as spreadsheets save it: any usual delimiter, decimal commas, a title above the header."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
-from itertools import islice
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import IO
 
-from ledger.judge.csv_text import Line, lines_of, rereadable
+from ledger.judge.csv_layout import Layout, find_layout
+from ledger.judge.csv_text import lines_of, rereadable
 from ledger.judge.matchers import Options
+from ledger.judge.numerals import fitting_marks, typed
+from ledger.judge.paths import fields_in
+from ledger.judge.summary_rows import Survey
 from ledger.model.errors import Broken
-from ledger.model.values import Json
+from ledger.model.values import Json, Record, clip
 
-_DELIMITERS = ";,\t|"
-_HEADER_WITHIN = 30
-_WORDS = {"": None, "null": None, "none": None, "true": True, "false": False, "nan": float("nan")}
-_TOTALS = re.compile(
-    r"(grand |sub)?totals?|sum(me)?|mean|average|avg|median|overall|gesamt|合计", re.I
-)
-# The delimiter, and the header's line and names.
-_Layout = tuple[str, int, list[str]]
-
-
-def _numeral(decimal: str, group: str) -> re.Pattern[str]:
-    whole = rf"[1-9]\d{{0,2}}(?:[{group} '\xa0\u202f]\d{{3}})+|\d+"
-    return re.compile(
-        rf"[-+−]?(?:(?:{whole})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?\s?%?"
-    )
-
-
-_NUMERALS = {"point": _numeral(".", ","), "comma": _numeral(",", ".")}
-
-
-class Ambiguous(str):
-    """A cell such as 1,234 in a file that never shows which sign is its decimal one."""
+_MOST_LISTED = 100
 
 
 class Cells(dict[str, Json]):
     """A row's typed values, with the text that they were read from."""
 
     written: dict[str, str]
+    # Why the row must not be counted, should `where` keep it.
+    objection: str | None = None
+
+
+@dataclass
+class PassedOver:
+    """The lines of a file that are neither its header nor a row."""
+
+    titles: list[int] = field(default_factory=list)
+    empty: list[int] = field(default_factory=list)
+
+    @property
+    def details(self) -> Record:
+        lines = sorted(self.titles + self.empty)
+        return {"passed_over": lines} if lines else {}
+
+    @property
+    def remark(self) -> str:
+        if not self.titles:
+            return ""
+        lines = "lines" if len(self.titles) > 1 else "line"
+        return f"passed over {lines} {', '.join(map(str, self.titles))}, above the header"
 
 
 def csv_rows(
-    stream: IO[bytes], wanted: Collection[str], options: Options
+    stream: IO[bytes], options: Options, passed_over: PassedOver
 ) -> Iterator[tuple[str, Json]]:
-    """`wanted` are column names, by which the header is told from a title."""
+    paths = options.get("path"), options.get("key"), *options.get("leakage", {}).values()
+    values = {name for path in paths for name in fields_in(path)}
+    where, decimal = options.get("where"), options.get("decimal")
+    wanted = values.union(where if isinstance(where, dict) else fields_in(where))
     # Two passes, since a late cell can settle what an early one meant.
     with rereadable(stream) as text:
-        if not (layout := _layout(text, wanted)):
+        if not (layout := find_layout(text, wanted)):
             return
-        delimiter, header_line, header = layout
-        marks = _decimal_marks(_body(text, delimiter, header_line, header), delimiter)
-        for line, cells in _body(text, delimiter, header_line, header):
-            row = Cells(
-                (name, _typed(cell, options.get("decimal") or marks[column]))
-                for column, (name, cell) in enumerate(zip(header, cells, strict=False))
-            )
-            row.written = dict(zip(header, cells, strict=False))
+        passed_over.titles += layout.titles
+        columns = layout.columns(wanted)
+        read = {columns[name] for name in values if name in columns}
+        survey = Survey(len(layout.header), read, str(where))
+        marks = _decimal_marks(_surveyed(text, layout, survey, passed_over), layout.delimiter)
+        for line, cells, _ in _body(text, layout):
+            present = [(name, column) for name, column in columns.items() if column < len(cells)]
+            row = Cells((name, typed(cells[n], decimal or marks[n])) for name, n in present)
+            row.written = {name: cells[column] for name, column in present}
+            if doubt := survey.doubt(line, cells):
+                shown = clip(layout.delimiter.join(cells), 60)
+                remedy = "remove or rename it, or leave it out with `where`"
+                row.objection = f'line {line} ("{shown}") may be {doubt}; {remedy}'
             yield f"line {line}", row
 
 
-def _top(text: IO[str], delimiter: str) -> Iterator[Line]:
-    """The rows that may be the header."""
-    for line, cells in islice(lines_of(text, delimiter, strict=False), _HEADER_WITHIN):
-        if any(cells):
-            yield line, cells
-
-
-def _layout(text: IO[str], wanted: Collection[str]) -> _Layout | None:
-    # The best is the only one kept, as each may be megabytes long.
-    best = max(_headers(text, wanted), key=lambda candidate: candidate[0], default=None)
-    if not best:
-        # Either there are no rows, or the first cannot be read, which this reports.
-        for _ in lines_of(text, ","):
-            pass
-        return None
-    _, layout = best
-    if repeated := [name for name, times in Counter(layout[2]).items() if name and times > 1]:
-        raise Broken(f'line {layout[1]} names the column "{repeated[0]}" twice; rename one')
-    return layout
-
-
-def _headers(text: IO[str], wanted: Collection[str]) -> Iterator[tuple[tuple[int, ...], _Layout]]:
-    """Each row that may be the header, after how likely that is."""
-    spellings = {name.casefold(): name for name in wanted}
-    for delimiter in _DELIMITERS:
-        widest = max((sum(map(bool, cells)) for _, cells in _top(text, delimiter)), default=0)
-        for line, typed in _top(text, delimiter):
-            cells = [
-                cell if cell in wanted else spellings.get(cell.casefold(), cell) for cell in typed
-            ]
-            filled, named = sum(map(bool, cells)), bool(set(cells) & set(wanted))
-            if named or filled > widest / 2:
-                yield (named, filled > 1, -line, filled), (delimiter, line, cells)
-
-
-def _body(text: IO[str], delimiter: str, after: int, header: list[str]) -> Iterator[Line]:
-    last: tuple[int, list[str], bool] | None = None
-    gap = False
-    for line, cells in lines_of(text, delimiter):
-        if line <= after or not any(cells):
-            gap = line > after
+def _body(text: IO[str], layout: Layout) -> Iterator[tuple[int, list[str], list[int]]]:
+    """Each row's line and cells, and the empty lines just above it."""
+    header = layout.header
+    gap: list[int] = []
+    for line, cells in lines_of(text, layout.delimiter):
+        if not any(cells):
+            if len(gap) < _MOST_LISTED:
+                gap.append(line)
+            continue
+        if line <= layout.line:
             continue
         if any(cells[len(header) :]):
             problem = f"line {line} has {len(cells)} cells, and the header {len(header)}"
-            raise Broken(f"{problem}; put quotes around cells that hold a {delimiter!r}")
+            raise Broken(f"{problem}; put quotes around cells that hold a {layout.delimiter!r}")
         if cells == header:
             raise Broken(f"line {line} repeats the header; remove it")
-        last, gap = (line, cells, gap), False
-        yield line, cells
-    if last and len(header) > 1:
-        line, cells, set_apart = last
-        if _TOTALS.fullmatch(cells[0].rstrip(":")) or (set_apart and not any(cells[1:])):
-            raise Broken(
-                f'line {line} ("{cells[0]}") may be a total or a note; remove or rename it'
-            )
+        yield line, cells, gap
+        gap = []
 
 
-def _decimal_marks(rows: Iterator[Line], delimiter: str) -> dict[int, str | None]:
+def _surveyed(
+    text: IO[str], layout: Layout, survey: Survey, passed_over: PassedOver
+) -> Iterator[list[str]]:
+    for line, cells, gap in _body(text, layout):
+        survey.add(line, cells, bool(gap))
+        passed_over.empty += gap[: _MOST_LISTED - len(passed_over.empty)]
+        yield cells
+
+
+def _decimal_marks(rows: Iterator[list[str]], delimiter: str) -> dict[int, str | None]:
     """For each column, the mark that its own cells prove, else the one that the file's do."""
     proven: dict[int, set[str]] = defaultdict(set)
-    for _, cells in rows:
+    for cells in rows:
         for column, cell in enumerate(cells):
-            if len(fits := _fitting_marks(cell)) == 1:
+            if len(fits := fitting_marks(cell)) == 1:
                 proven[column].update(fits)
     overall = set().union(*proven.values())
     usual = "default" if delimiter != ";" and not overall else None
@@ -130,22 +114,3 @@ def _decimal_marks(rows: Iterator[Line], delimiter: str) -> dict[int, str | None
     return marks | {
         column: min(found) if len(found) == 1 else None for column, found in proven.items()
     }
-
-
-def _fitting_marks(cell: str) -> list[str]:
-    return [mark for mark, numeral in _NUMERALS.items() if numeral.fullmatch(cell)]
-
-
-def _typed(cell: str, mark: str | None) -> Json:
-    if not (fits := _fitting_marks(cell)):
-        return _WORDS.get(cell.lower(), cell)
-    if mark in _NUMERALS and mark not in fits:
-        return cell
-    if len(fits) > 1 and mark not in _NUMERALS and ("," in cell or ("." in cell and not mark)):
-        return Ambiguous(cell)
-    if (mark if mark in fits else fits[0]) == "comma":
-        cell = cell.replace(".", "").replace(",", ".")
-    digits = re.sub(r"[^\d.eE+-]", "", cell.replace("−", "-"))
-    if cell.endswith("%"):
-        return float(digits) / 100
-    return int(digits) if digits.lstrip("+-").isdigit() and len(digits) < 100 else float(digits)

@@ -49,14 +49,15 @@ def _read(side: Record, subject: Subject) -> "Side":
     from ledger.judge.comparisons import Side
     from ledger.judge.paths import picker
     from ledger.judge.rows import Unusable, read_rows, value_at
+    from ledger.judge.spreadsheets import PassedOver
 
     name, metric = side["results"], side.get("metric", "mean")
     take_key, take_value = picker(side["key"]), picker(side["path"])
     places: dict[str, str] = {}
-    values = []
+    values, passed_over = [], PassedOver()
     try:
         with open_location(subject, name) as stream:
-            for place, row in islice(read_rows(stream, name, side), MOST_ROWS + 1):
+            for place, row in islice(read_rows(stream, name, side, passed_over), MOST_ROWS + 1):
                 key = value_at(place, take_key, row)
                 if key is None:
                     raise Unusable(f"{place} has no value for its key")
@@ -78,6 +79,8 @@ def _read(side: Record, subject: Subject) -> "Side":
             scores = list(metrics.numbers(values))
     except Unusable as problem:
         raise Unusable(f"in {name}, {problem}") from None
+    if passed_over.remark:
+        remark += f" ({passed_over.remark})"
     paired = zip(places.items(), scores, strict=True)
     return Side({key: (place, score) for (key, place), score in paired}, remark)
 

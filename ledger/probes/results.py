@@ -37,12 +37,14 @@ def observe(probe: Probe, subject: Subject) -> Observation:
     from ledger.judge.metrics import recompute
     from ledger.judge.paths import picker
     from ledger.judge.rows import Unusable, read_rows, value_at
+    from ledger.judge.spreadsheets import PassedOver
 
     metric, take = probe.options["metric"], picker(probe.options.get("path", "@"))
     label = f"the {metric} of {probe.options.get('path', 'rows')}"
     leaks: Counter[bool] = Counter()
+    passed_over = PassedOver()
     with open_location(subject, probe.target) as stream:
-        rows = read_rows(stream, probe.target, probe.options)
+        rows = read_rows(stream, probe.target, probe.options, passed_over)
         if "leakage" in probe.options:
             rows = _counting_leaks(rows, probe.options["leakage"], leaks)
         try:
@@ -56,7 +58,8 @@ def observe(probe: Probe, subject: Subject) -> Observation:
             f"indexed text, so {label}, {figure.value:.4g} ({figure.remark}), measures no retrieval"
         )
     details |= {"leaked": leaks[True]} if leaks else {}
-    return Seen(label, figure.value, details, f" ({figure.remark})")
+    remark = "; ".join(filter(None, [figure.remark, passed_over.remark]))
+    return Seen(label, figure.value, details | passed_over.details, f" ({remark})")
 
 
 def _counting_leaks(rows: "Rows", paths: Record, leaks: Counter[bool]) -> "Rows":
