@@ -1,4 +1,5 @@
 import os
+import signal
 from contextlib import closing
 
 import pytest
@@ -37,6 +38,14 @@ def isolated(tmp_path_factory):
         patch.setenv("LEDGER_CACHE_DIR", str(shared / "cache"))
         patch.setenv("LEDGER_ACTOR", "first")
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def signals_are_heard():
+    """A shell's `&` and `nohup` ignore some, and the commands under test would inherit that."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    for number in (signal.SIGHUP, signal.SIGQUIT):
+        signal.signal(number, signal.SIG_DFL)
 
 
 @pytest.fixture
