@@ -37,12 +37,14 @@ def node(ref, kind="Issue", state="OPEN", closer=None, merge_commit=None):
 
 def route(nodes):
     """A query that does not validate gets no data, as on GitHub. A missing ref is an error."""
+    # Building it takes seconds, which the client would count against the first reply.
+    built = schema()
 
     def repository(_, owner, name, **defaults):
         return {"issueOrPullRequest": lambda _, number: nodes[f"{owner}/{name}#{number}"]}
 
     def answer(request):
         query = json.loads(request.body)["query"]
-        return 200, {}, graphql.graphql_sync(schema(), query, {"repository": repository}).formatted
+        return 200, {}, graphql.graphql_sync(built, query, {"repository": repository}).formatted
 
     return answer
