@@ -35,7 +35,8 @@ def observe(probe: Probe, subject: Subject) -> Observation:
         with wheels.open_wheel(path, wheel.name) as archive:
             seen = _look_in(archive, probe, title)
         firsts.setdefault(judge(seen, probe.options).outcome, (wheel.name, seen))
-    subject.note(Reading("wheels", " ".join(name for name, _ in firsts.values()), keeps=None))
+    cited = " ".join(name for name, _ in firsts.values())
+    subject.note(Reading(f"wheels for {probe.target}", cited, keeps=None))
     if len(firsts) > 1:
         sides = " but ".join(f"{outcome} in {name}" for outcome, (name, _) in firsts.items())
         return Undecided(f"the wheels of {subject.title} differ on {probe.target}: {sides}")
@@ -137,7 +138,7 @@ def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
     words = snippets.sought(probe.options) if has_matcher(probe.options) else None
     return "\n".join(
         f"from_wheel({wheel!r}, {probe.target!r}, {words!r})"
-        for wheel in read.get("wheels", "").split()
+        for wheel in read.get(f"wheels for {probe.target}", "").split()
     )
 
 
