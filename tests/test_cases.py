@@ -11,7 +11,13 @@ CASES = Path(__file__).parent / "cases"
 OUTCOMES = json.loads((CASES / "outcomes.json").read_text())
 
 
-@pytest.mark.parametrize("file", ["packages.yaml", "readmes.yaml"])
+def right_outcomes(name):
+    """A list stands where declining to decide is as right as the verdict."""
+    known = OUTCOMES[name]
+    return known if isinstance(known, list) else [known]
+
+
+@pytest.mark.parametrize("file", ["packages.yaml", "readmes.yaml", "values.yaml"])
 def test_every_case_has_its_known_outcome(workspace, file):
     shutil.copytree(CASES / "probes", workspace.root / "probes")
     shutil.copy(CASES / "claims" / file, workspace.root / "claims")
@@ -21,9 +27,14 @@ def test_every_case_has_its_known_outcome(workspace, file):
 
     no_python = {name for name, r in results.items() if "is not installed" in r["reason"]}
     checked = [claim["id"] for claim in claims if claim["id"] not in no_python]
-    assert {name: results[name]["outcome"] for name in checked} == {n: OUTCOMES[n] for n in checked}
+    wrong = {
+        name: f"{results[name]['outcome']}: {results[name]['reason']}"
+        for name in checked
+        if results[name]["outcome"] not in right_outcomes(name)
+    }
+    assert not wrong, json.dumps(wrong, indent=2)
     if no_python:
-        pytest.skip(f"the rest passed, but {len(no_python)} cases need Python 3.9")
+        pytest.skip(f"the rest passed, but {len(no_python)} cases need Python 3.8 or 3.9")
 
 
 def test_awkward_shapes_in_real_packages(workspace):
