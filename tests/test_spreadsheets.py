@@ -4,7 +4,7 @@ import io
 
 import pytest
 
-from ledger.judge.rows import read_rows
+from ledger.judge.rows import Unusable, read_rows
 from ledger.model.errors import Broken
 
 ROWS = "id,v\na,0.5\nb,0.7\n"
@@ -102,3 +102,11 @@ def test_evidence_says_which_lines_were_passed_over(workspace):
     assert "passed over line 1," in result["reason"]
     details = workspace.json("show", "one")["evidence"]["probes"][0]["details"]
     assert details["passed_over"] == [1, 2, 5]
+
+
+@pytest.mark.parametrize("slip", ["TEST", "test.", "ｔｅｓｔ"])
+def test_a_row_that_where_misses_by_its_spelling_is_named(slip):
+    saved = f"split,v\ntest,1\n{slip},2\n"
+    with pytest.raises(Unusable, match="line 3"):
+        rows(saved, where={"split": "test"})
+    assert len(rows(saved, where="split == 'test'")) == 1

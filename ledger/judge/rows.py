@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import unicodedata
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -67,8 +68,30 @@ def _filter(where: Json) -> Callable[[Json], Json]:
                 return bool(take(row.written) == spelling(wanted))
             return is_equal(take(row), wanted)
 
-        return lambda row: all(holds(row, *test) for test in tests)
+        def keeps(row: Json) -> bool:
+            near_miss = None
+            for take, wanted in tests:
+                if holds(row, take, wanted):
+                    continue
+                if not _is_respelled(take(row), wanted):
+                    return False
+                near_miss = f"{brief(take(row), 60)}, and `where` asks for {brief(wanted, 60)}"
+            if near_miss:
+                raise Missing(f"{near_miss}; spell them alike, or write `where` as JMESPath")
+            return True
+
+        return keeps
     return picker(where)
+
+
+def _is_respelled(found: Json, wanted: Json) -> bool:
+    """Whether a text such as "Test " may be a slip for "test"."""
+    if not isinstance(found, str) or not isinstance(wanted, str):
+        return False
+    ours, theirs = (
+        unicodedata.normalize("NFKC", t).casefold().strip(" .") for t in (found, wanted)
+    )
+    return ours == theirs
 
 
 def _all_rows(

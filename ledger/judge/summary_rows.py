@@ -67,7 +67,7 @@ class Survey:
         """What the row may be, other than data."""
         found = None
         if line == self._first_line and self._is_units(cells):
-            found = "a row of units or a second header"
+            found = "a row of units, as it has a word where the others have figures"
         elif self._is_labelled(line, cells) or self._is_footer(line, cells):
             found = "a total or a note"
         _tally(self._above, cells)
