@@ -98,8 +98,9 @@ def _texts(
         to_text = decode_script if file.path.endswith((".py", ".pyi")) else decode
         try:
             texts.append(to_text(archive.read(file.member)))
-        except NotText as error:
-            raise Broken(f"{file.path} in {title} {error}") from None
+        except NotText:
+            remedy = "name only text files, or drop the text matchers"
+            raise Broken(f"{file.path} in {title} cannot be read as text; {remedy}") from None
     if len(texts) == 1:
         return Seen(f"{files[0].path} in {title}", texts[0])
     return Passages(f"{target} ({len(texts)} files) in {title}", tuple(texts))
