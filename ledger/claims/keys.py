@@ -65,6 +65,13 @@ def _size(text: str) -> str:
     return text
 
 
+def _workspace_path(text: str) -> str:
+    path = relative_path(text)
+    if path == "history":
+        raise ValueError("every run changes that folder. Name a copy of it.")
+    return path
+
+
 def _issue(text: str) -> str:
     try:
         return parse_ref(text)
@@ -118,6 +125,7 @@ _BASIC: Fields = {
             "env": ListOf(_VARIABLE),
             "network": Flag(),
             "files": MapOf(_FILE, key=Text("a path under HOME", parse=relative_path)),
+            "workspace": ListOf(Text("a file or folder of the workspace", parse=_workspace_path)),
         }
     ),
     "env": MapOf(Text(may_be_empty=True), key=_VARIABLE),

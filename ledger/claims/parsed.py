@@ -16,7 +16,7 @@ from ledger.model.watch import Watch
 
 @dataclass
 class ClaimFile:
-    # The scripts of these claims are named, but not read yet.
+    # The scripts of these claims, and the files that they bring, are named but not read yet.
     claims: list[Claim] = field(default_factory=list)
     watches: list[Watch] = field(default_factory=list)
     mistakes: list[Mistake] = field(default_factory=list)

@@ -82,11 +82,20 @@ def _claim(node: Node, defaults: Record, defaults_are_sound: bool, notes: Notes)
     claim = set_addresses_aside(Claim({key: merged[key] for key in CLAIM.fields if key in merged}))
     for key, message in _mistakes(claim):
         notes.add(pairs[key][0] if key in pairs else node, message)
-    probes = [*claim.probes, *(claim.control.probes if claim.control else ())]
-    scripts = [path for probe in probes for path in KINDS[probe.kind].scripts(probe)]
-    return Claim(
-        claim.definition, dict.fromkeys(sorted(scripts)), notes.file, line, claim.addresses
-    )
+    variants = [claim, claim.control] if claim.control else [claim]
+    scripts = sorted(path for variant in variants for path in _scripts(variant))
+    if brought := sorted(path for variant in variants for path in variant.workspace_paths):
+        claim = claim.changed({"brought": dict.fromkeys(brought)})
+    return Claim(claim.definition, dict.fromkeys(scripts), notes.file, line, claim.addresses)
+
+
+def _scripts(claim: Claim) -> Iterator[str]:
+    """Data that `needs.workspace` brings is no script: it may be binary, or a folder."""
+    brought = tuple(f"{path}/" for path in claim.workspace_paths)
+    for probe in claim.probes:
+        for path in KINDS[probe.kind].scripts(probe):
+            if path.endswith(".py") or not f"{path}/".startswith(brought):
+                yield path
 
 
 def _merge(default: Record, own: Record) -> Record:

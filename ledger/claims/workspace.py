@@ -1,7 +1,7 @@
 """A folder with `claims/` in it: finding it, reading it whole, and selecting from it."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
@@ -11,9 +11,11 @@ from ledger.claims.addresses import address_mistakes, resolve_issues, resolve_wa
 from ledger.claims.links import mistakes_between
 from ledger.claims.parsed import ClaimFile, parsed
 from ledger.claims.watches import watch_list, watch_mistakes
+from ledger.model.brought import bring
 from ledger.model.claim import Claim
-from ledger.model.errors import InvalidFiles, LedgerError, Mistake
-from ledger.model.files import MOST_BYTES, decode
+from ledger.model.errors import Broken, InvalidFiles, LedgerError, Mistake
+from ledger.model.files import MOST_BYTES
+from ledger.model.text import NotText, decode_script
 from ledger.model.values import did_you_mean
 from ledger.model.watch import Watch
 
@@ -93,11 +95,24 @@ class Workspace:
 
     def obstacles(self) -> list[Mistake]:
         """Mistakes that stop one claim or watch, and leave the others to run."""
-        return [*self.unreadable_scripts(), *address_mistakes(self.claims, self.listed_watches)]
+        return [
+            *self.unreadable_scripts(),
+            *self._paths_left_behind(),
+            *address_mistakes(self.claims, self.listed_watches),
+        ]
+
+    def _paths_left_behind(self) -> Iterator[Mistake]:
+        for claim in self.claims:
+            for path in (path for path, found in claim.brought.items() if found is None):
+                try:
+                    bring(self.root, path)
+                except Broken as error:
+                    yield Mistake(claim.file, claim.line, 1, str(error))
 
     def unreadable_scripts(self) -> list[Mistake]:
+        remedy = "Create it, fix the path, or save it as UTF-8."
         return [
-            Mistake(claim.file, claim.line, 1, f"cannot read {path}. Create it, or fix the path.")
+            Mistake(claim.file, claim.line, 1, f"cannot read {path}. {remedy}")
             for claim in self.claims
             for path, text in claim.scripts.items()
             if text is None
@@ -123,13 +138,23 @@ def load_workspace(root: Path) -> Workspace:
     if mistakes := [*mistakes, *mistakes_between(claims), *watch_mistakes(watches, claims)]:
         raise InvalidFiles(mistakes)
     script = cache(lambda path: read_script(root / path))
-    with_scripts = [
-        replace(claim, scripts={path: script(path) for path in claim.scripts})
-        if claim.scripts
-        else claim
-        for claim in claims
-    ]
-    return Workspace(root, tuple(with_scripts), tuple(watches))
+    fingerprint = cache(lambda path: _fingerprint(root, path))
+
+    def with_files(claim: Claim) -> Claim:
+        if claim.scripts:
+            claim = replace(claim, scripts={path: script(path) for path in claim.scripts})
+        if claim.brought:
+            claim = claim.changed({"brought": {path: fingerprint(path) for path in claim.brought}})
+        return claim
+
+    return Workspace(root, tuple(map(with_files, claims)), tuple(watches))
+
+
+def _fingerprint(root: Path, path: str) -> str | None:
+    try:
+        return bring(root, path).fingerprint
+    except Broken:
+        return None
 
 
 def _read_afresh(name: str, data: bytes) -> ClaimFile:
@@ -141,8 +166,8 @@ def _read_afresh(name: str, data: bytes) -> ClaimFile:
 
 def read_script(path: Path) -> str | None:
     try:
-        return decode(path.read_bytes()) if path.stat().st_size <= MOST_BYTES else None
-    except (OSError, UnicodeDecodeError):
+        return decode_script(path.read_bytes()) if path.stat().st_size <= MOST_BYTES else None
+    except (OSError, NotText):
         return None
 
 

@@ -123,6 +123,23 @@ class Claim:
     def timeout(self) -> float:
         return float(self.get("timeout", DEFAULT_TIMEOUT))
 
+    @property
+    def needs_network(self) -> bool:
+        return bool(self.get("needs", {}).get("network"))
+
+    @property
+    def workspace_paths(self) -> list[str]:
+        """The files and folders that are copied into its probes' working directory."""
+        return list(self.get("needs", {}).get("workspace", ()))
+
+    @property
+    def brought(self) -> dict[str, str | None]:
+        """The fingerprint of each of those and of its control's; None where there is none.
+
+        Nobody writes this key. Loading adds it to the definition, so that the history holds it.
+        """
+        return dict(self.get("brought", {}))
+
     @cached_property
     def probes(self) -> tuple[Probe, ...]:
         return tuple(map(Probe.of, self.get("probe", ())))

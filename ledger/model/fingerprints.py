@@ -5,6 +5,7 @@ So nothing here follows the order of a table or a class elsewhere, and a key tha
 format 1 counts only when it is set.
 """
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -75,11 +76,20 @@ def of_claim(definition: Record, script_hashes: Mapping[str, str]) -> dict[str, 
     control = _control_in_order(definition["control"]) if "control" in definition else None
     files = get("needs", {}).get("files", {})
     downloads = {path: file["sha256"] for path, file in files.items()}
+    probe = [get("probe"), control, get("env"), downloads, script_hashes]
+    if brought := get("brought"):
+        probe.append(sorted(brought.items()))
     return {
         "wording": digest(get("says"), source, get("conditions")),
-        "probe": digest(get("probe"), control, get("env"), downloads, script_hashes),
+        "probe": digest(*probe),
         "target": digest(get("package"), get("repo"), get("ref"), get("environment")),
     }
+
+
+def of_files(files: Iterable[tuple[str, str, bool]]) -> str:
+    """A path in `needs.workspace`: each file's name, its SHA-256, and whether it is executable."""
+    # In hexadecimal, as a name need not be valid text.
+    return digest(sorted((os.fsencode(name).hex(), *rest) for name, *rest in files))
 
 
 def of_setup(setup: "Setup") -> str:

@@ -4,9 +4,10 @@ import os
 import platform
 import sys
 from collections.abc import Hashable, Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
+from ledger.model.brought import bring
 from ledger.model.claim import Claim
 from ledger.model.errors import Broken, NoWheel, Unavailable
 from ledger.model.observation import USUAL_SHELF_DAYS, Reading
@@ -17,7 +18,7 @@ from ledger.subjects.environments import Environment
 from ledger.subjects.index import EXACT_PIN
 from ledger.subjects.releases import Release
 from ledger.subjects.repositories import Repository
-from ledger.subjects.sandbox import SYSTEM_PATH, Allowance
+from ledger.subjects.sandbox import HASH_SEED, SYSTEM_PATH, Allowance
 from ledger.subjects.world import World
 
 
@@ -122,22 +123,39 @@ class Subject:
         scripts = {}
         for path, text in self.claim.scripts.items():
             if text is None:
-                raise Broken(f"cannot read {path}: it must be a text file in the workspace")
+                raise Broken(
+                    f"cannot read {path}: a script must be a UTF-8 file in the workspace, "
+                    "and other files and folders go in `needs.workspace`"
+                )
             scripts[path] = text
         environment = self.environment()
         return workers.serve(self.world, environment, self._allowance(scripts), request)
+
+    def copies(self) -> dict[str, Path]:
+        """What `needs.workspace` brings, by its place in the working directory."""
+        originals: dict[str, Path] = {}
+        for path in self.claim.workspace_paths:
+            brought = self.world.once(("brought", path), partial(bring, self.world.root, path))
+            if brought.fingerprint != self.claim.brought.get(path):
+                raise Broken(f"{path} is not what it was; check out the commit that recorded it")
+            originals |= brought.originals
+        return originals
 
     def surroundings(self) -> Record:
         """Where the probes ran, for the record."""
         host = {"platform": f"{sys.platform}-{platform.machine()}"}
         if not (environment := self._environment):
             return {**host, "python": platform.python_version()}
-        return {
+        surroundings: Record = {
             **host,
             "python": environment.version,
             "sandbox": self.world.sandbox.kind,
             "packages": list(environment.pins),
         }
+        # A command runs unpinned, as in a user's shell.
+        if any(probe.kind != "command" for probe in self.claim.probes):
+            surroundings["hash_seed"] = self.claim.get("env", {}).get("PYTHONHASHSEED", HASH_SEED)
+        return surroundings
 
     @cached_property
     def _worker_key(self) -> Hashable:
@@ -157,6 +175,7 @@ class Subject:
             network=needs.get("network", False),
             home_files={path: self._fetch(file) for path, file in needs.get("files", {}).items()},
             work_files=scripts,
+            work_copies=self.copies(),
         )
 
     def _fetch(self, file: Record) -> Path:

@@ -1,0 +1,74 @@
+"""What a path in `needs.workspace` brings along: its files, and a fingerprint of them."""
+
+import hashlib
+import os
+import stat
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ledger.model import fingerprints
+from ledger.model.errors import Broken
+
+# For each path that a claim names. Every command reads them, to see whether they were edited.
+MOST_FILES = 10_000
+MOST_MEGABYTES = 100
+# Tools write these by themselves, and that must not void a verdict.
+_PASSED_OVER = {
+    *(".git", ".hg", ".svn", ".DS_Store", "node_modules", ".tox", ".nox", ".ipynb_checkpoints"),
+    *("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis"),
+}
+
+
+@dataclass(frozen=True)
+class Brought:
+    # Where each file and folder really is, by its path in the workspace.
+    originals: dict[str, Path]
+    fingerprint: str
+
+
+def bring(root: Path, path: str) -> Brought:
+    """Raises Broken, with the remedy, for a path that cannot be brought whole."""
+    try:
+        originals = _within_limits(path, _walk(root.resolve(), path, ()))
+        files = [_described(name, file) for name, file in originals.items() if file.is_file()]
+    except OSError as error:
+        name = os.path.relpath(error.filename, root.resolve()) if error.filename else path
+        raise Broken(
+            f"cannot read {name}: {error.strerror}. Fix it, or the path in `needs.workspace`."
+        ) from None
+    return Brought(originals, fingerprints.of_files(files))
+
+
+def _walk(root: Path, path: str, above: tuple[Path, ...]) -> Iterator[tuple[str, Path]]:
+    real = Path(os.path.realpath(root / path, strict=True))
+    if not real.is_relative_to(root):
+        raise Broken(f"{path} is a link that leaves the workspace. Put a copy in its place.")
+    if real == root or real in above:
+        raise Broken(f"{path} is a link to a folder that holds it. Remove the link.")
+    if not real.is_file() and not real.is_dir():
+        raise Broken(f"{path} is neither a file nor a folder. Leave it out of `needs.workspace`.")
+    yield path, real
+    if real.is_dir():
+        for name in sorted(os.listdir(real)):
+            if name not in _PASSED_OVER and not os.path.exists(real / name / "pyvenv.cfg"):
+                yield from _walk(root, f"{path}/{name}", (*above, real))
+
+
+def _within_limits(path: str, found: Iterator[tuple[str, Path]]) -> dict[str, Path]:
+    originals, size = {}, 0
+    for name, original in found:
+        originals[name] = original
+        size += original.stat().st_size if original.is_file() else 0
+        if len(originals) > MOST_FILES or size > MOST_MEGABYTES * 1024 * 1024:
+            raise Broken(
+                f"{path} holds more than {MOST_MEGABYTES} MB or {MOST_FILES:,} files. "
+                "Name less in `needs.workspace`, or fetch it with `needs.files`."
+            )
+    return originals
+
+
+def _described(name: str, file: Path) -> tuple[str, str, bool]:
+    with file.open("rb") as stream:
+        content = hashlib.file_digest(stream, "sha256").hexdigest()
+    return name, content, bool(file.stat().st_mode & stat.S_IXUSR)
