@@ -214,8 +214,11 @@ def _causes(result: Result, last: Entry, latest: Latest, history: History) -> li
     new_subject = "target" in edited or last.get("version") != result.version
     # An edited probe reads other things, which says nothing about whether the subject moved.
     moved = not edited and bool(last.differs_from({"subject": _subject_state(result)}))
+    # What a probe finds over the network may move without our seeing it.
+    online = result.claim.needs_network and "packages" in result.environment
+    moved_unseen = online and not edited and last.verdict is not result.outcome
     causes = {
-        "subject": new_subject or moved,
+        "subject": new_subject or moved or moved_unseen,
         # Another release brings its own dependencies; that is no second cause.
         "dependencies": differs("packages") and not new_subject,
         "platform": differs("python", "platform", "sandbox"),

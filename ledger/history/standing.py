@@ -8,6 +8,7 @@ from ledger.history.reading import History
 from ledger.history.rolls import Latest
 from ledger.model.claim import Claim
 from ledger.model.entry import Entry
+from ledger.model.observation import USUAL_SHELF_DAYS
 from ledger.model.outcome import Outcome
 from ledger.model.times import between, now, parse_duration
 
@@ -118,7 +119,9 @@ def _standing(claim: Claim, history: History, time: str, missing: bool = False) 
 def _shelf_life(claim: Claim, entry: Entry) -> timedelta | None:
     if written := claim.get("shelf_life"):
         return None if written == "never" else parse_duration(written)
-    return timedelta(days=entry.get("keeps")) if entry.get("keeps") else None
+    # A pin does not hold still what a probe finds over the network.
+    days = entry.get("keeps") or (USUAL_SHELF_DAYS if claim.needs_network else None)
+    return timedelta(days=days) if days else None
 
 
 def _quote_stood(claim: Claim, entry: Entry, history: History) -> bool:
