@@ -4,79 +4,145 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
-from ledger.judge.verdicts import has_matcher
+from ledger.judge.verdicts import has_matcher, judge
 from ledger.model.claim import Claim, Probe
 from ledger.model.concealing import OwnRecord
 from ledger.model.errors import Broken
-from ledger.model.observation import Decided, Observation, Seen
+from ledger.model.observation import Decided, Observation, Seen, Undecided
 from ledger.model.outcome import Basis, Judgement, Outcome
 from ledger.model.shapes import ListOf, Text
-from ledger.model.values import Record, clip
-from ledger.probes import options, replies
+from ledger.model.values import NUMBER, Json, Record, clip, spelling
+from ledger.probes import hidden_files, options, replies
+from ledger.probes.command_run import Run
 from ledger.probes.kind import Kind
 from ledger.subjects.subject import Subject
 
-_IMPORT_FAILURE = re.compile(r"^(ImportError|ModuleNotFoundError): (.*)\Z", re.MULTILINE)
-_TRACEBACK = re.compile(
-    r"^Traceback \(most recent call last\):\n((?: .*\n)+)([\w.]+):? ?(.*)", re.MULTILINE
-)
 # What Python, a shell and the dynamic loader say when they cannot start a program.
 _NOT_STARTED = re.compile(
     r"^\S*python[\d.]*: No module named .*|^\S*sh: .*not found$"
     r"|error while loading shared libraries.*",
     re.MULTILINE,
 )
-_SANDBOX_FAILURE = re.compile(
-    "Network is unreachable|Temporary failure in name resolution|Could not resolve host"
-    "|Read-only file system|Connection refused"
-)
+_TEXT_MATCHERS = {"equals", "contains", "lacks", "matches", "figure"}
+_MEANT_TO_FAIL = "If it is meant to fail, judge `path: exit_code`."
 
 
 def observe(probe: Probe, subject: Subject) -> Observation:
     reply = subject.serve({"task": "commanding", "argv": probe.target})
     if reply["status"] != "returned":
+        if "/" in probe.target[0]:
+            hidden_files.refuse(hidden_files.hidden(probe.target[:1], subject), "the probe")
         raise Broken(reply["reason"])
-    value, name = OwnRecord(reply["value"]), f"`{clip(' '.join(probe.target), 100)}`"
-    if value["exit_code"] and (refusal := _NOT_STARTED.search(value["stderr"])):
-        raise Broken(f"{name} could not start a program: {clip(refusal[0])}")
-    if value["exit_code"] and (breakage := _breakage(value["stderr"])):
-        return replies.raised(breakage, subject, name)
+    run = Run(probe.target, subject=subject, **reply["value"])
+    hidden_files.refuse(hidden_files.missed(run), run.name)
+    observation = _shown(run, probe)
+    if run.exit_code:
+        return _after_failure(run, probe, observation)
+    # A program may pass over a missing file in silence, and then has nothing to say about it.
+    unseen = list(hidden_files.named(run))
+    if unseen and ("lacks" in probe.options or _outcome(observation, probe) is not Outcome.PASS):
+        hidden_files.refuse(unseen, run.name)
+    return observation
+
+
+def _shown(run: Run, probe: Probe) -> Observation:
+    """What the matchers look at."""
+    result = OwnRecord(exit_code=run.exit_code, stdout=run.stdout, stderr=run.stderr)
     with suppress(ValueError):
-        value["json"] = json.loads(value["stdout"])
+        result["json"] = json.loads(run.stdout)
     if not has_matcher(probe.options):
-        code, last_line = value["exit_code"], value["stderr"].strip().rpartition("\n")[2]
-        said = f": {clip(last_line)}" if code and last_line else ""
-        outcome = Outcome.FAIL if code else Outcome.PASS
-        return Decided(Judgement(outcome, f"{name} exited with code {code}{said}"), value)
-    if "path" not in probe.options and probe.options.keys() & {
-        "contains",
-        "lacks",
-        "matches",
-        "figure",
-    }:
-        return Seen(f"the output of {name}", value["stdout"] + value["stderr"], value)
-    return Seen(f"the result of {name}", value)
+        outcome = Outcome.FAIL if run.exit_code else Outcome.PASS
+        return Decided(Judgement(outcome, run.ending), result)
+    path, matchers = probe.options.get("path"), probe.options.keys() & _TEXT_MATCHERS
+    wanted = probe.options.get("equals", "")
+    if path in ("stdout", "stderr") and "equals" in matchers:
+        result[path] = _as_typed(result[path], wanted)
+    if path or not matchers or _looks_at_exit_code(probe):
+        return Seen(f"the result of {run.name}", result)
+    label = f"the output of {run.name}"
+    if "equals" not in matchers:
+        return Seen(label, run.output, result)
+    if not _is_text_or_number(wanted):
+        if "json" not in result:
+            return Undecided(f"{label} is not JSON; to compare it as text, put `equals` in quotes")
+        return Seen(label, result["json"], result)
+    # A warning beside the right answer does not make it wrong.
+    answer = Seen(label, _as_typed(run.stdout, wanted), result)
+    if matchers == {"equals"} and run.stdout and _outcome(answer, probe) is Outcome.PASS:
+        return answer
+    return Seen(label, _as_typed(run.output, wanted), result)
 
 
-def _breakage(stderr: str) -> Record | None:
-    """A program that died of its surroundings has not been checked."""
-    reply: Record = {"loading": False, "traceback": []}
-    if failed := _IMPORT_FAILURE.search(stderr.rstrip()):
-        classes = [f"builtins.{failed[1]}", "builtins.ImportError"]
-        return reply | {"classes": classes, "message": failed[2], "origin": "import"}
-    if failed := _SANDBOX_FAILURE.search(stderr):
-        return reply | {"classes": ["builtins.OSError"], "message": failed[0], "origin": "sandbox"}
-    for frames, name, message in _TRACEBACK.findall(stderr):
-        if _passes_through_an_import(frames):
-            return reply | {"classes": [name], "message": message, "origin": "import"}
-    return None
+def _after_failure(run: Run, probe: Probe, observation: Observation) -> Observation:
+    if refusal := _NOT_STARTED.search(run.stderr):
+        raise Broken(f"{run.name} could not start a program: {clip(refusal[0])}")
+    hidden_files.refuse(hidden_files.named(run), run.name)
+    if breakage := run.breakage():
+        return replies.raised(breakage, run.subject, run.name)
+    ending = run.ending.removesuffix(".")
+    if run.subject.claim.needs_network:
+        if not _looks_at_exit_code(probe):
+            raise Broken(f"{ending}. The network or a service may be down. {_MEANT_TO_FAIL}")
+    elif _names_an_address(run) and not run.is_the_packages_doing():
+        raise Broken(f"{ending}. Probes get no network without `needs: {{network: true}}`.")
+    if isinstance(observation, Decided):
+        return observation
+    if _looks_at_exit_code(probe) or _is_proven(run, probe, observation):
+        if isinstance(observation, Seen) and _outcome(observation, probe) is not Outcome.PASS:
+            return replace(observation, remark=f" ({ending.replace(run.name, 'it', 1)})")
+        return observation
+    if "fails_on" in probe.options and (exception := run.exception()):
+        raised = replies.raised(exception, run.subject, run.name)
+        if _outcome(raised, probe) is Outcome.FAIL:
+            return raised
+    raise Broken(
+        f"{ending}. A failed command's output cannot show that something is missing. "
+        + _MEANT_TO_FAIL
+    )
 
 
-def _passes_through_an_import(frames: str) -> bool:
-    """The program itself is one module being run; any other is being imported."""
-    modules = re.findall(r'(?m)^[ |]+File "(.*)", line \d+, in <module>', frames)
-    return len(modules) > 1 or any(file.endswith("/__init__.py") for file in modules)
+def _is_proven(run: Run, probe: Probe, observation: Observation) -> bool:
+    """Words in a failed command's output are there. Others might have come, had it gone on."""
+    outcome = _outcome(observation, probe)
+    if "lacks" in probe.options:
+        alone = {key: probe.options[key] for key in ("path", "lacks") if key in probe.options}
+        if judge(observation, alone).outcome is Outcome.FAIL:
+            return True
+        if outcome is not Outcome.FAIL:
+            return False
+    if outcome is Outcome.PASS or run.is_the_packages_doing():
+        return True
+    # JSON that parses was written to its end, as by a linter that exits with 1 on a finding.
+    reads_json = probe.options.get("path", "").startswith("json")
+    return reads_json and outcome is not Outcome.INCONCLUSIVE
+
+
+def _outcome(observation: Observation, probe: Probe) -> Outcome:
+    return judge(observation, probe.options).outcome
+
+
+def _looks_at_exit_code(probe: Probe) -> bool:
+    if path := probe.options.get("path"):
+        return bool(re.search(r"(?<![\w.])exit_code\b", path))
+    whole = probe.options.get("equals")
+    return isinstance(whole, dict) and "exit_code" in whole
+
+
+def _names_an_address(run: Run) -> bool:
+    return any(re.search(r"\bhttps?://", argument) for argument in run.argv)
+
+
+def _is_text_or_number(literal: Json) -> bool:
+    if isinstance(literal, dict):
+        return NUMBER in literal
+    return isinstance(literal, str | int | float) and not isinstance(literal, bool)
+
+
+def _as_typed(text: str, wanted: Json) -> str:
+    """Programs end their output with a line break, which nobody types into `equals`."""
+    return text if spelling(wanted).endswith("\n") else text.rstrip("\r\n")
 
 
 def scripts(probe: Probe) -> Iterator[str]:

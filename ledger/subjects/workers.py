@@ -4,7 +4,8 @@ import signal
 from collections.abc import Sequence
 from contextlib import suppress
 
-from ledger.model.values import Record, tail
+from ledger.model.complaints import complaint
+from ledger.model.values import Record
 from ledger.subjects import bytecode
 from ledger.subjects.environments import Environment
 from ledger.subjects.processes import Ending
@@ -58,6 +59,6 @@ def _death(ending: Ending) -> Record:
     if ending.code < 0 or ending.code > 128:
         with suppress(ValueError):
             how = f"was killed by {signal.Signals(abs(ending.code) % 128).name}"
-    last_line = tail(ending.output.strip().rpartition("\n")[2], 160)
-    said = f" (its last output: {last_line})" if last_line else ""
+    error = complaint(ending.output)
+    said = f" (it wrote: {error})" if error else ""
     return {"status": "broken", "reason": f"the probe {how} before it gave an answer{said}"}

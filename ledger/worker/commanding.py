@@ -8,15 +8,16 @@ import subprocess
 import tempfile
 from typing import IO, Any, Callable
 
-from .blame import OUT_OF_MEMORY
+from .resources import OUT_OF_MEMORY, shortage_in, shortage_now
 
 MOST_BYTES = 4 * 1024 * 1024
-# What Python, the JVM, C, C++, Node and Rust say when they are refused memory.
+# What Python, the JVM, Node, Go, Rust, GNU tools and shells say when they are refused memory.
 _REFUSED_MEMORY = re.compile(
-    r"^[\w.]*MemoryError\b|java\.lang\.OutOfMemoryError|Cannot allocate memory|std::bad_alloc"
-    r"|heap out of memory|memory allocation of \d+ bytes failed",
+    r"^[\w.]*MemoryError\b|java\.lang\.OutOfMemoryError|\b[Oo]ut of memory|memory exhausted"
+    r"|memory allocation of \d+ bytes failed|: cannot allocate |^Killed$|: +\d+ Killed\b",
     re.MULTILINE,
 )
+_FILE_TOO_LARGE = re.compile("File too large|File size limit exceeded")
 
 
 def serve(request: dict[str, Any], send: Callable[[dict[str, Any]], None]) -> None:
@@ -25,7 +26,7 @@ def serve(request: dict[str, Any], send: Callable[[dict[str, Any]], None]) -> No
 
 def _run(argv: list[str]) -> dict[str, Any]:
     # Files, not pipes: a child left in the background would hold a pipe open.
-    with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
+    with _output_file() as stdout, _output_file() as stderr:
         try:
             process = subprocess.Popen(argv, stdout=stdout, stderr=stderr)
         except OSError as error:
@@ -42,11 +43,29 @@ def _run(argv: list[str]) -> dict[str, Any]:
                 break
         if code < 0:
             return {"status": "broken", "reason": f"{argv[0]} was killed by signal {-code}"}
-        complaints = _text(stderr)
-        if code and _REFUSED_MEMORY.search(complaints):
-            return {"status": "broken", "reason": f"{argv[0]} {OUT_OF_MEMORY}"}
-        value = {"exit_code": code, "stdout": _text(stdout), "stderr": complaints}
+        printed, complaints = _text(stdout), _text(stderr)
+        shortage = _shortage(complaints if complaints.strip() else printed) if code else None
+        if shortage:
+            return {"status": "broken", "reason": f"{argv[0]} {shortage}"}
+        value = {"exit_code": code, "stdout": printed, "stderr": complaints}
         return {"status": "returned", "value": value}
+
+
+def _output_file() -> IO[bytes]:
+    """In memory where that can be, so that a program can still say that the disk is full."""
+    if hasattr(os, "memfd_create"):
+        return open(os.memfd_create("output"), "w+b")
+    return tempfile.TemporaryFile()
+
+
+def _shortage(output: str) -> str | None:
+    if _REFUSED_MEMORY.search(output):
+        return OUT_OF_MEMORY
+    if _FILE_TOO_LARGE.search(output):
+        return "ran out of room for one file; raise the limit with `ulimit -f`"
+    # Node and Go write the system's words in lower case.
+    capitalised = re.sub(r": [a-z]", lambda start: start[0].upper(), output)
+    return shortage_in(output) or shortage_in(capitalised) or shortage_now()
 
 
 def _text(file: IO[bytes]) -> str:

@@ -1,0 +1,118 @@
+"""A command that has ended, and whose doing it is if it failed."""
+
+import builtins
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from ledger.model.complaints import Traceback, complaint, tracebacks
+from ledger.model.values import Record, clip
+from ledger.subjects.subject import Subject
+
+_IMPORT_FAILURE = re.compile(r"^(ImportError|ModuleNotFoundError): (.*)\Z", re.MULTILINE)
+_SANDBOX_FAILURE = re.compile(
+    "Network is unreachable|Temporary failure in name resolution|Could not resolve host"
+    "|Read-only file system"
+)
+_IMPORTED_FROM = re.compile(r" \((/.+)\)$")
+_REFUSED = re.compile("Connection refused")
+_PYTHON = re.compile(r"python[\d.]*")
+_STANDARD_LIBRARY = re.compile(r"<frozen |.*/lib(64)?/python3[.\d]*t?/(?!(site|dist)-packages/)")
+
+
+@dataclass(frozen=True)
+class Run:
+    argv: list[str]
+    exit_code: int
+    stdout: str
+    stderr: str
+    subject: Subject
+
+    @property
+    def name(self) -> str:
+        return f"`{clip(' '.join(self.argv), 100)}`"
+
+    @property
+    def output(self) -> str:
+        return self.stdout + self.stderr
+
+    @property
+    def ending(self) -> str:
+        error = (complaint(self.stderr) or complaint(self.stdout)) if self.exit_code else ""
+        ending = f"{self.name} exited with code {self.exit_code}"
+        return f"{ending}: {error}" if error else ending
+
+    def is_the_packages_doing(self) -> bool:
+        raised = tracebacks(self.stderr)
+        return self.is_own_program() or bool(raised and self._ends_in_package(raised[-1]))
+
+    def is_own_program(self) -> bool:
+        """One that the package installs, or one of its modules under `python -m`."""
+        if not self.subject.claim.setup.package:
+            return False
+        program, *arguments = self.argv
+        environment = self.subject.environment()
+        if _PYTHON.fullmatch(os.path.basename(program)) and "-m" in arguments[:-1]:
+            module = arguments[arguments.index("-m") + 1].replace(".", "/")
+            return any(self._is_own(f"{folder}/{module}") for folder in environment.search_path)
+        installed = environment.distribution(self.subject.release().name)
+        files = (installed and installed.files) or ()
+        return any(file.parts[0] == ".." and file.parts[-2:] == ("bin", program) for file in files)
+
+    def breakage(self) -> Record | None:
+        """As a worker would describe it, if the program died of an import or of the sandbox."""
+        raised = tracebacks(self.stderr)
+        if failed := _IMPORT_FAILURE.search(self.stderr.rstrip()):
+            last = Traceback(failed[1], failed[2], raised[-1].frames if raised else [])
+            return self._described(last, "import")
+        refused = None if self.subject.claim.needs_network else _REFUSED.search(self.stderr)
+        if failed := _SANDBOX_FAILURE.search(self.stderr) or refused:
+            return self._described(Traceback("OSError", failed[0], []), "sandbox")
+        for traceback in raised:
+            if _passes_through_an_import(traceback):
+                return self._described(traceback, "import")
+        return None
+
+    def exception(self) -> Record | None:
+        """As a worker would describe it, if an exception from outside the package ended it."""
+        if not (raised := tracebacks(self.stderr)):
+            return None
+        in_dependency = "-packages/" in _last_file(raised[-1])
+        return self._described(raised[-1], "dependency" if in_dependency else "script")
+
+    def _described(self, traceback: Traceback, origin: str) -> Record:
+        known = getattr(builtins, traceback.exception, None)
+        classes = [traceback.exception, "builtins.Exception", "builtins.BaseException"]
+        if isinstance(known, type):
+            classes = [f"builtins.{cls.__name__}" for cls in known.__mro__[:-1]]
+        return {
+            "classes": classes,
+            "message": traceback.message,
+            "origin": origin,
+            "loading": False,
+            "traceback": [],
+            "files_at_fault": [_last_file(traceback), *_IMPORTED_FROM.findall(traceback.message)],
+        }
+
+    def _ends_in_package(self, traceback: Traceback) -> bool:
+        return self._is_own(_last_file(traceback))
+
+    def _is_own(self, file: str) -> bool:
+        if not os.path.isabs(file):
+            return False
+        path = Path(file).resolve()
+        own = [module.resolve() for module in self.subject.modules()]
+        return any(path.is_relative_to(root) or path == root.with_suffix("") for root in own)
+
+
+def _last_file(traceback: Traceback) -> str:
+    """The standard library raises on behalf of whoever called it."""
+    files = [file for file, _ in traceback.frames if not _STANDARD_LIBRARY.match(file)]
+    return files[-1] if files else ""
+
+
+def _passes_through_an_import(traceback: Traceback) -> bool:
+    """The program itself is one module being run; any other is being imported."""
+    modules = [file for file, function in traceback.frames if function == "<module>"]
+    return len(modules) > 1 or any(file.endswith("/__init__.py") for file in modules)

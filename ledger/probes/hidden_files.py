@@ -1,0 +1,73 @@
+"""Files that a command was meant to read, and that the sandbox kept from it."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from pathlib import Path
+
+from ledger.model.errors import Broken
+from ledger.probes.command_run import Run
+from ledger.subjects.subject import Subject
+
+_NOT_FOUND = re.compile(
+    r"(?i)no such file|not found|(not|n't) (exist|find|open|read|access)|ENOENT"
+)
+_WORD = re.compile(r"""[^\s'"`‘’=(),;:<>|&@\[\]]+""")
+_MOST_WORDS = 1000
+
+
+def missed(run: Run) -> Iterator[str]:
+    """Those that its output says are not there."""
+    lines = "\n".join(filter(_NOT_FOUND.search, run.output.splitlines()))
+    yield from (path for path in named(run) if path in lines)
+    if run.exit_code:
+        yield from hidden(_paths_in(lines, run.subject), run.subject)
+
+
+def named(run: Run) -> Iterator[str]:
+    """Those in its arguments: whole, after `--option=`, or inside a line of shell or Python."""
+    for before, argument in pairwise(run.argv):
+        if before == "-m" or _is_subcommand(argument, run):
+            continue
+        value = argument.partition("=")[2] if argument.startswith("-") else ""
+        yield from hidden([argument, value, *_paths_in(argument, run.subject)], run.subject)
+
+
+def hidden(paths: Iterable[str], subject: Subject) -> Iterator[str]:
+    root = subject.world.root
+    for path in paths:
+        if os.path.exists(root / path) and not _is_shown(os.path.normpath(path), subject):
+            yield path
+
+
+def refuse(paths: Iterable[str], what: str) -> None:
+    for path in paths:
+        remedy = f"Add `needs: {{workspace: [{os.path.normpath(path)}]}}`"
+        if os.path.isabs(path) or path.startswith("../"):
+            remedy = "Name it by a path within the workspace, there and in `needs.workspace`"
+        raise Broken(f"{what} cannot see {path}, which the sandbox hides. {remedy}.")
+
+
+def _paths_in(text: str, subject: Subject) -> Iterator[str]:
+    """Amid other text, a plain word that is also a folder's name is taken for a word."""
+    for word in list(dict.fromkeys(_WORD.findall(text)))[:_MOST_WORDS]:
+        if "/" in word or os.path.isfile(subject.world.root / word):
+            yield word
+
+
+def _is_subcommand(argument: str, run: Run) -> bool:
+    """As in `tool build`, run from a workspace that happens to have a folder of that name."""
+    if not argument.isalpha() or not os.path.isdir(run.subject.world.root / argument):
+        return False
+    is_mentioned = argument in run.output or _NOT_FOUND.search(run.output)
+    return not is_mentioned and run.is_own_program()
+
+
+def _is_shown(path: str, subject: Subject) -> bool:
+    if not os.path.isabs(path):
+        given = [*subject.claim.scripts, *subject.copies()]
+        return path in (".", "..") or any(f"{name}/".startswith(f"{path}/") for name in given)
+    if subject.world.sandbox.kind == "process" or not Path(path).is_relative_to(subject.world.root):
+        return True
+    return any(map(Path(path).is_relative_to, subject.environment().readable))
