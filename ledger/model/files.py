@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ledger.model.text import decode_script as decode  # noqa: F401
 from ledger.model.values import Json
 
 # Of a file that a person writes: a claim file or a script.
