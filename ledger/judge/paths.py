@@ -55,6 +55,7 @@ class _Watchful(TreeInterpreter):
         self.missing: str | None = None
         # Why a list that the path made is short of a record.
         self._left_out: str | None = None
+        self._left_out_null = False
         self._misses = 0
         self._last_miss = ""
 
@@ -117,6 +118,8 @@ class _Watchful(TreeInterpreter):
                 kept.append(found)
             elif self._misses > misses:
                 self._left_out = self._last_miss
+            else:
+                self._left_out_null = True
         return kept
 
     def visit_projection(self, node: Any, value: Any) -> Any:
@@ -160,6 +163,8 @@ class _Watchful(TreeInterpreter):
         arguments = [self.visit(child, value) for child in children]
         if self._left_out and name not in ("contains", "not_null"):
             raise Missing(f"a record with {self._left_out}, which {name}() would pass over")
+        if self._left_out_null and name in ("min", "max", "sum", "avg"):
+            raise Missing(f"a record with null, which {name}() would pass over")
         if name in ("keys", "values") and arguments and kind_of(arguments[0]) == "series":
             arguments[0] = by_key(core(arguments[0]).pairs)
         items = items_of(arguments[0]) if len(arguments) == 1 else None
