@@ -158,6 +158,7 @@ CASES = [
     (np.bool_(True), "type: bool", "FAIL"),
     (np.array([0.1, 0.2], "float32"), "equals: [0.1, 0.2]", "PASS"),
     (np.eye(2), "equals: [[1, 0], [0, 1.01]], within: 0.1, type: ndarray", "PASS"),
+    (np.array([1, 2]), "equals: [1 2]", "INCONCLUSIVE"),
     (np.eye(2), "path: shape, equals: [2, 2]", "PASS"),
     (np.eye(2), "path: 'sum([])', equals: 2", "PASS"),
     (np.eye(2), "path: '[0][0]', type: numpy.float64", "PASS"),
@@ -181,6 +182,22 @@ CASES = [
 )
 def test_a_value_is_compared_as_a_person_means(value, matchers, expected):
     assert outcome(value, matchers) == expected
+
+
+def test_attributes_and_defaults_keep_their_types(workspace, index):
+    source = "import datetime, decimal\nDAY = datetime.date(2020, 1, 2)\n"
+    source += "def f(step=decimal.Decimal('0.10')): ...\nLAZY = map(int, 'x')\n"
+    index.publish("demo", "1.0", source)
+    step = {"parameter": "demo.f", "name": "step"}
+    workspace.expect(
+        {
+            "property": ({"attribute": "demo.DAY", "path": "year", "equals": 2020}, "PASS"),
+            "default": (step | {"equals": "0.10", "type": "Decimal"}, "PASS"),
+            "other-type": (step | {"type": "float"}, "FAIL"),
+            "unreadable": ({"attribute": "demo.LAZY", "equals": [1]}, "ERROR"),
+        },
+        package="demo",
+    )
 
 
 def test_a_property_that_nothing_names_is_not_read():

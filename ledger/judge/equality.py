@@ -26,6 +26,7 @@ class Doubt:
 
 Answer: TypeAlias = bool | Doubt
 _NOT_FINITE = re.compile(r"[-+]?(nan|inf|infinity)", re.IGNORECASE)
+_SPACED = re.compile(r"[-+.\de]+( +[-+.\de]+)+")
 _SPLIT_TUPLE = re.compile(r"\([^)]*")
 
 
@@ -242,6 +243,8 @@ def _same_items(value: Any, literal: list[Json], within: Json) -> Answer:
     if items is None:
         return False
     if len(items) != len(literal):
+        if isinstance(value, Typed) and len(literal) == 1 and _SPACED.fullmatch(str(literal[0])):
+            return Doubt("YAML reads [1 2] as one text; write commas between the items")
         is_split = any(isinstance(i, str) and _SPLIT_TUPLE.fullmatch(i) for i in literal)
         if is_split and any(items_of(item) for item in items):
             return Doubt("YAML splits (1, 2) at its comma; write [1, 2]")

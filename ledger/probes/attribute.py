@@ -5,13 +5,19 @@ from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Observation, Presence, Seen, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.values import Record, brief
+from ledger.model.wire import decode
 from ledger.probes import options, replies
 from ledger.probes.kind import Kind
 from ledger.subjects.subject import Subject
 
 
 def question(probe: Probe) -> Record:
-    return {"ask": "attribute", "target": probe.target, "value": has_matcher(probe.options)}
+    return {
+        "ask": "attribute",
+        "target": probe.target,
+        "value": has_matcher(probe.options),
+        "attributes": tuple(options.attributes_wanted(probe)),
+    }
 
 
 def observe(probe: Probe, subject: Subject) -> Observation:
@@ -20,9 +26,8 @@ def observe(probe: Probe, subject: Subject) -> Observation:
         return replies.absence(reply, subject)
     found = f"{subject.title} has {probe.target}"
     if "value" in reply:
-        return Presence(
-            True, f"{found} = {brief(reply['value'])}", Seen(probe.target, reply["value"])
-        )
+        value = decode(reply["value"])
+        return Presence(True, f"{found} = {brief(value)}", Seen(probe.target, value))
     no_value = Undecided(f"{probe.target} has a value only on instances; use a `script` probe")
     return Presence(True, f"{found} ({reply['type']})", no_value)
 

@@ -6,6 +6,7 @@ from ledger.model.observation import Observation, Presence, Seen, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.shapes import Text
 from ledger.model.values import Record, clip
+from ledger.model.wire import decode
 from ledger.probes import options, replies
 from ledger.probes.kind import Kind
 from ledger.subjects.subject import Subject
@@ -13,7 +14,13 @@ from ledger.subjects.subject import Subject
 
 def question(probe: Probe) -> Record:
     name, value = probe.options["name"], has_matcher(probe.options)
-    return {"ask": "parameter", "target": probe.target, "name": name, "value": value}
+    return {
+        "ask": "parameter",
+        "target": probe.target,
+        "name": name,
+        "value": value,
+        "attributes": tuple(options.attributes_wanted(probe)),
+    }
 
 
 def observe(probe: Probe, subject: Subject) -> Observation:
@@ -31,7 +38,7 @@ def observe(probe: Probe, subject: Subject) -> Observation:
         return Presence(True, reason, Undecided(f"{reason}, whose default is made for each call"))
     if "default" not in reply:
         return Presence(True, f"{reason}, with no default")
-    default = Seen(f"the default of {name} in {target}", reply["default"])
+    default = Seen(f"the default of {name} in {target}", decode(reply["default"]))
     return Presence(True, reason, default if has_matcher(probe.options) else None)
 
 

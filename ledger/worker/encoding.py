@@ -73,6 +73,8 @@ def _scalar(value: Any) -> dict[str, Any] | None:
         return {"$": "plain", "value": value.__name__, "also": qualified}
     if isinstance(value, os.PathLike):
         return {"$": "path", "value": os.fsdecode(value), "also": _printed(value, repr)}
+    if _is_a(value, "pandas", "NAType", "NaTType"):
+        return {"$": "object", "value": str(value), "also": [None]}
     if _is_a(value, "numpy", "datetime64"):
         return {"$": "time", "value": str(value), "also": _printed(value, repr)}
     if _is_a(value, "numpy", "timedelta64"):

@@ -7,7 +7,17 @@ import sys
 from typing import Any, Callable
 
 from .absence import NotThere, annotated
-from .jsonify import declared_fields, jsonify, slots_of
+from .encoding import encode
+from .jsonify import declared_fields, slots_of
+from .lazy import ReadingRaised
+
+
+def _encoded(value: Any, question: dict[str, Any]) -> dict[str, Any]:
+    try:
+        return encode(value, question.get("attributes", ()))
+    except ReadingRaised as raised:
+        reason = f"reading {question['target']} raised {raised.error!r}"
+        raise NotThere("broken", reason=reason) from None
 
 
 def attribute(found: Any, question: dict[str, Any]) -> dict[str, Any]:
@@ -15,7 +25,7 @@ def attribute(found: Any, question: dict[str, Any]) -> dict[str, Any]:
     if hasattr(type(found), "__get__") and not callable(found):
         return reply  # Only an instance has its value.
     if question.get("value") or type(found) in (bool, int, float, str, type(None)):
-        reply["value"] = jsonify(found)
+        reply["value"] = _encoded(found, question)
     return reply
 
 
@@ -51,7 +61,7 @@ def parameter(found: Any, question: dict[str, Any]) -> dict[str, Any]:
     if declared is not None and declared.default is not declared.empty:
         if repr(declared.default) == "<factory>":
             return {**reply, "computed_default": True}
-        reply["default"] = jsonify(declared.default) if question.get("value") else None
+        reply["default"] = _encoded(declared.default if question.get("value") else None, question)
     return reply
 
 
