@@ -51,6 +51,9 @@ def any_of(answers: Iterable[Answer]) -> Answer:
 
 
 def compare(value: Any, literal: Json, within: Json = None) -> Answer:
+    # The usual case, which `where` meets once a row.
+    if within is None and type(value) is type(literal) and isinstance(value, str | int):
+        return bool(value == literal)
     if within is not None and is_numeric(literal):
         return _close(value, literal, within)
     if isinstance(value, Typed):

@@ -9,13 +9,13 @@ import jmespath
 from jmespath.exceptions import JMESPathError
 from jmespath.visitor import TreeInterpreter
 
+from ledger.judge.aggregates import AGGREGATES, aggregate
 from ledger.model.typed import Typed, bare, by_key, core, items_of, kind_of
 from ledger.model.values import Json, brief, is_number
 
 # These hand on items without looking into them, so the items keep their types.
 _REARRANGING = ("length", "keys", "values", "reverse", "to_array", "not_null", "merge", "map")
 _REARRANGING_BY = ("min_by", "max_by", "sort_by")
-_ORDERING: dict[str, Callable[..., Any]] = {"min": min, "max": max, "sort": sorted}
 
 
 class Missing(Exception):
@@ -169,44 +169,12 @@ class _Watchful(TreeInterpreter):
             arguments[0] = by_key(core(arguments[0]).pairs)
         items = items_of(arguments[0]) if len(arguments) == 1 else None
         is_typed = items and any(isinstance(item, Typed) for item in items)
-        if items and is_typed and name in (*_ORDERING, "sum", "avg"):
-            return _aggregate(name, items)
+        if items and is_typed and name in AGGREGATES:
+            if (result := aggregate(name, items)) is None:
+                raise Missing(f"{brief(items, 60)}, which {name}() cannot use")
+            return result
         convert = bare if name in (*_REARRANGING, *_REARRANGING_BY) else _operand
         return super().visit_function_expression(_with(node, *map(convert, arguments)), value)
-
-
-def _aggregate(name: str, items: list[Any]) -> Any:
-    """JMESPath's functions of these names would lose the items' digits and their types."""
-    from fractions import Fraction
-
-    from ledger.judge.numbers import quantity
-    from ledger.model.wire import number
-
-    if any(kind_of(item) == "number" for item in items):
-        keys = [quantity(item) for item in items]
-    else:
-        keys = [_sort_key(item) for item in items]
-    if any(key is None or key != key for key in keys):
-        raise Missing(f"{brief(items, 60)}, which {name}() cannot use")
-    if name in _ORDERING:
-        places = _ORDERING[name](range(len(items)), key=keys.__getitem__)
-        return [items[place] for place in places] if name == "sort" else items[places]
-    if all(map(is_number, keys)):
-        return sum(keys) if name == "sum" else sum(keys) / len(keys)
-    if any(isinstance(key, str) or not abs(key) < 10**1000 for key in keys):
-        raise Missing(f"{brief(items, 60)}, which {name}() cannot use")
-    total = sum(map(Fraction, keys)) / Fraction(1 if name == "sum" else len(keys))
-    return number(total, str(total))
-
-
-def _sort_key(item: Any) -> Any:
-    """None for what is not ordered as its JSON form is, such as a version."""
-    if kind_of(item) == "time" and ":" in bare(item)[:16] and "-" in bare(item)[:5]:
-        from datetime import datetime
-
-        return datetime.fromisoformat(bare(item))
-    is_ordered = isinstance(bare(item), str) or is_number(bare(item))
-    return bare(item) if is_ordered and kind_of(item) not in ("object", "opaque") else None
 
 
 @cache

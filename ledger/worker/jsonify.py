@@ -1,4 +1,4 @@
-"""Turns whatever a vendor returned into JSON."""
+"""Turns a value into plain JSON, where only its text matters. `encoding` keeps its types."""
 
 from __future__ import annotations
 
