@@ -3,14 +3,17 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
-from typing import Any
+from functools import cached_property
+from typing import Any, TypedDict, cast
 
 from ledger.model import fingerprints
+from ledger.model.setup import Download, Needs
+from ledger.model.setup import Setup as Setup
 from ledger.model.values import Json, Record, sha256
 
 DEFAULT_TIMEOUT = 60
 GITHUB_KINDS = ("pull_request", "issue")
+_NO_NEEDS = Needs()
 
 
 @dataclass(frozen=True)
@@ -26,30 +29,14 @@ class Probe:
         return cls(kind, target, dict(options))
 
 
-@dataclass(frozen=True)
-class Setup:
-    """The environment that a claim declares. Claims with equal setups share one."""
+class Source(TypedDict, total=False):
+    """Who said it, and where. Reports give it just as it was written."""
 
-    package: str | None = None
-    extra: tuple[str, ...] = ()
-    python: str | None = None
-    build: bool = False
-    as_of: str | None = None
-    existing: str | None = None
-
-    @property
-    def key(self) -> str:
-        return _key_of(self)
-
-    def pin(self, name: str, version: str) -> str:
-        """The requirement for exactly that release, with the extras that `package` asks for."""
-        extras = re.search(r"\[[^]]*\]", self.package or "")
-        return f"{name}{extras[0] if extras else ''}=={version}"
-
-
-@cache
-def _key_of(setup: Setup) -> str:
-    return fingerprints.of_setup(setup)
+    by: str
+    url: str
+    quote: str
+    docstring: str
+    readme: str
 
 
 @dataclass(frozen=True)
@@ -77,11 +64,11 @@ class Claim:
     @property
     def names(self) -> tuple[str, ...]:
         """Its id, and those that it had before."""
-        return (self.id, *self.get("formerly", ()))
+        return (self.id, *self.definition.get("formerly", ()))
 
     @property
     def depends_on(self) -> list[str]:
-        return list(self.get("depends_on", ()))
+        return list(self.definition.get("depends_on", ()))
 
     @property
     def says(self) -> str:
@@ -89,19 +76,64 @@ class Claim:
 
     @property
     def expect(self) -> str:
-        return str(self.get("expect", "PASS"))
+        return str(self.definition.get("expect", "PASS"))
 
     def expects(self, verdict: str) -> bool:
         return self.expect in ("any", verdict)
 
     @property
-    def source(self) -> Record:
-        return dict(self.get("source", {}))
+    def source(self) -> Source:
+        return cast(Source, self.definition.get("source", {}))
+
+    @property
+    def package(self) -> str | None:
+        return self.definition.get("package")
+
+    @property
+    def repo(self) -> str | None:
+        return self.definition.get("repo")
+
+    @property
+    def ref(self) -> str | None:
+        return self.definition.get("ref")
+
+    @property
+    def unchecked(self) -> str | None:
+        """Why it has no probe."""
+        return self.definition.get("unchecked")
+
+    @property
+    def shelf_life(self) -> str | None:
+        """As written: a time such as 14d, or `never`."""
+        return self.definition.get("shelf_life")
+
+    @property
+    def memory(self) -> str | None:
+        """As written, such as 4GB."""
+        return self.definition.get("memory")
+
+    @property
+    def tags(self) -> list[str]:
+        return list(self.definition.get("tags", ()))
+
+    @property
+    def issues(self) -> list[str]:
+        """Each is `owner/name#N`, or an address."""
+        return list(self.definition.get("issues", ()))
+
+    @property
+    def env(self) -> dict[str, str]:
+        """The fixed variables of its probes."""
+        return dict(self.definition.get("env", {}))
+
+    @property
+    def own_conditions(self) -> dict[str, str]:
+        return dict(self.definition.get("conditions", {}))
 
     @property
     def conditions(self) -> dict[str, str]:
         """Those of the claim, and of the sides of a comparison."""
-        found = dict(self.get("conditions", {}))
+        found = self.own_conditions
         for probe in self.probes:
             if probe.kind == "compare":
                 a, b = probe.target["a"]["conditions"], probe.target["b"]["conditions"]
@@ -115,22 +147,40 @@ class Claim:
     @property
     def control(self) -> "Claim | None":
         """The claim with its control's keys in place of its own."""
-        return (
-            self.changed({**self.get("control"), "control": None}) if self.get("control") else None
-        )
+        replacements = self.definition.get("control")
+        if not replacements:
+            return None
+        return self.changed({**replacements, "control": None})
 
     @property
     def timeout(self) -> float:
-        return float(self.get("timeout", DEFAULT_TIMEOUT))
+        return float(self.stated_timeout or DEFAULT_TIMEOUT)
+
+    @property
+    def stated_timeout(self) -> float | None:
+        return self.definition.get("timeout")
+
+    @cached_property
+    def needs(self) -> Needs:
+        written = self.definition.get("needs")
+        if not written:
+            return _NO_NEEDS
+        files = written.get("files", {})
+        return Needs(
+            variables=tuple(written.get("env", ())),
+            network=written.get("network", False),
+            files={path: Download(file["url"], file["sha256"]) for path, file in files.items()},
+            workspace=tuple(written.get("workspace", ())),
+        )
 
     @property
     def needs_network(self) -> bool:
-        return bool(self.get("needs", {}).get("network"))
+        return self.needs.network
 
     @property
     def workspace_paths(self) -> list[str]:
         """The files and folders that are copied into its probes' working directory."""
-        return list(self.get("needs", {}).get("workspace", ()))
+        return list(self.needs.workspace)
 
     @property
     def brought(self) -> dict[str, str | None]:
@@ -138,39 +188,39 @@ class Claim:
 
         Nobody writes this key. Loading adds it to the definition, so that the history holds it.
         """
-        return dict(self.get("brought", {}))
+        return dict(self.definition.get("brought", {}))
 
     @cached_property
     def probes(self) -> tuple[Probe, ...]:
-        return tuple(map(Probe.of, self.get("probe", ())))
+        return tuple(map(Probe.of, self.definition.get("probe", ())))
 
     @cached_property
     def setup(self) -> Setup:
         return Setup(
-            package=self.get("package"),
-            extra=tuple(self.get("with", ())),
-            python=self.get("python"),
-            build=self.get("build", False),
-            as_of=self.get("dependencies_as_of"),
-            existing=self.get("environment"),
+            package=self.definition.get("package"),
+            extra=tuple(self.definition.get("with", ())),
+            python=self.definition.get("python"),
+            build=self.definition.get("build", False),
+            as_of=self.definition.get("dependencies_as_of"),
+            existing=self.definition.get("environment"),
         )
 
     @property
     def package_name(self) -> str | None:
-        name = re.match(r"[\w.-]+", self.get("package", ""))
+        name = re.match(r"[\w.-]+", self.package or "")
         return name[0] if name else None
 
     @property
     def refs(self) -> list[str]:
         """The issues and pull requests that it names."""
         probed = [p.target for p in self.probes if p.kind in GITHUB_KINDS]
-        return [*probed, *(ref for ref in self.get("issues", ()) if "://" not in ref)]
+        return [*probed, *(ref for ref in self.issues if "://" not in ref)]
 
     @property
     def vendor(self) -> str:
-        if named := self.get("vendor") or self.package_name:
+        if named := self.definition.get("vendor") or self.package_name:
             return str(named)
-        for repository in [self.get("repo", ""), *self.refs]:
+        for repository in [self.repo or "", *self.refs]:
             parts = re.split(r"[/:]", repository.rstrip("/"))
             if len(parts) > 1 and not repository.startswith((".", "/", "~", "file:")):
                 return str(parts[-2])

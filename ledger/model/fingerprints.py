@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from ledger.model.values import Record, digest
 
 if TYPE_CHECKING:
-    from ledger.model.claim import Setup
+    from ledger.model.setup import Setup
 
 # Keys are hashed in these orders. Keys that are not listed follow, alphabetically.
 _PROBE_KEYS = (
