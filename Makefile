@@ -22,7 +22,7 @@ lowest: $(BIN)/uv
 	@$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
 	@sed -n '/^dependencies/,/^]/s/^ *"\([^>]*\)>=\([^,"]*\).*/\1==\2/p' pyproject.toml \
 		| $(UV) pip install --quiet --python .venv/lowest/bin/python -r - -e . pytest hypothesis
-	.venv/lowest/bin/pytest -q tests/test_smoke.py
+	.venv/lowest/bin/pytest -q tests/project/test_smoke.py
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

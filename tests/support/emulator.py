@@ -2,14 +2,13 @@ import json
 import shutil
 import socket
 import subprocess
-from pathlib import Path
 
 import pytest
 import requests
 
+from support.paths import PROJECT
 from support.server import Server
 
-PROJECT = Path(__file__).parent.parent.parent
 SEED = {
     "tokens": {name: {"login": name, "scopes": ["repo", "user"]} for name in ("acme", "reporter")},
     "github": {

@@ -5,11 +5,11 @@ The first release recorded `frozen/over-scrubbed`, with BACKEND=python and PGPAS
 
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
 from ledger.history.mending import is_exact, mended_environment
+from support.paths import FROZEN
 from support.workspace import Workspace
 
 REWRITTEN = ["script", "argument", "variable", "readme"]
@@ -17,7 +17,7 @@ REWRITTEN = ["script", "argument", "variable", "readme"]
 
 @pytest.fixture
 def sample(tmp_path):
-    frozen = Path(__file__).parent / "frozen/over-scrubbed"
+    frozen = FROZEN / "over-scrubbed"
     return Workspace(shutil.copytree(frozen, tmp_path / "sample"))
 
 

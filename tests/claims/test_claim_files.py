@@ -1,6 +1,5 @@
 import codecs
 import json
-from pathlib import Path
 
 import jsonschema
 import pytest
@@ -11,6 +10,7 @@ from hypothesis import strategies as st
 from ledger.claims.keys import json_schema
 from ledger.claims.reading import read_file
 from ledger.model.values import typed
+from support.paths import PROJECT
 
 CLEAN = """\
 package: demo==1.0
@@ -139,7 +139,7 @@ def test_check_names_a_missing_script(workspace):
 def test_the_schema_accepts_the_catalogue_and_refuses_a_typo(workspace):
     schema = json.loads(workspace.run("check", "--schema", code=0).stdout)
     assert schema == json_schema()
-    for path in (Path(__file__).parent.parent / "claims").glob("*.yaml"):
+    for path in (PROJECT / "claims").glob("*.yaml"):
         jsonschema.validate(yaml.safe_load(path.read_text()), schema)
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate(

@@ -17,8 +17,8 @@ from ledger.history.stages import ALERTS
 from ledger.history.standing import FLAGS
 from ledger.model.watch import STAGES
 from ledger.probes import KINDS
+from support.paths import PROJECT
 
-PROJECT = Path(__file__).parent.parent
 PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]
 
 

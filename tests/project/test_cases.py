@@ -2,12 +2,13 @@
 
 import json
 import shutil
-from pathlib import Path
 
 import pytest
 import yaml
 
-CASES = Path(__file__).parent / "cases"
+from support.paths import TESTS
+
+CASES = TESTS / "cases"
 OUTCOMES = json.loads((CASES / "outcomes.json").read_text())
 
 

@@ -7,7 +7,6 @@ import shutil
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -18,6 +17,7 @@ from ledger.history import writing
 from ledger.history.audit import Auditor
 from ledger.history.journal import Journal
 from ledger.history.reading import open_history
+from support.paths import FROZEN
 from support.workspace import Workspace
 
 README = {"readme": "README.md", "contains": "fast"}
@@ -150,7 +150,7 @@ def test_the_index_equals_one_rebuilt_from_the_journal(tmp_path, monkeypatch, se
 
 
 def test_the_frozen_sample_of_format_1_opens_whole(tmp_path):
-    frozen = Path(__file__).parent / "frozen/format-1"
+    frozen = FROZEN / "format-1"
     sample = Workspace(shutil.copytree(frozen, tmp_path / "sample"))
     sample.run("audit", code=0)
     expected = json.loads((frozen / "expected.json").read_text())

@@ -2,11 +2,10 @@
 
 import re
 import shutil
-from pathlib import Path
 
+from support.paths import PROJECT
 from support.workspace import Workspace
 
-PROJECT = Path(__file__).parent.parent
 KNOWN = {
     "mempalace-palace-class": "FAIL",
     "mempalace-palace-exceptions": "PASS",

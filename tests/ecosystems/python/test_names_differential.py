@@ -5,9 +5,10 @@ import shutil
 import subprocess
 import sys
 from collections import Counter
-from pathlib import Path
 
 from uv import find_uv_bin
+
+from support.paths import TESTS
 
 # By the name that is imported: the distribution, an older release and a newer one.
 PACKAGES = {
@@ -35,7 +36,7 @@ def plain_python(folder, *arguments, given=None):
     offline = ["unshare", "-rn"]
     if not shutil.which("unshare") or subprocess.run([*offline, "true"]).returncode:
         offline = []
-    script = Path(__file__).parent / "support/listing.py"
+    script = TESTS / "support/listing.py"
     argv = [*offline, folder / "bin/python", "-I", script, *arguments]
     return json.loads(subprocess.check_output(argv, input=json.dumps(given), text=True))
 

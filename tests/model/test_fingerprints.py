@@ -5,15 +5,15 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from ledger.claims.links import in_shard
 from ledger.claims.workspace import load_workspace
+from support.paths import TESTS
 from support.workspace import Workspace
 
-FROZEN = Path(__file__).parent / "frozen/every-key"
+FROZEN = TESTS / "frozen/every-key"
 EXPECTED = json.loads((FROZEN / "expected.json").read_text())
 # These read only the sample's own files and a pinned release, so they can run again.
 REPEATABLE = [
