@@ -1,0 +1,1 @@
+"""What each action returns: plain data, which `publish` puts into words."""

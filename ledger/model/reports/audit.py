@@ -1,0 +1,34 @@
+"""What `audit` found."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Problem:
+    path: str
+    damage: str
+    remedy: str = ""
+    # The id of the run or the name of the blob, if its only fault is that it is not there.
+    missing: str | None = None
+
+
+@dataclass(frozen=True)
+class OutdatedCitation:
+    file: str
+    line: int
+    entry: str
+    claim: str | None
+    # "retracted" or "superseded"
+    status: str
+
+
+@dataclass
+class Audit:
+    problems: list[Problem] = field(default_factory=list)
+    citations: list[OutdatedCitation] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    runs: int = 0
+    entries: int = 0
+    blobs: int = 0
+    # What is missing, and was accepted as gone.
+    gaps: list[Problem] = field(default_factory=list)

@@ -1,0 +1,12 @@
+"""What `init` wrote."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+WORKFLOW = ".github/workflows/ledger.yml"
+
+
+@dataclass(frozen=True)
+class Started:
+    created: Sequence[str]
+    kept: Sequence[str]
