@@ -1,0 +1,123 @@
+"""What a probe says about where to look: a place in a document, rows, or two sides to compare."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from ledger.model.values import Json
+
+
+@dataclass(frozen=True)
+class Narrowing:
+    """The places in a document that count; with nothing set, the whole of it."""
+
+    under: str | None = None
+    near: str | None = None
+    row: str | None = None
+    column: str | None = None
+    # Whether a bare number in a cell takes the unit that its column's header gives.
+    with_units: bool = False
+
+    @classmethod
+    def of(cls, written: Mapping[str, Json]) -> "Narrowing":
+        return cls(
+            under=written.get("under"),
+            near=written.get("near"),
+            row=written.get("row"),
+            column=written.get("column"),
+            with_units="figure" in written,
+        )
+
+    @property
+    def described(self) -> str:
+        """As in `under "Speed", row "A"`."""
+        steps = {"under": self.under, "near": self.near, "row": self.row, "column": self.column}
+        return ", ".join(f'{key} "{words}"' for key, words in steps.items() if words)
+
+
+@dataclass(frozen=True)
+class Leakage:
+    """The paths to a row's query, and to the text that its target was indexed under."""
+
+    query: str
+    indexed: str
+
+
+@dataclass(frozen=True)
+class RowOptions:
+    """Which rows of a file count, and what is taken from each."""
+
+    path: str | None = None
+    metric: str = "mean"
+    # A JMESPath expression, or the literal that each of some fields must equal.
+    where: str | Mapping[str, Json] | None = None
+    # The path to the list of rows in a JSON document.
+    rows: str | None = None
+    decimal: Literal["comma", "point"] | None = None
+    # The path to what pairs a row with one on the other side of a comparison.
+    key: str | None = None
+    leakage: Leakage | None = None
+
+    @classmethod
+    def of(cls, written: Mapping[str, Json]) -> "RowOptions":
+        return cls(
+            path=written.get("path"),
+            metric=written.get("metric", "mean"),
+            where=written.get("where"),
+            rows=written.get("rows"),
+            decimal=written.get("decimal"),
+            key=written.get("key"),
+            leakage=Leakage(**written["leakage"]) if "leakage" in written else None,
+        )
+
+    @property
+    def value_paths(self) -> list[str]:
+        """Every path that is followed in a row that counts."""
+        paths = [self.path, self.key]
+        if self.leakage:
+            paths += [self.leakage.query, self.leakage.indexed]
+        return [path for path in paths if path]
+
+
+@dataclass(frozen=True)
+class Side:
+    """One of the two systems in a comparison."""
+
+    # The LOCATION of its rows.
+    results: str
+    key: str
+    path: str
+    rows: RowOptions
+    conditions: Mapping[str, str]
+
+    @classmethod
+    def of(cls, written: Mapping[str, Json]) -> "Side":
+        rows = RowOptions.of(written)
+        return cls(written["results"], written["key"], written["path"], rows, written["conditions"])
+
+
+@dataclass(frozen=True)
+class Rule:
+    """What it takes for one side to beat the other."""
+
+    # The conditions in which the sides may differ.
+    varies: tuple[str, ...] = ()
+    better: Literal["higher", "lower"] = "higher"
+    alpha: float = 0.05
+    # How many comparisons share `alpha`.
+    comparisons: float = 1
+
+    @classmethod
+    def of(cls, written: Mapping[str, Json]) -> "Rule":
+        return cls(**{**written, "varies": tuple(written.get("varies", ()))})
+
+
+@dataclass(frozen=True)
+class Comparison:
+    a: Side
+    b: Side
+    rule: Rule
+
+    @property
+    def sides(self) -> tuple[Side, Side]:
+        return self.a, self.b
