@@ -7,7 +7,7 @@ import os
 import re
 
 from ledger.model.errors import Broken
-from ledger.model.refs import is_address, short_ref
+from ledger.model.refs import IssueRef, is_address, short_ref
 
 _PUBLIC = "github.com"
 _HOST = re.compile(r"https?://(?:[^/?#]*@)?(?:www\.)?([^/]*?)\.?(?::80|:443)?(?:/|$)")
@@ -31,9 +31,11 @@ def is_elsewhere(ref: str) -> bool:
     return is_address(ref) and _host(ref) != configured_host()
 
 
-def resolve(ref: str) -> str:
+def resolve(ref: str) -> IssueRef:
     """`owner/name#N`. One that is elsewhere keeps its host in front, and so a name of its own."""
-    return f"https://{_host(ref)}/{short_ref(ref)}" if is_elsewhere(ref) else short_ref(ref)
+    if is_elsewhere(ref):
+        return IssueRef(f"https://{_host(ref)}/{short_ref(ref)}")
+    return IssueRef(short_ref(ref))
 
 
 def why_refused(address: str) -> str:

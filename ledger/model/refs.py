@@ -1,12 +1,40 @@
 """References to GitHub issues and pull requests."""
 
 import re
+from typing import Literal
 
 _REF = re.compile(
     r"(?P<site>https?://[^/\s]+/)?(?P<repository>[A-Za-z0-9][\w.-]*/(?!\.+\W)[\w.-]+)"
     r"(?:\s*#|/(?:issues|pull|pulls)/)0*(?P<number>[1-9]\d{0,9})(?:[/?#]\S*)?",
     re.ASCII,
 )
+
+
+class IssueRef(str):
+    """`owner/name#N`, as the user spelled it. One on another host has that host in front."""
+
+    __slots__ = ()
+
+    @classmethod
+    def among_names(cls, name: str) -> "IssueRef | None":
+        """Commands and the history name claims and issues alike. No claim's id has a `#`."""
+        return cls(name) if "#" in name else None
+
+    @property
+    def key(self) -> str:
+        """Its name in the history. GitHub ignores letter case."""
+        return self.lower()
+
+    @property
+    def repository(self) -> str:
+        return self.rpartition("#")[0]
+
+    @property
+    def number(self) -> int:
+        return int(self.rpartition("#")[2])
+
+    def api_path(self, collection: Literal["issues", "pulls"]) -> str:
+        return f"/repos/{self.repository}/{collection}/{self.number}"
 
 
 def parse_ref(text: str) -> str:
