@@ -1,0 +1,181 @@
+"""What a worker says: JSON objects, one to a line, in which "status" names the kind."""
+
+from typing import Annotated, Literal, TypeAlias
+
+from msgspec import UNSET, Meta, Struct, UnsetType, convert
+
+from ledger.model import wire
+from ledger.model.values import Json, clip
+
+# A class, and then its bases.
+_Ancestry: TypeAlias = Annotated[list[str], Meta(min_length=1)]
+
+
+class SentValue(Struct):
+    """A vendor's value in the format of `wire`."""
+
+    value: Json
+    classes: list[list[str]]
+
+    def decoded(self) -> Json:
+        return wire.decode({"value": self.value, "classes": self.classes})
+
+
+class SentWarning(Struct):
+    classes: _Ancestry
+    # Those of the request's `exceptions` that it is an instance of.
+    known_as: list[str]
+    message: str
+    is_cut: bool
+    when: Literal["loading", "importing", "calling", "caught"]
+
+
+class _Message(Struct, tag_field="status"):
+    pass
+
+
+class AttributeFound(_Message, tag="attribute"):
+    # "class", "module", or the name of its class.
+    type: str
+    value: SentValue | None = None
+
+
+class ParametersFound(_Message, tag="parameter"):
+    declared: bool
+    names: list[str]
+    # Whether a decorator or a custom signature may hide what the function really takes.
+    disguised: bool
+    default: SentValue | None = None
+    computed_default: bool = False
+
+
+class FieldsFound(_Message, tag="field"):
+    names: list[str]
+    alias_of: str | None
+
+
+class DocstringFound(_Message, tag="docstring"):
+    text: str
+
+
+class Absent(_Message, tag="absent"):
+    """`holder` certainly has no member `name`."""
+
+    holder: str
+    holder_type: str
+    name: str
+    similar: list[str]
+
+
+class NoModule(_Message, tag="no-module"):
+    name: str
+
+
+class Unsure(_Message, tag="undecided"):
+    reason: str
+
+
+class Failed(_Message, tag="broken"):
+    """The check could not be made."""
+
+    reason: str
+
+
+class CallEnded(_Message, kw_only=True):
+    warnings: list[SentWarning] = []
+    more_warnings: bool = False
+
+
+class Returned(CallEnded, tag="returned"):
+    value: SentValue
+
+
+class Unreadable(CallEnded, tag="unreadable"):
+    """The call returned, but its value cannot be sent."""
+
+    reason: str
+
+
+class Threw(CallEnded, tag="raised"):
+    classes: _Ancestry
+    message: str
+    origin: Literal["subject", "script", "dependency", "import", "network", "sandbox"]
+    # Whether it came from finding the function or loading the script, before any call.
+    loading: bool = False
+    known_as: list[str] = []
+    is_cut: bool = False
+    traceback: list[str] = []
+    missing_files: list[str] = []
+    files_at_fault: list[str] = []
+    # What an inspection was importing, and what a readback was doing.
+    module: str | None = None
+    during: str | None = None
+
+
+class Exited(_Message, tag="exited"):
+    exit_code: int
+    stdout: str
+    stderr: str
+
+
+class ReadBack(_Message, tag="read-back"):
+    """What each of a store's functions gave. Those after a loss are not called."""
+
+    save: Json
+    load: Json
+    search: Json | UnsetType = UNSET
+    answer: Json | UnsetType = UNSET
+
+
+class Described(_Message, tag="described"):
+    version: str
+    prefixes: list[str]
+    path: list[str]
+
+
+Reply: TypeAlias = (
+    AttributeFound
+    | ParametersFound
+    | FieldsFound
+    | DocstringFound
+    | Absent
+    | NoModule
+    | Unsure
+    | Failed
+    | Returned
+    | Unreadable
+    | Threw
+    | Exited
+    | ReadBack
+    | Described
+)
+
+
+class Busy(_Message, tag="busy"):
+    """The questions, by number, that are to blame if an inspecting worker dies now."""
+
+    numbers: list[int]
+
+
+class Answer(_Message, tag="answer"):
+    number: int
+    # Decoded apart, so that a malformed reply spoils only its own question.
+    reply: Json
+
+
+def decode_reply(message: Json) -> Reply:
+    """`message` comes from `json`, which takes NaN, huge integers and lone surrogates."""
+    try:
+        reply: Reply = convert(message, Reply)
+    except ValueError as error:
+        return Failed(f"the probe gave a malformed reply: {clip(str(error))}")
+    return reply
+
+
+def decode_progress(message: Json) -> Busy | Answer | None:
+    """One line of an inspecting worker's; None for what vendor code wrote on its pipe."""
+    try:
+        progress: Busy | Answer = convert(message, Busy | Answer)
+    except ValueError:
+        return None
+    return progress

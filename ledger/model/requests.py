@@ -1,0 +1,91 @@
+"""What the tool asks of a worker: one JSON object on its stdin, in which "task" names the kind."""
+
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+
+class _Question(Struct, frozen=True, tag_field="ask"):
+    """About the object at the dotted name `target`. Equal questions are asked once in a run."""
+
+    target: str
+
+    def items(self) -> tuple["_Question"]:
+        return (self,)
+
+
+class AttributeQuestion(_Question, frozen=True, tag="attribute"):
+    # Without this, only a number, a text or the like is sent back.
+    wants_value: bool = False
+    # The value's attributes that the matchers look at, as often as each is named.
+    attributes: tuple[str, ...] = ()
+
+
+class ParameterQuestion(_Question, frozen=True, tag="parameter"):
+    name: str
+    wants_value: bool = False
+    attributes: tuple[str, ...] = ()
+
+
+class FieldQuestion(_Question, frozen=True, tag="field"):
+    name: str
+
+
+class DocstringQuestion(_Question, frozen=True, tag="docstring"):
+    pass
+
+
+Question: TypeAlias = AttributeQuestion | ParameterQuestion | FieldQuestion | DocstringQuestion
+WarningsWatched: TypeAlias = Literal["all", "unless errors"] | None
+
+
+class _Request(Struct, frozen=True, tag_field="task"):
+    pass
+
+
+class DescribeRequest(_Request, frozen=True, tag="describing"):
+    """For the interpreter's version and folders."""
+
+
+class InspectRequest(_Request, frozen=True, tag="inspecting"):
+    questions: list[Question]
+
+
+class CallRequest(_Request, frozen=True, tag="calling"):
+    # A dotted name, or with `script` a function of that file.
+    target: str
+    script: str | None
+    # (args, kwargs) in the worker's own language, since JSON has no numbers for keys.
+    arguments: str
+    # The classes that the matchers name, which the worker tries with `isinstance`.
+    exceptions: list[str]
+    warnings: WarningsWatched
+    attributes: list[str]
+    # The files and folders of the package, by which an exception is blamed on it or not.
+    own: list[str]
+
+
+class CommandRequest(_Request, frozen=True, tag="commanding"):
+    argv: list[str]
+
+
+class Sentinel(Struct, frozen=True):
+    """A fresh text that `query` should find. Only `text` holds `code`."""
+
+    key: str
+    text: str
+    query: str
+    code: str
+    # Every [key, text] to save: the sentinel among its decoys.
+    records: list[list[str]]
+
+
+class ReadbackRequest(_Request, frozen=True, tag="reading_back"):
+    script: str
+    own: list[str]
+    sentinel: Sentinel
+
+
+Request: TypeAlias = (
+    DescribeRequest | InspectRequest | CallRequest | CommandRequest | ReadbackRequest
+)
