@@ -28,7 +28,7 @@ def compile_if_reused(environment: Environment, processes: Processes) -> None:
 
 def compiled_worker(environment: Environment, cache: Path, processes: Processes) -> Path:
     """A copy, since the tool may be installed read-only, and runs on another Python anyway."""
-    stamps = sorted((file.name, file.stat().st_mtime_ns) for file in WORKER.glob("*.py"))
+    stamps = [(name, (WORKER / name).stat().st_mtime_ns) for name in _worker_files()]
     folder = cache / "workers" / digest(str(WORKER), stamps, environment.version)
     if not _is_copy(folder):
         with locked(lock_of(folder)):
@@ -41,11 +41,15 @@ def compiled_worker(environment: Environment, cache: Path, processes: Processes)
     return folder
 
 
+def _worker_files() -> list[str]:
+    return sorted(str(file.relative_to(WORKER)) for file in WORKER.rglob("*.py"))
+
+
 def _is_copy(folder: Path) -> bool:
     try:
         return (folder / READY).exists() and all(
-            (folder / file.name).stat().st_size == file.stat().st_size
-            for file in WORKER.glob("*.py")
+            (folder / name).stat().st_size == (WORKER / name).stat().st_size
+            for name in _worker_files()
         )
     except OSError:
         return False
