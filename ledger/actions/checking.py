@@ -41,7 +41,8 @@ def check(claim: Claim, world: World, machine: Scrubber) -> Result:
     try:
         if secrets := secrets_of(claim):
             scrub = world.once(("scrubber", secrets), lambda: machine.knowing(secrets))
-        with concealing(scrub.portion), time_for_patterns(claim.get("timeout", USUAL_SECONDS)):
+        seconds = claim.stated_timeout or USUAL_SECONDS
+        with concealing(scrub.portion), time_for_patterns(seconds):
             result = _check(claim, world, scrub)
     except Exception as error:
         judgement = _breakage(error)
@@ -52,7 +53,7 @@ def check(claim: Claim, world: World, machine: Scrubber) -> Result:
 def _check(claim: Claim, world: World, scrub: Scrubber) -> Result:
     written = world.once("scrubber of written text", scrub.for_written_text)
     if not claim.probes:
-        return Result(claim, Outcome.UNCHECKED, written(claim.get("unchecked", "it has no probe")))
+        return Result(claim, Outcome.UNCHECKED, written(claim.unchecked or "it has no probe"))
     subject = Subject(claim, world)
     judgement, findings = _run_probes(subject)
     if claim.control and judgement.outcome in (Outcome.PASS, Outcome.FAIL):

@@ -16,10 +16,10 @@ from ledger.history.scrubbing import Scrubber
 from ledger.model.claim import Claim
 from ledger.model.concealing import concealing
 from ledger.model.observation import Result
+from ledger.model.progress import Progress
 from ledger.model.values import Record
 from ledger.probes import KINDS
 from ledger.probes.quotes import quote_probe
-from ledger.publish.progress import Progress
 from ledger.subjects.subject import Subject, worker_key
 from ledger.subjects.world import World
 
@@ -112,7 +112,7 @@ def tasks_for(claims: Sequence[Claim], world: World, scrub: Scrubber) -> list[Ta
     groups: dict[object, list[Claim]] = {}
     for number, claim in enumerate(claims):
         only_inspects = claim.probes and all(KINDS[probe.kind].question for probe in claim.probes)
-        only_inspects = only_inspects and not claim.get("control")
+        only_inspects = only_inspects and not claim.control
         key = (worker_key(claim), _package(claim.probes[0].target)) if only_inspects else number
         groups.setdefault(key, []).append(claim)
     return [partial(_check_together, group, world, scrub) for group in groups.values()]

@@ -44,14 +44,14 @@ def secrets_of(*claims: Claim) -> frozenset[str]:
     """The variables that they receive, and the passwords in their addresses."""
     secrets: set[str] = set()
     for claim in filter(None, (each for main in claims for each in (main, main.control))):
-        secrets.update(os.environ.get(name, "") for name in claim.get("needs", {}).get("env", ()))
+        secrets.update(os.environ.get(name, "") for name in claim.needs.variables)
         secrets.update(_passwords_in(_addresses(claim)))
     return frozenset(secrets)
 
 
 def _addresses(claim: Claim) -> Iterator[str]:
-    for keys in (claim.definition, claim.get("control") or {}):
-        yield from filter(None, (keys.get("repo"), keys.get("environment")))
+    for each in filter(None, (claim, claim.control)):
+        yield from filter(None, (each.repo, each.setup.existing))
 
 
 def _passwords_in(addresses: Iterable[str]) -> list[str]:

@@ -7,8 +7,13 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeVar
+
+import msgspec
 
 from ledger.model.values import Json
+
+T = TypeVar("T")
 
 # Of a file that a person writes: a claim file or a script.
 MOST_BYTES = 8 * 1024 * 1024
@@ -35,6 +40,18 @@ def read_cached(path: Path) -> Json:
         return json.loads(path.read_bytes())
     except (OSError, ValueError):
         return None
+
+
+def read_record(path: Path, record_type: type[T]) -> T | None:
+    """A cache file's record, or None: a cache may be missing or damaged at any time."""
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=record_type)
+    except (OSError, ValueError):
+        return None
+
+
+def write_record(path: Path, record: object) -> None:
+    write_atomically(path, msgspec.json.encode(record))
 
 
 def files_under(paths: Iterable[str], passes_over: Callable[[Path], bool]) -> Iterator[Path]:

@@ -8,8 +8,8 @@ from typing import BinaryIO
 from urllib.parse import unquote, urlsplit
 
 from ledger.model.errors import Broken, Unavailable
-from ledger.model.files import lock_of, locked, read_cached, write_atomically
-from ledger.model.values import compact, sha256
+from ledger.model.files import lock_of, locked, read_record, write_record
+from ledger.model.values import sha256
 from ledger.subjects.connections import Connections
 
 
@@ -41,7 +41,7 @@ class Downloads:
                     self._copy(url, file, name)
                 found = _hash(draft)
                 if not expected:
-                    write_atomically(path.with_suffix(".hash"), compact(found))
+                    write_record(path.with_suffix(".hash"), found)
                 elif found != expected:
                     raise Broken(f"{name} has SHA-256 {found}, not {expected}")
                 os.replace(draft, path)
@@ -53,7 +53,7 @@ class Downloads:
         if not path.exists():
             return False
         if path not in self._checked:
-            if _hash(path) != (expected or read_cached(path.with_suffix(".hash"))):
+            if _hash(path) != (expected or read_record(path.with_suffix(".hash"), str)):
                 return False
             self._checked.add(path)
         return True

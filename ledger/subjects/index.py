@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from ledger.model.errors import Broken
-from ledger.model.files import read_cached, write_atomically
-from ledger.model.values import compact, digest
+from ledger.model.files import read_record, write_record
+from ledger.model.values import digest
 from ledger.subjects.connections import Connections
 from ledger.subjects.index_settings import Rule
 from ledger.subjects.index_settings import canonical_name as canonical_name
@@ -64,10 +64,10 @@ class PackageIndex:
             return self._choose(requirement)
         self.settings.insist(pin[1])
         path = self._cache / f"{digest(self.settings.identity, requirement)}.json"
-        if (self._offline or not self._refresh) and (known := read_cached(path)):
-            return Release.from_json(known)
+        if (self._offline or not self._refresh) and (known := read_record(path, Release)):
+            return known
         release = self._choose(requirement)
-        write_atomically(path, compact(release.to_json()))
+        write_record(path, release)
         return release
 
     def _choose(self, text: str) -> Release:

@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote, urlsplit
 
 from ledger.model.errors import Unavailable
 from ledger.subjects import installer_config as config
-from ledger.subjects.installer_config import Layer, first_with, is_on
+from ledger.subjects.installer_config import IndexTable, Layer, first_with, is_on
 
 
 class Rule(StrEnum):
@@ -135,8 +135,8 @@ def _sources(uv: list[Layer], pip: list[Layer], rule: Rule) -> Iterator[Source]:
     if is_on(_setting("no-index", uv)):
         return
     for layer in uv:
-        for table in layer.values.get("index", ()):
-            if not table.get("default") and not table.get("explicit"):
+        for table in layer.indexes:
+            if not table.default and not table.explicit:
                 yield replace(_table_source(table, layer), rule=rule)
         for address in layer.words("extra-index-url"):
             yield replace(_source(address, layer), rule=rule)
@@ -152,8 +152,8 @@ def _sources(uv: list[Layer], pip: list[Layer], rule: Rule) -> Iterator[Source]:
 def _defaults(layers: list[Layer]) -> list[Source]:
     """The default index of the first layer that names one."""
     for layer in layers:
-        for table in layer.values.get("index", ()):
-            if isinstance(table, dict) and table.get("default"):
+        for table in layer.indexes:
+            if table.default:
                 return [_table_source(table, layer)]
         if address := layer.text("index-url"):
             return [_source(address, layer)]
@@ -168,14 +168,14 @@ def _pip_sources(key: str, pip: list[Layer]) -> Iterator[Source]:
             yield _source(address, layer)
 
 
-def _table_source(table: Mapping[str, object], layer: Layer) -> Source:
-    source = _source(str(table["url"]), layer, str(table.get("name", "")))
-    if table.get("authenticate") == "always" and not source.login:
+def _table_source(table: IndexTable, layer: Layer) -> Source:
+    source = _source(table.url, layer, table.name)
+    if table.needs_login and not source.login:
         raise Unavailable(
             f'an index in {layer.origin} has `authenticate = "always"` and no login; '
             "set UV_INDEX_<NAME>_USERNAME and _PASSWORD, or use .netrc"
         )
-    return replace(source, flat=table.get("format") == "flat")
+    return replace(source, flat=table.flat)
 
 
 def _source(address: str, layer: Layer, name: str = "") -> Source:
@@ -236,13 +236,12 @@ def _keyring_refusal(sources: tuple[Source, ...], layers: list[Layer]) -> str:
 
 def _tied_packages(uv: list[Layer]) -> Iterator[tuple[str, str]]:
     for layer in uv:
-        for name, ties in layer.values.get("sources", {}).items():
-            if any("index" in tie for tie in (ties if isinstance(ties, list) else [ties])):
-                yield (
-                    canonical_name(name),
-                    f"`tool.uv.sources` in {layer.origin} ties {name} to one index, which is not "
-                    "supported; set UV_NO_CONFIG=1 and name that index in UV_INDEX",
-                )
+        for name in layer.tied_packages:
+            yield (
+                canonical_name(name),
+                f"`tool.uv.sources` in {layer.origin} ties {name} to one index, which is not "
+                "supported; set UV_NO_CONFIG=1 and name that index in UV_INDEX",
+            )
 
 
 def _setting(key: str, layers: list[Layer]) -> str:

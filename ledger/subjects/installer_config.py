@@ -2,13 +2,13 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ledger.model.errors import Unavailable
 from ledger.model.text import NotText, decode
-from ledger.model.values import Record
+from ledger.model.values import Json
 
 _UV_VARIABLES = {
     "UV_INDEX_URL": "index-url",
@@ -26,12 +26,27 @@ _UV_VARIABLES = {
 
 
 @dataclass(frozen=True)
+class IndexTable:
+    """One of uv's [[index]] tables."""
+
+    url: str = field(repr=False)
+    name: str = ""
+    default: bool = False
+    explicit: bool = False
+    flat: bool = False
+    needs_login: bool = False
+
+
+@dataclass(frozen=True)
 class Layer:
     """Settings from one place, by their names in a file. Relative paths start at `folder`."""
 
     origin: str
-    values: Record = field(repr=False)
+    values: Mapping[str, object] = field(repr=False)
     folder: Path = Path()
+    indexes: Sequence[IndexTable] = ()
+    # Those that `tool.uv.sources` ties to one index.
+    tied_packages: Sequence[str] = ()
 
     def text(self, key: str) -> str:
         return str(self.values.get(key, "")).strip()
@@ -50,12 +65,10 @@ def first_with(key: str, layers: list[Layer]) -> Layer:
 
 
 def uv_variables() -> Layer:
-    values: Record = {
-        key: os.environ[name] for name, key in _UV_VARIABLES.items() if os.environ.get(name)
-    }
-    values["index"] = [{"url": word} for word in values.get("index", "").split()]
+    values = {key: os.environ[name] for name, key in _UV_VARIABLES.items() if os.environ.get(name)}
+    indexes = [IndexTable(word) for word in values.pop("index", "").split()]
     values["find-links"] = values.get("find-links", "").replace(",", " ")
-    return Layer("uv's variables", values)
+    return Layer("uv's variables", values, indexes=indexes)
 
 
 def pip_variables() -> Layer:
@@ -110,15 +123,35 @@ def _uv_layers(path: Path) -> list[Layer]:
         raise Unavailable(f"{path} may name an index, but is not valid TOML: {error}") from None
     if is_project and (table := table.get("tool", {}).get("uv")) is None:
         return []
-    indexes = table.get("index", [])
-    if not isinstance(indexes, list) or not all(
-        isinstance(index, dict) and "url" in index for index in indexes
+    return [_uv_layer(path, values) for values in (table.get("pip", {}), table)]
+
+
+def _uv_layer(path: Path, table: Json) -> Layer:
+    written = table.get("index", [])
+    if not isinstance(written, list) or not all(
+        isinstance(index, dict) and "url" in index for index in written
     ):
         raise Unavailable(f"{path}: write each index as an [[index]] table with a `url`")
-    return [Layer(str(path), values, path.parent) for values in (table.get("pip", {}), table)]
+    indexes = [
+        IndexTable(
+            url=str(index["url"]),
+            name=str(index.get("name", "")),
+            default=bool(index.get("default")),
+            explicit=bool(index.get("explicit")),
+            flat=index.get("format") == "flat",
+            needs_login=index.get("authenticate") == "always",
+        )
+        for index in written
+    ]
+    tied = [
+        name
+        for name, ties in table.get("sources", {}).items()
+        if any("index" in tie for tie in (ties if isinstance(ties, list) else [ties]))
+    ]
+    return Layer(str(path), table, path.parent, indexes, tied)
 
 
-def _pip_sections(path: Path) -> dict[str, Record]:
+def _pip_sections(path: Path) -> dict[str, dict[str, str]]:
     import configparser
 
     parser = configparser.RawConfigParser()

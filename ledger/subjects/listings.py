@@ -4,14 +4,14 @@ import io
 import json
 import re
 from collections import defaultdict
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ledger.model.errors import Broken, Unavailable
-from ledger.model.files import read_cached, write_atomically
+from ledger.model.files import read_record, write_record
 from ledger.model.times import stamp
-from ledger.model.values import compact, digest, sha256
+from ledger.model.values import digest, sha256
 from ledger.subjects.connections import Connections, NotFound, Received
 from ledger.subjects.index_settings import Source, canonical_name
 from ledger.subjects.once import Once
@@ -21,6 +21,14 @@ if TYPE_CHECKING:
     from pypi_simple import DistributionPackage
 
 _ACCEPT = "application/vnd.pypi.simple.v1+json, text/html;q=0.1"
+
+
+@dataclass(frozen=True)
+class _ParsedPage:
+    url: str
+    # The page's hash.
+    page: str
+    releases: list[Release]
 
 
 class Listings:
@@ -43,8 +51,8 @@ class Listings:
         if source.flat and source.folder and source.folder.is_dir():
             return _in_folder(source.folder, name)
         path = self._cache / f"{digest(source.address, source.flat, name, 'listing')}.json"
-        kept = read_cached(path) or {}
-        url = kept.get("url") or _page_address(source, name)
+        kept = read_record(path, _ParsedPage)
+        url = kept.url if kept else _page_address(source, name)
         if not (page := self._page(source, url, name)):
             return []
         content, received = page
@@ -52,7 +60,7 @@ class Listings:
             self._speak_json.add(source)
         elif not is_whole_html(content, received.framed):
             raise Broken(f"the index's page for {name} was cut off, or is no list of files")
-        if kept.get("page") != sha256(content):
+        if not kept or kept.page != sha256(content):
             files = _parse(name, content, received)
             if not files and re.search(rb"(?i)<(form|script)\b", content):
                 raise Unavailable(
@@ -60,10 +68,9 @@ class Listings:
                 )
             if source.flat:
                 files = [file for file in files if canonical_name(file.project or "") == name]
-            releases = [release.to_json() for release in _group(name, files)]
-            kept = {"url": url, "page": sha256(content), "releases": releases}
-            write_atomically(path, compact(kept))
-        return list(map(Release.from_json, kept["releases"]))
+            kept = _ParsedPage(url, sha256(content), _group(name, files))
+            write_record(path, kept)
+        return kept.releases
 
     def _page(self, source: Source, url: str, name: str) -> tuple[bytes, Received] | None:
         if source.folder:

@@ -4,8 +4,8 @@ import shutil
 from pathlib import Path
 
 from ledger.model.errors import Unavailable
-from ledger.model.files import lock_of, locked, read_cached, write_atomically
-from ledger.model.values import compact, digest
+from ledger.model.files import lock_of, locked, read_record, write_record
+from ledger.model.values import digest
 from ledger.subjects.git_command import Answer, Git
 from ledger.subjects.git_settings import anonymous
 from ledger.subjects.remotes import Access, Remote, is_unreachable
@@ -28,14 +28,14 @@ class Mirror:
     def update(self, *, offline: bool, pinned: str) -> None:
         """`pinned` is a full commit hash, or empty. One that is mirrored needs no fetch."""
         with locked(lock_of(self.folder)):
-            inventory = read_cached(self.folder / _INVENTORY)
+            inventory = read_record(self.folder / _INVENTORY, str)
             whole = inventory == self._inventory() or self._passes_inspection()
             # Without an inventory, nothing says that it was ever tested for being private.
             if not (whole and inventory and pinned and self._has(pinned)):
                 if offline:
                     raise Unavailable(f"{self._remote.name} cannot be fetched offline")
                 self._fetch(whole)
-            write_atomically(self.folder / _INVENTORY, compact(self._inventory()))
+            write_record(self.folder / _INVENTORY, self._inventory())
 
     def _inventory(self) -> str:
         """Changes when any file does. Reading every object on every run would take too long."""

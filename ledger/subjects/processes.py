@@ -15,7 +15,7 @@ from pathlib import Path
 
 from ledger.model.errors import Broken, Unavailable
 from ledger.model.sizes import spell_size
-from ledger.model.values import Record
+from ledger.model.values import Json
 from ledger.subjects.families import Family
 
 KEPT_OUTPUT = 16 * 1024
@@ -31,7 +31,7 @@ class Ending:
     cut_short: str | None = None
     # The key of a claim that raises the limit which it met.
     limit: str | None = None
-    messages: list[Record] = field(default_factory=list)
+    messages: list[Json] = field(default_factory=list)
     output: str = ""
 
 

@@ -1,11 +1,10 @@
 """A published release, and what can be read from it without installing it."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from ledger.model.errors import Broken
-from ledger.model.values import Record
 from ledger.subjects.downloads import Downloads
 
 MOST_METADATA = 16 * 1024 * 1024
@@ -39,14 +38,6 @@ class Release:
 
     def __str__(self) -> str:
         return f"{self.name} {self.version}"
-
-    def to_json(self) -> Record:
-        return asdict(self)
-
-    @classmethod
-    def from_json(cls, record: Record) -> Self:
-        files = tuple(ReleaseFile(**file) for file in record["files"])
-        return replace(cls(**record), files=files)
 
     @property
     def wheels(self) -> list[ReleaseFile]:

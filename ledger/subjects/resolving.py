@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ledger.model.claim import Setup
 from ledger.model.errors import Broken, NoWheel, Unavailable
-from ledger.model.files import read_cached, write_atomically
+from ledger.model.files import read_record, write_record
+from ledger.model.setup import Setup
 from ledger.model.times import today
-from ledger.model.values import compact, digest
+from ledger.model.values import digest
 from ledger.subjects.index import EXACT_PIN, PackageIndex
 from ledger.subjects.releases import Release
 from ledger.subjects.uv import Python, Unsatisfiable, Uv, own_python
@@ -19,6 +19,14 @@ from ledger.subjects.uv import Python, Unsatisfiable, Uv, own_python
 class Resolution:
     python: Python
     pins: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class _KeptResolution:
+    # Its path and its version.
+    python: tuple[str, str]
+    pins: tuple[str, ...]
+    day: str
 
 
 class Resolver:
@@ -36,10 +44,10 @@ class Resolver:
         key = (requirements, setup.python or own_python().path, setup.build, cutoff)
         path = self._folder / f"{digest(key, self._index.settings.identity)}.json"
         earlier = None
-        if (kept := read_cached(path)) and os.path.exists(kept["python"][0]):
-            earlier = Resolution(Python(*kept["python"]), tuple(kept["pins"]))
-            settled = cutoff is not None and cutoff < kept["day"]
-            if not self._refresh and (settled or kept["day"] == today()):
+        if (kept := read_record(path, _KeptResolution)) and os.path.exists(kept.python[0]):
+            earlier = Resolution(Python(*kept.python), kept.pins)
+            settled = cutoff is not None and cutoff < kept.day
+            if not self._refresh and (settled or kept.day == today()):
                 return earlier
         try:
             fresh = self._search(setup, release, requirements, cutoff)
@@ -49,8 +57,8 @@ class Resolver:
             if earlier and not self._refresh:
                 return earlier
             raise
-        python = [fresh.python.path, fresh.python.version]
-        write_atomically(path, compact({"python": python, "pins": fresh.pins, "day": today()}))
+        python = fresh.python.path, fresh.python.version
+        write_record(path, _KeptResolution(python, fresh.pins, today()))
         return fresh
 
     def _search(

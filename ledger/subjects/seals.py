@@ -7,10 +7,11 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
-from ledger.model.files import read_cached, write_atomically
-from ledger.model.values import compact, sha256
+from ledger.model.files import read_record, write_record
+from ledger.model.values import sha256
 
 # Written last and removed first, so that a half-made environment is never used.
 READY = "ledger-ready"
@@ -19,27 +20,34 @@ USED, COMPILED = "ledger-used", "ledger-compiled"
 Files = dict[str, os.DirEntry[str]]
 
 
+@dataclass(frozen=True)
+class _Seal:
+    # Of the files' names, sizes and times.
+    stamp: str
+    contents: str
+
+
 def seal(folder: Path) -> None:
     installed, _ = _files(folder)
-    record = {"stamp": _stamp(installed), "contents": _contents(installed)}
-    write_atomically(folder / READY, compact(record))
+    write_record(folder / READY, _Seal(_stamp(installed), _contents(installed)))
 
 
 def seal_bytecode(folder: Path) -> None:
-    write_atomically(folder / COMPILED, compact(_stamp(_files(folder)[1])))
+    _, bytecode = _files(folder)
+    write_record(folder / COMPILED, _stamp(bytecode))
 
 
 def is_intact(folder: Path) -> bool:
     """Reads the files only when their names, sizes or times have changed, as in a copied cache."""
-    if not isinstance(record := read_cached(folder / READY), dict):
+    if not (sealed := read_record(folder / READY, _Seal)):
         return False
     try:
         installed, bytecode = _files(folder)
-        if (stamp := _stamp(installed)) != record.get("stamp"):
-            if _contents(installed) != record.get("contents"):
+        if (stamp := _stamp(installed)) != sealed.stamp:
+            if _contents(installed) != sealed.contents:
                 return False
-            write_atomically(folder / READY, compact(record | {"stamp": stamp}))
-        if (folder / COMPILED).exists() and read_cached(folder / COMPILED) != _stamp(bytecode):
+            write_record(folder / READY, _Seal(stamp, sealed.contents))
+        if (folder / COMPILED).exists() and read_record(folder / COMPILED, str) != _stamp(bytecode):
             for entry in bytecode.values():
                 Path(entry).unlink(missing_ok=True)
             (folder / COMPILED).unlink(missing_ok=True)

@@ -6,11 +6,11 @@ import shutil
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
 from ledger.model.files import lock_of, locked
+from ledger.model.reports.cache import Part
 from ledger.subjects.environments import READY
 
 # LEDGER_CACHE_DIR may name a folder with other things in it, so only such names in these go.
@@ -27,13 +27,6 @@ PARTS = (
     "workers",
     "explorer",
 )
-
-
-@dataclass(frozen=True)
-class Part:
-    name: str
-    items: int
-    bytes: int
 
 
 def size_of(paths: Iterable[Path], counted: set[int] | None = None) -> int:

@@ -11,8 +11,9 @@ from ledger.model.brought import bring
 from ledger.model.claim import Claim
 from ledger.model.errors import Broken, NoWheel, Unavailable
 from ledger.model.observation import USUAL_SHELF_DAYS, Reading
+from ledger.model.setup import Download
 from ledger.model.sizes import DEFAULT_MEMORY, parse_size
-from ledger.model.values import Record, compact
+from ledger.model.values import Record
 from ledger.subjects import workers
 from ledger.subjects.environments import Environment
 from ledger.subjects.index import EXACT_PIN
@@ -24,8 +25,8 @@ from ledger.subjects.world import World
 
 def worker_key(claim: Claim) -> Hashable:
     """Claims with the same key get the same process, so their questions may share one."""
-    limits = claim.timeout, claim.get("memory")
-    return claim.setup, repr(claim.get("needs")), repr(claim.get("env")), limits
+    limits = claim.timeout, claim.memory
+    return claim.setup, repr(claim.needs), repr(claim.env), limits
 
 
 class Subject:
@@ -39,10 +40,10 @@ class Subject:
         self.readings[reading.what] = reading
 
     def require_needs(self) -> None:
-        needs = self.claim.get("needs", {})
-        if unset := [name for name in needs.get("env", ()) if not os.environ.get(name)]:
+        needs = self.claim.needs
+        if unset := [name for name in needs.variables if not os.environ.get(name)]:
             raise Unavailable(f"needs {' and '.join(unset)}, which is not set")
-        if needs.get("network") and self.world.offline:
+        if needs.network and self.world.offline:
             raise Unavailable("needs the network, and the run is offline")
 
     def release(self) -> Release:
@@ -89,7 +90,7 @@ class Subject:
         return self.world.once(("modules", environment, name), lambda: environment.modules_of(name))
 
     def commit(self, ref: str | None) -> tuple[Repository, str]:
-        if not (name := self.claim.get("repo")):
+        if not (name := self.claim.repo):
             raise Broken("the claim names no `repo`")
         what = f"ref {ref or 'HEAD'}"
         ref = self.world.pinned.get(what, ref)
@@ -134,7 +135,7 @@ class Subject:
     def copies(self) -> dict[str, Path]:
         """What `needs.workspace` brings, by its place in the working directory."""
         originals: dict[str, Path] = {}
-        for path in self.claim.workspace_paths:
+        for path in self.claim.needs.workspace:
             brought = self.world.once(("brought", path), partial(bring, self.world.root, path))
             if brought.fingerprint != self.claim.brought.get(path):
                 raise Broken(f"{path} is not what it was; check out the commit that recorded it")
@@ -154,7 +155,7 @@ class Subject:
         }
         # A command runs unpinned, as in a user's shell.
         if any(probe.kind != "command" for probe in self.claim.probes):
-            surroundings["hash_seed"] = self.claim.get("env", {}).get("PYTHONHASHSEED", HASH_SEED)
+            surroundings["hash_seed"] = self.claim.env.get("PYTHONHASHSEED", HASH_SEED)
         return surroundings
 
     @cached_property
@@ -162,22 +163,22 @@ class Subject:
         return worker_key(self.claim)
 
     def _allowance(self, scripts: dict[str, str]) -> Allowance:
-        environment, needs = self.environment(), self.claim.get("needs", {})
+        environment, needs = self.environment(), self.claim.needs
         return Allowance(
             timeout=self.claim.timeout,
-            memory=parse_size(self.claim.get("memory", DEFAULT_MEMORY)),
+            memory=parse_size(self.claim.memory or DEFAULT_MEMORY),
             readable=environment.readable,
             env={
                 "PATH": f"{Path(environment.python).parent}:{SYSTEM_PATH}",
-                **self.claim.get("env", {}),
-                **{name: os.environ[name] for name in needs.get("env", ())},
+                **self.claim.env,
+                **{name: os.environ[name] for name in needs.variables},
             },
-            network=needs.get("network", False),
-            home_files={path: self._fetch(file) for path, file in needs.get("files", {}).items()},
+            network=needs.network,
+            home_files={path: self._fetch(file) for path, file in needs.files.items()},
             work_files=scripts,
             work_copies=self.copies(),
         )
 
-    def _fetch(self, file: Record) -> Path:
+    def _fetch(self, file: Download) -> Path:
         downloads = self.world.downloads
-        return self.world.once(compact(file), lambda: downloads.fetch(file["url"], file["sha256"]))
+        return self.world.once(file, lambda: downloads.fetch(file.url, file.sha256))

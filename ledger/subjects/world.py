@@ -5,9 +5,9 @@ from collections.abc import Callable, Hashable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ledger.model.claim import Setup
 from ledger.model.errors import Broken, NoWheel
 from ledger.model.files import cache_root
+from ledger.model.setup import Setup
 from ledger.model.values import Record, digest
 from ledger.subjects import environments, seals, storage
 from ledger.subjects.connections import Connections
