@@ -12,6 +12,7 @@ from ledger.judge.verdicts import combine, judge
 from ledger.model.claim import Claim, Probe
 from ledger.model.concealing import OwnRecord, concealing
 from ledger.model.errors import Broken, CannotCheck
+from ledger.model.lookup import Lookup
 from ledger.model.observation import (
     USUAL_SHELF_DAYS,
     Decided,
@@ -21,6 +22,7 @@ from ledger.model.observation import (
     Raised,
     Result,
     Seen,
+    Undecided,
 )
 from ledger.model.outcome import Basis, Judgement, Outcome
 from ledger.model.values import Json, Record, is_deeper_than
@@ -55,7 +57,7 @@ def _check(claim: Claim, world: World, scrub: Scrubber) -> Result:
     if not claim.probes:
         return Result(claim, Outcome.UNCHECKED, written(claim.unchecked or "it has no probe"))
     subject = Subject(claim, world)
-    judgement, findings = _run_probes(subject)
+    judgement, findings, lookup = _run_probes(subject)
     if claim.control and judgement.outcome in (Outcome.PASS, Outcome.FAIL):
         judgement, finding = _under_control(judgement, Subject(claim.control, world))
         findings.append(finding)
@@ -78,6 +80,7 @@ def _check(claim: Claim, world: World, scrub: Scrubber) -> Result:
         findings=tuple(_scrubbed(finding, scrub) for finding in findings),
         readings=tuple(subject.readings.values()),
         environment=world.once(("scrubbed", str(environment)), lambda: written(environment)),
+        lookup=lookup,
         scrub=written,
     )
 
@@ -90,7 +93,7 @@ def _scrubbed(finding: Record, scrub: Scrubber) -> Record:
 
 def _under_control(judgement: Judgement, control: Subject) -> tuple[Judgement, Record]:
     """A verdict counts only if the control turns it over."""
-    other, _ = _run_probes(control)
+    other, _, _ = _run_probes(control)
     read = {reading.what: reading.fingerprint for reading in control.readings.values()}
     finding = {"control": read, "outcome": str(other.outcome), "reason": other.reason}
     if not other.outcome.is_verdict:
@@ -106,25 +109,27 @@ def _under_control(judgement: Judgement, control: Subject) -> tuple[Judgement, R
     return Judgement(Outcome.INCONCLUSIVE, reason), finding
 
 
-def _run_probes(subject: Subject) -> tuple[Judgement, list[Record]]:
-    judgements, findings = [], []
+def _run_probes(subject: Subject) -> tuple[Judgement, list[Record], Lookup | None]:
+    judgements, findings, lookups = [], [], []
     for probe in subject.claim.probes:
-        judgement, evidence = _run_probe(probe, subject)
+        judgement, evidence, lookup = _run_probe(probe, subject)
+        lookups.append(lookup)
         judgements.append(judgement)
         findings.append({"outcome": str(judgement.outcome), "reason": judgement.reason, **evidence})
-    return combine(judgements), findings
+    return combine(judgements), findings, lookups[0]
 
 
-def _run_probe(probe: Probe, subject: Subject) -> tuple[Judgement, Record]:
+def _run_probe(probe: Probe, subject: Subject) -> tuple[Judgement, Record, Lookup | None]:
     try:
         subject.require_needs()
         kind = KINDS[probe.kind]
         observation = kind.observe(probe, subject)
         matchers = {**probe.options, "path": None} if kind.follows_path else probe.options
         evidence = _evidence(observation, probe)
-        return judge(observation, matchers), evidence
+        lookup = observation.lookup if isinstance(observation, Presence | Undecided) else None
+        return judge(observation, matchers), evidence, lookup
     except Exception as error:
-        return _breakage(error), {}
+        return _breakage(error), {}, None
 
 
 def _breakage(error: Exception) -> Judgement:

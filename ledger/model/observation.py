@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from ledger.model.claim import Claim
+from ledger.model.lookup import Lookup
 from ledger.model.outcome import Basis, Judgement, Outcome
 from ledger.model.values import Json, Record
 
@@ -60,6 +61,7 @@ class Presence:
     exists: bool
     reason: str
     value: "Seen | Undecided | None" = None
+    lookup: Lookup | None = None
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,7 @@ class Undecided:
     """The probe ran, and what it was to look at is not there to be judged."""
 
     reason: str
+    lookup: Lookup | None = None
 
 
 @dataclass(frozen=True)
@@ -131,6 +134,8 @@ class Result:
     findings: tuple[Record, ...] = ()
     readings: tuple[Reading, ...] = ()
     environment: Record = field(default_factory=dict)
+    # From its first probe, for `scan`. It is never recorded.
+    lookup: Lookup | None = field(default=None, compare=False)
     # How long the check took. It differs from run to run, so it is never recorded.
     seconds: float = field(default=0.0, compare=False)
     # Cleans the claim and its scripts, which only a new entry needs.
