@@ -59,7 +59,7 @@ def retract(
             draft.add("retraction", {"script": path, "code": code, "reason": reason}, [])
             voided |= {entry.id: entry for entry in resting}
         draft.write()
-    return Correction("Retracted", list(map(Entry, draft.entries)), list(voided.values()))
+    return Correction("Retracted", draft.added, list(voided.values()))
 
 
 def _script(root: Path, name: str) -> tuple[str, str]:
@@ -118,7 +118,7 @@ def redact(workspace: Workspace, names: Sequence[str], reason: str) -> Correctio
         for blob in doomed:
             history.index.journal.blob_path(blob).unlink(missing_ok=True)
         sharing = [entry for entry in history.entries() if entry.blobs.get("evidence") in doomed]
-    added = list(map(Entry, draft.entries))
+    added = draft.added
     affected = [*sharing, *(entry for entry in added if not entry.get("target"))]
     return Correction("Redacted", added, affected, "\n".join(advice))
 

@@ -9,9 +9,9 @@ from ledger.history.gaps import partial_rolls
 from ledger.history.index import SWEEP
 from ledger.history.journal import Damage, Journal, Missing, RunFile, base_of, in_order
 from ledger.history.rolls import Rolls, fingerprint
-from ledger.model.entry import SHORT_ID, Entry
+from ledger.model.entry import SHORT_ID, Entry, decode_entry
 from ledger.model.errors import DamagedHistory
-from ledger.model.values import Record
+from ledger.model.values import Record, compact
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,9 @@ class Auditor:
             for name in (*entry["previous"], entry.get("target")):
                 self._name_entry(name, path)
             if entry["kind"] in KINDS:
-                self._corrections.setdefault(run["id"], []).append(Entry(entry))
+                self._corrections.setdefault(run["id"], []).append(
+                    decode_entry(entry["kind"], compact(entry))
+                )
             if (entry["recorded_at"], entry["actor"]) != (run["recorded_at"], run["actor"]):
                 raise Damage(f"line {number} is forged: its time or actor is not its run's")
 
@@ -106,7 +108,7 @@ class Auditor:
             self._check_blobs(line.get("why"))
         for number, entry in enumerate(file.entries, 2):
             if entry["kind"] == "redaction":
-                self._redacted[entry["blob"]] = Entry(entry)
+                self._redacted[entry["blob"]] = decode_entry(entry["kind"], compact(entry))
             blobs = dict(entry.get("blobs", {}))
             evidence = self._blob(blobs.pop("evidence", None))
             self._check_blobs(*blobs.values())

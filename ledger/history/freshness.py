@@ -3,7 +3,10 @@
 import re
 from collections.abc import Iterator
 
+import msgspec
+
 from ledger.model.claim import Probe
+from ledger.model.evidence import Finding
 from ledger.model.observation import Result
 from ledger.model.outcome import Outcome
 from ledger.model.values import Json, Record, compact, fold, spelling
@@ -24,7 +27,8 @@ def seen_otherwise(result: Result, evidence: Record) -> Iterator[tuple[Probe, st
     changed = changed_readings(result, evidence)
     read = {reading.what for reading in result.readings}
     # A control's finding comes last, and has no probe here.
-    findings = zip(result.claim.probes, evidence["probes"], result.findings, strict=False)
+    seen = [finding.as_json() for finding in msgspec.convert(result.findings, list[Finding])]
+    findings = zip(result.claim.probes, evidence["probes"], seen, strict=False)
     for probe, then, now in findings:
         own = (_named_by(probe) & read) or {"package"}
         if own & changed and _differ(probe, then, now):

@@ -7,14 +7,19 @@ Values never are: that would be a guess, and one of them may really be a secret.
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from typing import TypeVar
+
+import msgspec
 
 from ledger.history.scrubbing import SECRET
 from ledger.model.altered import AlteredClaim
 from ledger.model.claim import Claim
 from ledger.model.entry import Entry
+from ledger.model.evidence import UNKNOWN, Evidence, Finding, RecordedEnvironment
 from ledger.model.values import Json, Record, compact
 
-UNKNOWN = "unknown"
+S = TypeVar("S", bound=msgspec.Struct)
 MISSING = "part of its record is missing"
 SCRUBBED = "a secret or a local path was taken out of its record"
 
@@ -79,6 +84,27 @@ def _mended_finding(stored: Record) -> Record:
     is_control = isinstance(next(iter(stored.values()), None), dict)
     finding = _with_keys(stored, _CONTROL_KEYS if is_control else _FINDING_KEYS)
     return finding | {key: finding.get(key, UNKNOWN) for key in ("outcome", "reason")}
+
+
+def typed_evidence(mended: Json) -> Evidence:
+    findings = tuple(_what_fits(finding, Finding) for finding in mended.get("probes", ()))
+    return Evidence(reason=mended.get("reason", ""), probes=findings, read=mended.get("read", {}))
+
+
+def typed_environment(mended: Json) -> RecordedEnvironment:
+    return _what_fits(mended, RecordedEnvironment)
+
+
+def _what_fits(mended: Json, kind: type[S]) -> S:
+    """Where two keys became one `<secret>`, the first was left with the value of the second."""
+    with suppress(msgspec.ValidationError):
+        return msgspec.convert(mended, kind)
+    fitting = {}
+    for key, value in mended.items():
+        with suppress(msgspec.ValidationError):
+            msgspec.convert({key: value}, kind)
+            fitting[key] = value
+    return msgspec.convert(fitting, kind)
 
 
 def lost_claim(entry: Entry) -> AlteredClaim:

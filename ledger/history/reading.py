@@ -17,9 +17,10 @@ from ledger.history.notices import warn
 from ledger.history.rolls import Latest
 from ledger.model.altered import AlteredClaim
 from ledger.model.claim import Claim
-from ledger.model.entry import SHORT_ID, Entry
+from ledger.model.entry import SHORT_ID, Entry, decode_entry
 from ledger.model.errors import DamagedHistory, LedgerError
-from ledger.model.values import Json, Record, compact, count
+from ledger.model.evidence import Evidence, RecordedEnvironment
+from ledger.model.values import Json, compact, count
 
 _NEVER = Latest()
 _SEE_AUDIT = "Run `ledger audit` to restore what is missing, or to accept that it is gone."
@@ -178,7 +179,19 @@ class History:
         reason = self.shared_blob(blob)
         return "the reason is missing from the history" if reason is None else str(reason)
 
-    def evidence(self, entry: Entry) -> Record:
+    def entry_json(self, entry: Entry) -> Json:
+        """As it is stored, with any keys that this version does not know."""
+        return json.loads(
+            next(self.index.query("select record from entries where id = ?", entry.id))[0]
+        )
+
+    def evidence_of(self, entry: Entry) -> Evidence:
+        return mending.typed_evidence(self.evidence_json(entry))
+
+    def environment_of(self, entry: Entry, latest: Latest = _NEVER) -> RecordedEnvironment:
+        return mending.typed_environment(self.environment_json(entry, latest))
+
+    def evidence_json(self, entry: Entry) -> Json:
         if redaction := self.corrections.redacted.get(entry.blobs["evidence"]):
             reason = f"The output was redacted: {redaction.get('reason')}"
             return {"reason": reason, "probes": [], "read": {}, "redacted": True}
@@ -187,12 +200,14 @@ class History:
             return {"reason": reason, "probes": [], "read": {}, "missing": True}
         return mending.mended_evidence(stored)
 
-    def environment(self, entry: Entry, latest: Latest = _NEVER) -> Record:
+    def environment_json(self, entry: Entry, latest: Latest = _NEVER) -> Json:
         """Where the entry was made; with `latest`, where it was last confirmed."""
         name = entry.blobs["environment"]
         if latest.environments and latest.slot:
             name = (self.shared_blob(latest.environments) or {}).get(latest.slot, name)
         return mending.mended_environment(self.shared_blob(name))
+
+    evidence, environment = evidence_json, environment_json
 
     def claim_of(self, entry: Entry) -> Claim:
         """The claim as it stood, with its scripts; an AlteredClaim if that cannot be had."""
@@ -215,8 +230,8 @@ class History:
         return None if mending.is_exact(self.environment(entry)) else mending.SCRUBBED
 
     def _select(self, where: str, *parameters: object) -> Iterator[Entry]:
-        sql = f"select record from entries where {where} order by number"
-        return (Entry(json.loads(record)) for (record,) in self.index.query(sql, *parameters))
+        sql = f"select kind, record from entries where {where} order by number"
+        return (decode_entry(kind, line) for kind, line in self.index.query(sql, *parameters))
 
 
 @contextmanager

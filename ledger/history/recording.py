@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import msgspec
+
 from ledger import __version__
 from ledger.history.freshness import seen_otherwise
 from ledger.history.issues import Sighting, record_sighting
@@ -13,9 +15,10 @@ from ledger.history.writing import Draft, Parts
 from ledger.model import fingerprints
 from ledger.model.claim import Claim
 from ledger.model.entry import Entry
+from ledger.model.evidence import Finding, RecordedEnvironment
 from ledger.model.observation import Result
 from ledger.model.outcome import Outcome
-from ledger.model.values import Record
+from ledger.model.values import Record, compact
 
 
 @dataclass(frozen=True)
@@ -86,8 +89,8 @@ class Recorder:
                     roll[name] = {"outcome": str(result.outcome), "why": draft.blob(result.reason)}
             # Another run may have seen something newer since our earlier part.
             elif name in fresh or not _overtaken(result.claim, entry, draft.history):
-                slot = (
-                    f"{result.claim.setup.key[:8]}{'+' if 'packages' in result.environment else ''}"
+                slot = result.claim.setup.key[:8] + (
+                    "+" if "packages" in _environment(result) else ""
                 )
                 if slot not in environments:
                     environments[slot] = draft.blob(_environment(result))
@@ -155,7 +158,7 @@ def entry_fields(result: Result, draft: Draft) -> Record:
     evidence = {
         "outcome": str(result.outcome),
         "reason": result.reason,
-        "probes": result.findings,
+        "probes": [f.as_json() for f in msgspec.convert(result.findings, list[Finding])],
         "read": {reading.what: reading.fingerprint for reading in result.readings},
     }
     quote = fingerprints.of_quote(claim.source.get("quote"))
@@ -195,7 +198,10 @@ def _rule_fields(claim: Claim, history: History) -> Record:
 
 
 def _environment(result: Result) -> Record:
-    return {**result.environment, "tool": __version__}
+    return {
+        **msgspec.convert(result.environment, RecordedEnvironment).as_json(),
+        "tool": __version__,
+    }
 
 
 def _subject_state(result: Result) -> str:
@@ -209,13 +215,13 @@ def _causes(result: Result, last: Entry, latest: Latest, history: History) -> li
 
     def differs(*keys: str) -> bool:
         known = (key for key in keys if key in then and key in now and is_known(then[key]))
-        return any(then[key] != now[key] for key in known)
+        return any(compact(then[key]) != compact(now[key]) for key in known)
 
     new_subject = "target" in edited or last.get("version") != result.version
     # An edited probe reads other things, which says nothing about whether the subject moved.
     moved = not edited and bool(last.differs_from({"subject": _subject_state(result)}))
     # What a probe finds over the network may move without our seeing it.
-    online = result.claim.needs_network and "packages" in result.environment
+    online = result.claim.needs_network and "packages" in now
     moved_unseen = online and not edited and last.verdict is not result.outcome
     causes = {
         "subject": new_subject or moved or moved_unseen,

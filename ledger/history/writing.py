@@ -8,17 +8,21 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
+
+import msgspec
 
 from ledger import __version__
 from ledger.history.journal import FORMAT, blob_text, seal_of, sealed
 from ledger.history.reading import History
 from ledger.history.rolls import Roll, difference, fingerprint
-from ledger.model.entry import Entry
+from ledger.model.entry import Entry, KnownEntry, decode_entry
 from ledger.model.errors import LedgerError
 from ledger.model.git_variables import outside_any_hook
 from ledger.model.times import now
-from ledger.model.values import Json, Record, fold, sha256
+from ledger.model.values import Json, Record, compact, fold, sha256, well_formed
 
+E = TypeVar("E", bound=KnownEntry)
 _BASES_TRIED = 3
 
 
@@ -43,6 +47,7 @@ class Draft:
         self.history, self._command = history, command
         self._signature = {"recorded_at": now(), "actor": actor(history.index.journal.root)}
         self.entries: list[Record] = []
+        self.added: list[Entry] = []
         self._blobs: dict[str, str] = {}
         self._heads: dict[tuple[str, ...], list[str]] = {}
 
@@ -61,7 +66,12 @@ class Draft:
         record = sealed({"kind": kind, **fields, **self._signature, "previous": previous})
         self._heads[key] = [record["id"]] if names else []
         self.entries.append(record)
-        return Entry(record)
+        self.added.append(decode_entry(kind, well_formed(compact(record))))
+        return self.added[-1]
+
+    def append(self, entry: E, names: Collection[str]) -> E:
+        """`names` are those of the claim or issue whose latest entries this one follows."""
+        return msgspec.convert(self.add(entry.kind, msgspec.to_builtins(entry), names), type(entry))
 
     def write(self, roll: Roll | None = None, blobs: Mapping[str, str] | None = None) -> None:
         index = self.history.index

@@ -1,0 +1,58 @@
+"""What an entry's blobs hold. Fields stand in the order in which they are written."""
+
+from msgspec import UNSET, Struct, structs
+
+from ledger.model.values import Json
+
+# Stands for what an old record has lost.
+UNKNOWN = "unknown"
+
+
+class Finding(Struct, frozen=True, kw_only=True):
+    """What one probe came to. That of a control comes last, and has what the control read."""
+
+    control: dict[str, str] | None = None
+    outcome: str = UNKNOWN
+    reason: str = UNKNOWN
+    # A probe may observe null, so UNSET stands for nothing.
+    observed: Json = UNSET
+    details: Json = UNSET
+    stage: str | None = None
+
+    @property
+    def has_observed(self) -> bool:
+        return self.observed is not UNSET
+
+    @property
+    def has_details(self) -> bool:
+        return self.details is not UNSET
+
+    def as_json(self) -> Json:
+        return {
+            key: value
+            for key, value in structs.asdict(self).items()
+            if value is not UNSET and (value is not None or key == "observed")
+        }
+
+
+class Evidence(Struct, frozen=True, kw_only=True):
+    """Of evidence that is redacted or missing there is only a `reason`, which says so."""
+
+    reason: str = ""
+    probes: tuple[Finding, ...] = ()
+    # The fingerprint of each release, commit and file that was read.
+    read: dict[str, str] = {}
+
+
+class RecordedEnvironment(Struct, frozen=True, kw_only=True):
+    """Where the probes ran. Only one in which code ran has `sandbox` and `packages`."""
+
+    platform: str = UNKNOWN
+    python: str = UNKNOWN
+    sandbox: str | None = None
+    packages: tuple[str, ...] | None = None
+    hash_seed: str | None = None
+    tool: str | None = None
+
+    def as_json(self) -> Json:
+        return {key: value for key, value in structs.asdict(self).items() if value is not None}
