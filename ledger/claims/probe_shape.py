@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from functools import partial
 
-from ledger.judge.matchers import MATCHERS
-from ledger.judge.verdicts import has_matcher
 from ledger.model.fingerprints import probe_in_stored_order
+from ledger.model.matchers import VALUE_MATCHER_KEYS
 from ledger.model.shapes import Node, Notes, Struct
 from ledger.model.values import Json, Record, did_you_mean, is_number, typed
 from ledger.probes import KINDS
 from ledger.probes.kind import Kind
+
+_JUDGING_KEYS = (*VALUE_MATCHER_KEYS, "state")
 
 
 def _has_number(value: Json) -> bool:
@@ -19,11 +20,11 @@ def _has_number(value: Json) -> bool:
 
 
 def _rules(kind: Kind, probe: Record) -> Iterator[str]:
-    judged = has_matcher(probe) or "state" in probe
+    judged = any(key in probe for key in _JUDGING_KEYS)
     if "state" in probe and ("path" in probe or "equals" in probe):
         yield "`state` is short for `path` with `equals`. Make two probes of this, in a list."
     if not judged and (kind.needs_matcher or "path" in probe):
-        usable = ", ".join(name for name in kind.options if name in MATCHERS or name == "state")
+        usable = ", ".join(name for name in kind.options if name in _JUDGING_KEYS)
         yield f"nothing judges what this `{kind.name}` probe sees. Add one of {usable}."
     if "within" in probe and not _has_number(typed(probe.get("equals"))):
         yield "`within` is a distance from a number. Add `equals` with one, or with a list of them."

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from ledger.judge.matchers import Options, plain_words, words_sought
+from ledger.judge.searching import plain_words
+from ledger.model.matchers import Matchers
 
 
 def is_among(name: str, classes: Sequence[str]) -> bool:
@@ -15,6 +16,6 @@ def is_among(name: str, classes: Sequence[str]) -> bool:
     return False
 
 
-def words_missing(message: str, options: Options) -> list[str]:
+def words_missing(message: str, matchers: Matchers) -> list[str]:
     text = plain_words(message)
-    return [words for words in words_sought(options, "message") if plain_words(words) not in text]
+    return [words for words in matchers.message if plain_words(words) not in text]

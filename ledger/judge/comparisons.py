@@ -10,21 +10,26 @@ from ledger.judge.statistics import mcnemar, paired_permutation, rows_needed
 from ledger.model.concealing import OwnRecord
 from ledger.model.observation import Decided
 from ledger.model.outcome import Judgement, Outcome
+from ledger.model.probe_options import Rule
 from ledger.model.values import count, fold
 
 
 @dataclass(frozen=True)
-class Side:
+class ScoredSide:
     # Each row's place and score, by its key.
     scores: Mapping[str, tuple[str, float]]
     remark: str = ""
 
 
-def unfairness(a: Mapping[str, str], b: Mapping[str, str], rule: Options) -> str | None:
+Side = ScoredSide
+
+
+def unfairness(a: Mapping[str, str], b: Mapping[str, str], rule: Rule | Options) -> str | None:
     """The conditions that differ and may not. One that a side leaves unstated differs."""
+    rule = rule if isinstance(rule, Rule) else Rule.of(rule)
     differing = [
         f"{name} (a: {a.get(name, 'not stated')}; b: {b.get(name, 'not stated')})"
-        for name in sorted((a.keys() | b.keys()) - set(rule.get("varies", ())))
+        for name in sorted((a.keys() | b.keys()) - set(rule.varies))
         if _normal(a.get(name)) != _normal(b.get(name))
     ]
     if not differing:
@@ -36,14 +41,15 @@ def _normal(condition: str | None) -> str | None:
     return condition and fold(condition).casefold()
 
 
-def compare(a: Side, b: Side, rule: Options) -> Decided:
+def compare(a: ScoredSide, b: ScoredSide, rule: Rule | Options) -> Decided:
+    rule = rule if isinstance(rule, Rule) else Rule.of(rule)
     _require_pairs(a, b)
     pairs = [(a.scores[key][1], b.scores[key][1]) for key in a.scores]
     differences = [
         ours - theirs for ours, theirs in pairs if not math.isclose(ours, theirs, rel_tol=1e-13)
     ]
-    rows, comparisons = len(pairs), rule.get("comparisons", 1)
-    alpha = rule.get("alpha", 0.05) / comparisons
+    rows, comparisons = len(pairs), rule.comparisons
+    alpha = rule.alpha / comparisons
     mean_a, mean_b = (math.fsum(side) / rows for side in zip(*pairs, strict=True))
     if {0.0, 1.0}.issuperset(value for pair in pairs for value in pair):
         test, p = "exact McNemar", mcnemar(differences.count(1), differences.count(-1))
@@ -58,7 +64,7 @@ def compare(a: Side, b: Side, rule: Options) -> Decided:
     figures = f"a {shown[0]}{a.remark} against b {shown[1]}{b.remark}, {gap}"
     figures += f" ({test} p = {p:.2g}, {level})"
     if p < alpha:
-        better = (mean_a > mean_b) == (rule.get("better", "higher") == "higher")
+        better = (mean_a > mean_b) == (rule.better == "higher")
         outcome = Outcome.PASS if better else Outcome.FAIL
         reason = f"a is {'better' if better else 'worse'} on {count(rows, 'row')}: {figures}"
     else:
@@ -72,7 +78,7 @@ def compare(a: Side, b: Side, rule: Options) -> Decided:
     return Decided(Judgement(outcome, reason), OwnRecord(details, test=test, p=p, alpha=alpha))
 
 
-def _require_pairs(a: Side, b: Side) -> None:
+def _require_pairs(a: ScoredSide, b: ScoredSide) -> None:
     if not a.scores and not b.scores:
         raise Unusable("there is no row to compare")
     for name, side, other in (("a", a, b), ("b", b, a)):

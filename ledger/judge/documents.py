@@ -13,6 +13,7 @@ from ledger.judge.headings import is_named, near_misses, titles_meant
 from ledger.judge.matchers import Options, plain_words
 from ledger.judge.rendering import to_html
 from ledger.judge.tables import rows_of
+from ledger.model.probe_options import Narrowing
 from ledger.model.values import did_you_mean
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
@@ -97,19 +98,21 @@ class Document:
     def text_of(self, span: Span) -> str:
         return re.sub(r"(?<! ) *\n\s*", "\n", self.text[span.start : span.end]).strip()
 
-    def places(self, options: Options) -> list[str]:
-        """The text of each place that the options pick; the whole text without any."""
+    def places(self, narrowing: Narrowing | Options) -> list[str]:
+        """The text of each place that is picked."""
+        if not isinstance(narrowing, Narrowing):
+            narrowing = Narrowing.of(narrowing)
         spans = [Span(0, len(self.text))]
-        if "under" in options:
-            spans = self._sections(options["under"])
-        if "near" in options:
-            spans = self._near(options["near"], spans)
-        if "row" in options or "column" in options:
-            return self._cells(options, spans)
+        if narrowing.under:
+            spans = self._sections(narrowing.under)
+        if narrowing.near:
+            spans = self._near(narrowing.near, spans)
+        if narrowing.row or narrowing.column:
+            return self._cells(narrowing, spans)
         return [self.text_of(span) for span in spans]
 
-    def _cells(self, options: Options, within: list[Span]) -> list[str]:
-        name, column = options.get("row"), options.get("column")
+    def _cells(self, narrowing: Narrowing, within: list[Span]) -> list[str]:
+        name, column = narrowing.row, narrowing.column
         spans = {id(tag): span for tag, span in self._spans}
 
         def text(tag: Tag) -> str:
@@ -134,7 +137,7 @@ class Document:
             headers = [text(header) for _, above in headed for header in above]
             raise NotFound(f'has no such column as "{column}".{did_you_mean(column, headers)}')
         # Under "Latency (ms)", a bare 12 is 12 ms.
-        if "figure" in options and (unit := _HEADER_UNIT.search(column)):
+        if narrowing.with_units and (unit := _HEADER_UNIT.search(column)):
             return [
                 f"{cell} {unit[1]}" if re.fullmatch(r"[\d.,]+", cell) else cell for cell in found
             ]

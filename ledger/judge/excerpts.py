@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from ledger.judge.matchers import Options, words_sought
+from ledger.judge.matchers import Options, as_matchers
 from ledger.judge.patterns import spans_of
 from ledger.model.concealing import portion
+from ledger.model.matchers import Matchers
 from ledger.model.typed import Typed, plain
 from ledger.model.values import Json, clip, compact
 
@@ -16,9 +17,9 @@ LONGEST_VALUE = 32_000
 MOST_MATCHES = 1000
 
 
-def lines_sought(text: str, options: Options) -> Iterator[tuple[int, str]]:
+def lines_sought(text: str, matchers: Matchers | Options) -> Iterator[tuple[int, str]]:
     """The number and text of each line where something that a matcher looks for begins."""
-    for starts in _starts_sought(text, options):
+    for starts in _starts_sought(text, as_matchers(matchers)):
         number, counted = 1, 0
         for found in starts:
             number += text.count("\n", counted, found)
@@ -30,21 +31,21 @@ def lines_sought(text: str, options: Options) -> Iterator[tuple[int, str]]:
             yield number, clip(lead + portion(text, start, end).strip(), 500)
 
 
-def _starts_sought(text: str, options: Options) -> Iterator[list[int]]:
-    if "matches" in options:
-        yield [start for start, _ in spans_of(options["matches"], text, MOST_MATCHES)]
-    for words in words_sought(options, "contains", "lacks", "figure"):
+def _starts_sought(text: str, matchers: Matchers) -> Iterator[list[int]]:
+    if matchers.matches:
+        yield [start for start, _ in spans_of(matchers.matches, text, MOST_MATCHES)]
+    for words in matchers.words_sought:
         found = re.finditer(r"\s+".join(map(re.escape, words.split())), text)
         yield [match.start() for match in islice(found, MOST_MATCHES)]
 
 
-def excerpt(value: Json, options: Options) -> Json:
+def excerpt(value: Json, matchers: Matchers | Options) -> Json:
     """A long text becomes the lines that were sought, and a large value its beginning."""
     if isinstance(value, Typed):
         value = plain(value)
     if isinstance(value, str) and len(value) > LONGEST_TEXT:
         lines: dict[str, None] = {}
-        for _, line in lines_sought(value, options):
+        for _, line in lines_sought(value, matchers):
             lines[line] = None
             if sum(map(len, lines)) > LONGEST_TEXT:
                 break

@@ -6,7 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ledger.judge import requirements
-from ledger.judge.matchers import Options, plain_words, words_sought
+from ledger.judge.matchers import Options, as_matchers, plain_words
+from ledger.model.matchers import Expected, Matchers, words_of
 from ledger.model.outcome import Judgement, Outcome
 from ledger.model.values import brief
 
@@ -39,24 +40,28 @@ MEANINGS = {
 }
 
 
-def judge_header(name: str, values: Sequence[str], options: Options) -> list[Judgement]:
+def judge_header(name: str, values: Sequence[str], matchers: Matchers | Options) -> list[Judgement]:
     """One judgement for each thing that is sought, in words that follow the header's name."""
     meaning = MEANINGS.get(name, Meaning())
-    judgements = [_equals(values, options, meaning)] if "equals" in options else []
-    for matcher in ("contains", "lacks"):
-        for words in words_sought(options, matcher):
-            judgements.append(_search(values, words.strip(), meaning, wanted=matcher == "contains"))
+    matchers = as_matchers(matchers)
+    judgements = []
+    if matchers.equals:
+        judgements.append(_equals(values, matchers.equals, meaning))
+    for words in words_of(matchers.contains):
+        judgements.append(_search(values, words.strip(), meaning, wanted=True))
+    for words in words_of(matchers.lacks):
+        judgements.append(_search(values, words.strip(), meaning, wanted=False))
     return judgements
 
 
-def _equals(values: Sequence[str], options: Options, meaning: Meaning) -> Judgement:
+def _equals(values: Sequence[str], expected: Expected, meaning: Meaning) -> Judgement:
     def is_same(value: str, written: str) -> bool:
         answer = _by_meaning(meaning.same, value, written)
         return value.strip() == written.strip() if answer is None else answer
 
-    sought = words_sought(options, "equals")
+    sought = expected.words
     shown = brief(values[0] if len(values) == 1 else list(values)) if values else "empty"
-    if isinstance(options["equals"], list):
+    if isinstance(expected.literal, list):
         # The order of a header's values means nothing.
         holds = all(any(is_same(value, one) for value in values) for one in sought)
         holds = holds and all(any(is_same(value, one) for one in sought) for value in values)

@@ -1,6 +1,7 @@
 """The matchers that judge a value. Each says what it saw, in words that follow the value's name."""
 
-from collections.abc import Callable, Collection, Mapping
+import operator
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from decimal import Decimal
 
 from ledger.judge.equality import Doubt, any_of, compare
@@ -10,6 +11,7 @@ from ledger.judge.patterns import spans_of
 from ledger.judge.searching import is_binary, search, texts_of
 from ledger.judge.searching import plain_words as plain_words
 from ledger.model.concealing import portion
+from ledger.model.matchers import Matchers
 from ledger.model.outcome import Judgement, Outcome
 from ledger.model.typed import bare, by_key, core, kind_of
 from ledger.model.values import Json, brief, clip, compact, count, is_number, spelling, typed
@@ -37,9 +39,9 @@ def is_equal(value: Json, literal: Json) -> bool:
     return compare(value, literal) is True
 
 
-def equals(value: Json, literal: Json, options: Options) -> Judgement:
+def equals(value: Json, literal: Json, within: float | None) -> Judgement:
     wanted = clip(spelling(literal)) if is_numeric(literal) else brief(typed(literal))
-    shown, within = brief(value), options.get("within")
+    shown = brief(value)
     if within is not None and is_numeric(literal) and exact(value) is quantity(value) is None:
         return _undecided(f"is {shown}, which is not a number")
     holds = compare(value, literal, within)
@@ -52,8 +54,7 @@ def equals(value: Json, literal: Json, options: Options) -> Judgement:
     return _decided(holds, f"is {shown}" if holds else f"is {shown}, not {wanted}")
 
 
-def has_type(value: Json, names: str | list[str], options: Options) -> Judgement:
-    names = [names] if isinstance(names, str) else names
+def has_type(value: Json, names: Sequence[str]) -> Judgement:
     holds = any_of(is_instance(value, name) for name in names)
     if isinstance(holds, Doubt):
         return _undecided(f"is {brief(value, 80)}: {holds.reason}")
@@ -82,7 +83,7 @@ def _doubted(value: Json, found: list[tuple[str, bool | Doubt]]) -> Judgement | 
     return None
 
 
-def contains(value: Json, literal: Json, options: Options) -> Judgement:
+def contains(value: Json, literal: Json) -> Judgement:
     if (found := search(value, literal)) is None:
         return _unsearchable(value)
     if absent := [sought for sought, there in found if there is False]:
@@ -90,7 +91,7 @@ def contains(value: Json, literal: Json, options: Options) -> Judgement:
     return _doubted(value, found) or _decided(True, f"contains {', '.join(dict(found))}")
 
 
-def lacks(value: Json, literal: Json, options: Options) -> Judgement:
+def lacks(value: Json, literal: Json) -> Judgement:
     if (found := search(value, literal)) is None:
         return _unsearchable(value)
     content = bare(value)
@@ -101,7 +102,7 @@ def lacks(value: Json, literal: Json, options: Options) -> Judgement:
     return _doubted(value, found) or _decided(True, f"lacks {', '.join(dict(found))}")
 
 
-def matches(value: Json, pattern: str, options: Options) -> Judgement:
+def matches(value: Json, pattern: str) -> Judgement:
     texts = texts_of(value) or ([str(bare(value))] if is_number(bare(value)) else [])
     if not texts or (is_binary(value) and not pattern.isascii()):
         return _undecided(f"is {brief(value, 80)}, which is not text")
@@ -113,17 +114,24 @@ def matches(value: Json, pattern: str, options: Options) -> Judgement:
     return _decided(False, f"has no match for /{pattern}/{_glimpse(value)}")
 
 
-def _bound(words: str, otherwise: str, holds: Callable[[Decimal, Decimal], bool]) -> "Matcher":
-    def match(value: Json, limit: float, options: Options) -> Judgement:
-        if (number := quantity(value)) is None:
-            return _undecided(f"is {brief(value, 80)}, which is not a number")
-        if may_have_lost_digits(limit, number):
-            return _undecided(f"is {brief(value)}, and a bound keeps too few digits to tell")
-        within = holds(number, written(limit))
-        side = words if within else otherwise
-        return _decided(within, f"is {brief(value)}, {side} {clip(str(limit))}")
+def at_least(value: Json, limit: float) -> Judgement:
+    return _bounded(value, limit, operator.ge, "at least", "less than")
 
-    return match
+
+def at_most(value: Json, limit: float) -> Judgement:
+    return _bounded(value, limit, operator.le, "at most", "more than")
+
+
+def _bounded(
+    value: Json, limit: float, holds: Callable[[Decimal, Decimal], bool], inside: str, outside: str
+) -> Judgement:
+    if (number := quantity(value)) is None:
+        return _undecided(f"is {brief(value, 80)}, which is not a number")
+    if may_have_lost_digits(limit, number):
+        return _undecided(f"is {brief(value)}, and a bound keeps too few digits to tell")
+    if holds(number, written(limit)):
+        return _decided(True, f"is {brief(value)}, {inside} {clip(str(limit))}")
+    return _decided(False, f"is {brief(value)}, {outside} {clip(str(limit))}")
 
 
 def _field_names(value: Json) -> Collection[str] | None:
@@ -145,31 +153,28 @@ def _records(value: Json) -> list[Json] | None:
     return items
 
 
-def _field(wanted: bool) -> "Matcher":
-    def match(value: Json, names: list[str], options: Options) -> Judgement:
-        several = _records(value)
-        found = [_field_names(record) for record in ([value] if several is None else several)]
-        records = [fields for fields in found if fields is not None]
-        if not found or bare(value) == {}:
-            return _undecided("has no records to look at")
-        if len(records) < len(found):
-            return _undecided(f"is {brief(value, 80)}, which is not a mapping or a list of them")
-        good = sum(all((name in record) == wanted for name in names) for record in records)
-        having = good if wanted else len(records) - good
-        fields = ", ".join(names)
-        keys = f" (keys: {clip(', '.join(records[0]))})" if not having and records[0] else ""
-        if several is not None:
-            reason = f"has {fields} in {having} of {count(len(records), 'record')}{keys}"
-        else:
-            reason = f"has {fields}" if having else f"has no {fields}{keys}"
-        if 0 < good < len(records):
-            return Judgement(Outcome.PARTIAL, reason)
-        return _decided(good > 0, reason)
-
-    return match
+def has_fields(value: Json, names: Sequence[str], *, wanted: bool) -> Judgement:
+    several = _records(value)
+    found = [_field_names(record) for record in ([value] if several is None else several)]
+    records = [fields for fields in found if fields is not None]
+    if not found or bare(value) == {}:
+        return _undecided("has no records to look at")
+    if len(records) < len(found):
+        return _undecided(f"is {brief(value, 80)}, which is not a mapping or a list of them")
+    good = sum(all((name in record) == wanted for name in names) for record in records)
+    having = good if wanted else len(records) - good
+    fields = ", ".join(names)
+    keys = f" (keys: {clip(', '.join(records[0]))})" if not having and records[0] else ""
+    if several is not None:
+        reason = f"has {fields} in {having} of {count(len(records), 'record')}{keys}"
+    else:
+        reason = f"has {fields}" if having else f"has no {fields}{keys}"
+    if 0 < good < len(records):
+        return Judgement(Outcome.PARTIAL, reason)
+    return _decided(good > 0, reason)
 
 
-def figure(value: Json, stated: str, options: Options) -> Judgement:
+def figure(value: Json, stated: str) -> Judgement:
     from ledger.judge.figures import figures_in, rounds_to, states
 
     number = exact(value)
@@ -191,16 +196,29 @@ def figure(value: Json, stated: str, options: Options) -> Judgement:
     )
 
 
-Matcher = Callable[[Json, Json, Options], Judgement]
-MATCHERS: dict[str, Matcher] = {
-    "equals": equals,
-    "contains": contains,
-    "lacks": lacks,
-    "matches": matches,
-    "at_least": _bound("at least", "less than", lambda number, limit: number >= limit),
-    "at_most": _bound("at most", "more than", lambda number, limit: number <= limit),
-    "has_field": _field(wanted=True),
-    "lacks_field": _field(wanted=False),
-    "figure": figure,
-    "type": has_type,
-}
+def apply_matchers(value: Json, matchers: Matchers) -> Iterator[Judgement]:
+    """One judgement for each matcher that the claim uses."""
+    if matchers.equals:
+        yield equals(value, matchers.equals.literal, matchers.within)
+    if matchers.contains:
+        yield contains(value, matchers.contains.literal)
+    if matchers.lacks:
+        yield lacks(value, matchers.lacks.literal)
+    if matchers.matches:
+        yield matches(value, matchers.matches)
+    if matchers.at_least is not None:
+        yield at_least(value, matchers.at_least)
+    if matchers.at_most is not None:
+        yield at_most(value, matchers.at_most)
+    if matchers.has_field:
+        yield has_fields(value, matchers.has_field, wanted=True)
+    if matchers.lacks_field:
+        yield has_fields(value, matchers.lacks_field, wanted=False)
+    if matchers.figure:
+        yield figure(value, matchers.figure)
+    if matchers.type:
+        yield has_type(value, matchers.type)
+
+
+def as_matchers(given: Matchers | Options) -> Matchers:
+    return given if isinstance(given, Matchers) else Matchers.of(given)

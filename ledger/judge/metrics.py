@@ -10,13 +10,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import islice
-from typing import IO
+from typing import IO, TypedDict
 
 from ledger.judge.numerals import Ambiguous
 from ledger.judge.rows import Unusable
 from ledger.judge.statistics import wilson_interval
 from ledger.model.errors import Broken
-from ledger.model.values import Json, Record, brief, count, is_number
+from ledger.model.values import Json, brief, count, is_number
 
 METRIC = r"mean|sum|count|median|mrr|p(100|[0-9]{1,2}(\.[0-9]+)?)|recall@[1-9][0-9]{0,8}"
 _BATCH = 500_000
@@ -24,12 +24,24 @@ _BATCH = 500_000
 Values = Iterable[tuple[str, Json]]
 
 
+class Counts(TypedDict, total=False):
+    """What stands behind a figure, as the evidence gives it."""
+
+    n: int
+    hits: int
+    interval: list[float]
+    not_retrieved: int
+    ranked_too_low: int
+
+
 @dataclass(frozen=True)
 class Recomputed:
     value: float
     # How the figure came about, in words and for the record.
     remark: str
-    details: Record
+    details: Counts
+    # Of ranks: the part of the remark that says how many rows missed, and how.
+    misses: str = ""
 
 
 def check_metric(text: str) -> str:
@@ -86,14 +98,14 @@ def score(metric: str, position: int | None) -> float:
 def of_ranks(metric: str, ranks: Counter[int | None]) -> Recomputed:
     rows, absent = _some(ranks.total()), ranks[None]
     total = math.fsum(score(metric, position) * times for position, times in ranks.items())
+    misses = f"{absent:,} not retrieved"
     if metric == "mrr":
-        remark = f"{count(rows, 'row')}; {absent:,} not retrieved"
-        return Recomputed(_tidy(total / rows), remark, {"n": rows, "not_retrieved": absent})
+        counts = Counts(n=rows, not_retrieved=absent)
+        return Recomputed(_tidy(total / rows), f"{count(rows, 'row')}; {misses}", counts, misses)
     share, too_low = proportion(int(total), rows), rows - int(total) - absent
-    remark = f"{share.remark}; {absent:,} not retrieved, {too_low:,} ranked too low"
-    return Recomputed(
-        share.value, remark, share.details | {"not_retrieved": absent, "ranked_too_low": too_low}
-    )
+    misses += f", {too_low:,} ranked too low"
+    counts = share.details | Counts(not_retrieved=absent, ranked_too_low=too_low)
+    return Recomputed(share.value, f"{share.remark}; {misses}", counts, misses)
 
 
 def proportion(hits: int, rows: int) -> Recomputed:

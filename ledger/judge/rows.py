@@ -14,6 +14,7 @@ from ledger.judge.matchers import Options, is_equal
 from ledger.judge.paths import Missing, pick, picker
 from ledger.judge.spreadsheets import Cells, PassedOver, csv_rows
 from ledger.model.errors import Broken
+from ledger.model.probe_options import RowOptions
 from ledger.model.text import NotText
 from ledger.model.values import NUMBER, Json, brief, spelling
 
@@ -30,11 +31,13 @@ class Unusable(Exception):
 def read_rows(
     stream: "io.BufferedReader[Any]",
     name: str,
-    options: Options,
+    options: RowOptions | Options,
     passed_over: PassedOver | None = None,
 ) -> Rows:
     """The rows that pass `where`. `passed_over` is filled in as they are read."""
-    keeps = _filter(options.get("where"))
+    if not isinstance(options, RowOptions):
+        options = RowOptions.of(options)
+    keeps = _filter(options.where)
     try:
         for place, row in _all_rows(stream, name.lower(), options, passed_over or PassedOver()):
             if value_at(place, keeps, row):
@@ -95,7 +98,7 @@ def _is_respelled(found: Json, wanted: Json) -> bool:
 
 
 def _all_rows(
-    stream: "io.BufferedReader[Any]", name: str, options: Options, passed_over: PassedOver
+    stream: "io.BufferedReader[Any]", name: str, options: RowOptions, passed_over: PassedOver
 ) -> Rows:
     source: Any = stream
     if stream.peek(2).startswith(b"\x1f\x8b"):
@@ -125,7 +128,7 @@ def _json_lines(text: IO[str]) -> Rows:
             ) from None
 
 
-def _json(text: IO[str], options: Options) -> Rows:
+def _json(text: IO[str], options: RowOptions) -> Rows:
     content = text.read(LARGEST_JSON + 1)
     if len(content) > LARGEST_JSON:
         raise Broken(f"it is over {LARGEST_JSON >> 20} MB; save it as JSON Lines, named .jsonl")
@@ -137,8 +140,8 @@ def _json(text: IO[str], options: Options) -> Rows:
         raise Broken(f"line {error.lineno} is not JSON ({error.msg}); mend it") from None
     except (ValueError, RecursionError) as error:
         raise Broken(f"it cannot be read as JSON ({error})") from None
-    if "rows" in options:
-        document = value_at("the file", lambda whole: pick(options["rows"], whole), document)
+    if path := options.rows:
+        document = value_at("the file", lambda whole: pick(path, whole), document)
     elif isinstance(document, dict):
         lists = [key for key, value in document.items() if isinstance(value, list)]
         if len(lists) != 1:

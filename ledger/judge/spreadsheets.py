@@ -7,12 +7,12 @@ from typing import IO
 
 from ledger.judge.csv_layout import Layout, find_layout
 from ledger.judge.csv_text import lines_of, rereadable
-from ledger.judge.matchers import Options
 from ledger.judge.numerals import fitting_marks, typed
 from ledger.judge.paths import fields_in
 from ledger.judge.summary_rows import Survey
 from ledger.model.errors import Broken
-from ledger.model.values import Json, Record, clip
+from ledger.model.probe_options import RowOptions
+from ledger.model.values import Json, clip
 
 _MOST_LISTED = 100
 
@@ -33,7 +33,7 @@ class PassedOver:
     empty: list[int] = field(default_factory=list)
 
     @property
-    def details(self) -> Record:
+    def details(self) -> dict[str, list[int]]:
         lines = sorted(self.titles + self.empty)
         return {"passed_over": lines} if lines else {}
 
@@ -46,12 +46,11 @@ class PassedOver:
 
 
 def csv_rows(
-    stream: IO[bytes], options: Options, passed_over: PassedOver
+    stream: IO[bytes], options: RowOptions, passed_over: PassedOver
 ) -> Iterator[tuple[str, Json]]:
-    paths = options.get("path"), options.get("key"), *options.get("leakage", {}).values()
-    values = {name for path in paths for name in fields_in(path)}
-    where, decimal = options.get("where"), options.get("decimal")
-    wanted = values.union(where if isinstance(where, dict) else fields_in(where))
+    values = {name for path in options.value_paths for name in fields_in(path)}
+    where, decimal = options.where, options.decimal
+    wanted = values.union(fields_in(where) if isinstance(where, str) else where or ())
     # Two passes, since a late cell can settle what an early one meant.
     with rereadable(stream) as text:
         if not (layout := find_layout(text, wanted)):

@@ -1,10 +1,12 @@
 """From one observation to an outcome, and from several outcomes to one."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ledger.judge.classes import is_among, words_missing
-from ledger.judge.matchers import MATCHERS, Options
+from ledger.judge.matchers import Options, apply_matchers, as_matchers, lacks
 from ledger.judge.warned import judge_warnings, mistaken_for_raising
+from ledger.model.matchers import Matchers
 from ledger.model.observation import (
     Decided,
     Observation,
@@ -22,23 +24,24 @@ _CATCH_ALLS = ("Exception", "BaseException")
 
 
 def has_matcher(options: Options) -> bool:
-    return any(name in options for name in MATCHERS)
+    return Matchers.of(options).judges_value
 
 
-def judge(observation: Observation, options: Options) -> Judgement:
+def judge(observation: Observation, matchers: Matchers | Options) -> Judgement:
+    matchers = as_matchers(matchers)
     match observation:
         case Decided():
             return observation.judgement
         case Undecided():
             return Judgement(Outcome.INCONCLUSIVE, observation.reason)
         case Raised():
-            return _judge_exception(observation, options)
+            return _judge_exception(observation, matchers)
         case Presence():
-            return _judge_presence(observation, options)
+            return _judge_presence(observation, matchers)
         case Passages():
-            return _judge_passages(observation, options)
+            return _judge_passages(observation, matchers)
         case Seen():
-            return _judge_result(observation, options)
+            return _judge_result(observation, matchers)
 
 
 def combine(judgements: Sequence[Judgement]) -> Judgement:
@@ -73,49 +76,47 @@ def _both_hold(first: Judgement, second: Judgement) -> Judgement:
     return min(first, second, key=lambda judgement: _WORST_FIRST.index(judgement.outcome))
 
 
-def _judge_result(seen: Seen, options: Options) -> Judgement:
-    if "raises" in options and (mistake := mistaken_for_raising(seen.warnings, options)):
+def _judge_result(seen: Seen, matchers: Matchers) -> Judgement:
+    if matchers.raises and (mistake := mistaken_for_raising(seen.warnings, matchers)):
         return mistake
-    if not (seen.warnings and "warns" in options):
-        return _judge_value(seen, options)
-    warned = judge_warnings(seen.warnings, options)
-    if has_matcher(options) or "raises" in options:
-        return _both_hold(warned, _judge_value(seen, options))
+    if not (seen.warnings and matchers.warns):
+        return _judge_value(seen, matchers)
+    warned = judge_warnings(seen.warnings, matchers)
+    if matchers.judges_value or matchers.raises:
+        return _both_hold(warned, _judge_value(seen, matchers))
     return warned
 
 
-def _judge_value(seen: Seen, options: Options) -> Judgement:
+def _judge_value(seen: Seen, matchers: Matchers) -> Judgement:
     label, value = seen.label, seen.value
-    if "raises" in options:
-        wanted = " or ".join(options["raises"])
+    if matchers.raises:
+        wanted = " or ".join(matchers.raises)
         return Judgement(Outcome.FAIL, f"{label} is {brief(value)}; {wanted} was not raised")
-    if path := options.get("path"):
+    if path := matchers.path:
         from ledger.judge.paths import Missing, pick
 
         try:
             label, value = f"`{path}` in {label}", pick(path, value)
         except Missing as missing:
             return Judgement(Outcome.INCONCLUSIVE, f"{label} has no `{path}`: {missing}")
-    judgements = [
-        match(value, options[n], options) for n, match in MATCHERS.items() if n in options
-    ]
+    judgements = list(apply_matchers(value, matchers))
     if not judgements:
         return Judgement(Outcome.INCONCLUSIVE, f"{label} is {brief(value)}; no matcher judges it")
     judgement = _all_hold(label, judgements)
     return Judgement(judgement.outcome, judgement.reason + seen.remark)
 
 
-def _judge_passages(passages: Passages, options: Options) -> Judgement:
+def _judge_passages(passages: Passages, matchers: Matchers) -> Judgement:
     """One place must satisfy all the matchers, and `lacks` must hold in every place."""
     label, judgements = passages.label, []
     whole = "\n\n".join(passages.texts)
-    if "lacks" in options:
-        each = [MATCHERS["lacks"](text, options["lacks"], options) for text in passages.texts]
+    if matchers.lacks:
+        each = [lacks(text, matchers.lacks.literal) for text in passages.texts]
         refuting = [judgement for judgement in each if judgement.outcome is Outcome.FAIL]
         passing = [judgement for judgement in each if judgement.outcome is Outcome.PASS]
         judgements.append(_all_hold(label, (refuting or passing or each)[:1]))
-    others = {name: value for name, value in options.items() if name != "lacks"}
-    if has_matcher(others):
+    others = replace(matchers, lacks=None)
+    if others.judges_value:
         each = [_judge_value(Seen(label, text), others) for text in passages.texts]
         best = max(each, key=lambda judgement: _WORST_FIRST.index(judgement.outcome))
         if best.outcome is Outcome.FAIL and len(each) > 1:
@@ -125,34 +126,34 @@ def _judge_passages(passages: Passages, options: Options) -> Judgement:
     return min(reversed(judgements), key=lambda judgement: _WORST_FIRST.index(judgement.outcome))
 
 
-def _judge_presence(presence: Presence, options: Options) -> Judgement:
-    if presence.exists != options.get("exists", True):
+def _judge_presence(presence: Presence, matchers: Matchers) -> Judgement:
+    if presence.exists != matchers.expects_presence:
         return Judgement(Outcome.FAIL, presence.reason)
-    if not presence.exists or not has_matcher(options):
+    if not presence.exists or not matchers.judges_value:
         return Judgement(Outcome.PASS, presence.reason)
     if presence.value is None:
         return Judgement(Outcome.FAIL, presence.reason)
-    return judge(presence.value, options)
+    return judge(presence.value, matchers)
 
 
-def _judge_exception(raised: Raised, options: Options) -> Judgement:
-    if _is_named(raised, options.get("fails_on", ()), catch_all=("subject", "own-import")):
+def _judge_exception(raised: Raised, matchers: Matchers) -> Judgement:
+    if _is_named(raised, matchers.fails_on, catch_all=("subject", "own-import")):
         return Judgement(Outcome.FAIL, raised.reason)
     unchecked = Judgement(Outcome.ERROR, f"{raised.reason} {raised.hint}".strip())
     if raised.while_loading:
         return unchecked
     warned = None
-    if raised.warnings and "warns" in options:
-        warned = judge_warnings(raised.warnings, options)
-    if _is_named(raised, options.get("raises", ())):
-        as_claimed = _judge_message(raised, options)
+    if raised.warnings and matchers.warns:
+        warned = judge_warnings(raised.warnings, matchers)
+    if _is_named(raised, matchers.raises):
+        as_claimed = _judge_message(raised, matchers)
         return _both_hold(warned, as_claimed) if warned else as_claimed
-    if "raises" in options and (mistake := mistaken_for_raising(raised.warnings, options)):
+    if matchers.raises and (mistake := mistaken_for_raising(raised.warnings, matchers)):
         return mistake
-    is_only_warning = not has_matcher(options) and "raises" not in options
-    if is_only_warning and _is_named(raised, options.get("warns", ())):
+    is_only_warning = not matchers.judges_value and not matchers.raises
+    if is_only_warning and _is_named(raised, matchers.warns):
         # A filter of the code's own turned the warning into an exception.
-        return _judge_message(raised, options)
+        return _judge_message(raised, matchers)
     if raised.origin != "subject" or raised.in_script:
         return unchecked
     if is_only_warning and warned and warned.outcome is not Outcome.FAIL:
@@ -161,8 +162,8 @@ def _judge_exception(raised: Raised, options: Options) -> Judgement:
     return Judgement(Outcome.FAIL, raised.reason)
 
 
-def _judge_message(raised: Raised, options: Options) -> Judgement:
-    if not (missing := words_missing(raised.message, options)):
+def _judge_message(raised: Raised, matchers: Matchers) -> Judgement:
+    if not (missing := words_missing(raised.message, matchers)):
         return Judgement(Outcome.PASS, raised.reason)
     if raised.is_cut:
         return Judgement(Outcome.INCONCLUSIVE, f"{raised.reason} That is too long to search.")

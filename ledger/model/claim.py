@@ -7,6 +7,8 @@ from functools import cached_property
 from typing import Any, TypedDict, cast
 
 from ledger.model import fingerprints
+from ledger.model.matchers import Matchers
+from ledger.model.probe_options import Comparison, Narrowing, RowOptions, Rule, Side
 from ledger.model.setup import Download, Needs
 from ledger.model.setup import Setup as Setup
 from ledger.model.values import Json, Record, sha256
@@ -27,6 +29,26 @@ class Probe:
         """Validation puts the key that names the kind first."""
         (kind, target), *options = written.items()
         return cls(kind, target, dict(options))
+
+    @cached_property
+    def matchers(self) -> Matchers:
+        return Matchers.of(self.options)
+
+    @property
+    def narrowing(self) -> Narrowing:
+        """Of a `readme` probe."""
+        return Narrowing.of(self.options)
+
+    @property
+    def row_options(self) -> RowOptions:
+        """Of a `results` probe."""
+        return RowOptions.of(self.options)
+
+    @property
+    def comparison(self) -> Comparison:
+        """Of a `compare` probe."""
+        a, b = Side.of(self.target["a"]), Side.of(self.target["b"])
+        return Comparison(a, b, Rule.of(self.options["rule"]))
 
 
 class Source(TypedDict, total=False):
@@ -136,7 +158,7 @@ class Claim:
         found = self.own_conditions
         for probe in self.probes:
             if probe.kind == "compare":
-                a, b = probe.target["a"]["conditions"], probe.target["b"]["conditions"]
+                a, b = (dict(side.conditions) for side in probe.comparison.sides)
                 for name in a | b:
                     ours, theirs = (
                         side.get(name, found.get(name, "not stated")) for side in (a, b)

@@ -1,6 +1,6 @@
 """What a probe expects to see."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ledger.model.values import Json, spelling
@@ -14,13 +14,14 @@ VALUE_MATCHER_KEYS = (
 
 @dataclass(frozen=True)
 class Expected:
-    """The literal after `equals`. It is wrapped because null is something to expect too."""
+    """A literal to look for. It is wrapped because null and 0 are things to expect too."""
 
     literal: Json
 
     @property
     def words(self) -> list[str]:
-        return spellings(_one_or_more(self.literal))
+        """As they were written: one thing, or each of a list."""
+        return [spelling(item) for item in _one_or_more(self.literal)]
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,8 @@ class Matchers:
     path: str | None = None
     equals: Expected | None = None
     within: float | None = None
-    contains: tuple[Json, ...] = ()
-    lacks: tuple[Json, ...] = ()
+    contains: Expected | None = None
+    lacks: Expected | None = None
     matches: str | None = None
     at_least: float | None = None
     at_most: float | None = None
@@ -54,12 +55,15 @@ class Matchers:
         def listed(key: str) -> tuple[Json, ...]:
             return _one_or_more(written[key]) if key in written else ()
 
+        def expected(key: str) -> Expected | None:
+            return Expected(written[key]) if key in written else None
+
         return cls(
             path=written.get("path"),
-            equals=Expected(written["equals"]) if "equals" in written else None,
+            equals=expected("equals"),
             within=written.get("within"),
-            contains=listed("contains"),
-            lacks=listed("lacks"),
+            contains=expected("contains"),
+            lacks=expected("lacks"),
             matches=written.get("matches"),
             at_least=written.get("at_least"),
             at_most=written.get("at_most"),
@@ -71,7 +75,7 @@ class Matchers:
             raises=listed("raises"),
             warns=listed("warns"),
             fails_on=listed("fails_on"),
-            message=tuple(spellings(listed("message"))),
+            message=tuple(map(spelling, listed("message"))),
         )
 
     @property
@@ -86,12 +90,12 @@ class Matchers:
     @property
     def words_sought(self) -> list[str]:
         """What `contains`, `lacks` and `figure` look for in a text, as it was written."""
-        words = spellings([*self.contains, *self.lacks])
+        words = [*words_of(self.contains), *words_of(self.lacks)]
         return [*words, self.figure] if self.figure else words
 
 
-def spellings(literals: Iterable[Json]) -> list[str]:
-    return [spelling(literal) for literal in literals]
+def words_of(expected: Expected | None) -> list[str]:
+    return expected.words if expected else []
 
 
 def _one_or_more(written: Json) -> tuple[Json, ...]:
