@@ -12,13 +12,14 @@ Folder = str | os.PathLike[str] | None
 def verify(workspace: Folder = None, ids: Sequence[str] = (), *, record: bool = True) -> Record:
     """Runs the claims that `ids` match, or all of them."""
     from ledger.actions.verify import VerifyOptions, verify
-    from ledger.publish.progress import Progress
+    from ledger.model.progress import NoProgress
+    from ledger.publish.verification import verify_json
 
     options = VerifyOptions(_selection(ids), record=record)
-    done = verify(load_workspace(find_root(workspace)), options, Progress())
-    if done.interrupted:
+    report = verify(load_workspace(find_root(workspace)), options, NoProgress())
+    if report.interrupted:
         raise KeyboardInterrupt
-    return done.to_json()
+    return verify_json(report)
 
 
 def status(workspace: Folder = None, ids: Sequence[str] = ()) -> Record:

@@ -2,12 +2,11 @@
 
 import json
 import re
-from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
 
 from ledger.claims.keys import json_schema
-from ledger.model.values import Record
+from ledger.model.reports.init import WORKFLOW, Started
 
 _STARTER = Path(__file__).parent / "starter"
 _FILES = {
@@ -17,42 +16,24 @@ _FILES = {
     "Makefile": "Makefile.txt",
     ".gitignore": "gitignore.txt",
 }
-_WORKFLOW = ".github/workflows/ledger.yml"
-
-
-@dataclass(frozen=True)
-class Started:
-    created: list[str]
-    kept: list[str]
-
-    def to_json(self) -> Record:
-        return vars(self)
-
-    def to_text(self) -> str:
-        lines = [f"created  {name}" for name in self.created]
-        lines += [f"kept     {name} (it was there already)" for name in self.kept]
-        lines += ["", "Next: ledger verify"]
-        if _WORKFLOW in self.created:
-            lines.append(f"The top of {_WORKFLOW} says what to set on GitHub.")
-        return "\n".join(lines)
 
 
 def init(root: Path, github: bool) -> Started:
     source = _installed_from()
     public = source if re.match(r"(git\+)?https://", source) else ""
-    names = _FILES | ({_WORKFLOW: "workflow.yml"} if github else {})
+    names = _FILES | ({WORKFLOW: "workflow.yml"} if github else {})
     texts = {name: (_STARTER / starter).read_text("utf-8") for name, starter in names.items()}
     texts["claims.schema.json"] = json.dumps(json_schema(), indent=1) + "\n"
-    started = Started([], [])
+    created, kept = [], []
     for name, text in texts.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         try:
             with (root / name).open("x", encoding="utf-8") as file:
                 file.write(text.replace("@SOURCE@", source).replace("@PUBLIC_SOURCE@", public))
-            started.created.append(name)
+            created.append(name)
         except FileExistsError:
-            started.kept.append(name)
-    return started
+            kept.append(name)
+    return Started(created, kept)
 
 
 def _installed_from() -> str:

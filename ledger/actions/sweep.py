@@ -16,9 +16,9 @@ from ledger.history.sweeps import Point, Sweep, swept_entries
 from ledger.model.claim import Claim
 from ledger.model.errors import CannotCheck, LedgerError
 from ledger.model.observation import Result
+from ledger.model.progress import Progress
+from ledger.model.reports.sweep import SweepReport
 from ledger.probes import KINDS
-from ledger.publish.progress import Progress
-from ledger.publish.sweeps import SweepReport
 from ledger.subjects.subject import Subject
 from ledger.subjects.world import World
 
@@ -90,7 +90,7 @@ def _obstacle(claim: Claim, options: SweepOptions) -> str | None:
         return "it has no probe"
     if options.commits:
         return None if _git_files(claim) else "it reads no `git:` file"
-    if not claim.get("package") or not any(KINDS[p.kind].reads_release(p) for p in claim.probes):
+    if not claim.package or not any(KINDS[p.kind].reads_release(p) for p in claim.probes):
         return "it is not about a `package`"
     return None
 
@@ -103,7 +103,7 @@ def _git_files(claim: Claim) -> list[str]:
 
 
 def _plan_commits(claim: Claim, world: World, options: SweepOptions) -> Sweep:
-    repository, tip = Subject(claim, world).commit(claim.get("ref"))
+    repository, tip = Subject(claim, world).commit(claim.ref)
     changes = repository.changes(tip, _git_files(claim))
     points = [
         Point(commit[:8], day, parents=[p[:8] for p in parents]) for commit, day, parents in changes

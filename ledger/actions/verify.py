@@ -17,8 +17,8 @@ from ledger.model.claim import Claim
 from ledger.model.errors import LedgerError
 from ledger.model.observation import Result
 from ledger.model.outcome import Outcome
-from ledger.publish.progress import Progress
-from ledger.publish.verification import Verification
+from ledger.model.progress import Progress
+from ledger.model.reports.verify import Verification
 from ledger.subjects.world import World
 
 

@@ -3,7 +3,7 @@
 import click
 
 from ledger import __version__
-from ledger.cli import cache, checking, citing, correcting, reading, site, starting
+from ledger.cli import cache, checking, citing, correcting, reading, scan, site, starting
 from ledger.cli.shared import Commands
 
 
@@ -17,6 +17,7 @@ def main(folder: str | None, debug: bool) -> None:
 
 for command in (
     *starting.COMMANDS,
+    *scan.COMMANDS,
     *checking.COMMANDS,
     *reading.COMMANDS,
     *citing.COMMANDS,

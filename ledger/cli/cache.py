@@ -16,7 +16,11 @@ if TYPE_CHECKING:
 def cache(context: click.Context, as_json: bool) -> None:
     """Show the cache, or prune it."""
     if not context.invoked_subcommand:
-        _show(as_json)
+        from ledger.actions.cache import contents
+        from ledger.publish.folders import cache_json, cache_text
+
+        report = contents()
+        shared.emit(cache_json(report) if as_json else cache_text(report))
 
 
 @cache.command()
@@ -32,37 +36,13 @@ def cache(context: click.Context, as_json: bool) -> None:
 @shared.json_option
 def prune(older_than: "timedelta", everything: bool, as_json: bool) -> None:
     """Remove what has not been used lately, and uv's downloads."""
-    from ledger.model.files import cache_root
-    from ledger.subjects import storage, uv
+    from datetime import timedelta
 
-    removed = storage.prune(cache_root(), older_than * 0 if everything else older_than)
-    uv.clean_cache(cache_root())
-    _show(as_json, removed)
+    from ledger.actions.cache import prune
+    from ledger.publish.folders import cache_json, cache_text
 
-
-def _show(as_json: bool, removed: int | None = None) -> None:
-    from dataclasses import asdict
-
-    from ledger.model.files import cache_root
-    from ledger.publish.terminal import facts
-    from ledger.subjects.storage import contents
-
-    parts = contents(cache_root())
-    total = sum(part.bytes for part in parts)
-    if as_json:
-        listed = list(map(asdict, parts))
-        shared.emit(
-            {"path": str(cache_root()), "bytes": total, "parts": listed, "removed": removed}
-        )
-        return
-    sizes = {
-        part.name: f"{part.bytes / 1e6:8,.1f} MB in {part.items}" for part in parts if part.items
-    }
-    closing = {
-        "total": f"{total / 1e6:8,.1f} MB",
-        "removed": None if removed is None else str(removed),
-    }
-    shared.emit("\n".join([str(cache_root()), *facts(sizes | closing)]))
+    report = prune(timedelta(0) if everything else older_than)
+    shared.emit(cache_json(report) if as_json else cache_text(report))
 
 
 COMMANDS = (cache,)

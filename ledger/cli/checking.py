@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ledger.cli import ending, shared
+from ledger.cli import ending, exit_codes, shared
 
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from ledger.publish.verification import Verification
+    from ledger.model.reports.verify import Verification
 
 
 def _shard(context: click.Context, option: click.Parameter, text: str) -> tuple[int, int]:
@@ -71,34 +71,35 @@ def verify(
     """Run the probes and record what changed. An ID may be a glob."""
     from ledger.actions.verify import VerifyOptions, verify
     from ledger.claims.workspace import Selection
+    from ledger.publish.verification import verify_json, verify_text
 
     workspace = shared.workspace()
     ending.leave_no_children()
-    done = verify(
+    report = verify(
         workspace,
         VerifyOptions(Selection(ids, vendors, tags), record=not no_record, **options),
         shared.progress(),
     )
-    shared.emit(done.to_json() if as_json else done.to_text(everything=everything))
+    shared.emit(verify_json(report) if as_json else verify_text(report, everything=everything))
     if junit or shared.under_github_actions():
-        _tell_ci(done, workspace.root, junit, as_json)
-    sys.exit(done.exit_status(strict=strict))
+        _tell_ci(report, workspace.root, junit, as_json)
+    sys.exit(exit_codes.of_verify(report, strict=strict))
 
 
-def _tell_ci(done: "Verification", root: "Path", junit: str | None, as_json: bool) -> None:
+def _tell_ci(report: "Verification", root: "Path", junit: str | None, as_json: bool) -> None:
     from pathlib import Path
 
     from ledger.publish import ci
 
     if junit:
         Path(junit).parent.mkdir(parents=True, exist_ok=True)
-        Path(junit).write_bytes(ci.junit(done))
+        Path(junit).write_bytes(ci.junit(report))
     if shared.under_github_actions():
-        for line in ci.annotations(done, root):
+        for line in ci.annotations(report, root):
             ending.echo(line, err=as_json)
         if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
             with open(summary, "a", encoding="utf-8") as file:
-                file.write(ci.job_summary(done))
+                file.write(ci.job_summary(report))
 
 
 @click.command()
@@ -120,13 +121,14 @@ def sweep(
     """Check claims on every release, and show the ranges."""
     from ledger.actions.sweep import SweepOptions, sweep
     from ledger.claims.workspace import Selection
+    from ledger.publish.sweeps import sweeps_json, sweeps_text
 
     if not (selection := Selection(ids, vendors, tags)):
         raise click.UsageError("Name the claims to sweep; '*' takes them all.")
     ending.leave_no_children()
-    done = sweep(shared.workspace(), selection, SweepOptions(**options), shared.progress())
-    shared.report(done, as_json)
-    sys.exit(done.exit_status())
+    report = sweep(shared.workspace(), selection, SweepOptions(**options), shared.progress())
+    shared.emit(sweeps_json(report) if as_json else sweeps_text(report))
+    sys.exit(exit_codes.of_sweep(report))
 
 
 COMMANDS = (check, verify, sweep)

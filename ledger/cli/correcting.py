@@ -1,10 +1,14 @@
 """Commands that correct the history, and that test it."""
 
 import sys
+from typing import TYPE_CHECKING
 
 import click
 
-from ledger.cli import shared
+from ledger.cli import exit_codes, shared
+
+if TYPE_CHECKING:
+    from ledger.model.reports.corrections import Correction
 
 reason_option = click.option("--reason", required=True, help="Why; it is kept in the history.")
 
@@ -22,7 +26,7 @@ def retract(entries: tuple[str, ...], scripts: tuple[str, ...], reason: str, as_
 
     if not entries and not scripts:
         raise click.UsageError("Name entries, or a script with --probe.")
-    shared.report(retract(shared.workspace(), entries, scripts, reason), as_json)
+    _emit_correction(retract(shared.workspace(), entries, scripts, reason), as_json)
 
 
 @click.command()
@@ -33,7 +37,7 @@ def retire(name: str, reason: str, as_json: bool) -> None:
     """End a claim, and keep its history."""
     from ledger.actions.correct import retire
 
-    shared.report(retire(shared.workspace(), name, reason), as_json)
+    _emit_correction(retire(shared.workspace(), name, reason), as_json)
 
 
 @click.command()
@@ -47,7 +51,7 @@ def redact(entries: tuple[str, ...], reason: str, as_json: bool) -> None:
     """
     from ledger.actions.correct import redact
 
-    shared.report(redact(shared.workspace(), entries, reason), as_json)
+    _emit_correction(redact(shared.workspace(), entries, reason), as_json)
 
 
 @click.command()
@@ -57,10 +61,11 @@ def redact(entries: tuple[str, ...], reason: str, as_json: bool) -> None:
 def replay(entries: tuple[str, ...], review: str | None, as_json: bool) -> None:
     """Run an entry again, from its recorded pins and probe."""
     from ledger.actions.replay import replay
+    from ledger.publish.corrections import replay_json, replay_text
 
-    done = replay(shared.workspace(), entries, review, shared.progress())
-    shared.report(done, as_json)
-    sys.exit(done.exit_status())
+    report = replay(shared.workspace(), entries, review, shared.progress())
+    shared.emit(replay_json(report) if as_json else replay_text(report))
+    sys.exit(exit_codes.of_replay(report))
 
 
 @click.command()
@@ -86,7 +91,13 @@ def audit(
 
         found.citations = list(outdated_citations(shared.workspace(), paths))
     shared.emit(audit_json(found) if as_json else audit_text(found))
-    sys.exit(1 if found.problems or found.citations else 0)
+    sys.exit(exit_codes.of_audit(found))
+
+
+def _emit_correction(report: "Correction", as_json: bool) -> None:
+    from ledger.publish.corrections import correction_json, correction_text
+
+    shared.emit(correction_json(report) if as_json else correction_text(report))
 
 
 COMMANDS = (retract, retire, redact, replay, audit)

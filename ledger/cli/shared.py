@@ -3,21 +3,19 @@
 import os
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from ledger.cli import ending
+from ledger.cli import ending, exit_codes
 
 if TYPE_CHECKING:
     from pathlib import Path
 
     from ledger.claims.workspace import Workspace
-    from ledger.publish.progress import Progress
+    from ledger.model.progress import Progress
 
 F = TypeVar("F", bound=Callable[..., Any])
-COULD_NOT_CHECK = 2
-INTERRUPTED = 130
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 jobs_option = click.option(
@@ -66,12 +64,6 @@ class Parsed(click.ParamType):  # type: ignore[type-arg]
             self.fail(str(problem), param, ctx)
 
 
-class Report(Protocol):
-    def to_json(self) -> object: ...
-
-    def to_text(self) -> str: ...
-
-
 class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         import atexit
@@ -86,7 +78,7 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except KeyboardInterrupt:
             ending.echo("Interrupted.", err=True)
-            ctx.exit(INTERRUPTED)
+            ctx.exit(exit_codes.INTERRUPTED)
         except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
             raise
         except Exception as error:
@@ -96,7 +88,7 @@ class Commands(click.Group):
                 traceback.print_exc()
             _report(error)
             # Never 1, which would read as a finding.
-            ctx.exit(COULD_NOT_CHECK)
+            ctx.exit(exit_codes.COULD_NOT_CHECK)
 
 
 def _report(error: Exception) -> None:
@@ -144,9 +136,11 @@ def workspace() -> "Workspace":
 
 
 def progress() -> "Progress":
-    from ledger.publish.progress import Progress
+    from ledger.model.progress import NoProgress
+    from ledger.publish.progress import StreamProgress
 
-    return Progress(sys.stderr)
+    # There is none if the command was started with it closed.
+    return StreamProgress(sys.stderr) if sys.stderr else NoProgress()
 
 
 def emit(report: object) -> None:
@@ -165,7 +159,3 @@ def emit(report: object) -> None:
     encoding = sys.stdout.encoding or "utf-8"
     printable = report.encode(encoding, "backslashreplace").decode(encoding)
     ending.echo(printable, color=False if os.environ.get("NO_COLOR") else None)
-
-
-def report(done: Report, as_json: bool) -> None:
-    emit(done.to_json() if as_json else done.to_text())

@@ -29,8 +29,10 @@ def site() -> None:
 def build(out: str | None, no_explorer: bool, runtime: str | None, as_json: bool) -> None:
     """Build the static site."""
     from ledger.actions.site import build
+    from ledger.publish.folders import site_json, site_text
 
-    shared.report(build(shared.workspace(), _path(out), not no_explorer, _path(runtime)), as_json)
+    report = build(shared.workspace(), _path(out), not no_explorer, _path(runtime))
+    shared.emit(site_json(report) if as_json else site_text(report))
 
 
 @site.command()

@@ -7,10 +7,11 @@ from xml.etree import ElementTree
 
 from ledger.history.recording import Recorded
 from ledger.model.outcome import Outcome
+from ledger.model.reports.verify import Verification
 from ledger.model.values import clip
 from ledger.publish.citation import prose
 from ledger.publish.terminal import conditions_text, inert
-from ledger.publish.verification import Verification
+from ledger.publish.verification import closing_lines
 
 _MOST_SUMMARISED = 200
 
@@ -35,16 +36,16 @@ def _trouble(item: Recorded) -> str | None:
     return None if item.result.outcome.is_verdict else "skipped"
 
 
-def junit(done: Verification) -> bytes:
-    troubles = list(map(_trouble, done.claims))
+def junit(report: Verification) -> bytes:
+    troubles = list(map(_trouble, report.claims))
     counts = {"errors": "error", "failures": "failure", "skipped": "skipped"}
     totals = {name: str(troubles.count(tag)) for name, tag in counts.items()}
-    time = f"{sum(item.result.seconds for item in done.claims):.3f}"
+    time = f"{sum(item.result.seconds for item in report.claims):.3f}"
     root = ElementTree.Element("testsuites", time=time)
     suite = ElementTree.SubElement(
         root, "testsuite", totals, name="ledger", tests=str(len(troubles)), time=time
     )
-    for item, trouble in zip(done.claims, troubles, strict=True):
+    for item, trouble in zip(report.claims, troubles, strict=True):
         claim = item.result.claim
         place = {
             "classname": inert(claim.vendor),
@@ -68,20 +69,20 @@ def annotation(level: str, file: Path, line: int, title: str, message: str) -> s
     return f"::{level} {place}::{escaped(inert(message), '')}"
 
 
-def annotations(done: Verification, root: Path) -> Iterator[str]:
-    for item in done.claims:
+def annotations(report: Verification, root: Path) -> Iterator[str]:
+    for item in report.claims:
         claim, is_bad = item.result.claim, _trouble(item) in ("error", "failure")
         if is_bad or item.flipped:
             level = "error" if is_bad else "notice"
             yield annotation(level, root / claim.file, claim.line, claim.id, _message(item))
 
 
-def job_summary(done: Verification) -> str:
-    noted = [item for item in done.claims if item.flipped or _trouble(item)]
+def job_summary(report: Verification) -> str:
+    noted = [item for item in report.claims if item.flipped or _trouble(item)]
     noted.sort(key=lambda item: _trouble(item) == "skipped")
     rows = [
         f"| `{i.result.claim.id}` | {prose(clip(_message(i), 500))} |"
         for i in noted[:_MOST_SUMMARISED]
     ]
     table = ["", "| Claim | Outcome |", "|---|---|", *rows] if rows else []
-    return "\n".join(["### Vendor ledger", "", " ".join(done.closing()), *table, ""])
+    return "\n".join(["### Vendor ledger", "", " ".join(closing_lines(report)), *table, ""])

@@ -1,45 +1,32 @@
 """The report of `sweep`."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from itertools import groupby
 
 from ledger.history.sweeps import Range, Sweep
+from ledger.model.reports.sweep import SweepReport
 from ledger.model.values import Record, clip, count
 from ledger.publish.terminal import conditions_text, facts, heading, inert, paragraphs
-from ledger.publish.verification import INTERRUPTED
 
 
-@dataclass(frozen=True)
-class SweepReport:
-    sweeps: Sequence[Sweep]
-    ran: int
-    known: int
-    passed_over: Mapping[str, str]
-    interrupted: bool = False
-    # Some claim was passed over because it could not be checked.
-    incomplete: bool = False
+def sweeps_json(report: SweepReport) -> Record:
+    return {
+        "claims": [sweep_json(sweep) for sweep in report.sweeps],
+        "ran": report.ran,
+        "known": report.known,
+        "not_swept": report.passed_over,
+    }
 
-    def exit_status(self) -> int:
-        if self.interrupted:
-            return INTERRUPTED
-        return 0 if not self.incomplete and any(s.verdict_ranges for s in self.sweeps) else 2
 
-    def to_json(self) -> Record:
-        claims = list(map(sweep_json, self.sweeps))
-        return {
-            "claims": claims,
-            "ran": self.ran,
-            "known": self.known,
-            "not_swept": self.passed_over,
-        }
-
-    def to_text(self) -> str:
-        closing = [inert(f"{name} was not swept: {why}.") for name, why in self.passed_over.items()]
-        known = f"; {self.known} were in the history already (--refresh runs them again)"
-        closing.append(f"Ran {count(self.ran, 'check')}{known if self.known else ''}.")
-        closing += ["Interrupted; run it again for the rest."] if self.interrupted else []
-        return paragraphs([*([heading(s.claim.id), *sweep_lines(s)] for s in self.sweeps), closing])
+def sweeps_text(report: SweepReport) -> str:
+    closing = [inert(f"{name} was not swept: {why}.") for name, why in report.passed_over.items()]
+    ran = f"Ran {count(report.ran, 'check')}"
+    if report.known:
+        ran += f"; {report.known} were in the history already (--refresh runs them again)"
+    closing.append(f"{ran}.")
+    if report.interrupted:
+        closing.append("Interrupted; run it again for the rest.")
+    blocks = [[heading(sweep.claim.id), *sweep_lines(sweep)] for sweep in report.sweeps]
+    return paragraphs([*blocks, closing])
 
 
 def sweep_json(sweep: Sweep) -> Record:

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 
 import click
 
+from ledger.model.values import count
+
 # Control codes, and the marks that reorder text.
 _ACTIVE = re.compile(
     "[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
@@ -80,6 +82,12 @@ def facts(pairs: Mapping[str, object]) -> list[str]:
 
 def paragraphs(blocks: Iterable[Sequence[str]]) -> str:
     return "\n\n".join("\n".join(block) for block in blocks if block)
+
+
+def tally(total: int, noun: str, counts: Iterable[tuple[str, int]]) -> str:
+    """Such as `3 claims: 2 PASS, 1 FAIL.`"""
+    parts = ", ".join(f"{number} {name}" for name, number in counts if number)
+    return f"{count(total, noun)}: {parts}." if parts else f"{count(total, noun)}."
 
 
 def conditions_text(conditions: Mapping[str, str]) -> str:

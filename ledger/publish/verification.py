@@ -1,103 +1,74 @@
-"""The report of one `verify`: as text, as JSON and as an exit status."""
-
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+"""The report of `verify`."""
 
 from ledger.history.recording import Recorded
 from ledger.model.outcome import Basis, Outcome
+from ledger.model.reports.verify import Verification
 from ledger.model.values import Record, count
-from ledger.publish.terminal import Row, conditions_text, heading, paragraphs, table
+from ledger.publish.terminal import Row, conditions_text, heading, paragraphs, table, tally
 
-if TYPE_CHECKING:
-    from ledger.publish.issues import Tracking
-
-INTERRUPTED = 130
 # Past this many, rows that are as expected are only counted.
 MOST_LISTED = 60
 
 
-@dataclass(frozen=True)
-class Verification:
-    claims: Sequence[Recorded]
-    recorded: bool = True
-    interrupted: bool = False
-    # Said instead of a report when an empty run is no mistake.
-    nothing_to_do: str = ""
-    tracking: "Tracking | None" = None
+def verify_json(report: Verification) -> Record:
+    return {
+        "claims": [_claim_json(item, report.recorded) for item in report.claims],
+        "summary": {str(outcome): number for outcome, number in report.counts.items()},
+        "issues": report.tracking and report.tracking.to_json(),
+        "interrupted": report.interrupted,
+    }
 
-    @property
-    def summary(self) -> dict[str, int]:
-        counts = Counter(item.result.outcome for item in self.claims)
-        return {str(outcome): counts[outcome] for outcome in Outcome}
 
-    def exit_status(self, *, strict: bool = False) -> int:
-        summary = self.summary
-        if self.interrupted:
-            return INTERRUPTED
-        skipped = summary[Outcome.SKIPPED] or (self.tracking and self.tracking.problems)
-        if summary[Outcome.ERROR] or (strict and skipped):
-            return 2
-        return 1 if any(item.result.unexpected for item in self.claims) else 0
+def _claim_json(item: Recorded, recorded: bool) -> Record:
+    result, claim = item.result, item.result.claim
+    exists = recorded or not item.changed
+    return {
+        "id": claim.id,
+        "outcome": result.outcome,
+        "expect": claim.expect,
+        "basis": result.basis,
+        "reason": result.reason,
+        "version": result.version,
+        "quoted": result.quoted,
+        "stage": result.stage,
+        "changed": item.changed,
+        "entry": item.entry.id if item.entry and exists else None,
+        "previous": item.previous,
+        "causes": item.causes,
+        "rule_edited": bool(item.entry and item.entry.get("rule_edited")),
+        "conditions": claim.conditions,
+    }
 
-    def to_json(self) -> Record:
-        claims = [self._claim_json(item) for item in self.claims]
-        return {
-            "claims": claims,
-            "summary": self.summary,
-            "issues": self.tracking and self.tracking.to_json(),
-            "interrupted": self.interrupted,
-        }
 
-    def _claim_json(self, item: Recorded) -> Record:
-        result, claim = item.result, item.result.claim
-        exists = item.entry and (self.recorded or not item.changed)
-        return {
-            "id": claim.id,
-            "outcome": result.outcome,
-            "expect": claim.expect,
-            "basis": result.basis,
-            "reason": result.reason,
-            "version": result.version,
-            "quoted": result.quoted,
-            "stage": result.stage,
-            "changed": item.changed,
-            "entry": item.entry.id if item.entry and exists else None,
-            "previous": item.previous,
-            "causes": item.causes,
-            "rule_edited": bool(item.entry and item.entry.get("rule_edited")),
-            "conditions": claim.conditions,
-        }
+def verify_text(report: Verification, *, everything: bool = False) -> str:
+    if report.nothing_to_do:
+        return report.nothing_to_do
+    sections: dict[str, list[Row]] = {title: [] for title in _SECTIONS}
+    for item in report.claims:
+        sections[_section(item)].append(_row(item))
+    if not everything and len(sections["As expected"]) > MOST_LISTED:
+        sections["As expected"] = []
+    blocks = [[heading(title), *table(rows)] for title, rows in sections.items() if rows]
+    if report.tracking:
+        blocks.append(report.tracking.lines())
+    return paragraphs([*blocks, closing_lines(report)])
 
-    def to_text(self, *, everything: bool = False) -> str:
-        if self.nothing_to_do:
-            return self.nothing_to_do
-        sections: dict[str, list[Row]] = {title: [] for title in _SECTIONS}
-        for item in self.claims:
-            sections[_section(item)].append(_row(item))
-        if not everything and len(sections["As expected"]) > MOST_LISTED:
-            sections["As expected"] = []
-        blocks = [[heading(title), *table(rows)] for title, rows in sections.items() if rows]
-        return paragraphs([*blocks, self.tracking.lines() if self.tracking else [], self.closing()])
 
-    def closing(self) -> list[str]:
-        counts = ", ".join(
-            f"{number} {outcome}" for outcome, number in self.summary.items() if number
-        )
-        lines = [f"{count(len(self.claims), 'claim')}{': ' if counts else ''}{counts}."]
-        verdicts = [item for item in self.claims if item.result.outcome.is_verdict]
-        if self.interrupted:
-            lines.append("Interrupted; the rest were not checked.")
-        if not verdicts:
-            return [*lines, "Nothing was verified."]
-        unexpected = sum(item.result.unexpected for item in verdicts)
-        new = count(sum(item.changed for item in verdicts), "new entry", "new entries")
-        troubles = [f"{unexpected} unexpected"] if unexpected else []
-        if errors := self.summary[Outcome.ERROR]:
-            troubles.append(f"{errors} could not be checked")
-        expectation = "; ".join(troubles) or "Every verdict is as expected"
-        return [*lines, f"{expectation}; {new if self.recorded else 'nothing recorded'}."]
+def closing_lines(report: Verification) -> list[str]:
+    lines = [tally(len(report.claims), "claim", report.counts.items())]
+    verdicts = [item for item in report.claims if item.result.outcome.is_verdict]
+    if report.interrupted:
+        lines.append("Interrupted; the rest were not checked.")
+    if not verdicts:
+        return [*lines, "Nothing was verified."]
+    troubles = []
+    if unexpected := sum(item.result.unexpected for item in verdicts):
+        troubles.append(f"{unexpected} unexpected")
+    if errors := report.counts[Outcome.ERROR]:
+        troubles.append(f"{errors} could not be checked")
+    expectation = "; ".join(troubles) or "Every verdict is as expected"
+    new = count(sum(item.changed for item in verdicts), "new entry", "new entries")
+    return [*lines, f"{expectation}; {new if report.recorded else 'nothing recorded'}."]
 
 
 _SECTIONS = (

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ledger.model.outcome import Judgement
+from ledger.model.outcome import Judgement, Outcome
 
 
 @dataclass(frozen=True)
@@ -26,3 +26,11 @@ class Scan:
     release: str
     uses: Sequence[Checked]
     unread: Sequence[str]
+
+    @property
+    def has_errors(self) -> bool:
+        return any(use.judgement.outcome is Outcome.ERROR for use in self.uses)
+
+    @property
+    def has_failures(self) -> bool:
+        return any(use.judgement.outcome is Outcome.FAIL for use in self.uses)

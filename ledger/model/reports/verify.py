@@ -1,0 +1,36 @@
+"""What `verify` found."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ledger.model.outcome import Outcome
+
+if TYPE_CHECKING:
+    from ledger.history.recording import Recorded
+    from ledger.publish.issues import Tracking
+
+
+@dataclass(frozen=True)
+class Verification:
+    claims: Sequence["Recorded"]
+    recorded: bool = True
+    interrupted: bool = False
+    # Said instead of a report when an empty run is no mistake.
+    nothing_to_do: str = ""
+    tracking: "Tracking | None" = None
+
+    @property
+    def counts(self) -> dict[Outcome, int]:
+        """Of every outcome, in their order."""
+        counts = Counter(item.result.outcome for item in self.claims)
+        return {outcome: counts[outcome] for outcome in Outcome}
+
+    @property
+    def has_errors(self) -> bool:
+        return self.counts[Outcome.ERROR] > 0
+
+    @property
+    def has_skips(self) -> bool:
+        return bool(self.counts[Outcome.SKIPPED] or (self.tracking and self.tracking.problems))
