@@ -1,6 +1,5 @@
 """Turns results into history: a new entry where something changed, else a confirmation."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
@@ -18,26 +17,8 @@ from ledger.model.entry import Entry
 from ledger.model.evidence import Finding, RecordedEnvironment
 from ledger.model.observation import Result
 from ledger.model.outcome import Outcome
+from ledger.model.recorded import Recorded as Recorded
 from ledger.model.values import Record, compact
-
-
-@dataclass(frozen=True)
-class Recorded:
-    result: Result
-    entry: Entry | None = None
-    changed: bool = False
-    # The verdict before this one, if there was one.
-    previous: Outcome | None = None
-    # Whether that one was retracted, which makes this a correction and not a change.
-    corrects: bool = False
-
-    @property
-    def flipped(self) -> bool:
-        return self.changed and self.previous not in (None, self.result.outcome)
-
-    @property
-    def causes(self) -> list[str]:
-        return list(self.entry.get("causes")) if self.entry and self.changed else []
 
 
 class Recorder:

@@ -6,39 +6,14 @@ older runs have the text itself, as `reason`.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from typing import NamedTuple, Self, TypeAlias
+from typing import TypeAlias
 
 from ledger.history.journal import identify
+from ledger.model.standing import Latest as Latest
 from ledger.model.values import Record
 
 Roll: TypeAlias = dict[str, Record]
 _REMEMBERED = 8
-
-
-class Latest(NamedTuple):
-    """One claim's last observation and last attempt. Runs are numbered in history order."""
-
-    entry: str | None = None
-    observed_run: int = 0
-    observed_at: str | None = None
-    # The run's blob of environments, and this claim's key in it.
-    environments: str | None = None
-    slot: str | None = None
-    attempted_run: int = 0
-    attempted_at: str | None = None
-    # None when the last attempt gave a verdict.
-    outcome: str | None = None
-    reason: str | None = None
-    why: str | None = None
-    # Takes the place of `entry` when a gap may hide a later observation, or hides this one.
-    doubted: str | None = None
-
-    def attempted(
-        self, run: int, at: str | None, outcome: str | None, reason: str | None, why: str | None
-    ) -> Self:
-        return self._replace(
-            attempted_run=run, attempted_at=at, outcome=outcome, reason=reason, why=why
-        )
 
 
 def fingerprint(roll: Roll) -> str:

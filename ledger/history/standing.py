@@ -1,59 +1,17 @@
-"""Where each claim stands: its verdict, if one stands, and its flags."""
+"""Works out where each claim stands."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import timedelta
 
 from ledger.history.reading import History
-from ledger.history.rolls import Latest
 from ledger.model.claim import Claim
 from ledger.model.entry import Entry
 from ledger.model.observation import USUAL_SHELF_DAYS
 from ledger.model.outcome import Outcome
+from ledger.model.standing import FLAGS as FLAGS
+from ledger.model.standing import Standing as Standing
 from ledger.model.times import between, now, parse_duration
-
-FLAGS = {
-    "stale": "It is past its shelf life.",
-    "erroring": "Its last attempt was an ERROR.",
-    "edited": "It was changed after its last verdict.",
-    "undermined": "A claim that it depends on does not pass.",
-    "withdrawn": "The quoted words stood in their source, and no longer do.",
-    "retracted": "Its last verdict was retracted.",
-    "gap": "A run that may hold its latest verdict is missing from the history.",
-    "flaky": "Its last change is unexplained.",
-    "rule-edited": "Its rule was edited after its first verdict.",
-    "reviewed": "Someone else replayed it and got the same verdict.",
-    "missing": "It is no longer in the claim files.",
-    "retired": "It is no longer checked.",
-}
-
-
-@dataclass(frozen=True)
-class Standing:
-    claim: Claim
-    # The latest observation, whether or not it still stands.
-    entry: Entry | None
-    latest: Latest
-    flags: tuple[str, ...]
-
-    @property
-    def verdict(self) -> Outcome | None:
-        void = "edited" in self.flags or "retracted" in self.flags
-        return self.entry.verdict if self.entry and not void else None
-
-    @property
-    def last_outcome(self) -> Outcome | None:
-        if not self.claim.probes:
-            return Outcome.UNCHECKED
-        if self.latest.outcome:
-            return Outcome(self.latest.outcome)
-        return self.entry.verdict if self.entry else None
-
-    @property
-    def is_due(self) -> bool:
-        """Whether `verify --stale` runs it."""
-        outdated = not self.verdict or "stale" in self.flags or "erroring" in self.flags
-        return bool(self.claim.probes) and outdated
 
 
 def standings(claims: Sequence[Claim], history: History, time: str | None = None) -> list[Standing]:
