@@ -29,18 +29,18 @@ def set_addresses_aside(claim: Claim) -> Claim:
         return keys | {"probe": probes} if probes else keys
 
     definition = shortened(claim.definition)
-    if control := claim.get("control"):
+    if control := claim.definition.get("control"):
         definition = definition | {"control": shortened(control)}
     return replace(claim, definition=definition, addresses=tuple(addresses)) if addresses else claim
 
 
 def resolve_issues(claim: Claim) -> Claim:
     """Under `issues`, an address on another host is only a link."""
-    if not any(map(is_address, claim.get("issues", ()))):
+    if not any(map(is_address, claim.issues)):
         return claim
     issues = [
         short_ref(text) if is_address(text) and not forge.is_elsewhere(text) else text
-        for text in claim.get("issues")
+        for text in claim.issues
     ]
     return claim.changed({"issues": issues})
 

@@ -17,6 +17,7 @@ from ledger.model.shapes import (
     Node,
     Notes,
     Number,
+    Schema,
     Struct,
     Text,
 )
@@ -186,7 +187,7 @@ def read_options(options: Mapping[str, str | list[str] | None]) -> Record:
     return read
 
 
-def json_schema() -> Record:
+def json_schema() -> Schema:
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "vendor-ledger claim file",

@@ -1,16 +1,18 @@
 """A claim file as it was read, kept in the cache until the file or the tool changes."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
+import msgspec
+
 from ledger.model.claim import Claim
 from ledger.model.errors import Mistake
-from ledger.model.files import cache_root, read_cached, write_atomically
-from ledger.model.values import compact, digest, sha256
+from ledger.model.files import cache_root, write_atomically
+from ledger.model.values import digest, sha256
 from ledger.model.watch import Watch
 
 
@@ -22,46 +24,47 @@ class ClaimFile:
     mistakes: list[Mistake] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class _Cached:
+    tool_stamp: str
+    sha256: str
+    file: ClaimFile
+
+
 def parsed(
     root: Path, name: str, data: bytes, read: Callable[[str, bytes], ClaimFile]
 ) -> ClaimFile:
     path = cache_root() / "parsed" / f"{digest(str(root), name)}.json"
-    state = [sha256(data), _tool_stamp()]
-    if (kept := read_cached(path)) and kept["state"] == state:
-        claims = [
-            Claim(definition, scripts, name, line, tuple(addresses))
-            for definition, scripts, line, addresses in kept["claims"]
-        ]
-        return ClaimFile(
-            claims,
-            [Watch(**w | {"fixes": tuple(w["fixes"]), "claims": ()}) for w in kept["watches"]],
-        )
+    cached = _read_cached(path)
+    if cached and cached.tool_stamp == tool_stamp() and cached.sha256 == sha256(data):
+        return cached.file
     file = read(name, data)
     if not file.mistakes:
-        claims_kept = [(c.definition, c.scripts, c.line, c.addresses) for c in file.claims]
         with suppress(OSError, UnicodeError):
-            write_atomically(
-                path,
-                compact(
-                    {
-                        "state": state,
-                        "claims": claims_kept,
-                        "watches": list(map(vars, file.watches)),
-                    }
-                ),
-            )
+            cached = _Cached(tool_stamp(), sha256(data), file)
+            write_atomically(path, msgspec.json.encode(cached, enc_hook=str))
     return file
 
 
+def _read_cached(path: Path) -> _Cached | None:
+    # The hooks are for IssueRef, as msgspec knows no subclass of str.
+    with suppress(OSError, ValueError):
+        data = path.read_bytes()
+        return msgspec.json.decode(data, type=_Cached, dec_hook=lambda cls, text: cls(text))
+    return None
+
+
 @cache
-def _tool_stamp() -> str:
-    """Changes with any of the code that reads a claim file."""
-    package = Path(__file__).parent.parent
-    files = (
-        entry
-        for part in ("claims", "judge", "model", "probes")
-        for entry in os.scandir(package / part)
-    )
-    return digest(
-        sorted((f.path, f.stat().st_mtime_ns, f.stat().st_size) for f in files if f.is_file())
-    )
+def tool_stamp() -> str:
+    """Changes with any of the tool's code. Through the probe kinds, reading uses most of it."""
+    return digest(sorted(_sources_in(str(Path(__file__).parent.parent))))
+
+
+def _sources_in(folder: str) -> Iterator[tuple[str, int, int]]:
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.name.endswith(".py") and entry.is_file():
+                status = entry.stat()
+                yield entry.path, status.st_mtime_ns, status.st_size
+            elif entry.name != "__pycache__" and entry.is_dir():
+                yield from _sources_in(entry.path)

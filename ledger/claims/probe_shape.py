@@ -5,7 +5,7 @@ from functools import partial
 
 from ledger.model.fingerprints import probe_in_stored_order
 from ledger.model.matchers import VALUE_MATCHER_KEYS
-from ledger.model.shapes import Node, Notes, Struct
+from ledger.model.shapes import Node, Notes, Schema, Struct
 from ledger.model.values import Json, Record, did_you_mean, is_number, typed
 from ledger.probes import KINDS
 from ledger.probes.kind import Kind
@@ -71,9 +71,9 @@ class ProbeShape:
             probe.update(path="state", equals=probe.pop("state"))
         return probe
 
-    def schema(self) -> Record:
+    def schema(self) -> Schema:
         return {"$ref": "#/$defs/probe"}
 
 
-def probe_schema() -> Record:
+def probe_schema() -> Schema:
     return {"oneOf": [shape.schema() for shape in _SHAPES.values()]}

@@ -42,7 +42,7 @@ def read_file(name: str, data: bytes) -> ClaimFile:
 
 
 def _watches(listed: Node, vendor: str | None, notes: Notes) -> Iterator[Watch]:
-    for node in listed.value if isinstance(listed.value, list) else [listed] * (not listed.is_null):
+    for node in listed.items:
         read = WATCH.read(node, "watch", notes)
         if read and (ref := read.get("issue")):
             yield Watch(
@@ -84,14 +84,14 @@ def _claim(node: Node, defaults: Record, defaults_are_sound: bool, notes: Notes)
         notes.add(pairs[key][0] if key in pairs else node, message)
     variants = [claim, claim.control] if claim.control else [claim]
     scripts = sorted(path for variant in variants for path in _scripts(variant))
-    if brought := sorted(path for variant in variants for path in variant.workspace_paths):
+    if brought := sorted(path for variant in variants for path in variant.needs.workspace):
         claim = claim.changed({"brought": dict.fromkeys(brought)})
     return Claim(claim.definition, dict.fromkeys(scripts), notes.file, line, claim.addresses)
 
 
 def _scripts(claim: Claim) -> Iterator[str]:
     """Data that `needs.workspace` brings is no script: it may be binary, or a folder."""
-    brought = tuple(f"{path}/" for path in claim.workspace_paths)
+    brought = tuple(f"{path}/" for path in claim.needs.workspace)
     for probe in claim.probes:
         for path in KINDS[probe.kind].scripts(probe):
             if path.endswith(".py") or not f"{path}/".startswith(brought):
@@ -110,7 +110,7 @@ def _mistakes(claim: Claim) -> Iterator[tuple[str, str]]:
             yield "probe", message
     if (control := claim.control) and not any(_mistakes(claim.changed({"control": None}))):
         yield from (("control", message) for _, message in _mistakes(control))
-    if claim.probes and claim.get("unchecked"):
+    if claim.probes and claim.unchecked:
         yield "unchecked", "the claim has a probe, so it is checked. Remove `unchecked`."
     if quote := quote_probe(claim):
         for message in KINDS[quote.kind].mistakes(quote, claim):

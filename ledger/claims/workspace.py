@@ -10,12 +10,13 @@ from pathlib import Path
 from ledger.claims.addresses import address_mistakes, resolve_issues, resolve_watch
 from ledger.claims.links import mistakes_between
 from ledger.claims.parsed import ClaimFile, parsed
+from ledger.claims.scripts import read_script as read_script
+from ledger.claims.scripts import read_scripts
 from ledger.claims.watches import watch_list, watch_mistakes
 from ledger.model.brought import bring
 from ledger.model.claim import Claim
 from ledger.model.errors import Broken, InvalidFiles, LedgerError, Mistake
 from ledger.model.files import MOST_BYTES
-from ledger.model.text import NotText, decode_script
 from ledger.model.values import did_you_mean
 from ledger.model.watch import Watch
 
@@ -49,7 +50,7 @@ class Selection:
         return (
             (not self.ids or any(fnmatchcase(n, p) for n in claim.names for p in self.ids))
             and overlap(self.vendors, [claim.vendor] if self.vendors else [])
-            and overlap(self.tags, claim.get("tags", ()))
+            and overlap(self.tags, claim.tags)
         )
 
     def apply(self, claims: Sequence[Claim]) -> list[Claim]:
@@ -137,12 +138,12 @@ def load_workspace(root: Path) -> Workspace:
         mistakes += file.mistakes
     if mistakes := [*mistakes, *mistakes_between(claims), *watch_mistakes(watches, claims)]:
         raise InvalidFiles(mistakes)
-    script = cache(lambda path: read_script(root / path))
+    scripts = read_scripts(root, {path for claim in claims for path in claim.scripts})
     fingerprint = cache(lambda path: _fingerprint(root, path))
 
     def with_files(claim: Claim) -> Claim:
         if claim.scripts:
-            claim = replace(claim, scripts={path: script(path) for path in claim.scripts})
+            claim = replace(claim, scripts={path: scripts[path] for path in claim.scripts})
         if claim.brought:
             claim = claim.changed({"brought": {path: fingerprint(path) for path in claim.brought}})
         return claim
@@ -162,13 +163,6 @@ def _read_afresh(name: str, data: bytes) -> ClaimFile:
     from ledger.claims.reading import read_file
 
     return read_file(name, data)
-
-
-def read_script(path: Path) -> str | None:
-    try:
-        return decode_script(path.read_bytes()) if path.stat().st_size <= MOST_BYTES else None
-    except (OSError, NotText):
-        return None
 
 
 def _claim_files(root: Path) -> list[Path]:

@@ -9,7 +9,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias, TypedDict
 
 from ledger.model.errors import Mistake
 from ledger.model.values import NUMBER, PAIRS, Json, Record, clip, did_you_mean, parse_number
@@ -22,6 +22,28 @@ _NUMBER = re.compile(
     r"|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)"
 )
 _LONGEST_NUMBER = 1000
+
+# The part of JSON Schema that the shapes need.
+Schema = TypedDict(
+    "Schema",
+    {
+        "$schema": str,
+        "$defs": dict[str, "Schema"],
+        "$ref": str,
+        "title": str,
+        "description": str,
+        "type": str | list[str],
+        "enum": list[str | bool],
+        "pattern": str,
+        "anyOf": list["Schema"],
+        "oneOf": list["Schema"],
+        "items": "Schema",
+        "properties": dict[str, "Schema"],
+        "required": list[str],
+        "additionalProperties": "Schema | bool",
+    },
+    total=False,
+)
 
 
 @dataclass(slots=True)
@@ -36,6 +58,13 @@ class Node:
     @property
     def is_null(self) -> bool:
         return self.plain and self.value in _NULL
+
+    @property
+    def items(self) -> "list[Node]":
+        """A single value stands for a list of one."""
+        if isinstance(self.value, list):
+            return self.value
+        return [] if self.is_null else [self]
 
 
 @dataclass
@@ -52,7 +81,7 @@ class Notes:
 class Shape(Protocol):
     def read(self, node: Node, name: str, notes: Notes) -> Json: ...
 
-    def schema(self) -> Record: ...
+    def schema(self) -> Schema: ...
 
 
 Fields: TypeAlias = Mapping[str, Shape]
@@ -88,8 +117,8 @@ class Text:
         except ValueError as problem:
             return notes.add(node, f'`{name}` is "{clip(text, 60)}": {problem}')
 
-    def schema(self) -> Record:
-        schema: Record = {"type": ["string", "number", "boolean"], "description": self.wanted}
+    def schema(self) -> Schema:
+        schema: Schema = {"type": ["string", "number", "boolean"], "description": self.wanted}
         if self.pattern and "(?P" not in self.pattern and r"\w" not in self.pattern:
             schema["pattern"] = f"^(?:{self.pattern})$"
         return schema
@@ -110,7 +139,7 @@ class Choice:
             return notes.add(node, f'`{name}` cannot be "{clip(text, 60)}".{hint}')
         return _wrong(node, name, f"one of {', '.join(self.words)}", notes)
 
-    def schema(self) -> Record:
+    def schema(self) -> Schema:
         any_case = "|".join(
             "".join(f"[{c.lower()}{c.upper()}]" if c.isalpha() else c for c in word)
             for word in self.words
@@ -127,7 +156,7 @@ class Flag:
             return _wrong(node, name, "true or false", notes)
         return word in ("true", "yes", "on")
 
-    def schema(self) -> Record:
+    def schema(self) -> Schema:
         return {"enum": [True, False, "yes", "no", "on", "off"]}
 
 
@@ -144,7 +173,7 @@ class Number:
                 return number
         return _wrong(node, name, self.wanted, notes)
 
-    def schema(self) -> Record:
+    def schema(self) -> Schema:
         return {"type": "number", "description": self.wanted}
 
 
@@ -167,24 +196,23 @@ class Literal:
             return number if json.dumps(number) == value else {NUMBER: value}
         return None if node.is_null else _BOOLEANS.get(value, value)
 
-    def schema(self) -> Record:
+    def schema(self) -> Schema:
         return {}
 
 
 @dataclass(frozen=True)
 class ListOf:
-    """A list. A single value stands for a list of one."""
+    """A list, or a single value."""
 
     item: Shape
     may_be_empty: bool = True
 
     def read(self, node: Node, name: str, notes: Notes) -> Json:
-        items = node.value if isinstance(node.value, list) else [] if node.is_null else [node]
-        if not items and not self.may_be_empty:
+        if not node.items and not self.may_be_empty:
             notes.add(node, f"`{name}` is empty. Give it a value, or remove it.")
-        return [self.item.read(item, name, notes) for item in items]
+        return [self.item.read(item, name, notes) for item in node.items]
 
-    def schema(self) -> Record:
+    def schema(self) -> Schema:
         item = self.item.schema()
         return {"anyOf": [item, {"type": ["array", "null"], "items": item}]}
 
@@ -206,7 +234,7 @@ class MapOf:
             for key, value in map(node.value.__getitem__, names)
         }
 
-    def schema(self) -> Record:
+    def schema(self) -> Schema:
         return {"type": "object", "additionalProperties": self.value.schema()}
 
 
@@ -222,7 +250,7 @@ class Either:
             node, name, notes
         )
 
-    def schema(self) -> Record:
+    def schema(self) -> Schema:
         return {"anyOf": [self.other.schema(), self.mapping.schema()]}
 
 
@@ -262,7 +290,7 @@ class Struct:
         notes.add(key, f'unknown key "{clip(str(key.value), 60)}" in `{name}`.{remedy}')
         return hint
 
-    def schema(self) -> Record:
+    def schema(self) -> Schema:
         return {
             "type": "object",
             "properties": {key: shape.schema() for key, shape in self.fields.items()},

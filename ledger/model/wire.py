@@ -34,13 +34,18 @@ Each may also have:
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypedDict
 
 from ledger.model.typed import Typed, bare, by_key, plain
 from ledger.model.values import Json, Record, compact, is_number
 
 
-def decode(message: Record) -> Any:
+class Message(TypedDict):
+    value: Json
+    classes: Sequence[Sequence[str]]
+
+
+def decode(message: Message) -> Any:
     """JSON, with a `Typed` wherever JSON would lose something."""
     return _decode(message["value"], message["classes"])
 
