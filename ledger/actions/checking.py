@@ -1,7 +1,11 @@
 """One claim, from its probes to its result: observe, judge, scrub."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
+
+from msgspec import UNSET, convert, structs
 
 from ledger.actions.secrets import secrets_of
 from ledger.history.corrections import Corrections
@@ -12,7 +16,9 @@ from ledger.judge.verdicts import combine, judge
 from ledger.model.claim import Claim, Probe
 from ledger.model.concealing import OwnRecord, concealing
 from ledger.model.errors import Broken, CannotCheck
+from ledger.model.evidence import Finding, RecordedEnvironment
 from ledger.model.lookup import Lookup
+from ledger.model.matchers import Matchers
 from ledger.model.observation import (
     USUAL_SHELF_DAYS,
     Decided,
@@ -20,12 +26,13 @@ from ledger.model.observation import (
     Passages,
     Presence,
     Raised,
+    Reading,
     Result,
     Seen,
     Undecided,
 )
 from ledger.model.outcome import Basis, Judgement, Outcome
-from ledger.model.values import Json, Record, is_deeper_than
+from ledger.model.values import Json, is_deeper_than
 from ledger.probes import KINDS
 from ledger.probes.quotes import is_quoted
 from ledger.subjects.subject import Subject
@@ -34,6 +41,13 @@ from ledger.subjects.world import World
 # Judging, scrubbing, recording and showing a value all recurse into it.
 DEEPEST = 200
 _TOO_DEEP = f"the value is nested more than {DEEPEST} levels deep; have a `script` pick a part"
+_NO_MATCHERS = Matchers()
+
+
+class _Probed(NamedTuple):
+    judgement: Judgement
+    finding: Finding
+    lookup: Lookup | None
 
 
 def check(claim: Claim, world: World, machine: Scrubber) -> Result:
@@ -57,14 +71,14 @@ def _check(claim: Claim, world: World, scrub: Scrubber) -> Result:
     if not claim.probes:
         return Result(claim, Outcome.UNCHECKED, written(claim.unchecked or "it has no probe"))
     subject = Subject(claim, world)
-    judgement, findings, lookup = _run_probes(subject)
+    probed = [_run_probe(probe, subject) for probe in claim.probes]
+    judgement = combine([each.judgement for each in probed])
+    findings = [each.finding for each in probed]
     if claim.control and judgement.outcome in (Outcome.PASS, Outcome.FAIL):
         judgement, finding = _under_control(judgement, Subject(claim.control, world))
         findings.append(finding)
-    stages = [finding["stage"] for finding in findings if finding.get("stage")]
-    # The quote may be read from elsewhere, which is not the version that the verdict is about.
-    versions = [reading.version for reading in subject.readings.values() if reading.version]
-    lasting = [reading.keeps for reading in subject.readings.values()] or [USUAL_SHELF_DAYS]
+    # The quote may be read from elsewhere, which is not what the verdict is about.
+    own_readings = list(subject.readings.values())
     environment = subject.surroundings()
     quoted = is_quoted(subject)
     return Result(
@@ -72,64 +86,69 @@ def _check(claim: Claim, world: World, scrub: Scrubber) -> Result:
         outcome=judgement.outcome,
         reason=scrub(judgement.reason),
         basis=Basis.weakest(KINDS[probe.kind].basis for probe in claim.probes),
-        version=versions[0] if versions else None,
+        version=next((reading.version for reading in own_readings if reading.version), None),
         quoted=quoted,
-        keeps=min(filter(None, lasting), default=None),
-        stage=stages[0] if stages else None,
+        keeps=_shelf_life_days(own_readings),
+        stage=next((finding.stage for finding in findings if finding.stage), None),
         lacks_wheel=subject.lacks_wheel and judgement.outcome is Outcome.ERROR,
         findings=tuple(_scrubbed(finding, scrub) for finding in findings),
         readings=tuple(subject.readings.values()),
-        environment=world.once(("scrubbed", str(environment)), lambda: written(environment)),
-        lookup=lookup,
+        environment=world.once(environment, lambda: _scrubbed_environment(environment, written)),
+        lookup=probed[0].lookup,
         scrub=written,
     )
 
 
-def _scrubbed(finding: Record, scrub: Scrubber) -> Record:
-    """Its outcome, its stage and the names of its parts are ours."""
-    observed = [key for key in ("reason", "observed", "details") if key in finding]
-    return finding | {key: scrub.observed(finding[key]) for key in observed}
+def _shelf_life_days(readings: Sequence[Reading]) -> int | None:
+    if not readings:
+        return USUAL_SHELF_DAYS
+    return min((reading.keeps for reading in readings if reading.keeps), default=None)
 
 
-def _under_control(judgement: Judgement, control: Subject) -> tuple[Judgement, Record]:
+def _scrubbed(finding: Finding, scrub: Scrubber) -> Finding:
+    """Its outcome and its stage are ours."""
+    return structs.replace(
+        finding,
+        reason=scrub(finding.reason),
+        observed=scrub.observed(finding.observed),
+        details=scrub.observed(finding.details),
+    )
+
+
+def _scrubbed_environment(environment: RecordedEnvironment, scrub: Scrubber) -> RecordedEnvironment:
+    return convert(scrub(structs.asdict(environment)), RecordedEnvironment)
+
+
+def _under_control(judgement: Judgement, control: Subject) -> tuple[Judgement, Finding]:
     """A verdict counts only if the control turns it over."""
-    other, _, _ = _run_probes(control)
+    other = combine([_run_probe(probe, control).judgement for probe in control.claim.probes])
     read = {reading.what: reading.fingerprint for reading in control.readings.values()}
-    finding = {"control": read, "outcome": str(other.outcome), "reason": other.reason}
     if not other.outcome.is_verdict:
-        return Judgement(
-            other.outcome, f"the control could not be checked: {other.reason}"
-        ), finding
-    if {judgement.outcome, other.outcome} == {Outcome.PASS, Outcome.FAIL}:
-        return Judgement(
-            judgement.outcome, f"{judgement.reason} (its control gives {other.outcome})"
-        ), finding
-    both = f"the claim gives {judgement.outcome} and its control {other.outcome}"
-    reason = f"{both}, so the probe cannot tell them apart. Under the control: {other.reason}"
-    return Judgement(Outcome.INCONCLUSIVE, reason), finding
+        outcome, reason = other.outcome, f"the control could not be checked: {other.reason}"
+    elif {judgement.outcome, other.outcome} == {Outcome.PASS, Outcome.FAIL}:
+        outcome = judgement.outcome
+        reason = f"{judgement.reason} (its control gives {other.outcome})"
+    else:
+        outcome = Outcome.INCONCLUSIVE
+        both = f"the claim gives {judgement.outcome} and its control {other.outcome}"
+        reason = f"{both}, so the probe cannot tell them apart. Under the control: {other.reason}"
+    finding = Finding(control=read, outcome=str(other.outcome), reason=other.reason)
+    return Judgement(outcome, reason), finding
 
 
-def _run_probes(subject: Subject) -> tuple[Judgement, list[Record], Lookup | None]:
-    judgements, findings, lookups = [], [], []
-    for probe in subject.claim.probes:
-        judgement, evidence, lookup = _run_probe(probe, subject)
-        lookups.append(lookup)
-        judgements.append(judgement)
-        findings.append({"outcome": str(judgement.outcome), "reason": judgement.reason, **evidence})
-    return combine(judgements), findings, lookups[0]
-
-
-def _run_probe(probe: Probe, subject: Subject) -> tuple[Judgement, Record, Lookup | None]:
+def _run_probe(probe: Probe, subject: Subject) -> _Probed:
     try:
         subject.require_needs()
         kind = KINDS[probe.kind]
         observation = kind.observe(probe, subject)
-        matchers = {**probe.options, "path": None} if kind.follows_path else probe.options
         evidence = _evidence(observation, probe)
-        lookup = observation.lookup if isinstance(observation, Presence | Undecided) else None
-        return judge(observation, matchers), evidence, lookup
+        matchers = replace(probe.matchers, path=None) if kind.follows_path else probe.matchers
+        judgement = judge(observation, matchers)
     except Exception as error:
-        return _breakage(error), {}, None
+        judgement, evidence, observation = _breakage(error), Finding(), None
+    finding = structs.replace(evidence, outcome=str(judgement.outcome), reason=judgement.reason)
+    lookup = observation.lookup if isinstance(observation, Presence | Undecided) else None
+    return _Probed(judgement, finding, lookup)
 
 
 def _breakage(error: Exception) -> Judgement:
@@ -142,37 +161,33 @@ def _breakage(error: Exception) -> Judgement:
     return Judgement(Outcome.ERROR, f"the check broke: {fault}")
 
 
-def _kept(value: Json, probe: Probe | None = None) -> Json:
+def _kept(value: Json, matchers: Matchers = _NO_MATCHERS) -> Json:
     if is_deeper_than(value, DEEPEST):
         raise Broken(_TOO_DEEP)
-    return excerpt(value, probe.options if probe else {})
+    return excerpt(value, matchers)
 
 
-def _evidence(observation: Observation | None, probe: Probe) -> Record:
+def _evidence(observation: Observation | None, probe: Probe) -> Finding:
+    """A finding that has yet to get its outcome."""
     match observation:
         case Seen():
-            details = (
-                {"details": _kept(OwnRecord(observation.details))} if observation.details else {}
-            )
-            return {"observed": _kept(observation.value, probe), **details}
+            details = _kept(OwnRecord(observation.details)) if observation.details else UNSET
+            return Finding(observed=_kept(observation.value, probe.matchers), details=details)
         case Passages():
-            return {"observed": _kept("\n…\n".join(observation.texts), probe)}
+            return Finding(observed=_kept("\n…\n".join(observation.texts), probe.matchers))
         case Decided():
-            stage = {"stage": observation.stage} if observation.stage else {}
-            return {"observed": _kept(observation.value), **stage}
+            return Finding(observed=_kept(observation.value), stage=observation.stage)
         case Raised():
-            return {"details": observation.details}
+            return Finding(details=observation.details)
         case Presence():
             return _evidence(observation.value, probe)
-    return {}
+    return Finding()
 
 
 def refuse_retracted(claim: Claim, corrections: Corrections) -> Result | None:
     """An ERROR for a claim whose script was retracted and has not been changed since."""
     for path, code in claim.script_hashes.items():
         if retraction := corrections.retracted_code.get(code):
-            reason = (
-                f"{path} was retracted ({retraction.get('reason')}); change it before it runs again"
-            )
+            reason = f"{path} was retracted ({retraction.reason}); change it before it runs again"
             return Result(claim, Outcome.ERROR, reason)
     return None

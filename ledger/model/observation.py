@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from ledger.model.claim import Claim
+from ledger.model.evidence import Finding, RecordedEnvironment
 from ledger.model.lookup import Lookup
 from ledger.model.outcome import Basis, Judgement, Outcome
 from ledger.model.values import Json, Record
@@ -131,9 +132,9 @@ class Result:
     keeps: int | None = None
     stage: str | None = None
     lacks_wheel: bool = False
-    findings: tuple[Record, ...] = ()
+    findings: tuple[Finding, ...] = ()
     readings: tuple[Reading, ...] = ()
-    environment: Record = field(default_factory=dict)
+    environment: RecordedEnvironment = field(default_factory=RecordedEnvironment)
     # From its first probe, for `scan`. It is never recorded.
     lookup: Lookup | None = field(default=None, compare=False)
     # How long the check took. It differs from run to run, so it is never recorded.

@@ -10,6 +10,7 @@ from pathlib import Path
 from ledger.model.brought import bring
 from ledger.model.claim import Claim
 from ledger.model.errors import Broken, NoWheel, Unavailable
+from ledger.model.evidence import RecordedEnvironment
 from ledger.model.observation import USUAL_SHELF_DAYS, Reading
 from ledger.model.setup import Download
 from ledger.model.sizes import DEFAULT_MEMORY, parse_size
@@ -142,21 +143,22 @@ class Subject:
             originals |= brought.originals
         return originals
 
-    def surroundings(self) -> Record:
+    def surroundings(self) -> RecordedEnvironment:
         """Where the probes ran, for the record."""
-        host = {"platform": f"{sys.platform}-{platform.machine()}"}
+        host = f"{sys.platform}-{platform.machine()}"
         if not (environment := self._environment):
-            return {**host, "python": platform.python_version()}
-        surroundings: Record = {
-            **host,
-            "python": environment.version,
-            "sandbox": self.world.sandbox.kind,
-            "packages": list(environment.pins),
-        }
+            return RecordedEnvironment(platform=host, python=platform.python_version())
+        hash_seed = None
         # A command runs unpinned, as in a user's shell.
         if any(probe.kind != "command" for probe in self.claim.probes):
-            surroundings["hash_seed"] = self.claim.env.get("PYTHONHASHSEED", HASH_SEED)
-        return surroundings
+            hash_seed = self.claim.env.get("PYTHONHASHSEED", HASH_SEED)
+        return RecordedEnvironment(
+            platform=host,
+            python=environment.version,
+            sandbox=self.world.sandbox.kind,
+            packages=environment.pins,
+            hash_seed=hash_seed,
+        )
 
     @cached_property
     def _worker_key(self) -> Hashable:
