@@ -43,8 +43,13 @@ def decode(data: bytes, encoding: str | None = None) -> str:
 
 
 def decode_script(data: bytes) -> str:
+    """Raises NotText."""
+    return decode(data, script_encoding(data))
+
+
+def script_encoding(data: bytes) -> str:
     """A script with a `coding:` line is read as Python reads it. Raises NotText."""
-    return decode(data, declared_encoding(data) or encoding_of(data, unicode_only=True))
+    return declared_encoding(data) or encoding_of(data, unicode_only=True)
 
 
 def encode_script(text: str) -> bytes:
