@@ -24,13 +24,10 @@ def verify(workspace: Folder = None, ids: Sequence[str] = (), *, record: bool = 
 
 def status(workspace: Folder = None, ids: Sequence[str] = ()) -> Record:
     """The standing verdicts of the claims that `ids` match, or of all."""
-    from ledger.actions.lookup import selected_standings
-    from ledger.history.reading import open_history
+    from ledger.actions.status import status
     from ledger.publish.status import status_json
 
-    loaded = load_workspace(find_root(workspace))
-    with open_history(loaded.root) as history:
-        return status_json(selected_standings(loaded, history, _selection(ids)))
+    return status_json(status(load_workspace(find_root(workspace)), _selection(ids)))
 
 
 def _selection(ids: Sequence[str]) -> Selection:

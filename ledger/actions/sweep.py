@@ -12,12 +12,13 @@ from ledger.claims.workspace import Selection, Workspace
 from ledger.history.reading import History, open_history
 from ledger.history.scrubbing import Scrubber
 from ledger.history.sweep_recording import SweepRecorder
-from ledger.history.sweeps import Point, Sweep, swept_entries
+from ledger.history.sweeps import swept_entries
 from ledger.model.claim import Claim
 from ledger.model.errors import CannotCheck, LedgerError
 from ledger.model.observation import Result
 from ledger.model.progress import Progress
 from ledger.model.reports.sweep import SweepReport
+from ledger.model.sweep import Point, Sweep
 from ledger.probes import KINDS
 from ledger.subjects.subject import Subject
 from ledger.subjects.world import World

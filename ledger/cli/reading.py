@@ -21,17 +21,14 @@ def status(
     as_json: bool,
 ) -> None:
     """Show the standing verdicts and their flags."""
-    from ledger.actions.lookup import selected_standings
+    from ledger.actions.status import status
     from ledger.claims.workspace import Selection
-    from ledger.history.reading import History, open_history
     from ledger.publish.status import status_json, status_text
 
     if as_of and known_at:
         raise click.UsageError("Give --as-of or --known-at, not both.")
-    workspace = shared.workspace()
-    with open_history(workspace.root) as present:
-        history = History(present.index, as_of or known_at, hindsight=not known_at)
-        found = selected_standings(workspace, history, Selection(ids, vendors, tags))
+    selection = Selection(ids, vendors, tags)
+    found = status(shared.workspace(), selection, as_of or known_at, hindsight=not known_at)
     shared.emit(status_json(found) if as_json else status_text(found))
 
 
@@ -40,15 +37,11 @@ def status(
 @shared.json_option
 def log(name: str | None, as_json: bool) -> None:
     """List the history, oldest first."""
-    from ledger.actions import lookup
-    from ledger.history.reading import open_history
+    from ledger.actions.log import log
     from ledger.publish.entries import log_json, log_text
 
-    workspace = shared.workspace()
-    with open_history(workspace.root) as history:
-        entries = lookup.log(workspace, history, name)
-        output = (log_json if as_json else log_text)(entries, history)
-    shared.emit(output)
+    report = log(shared.workspace(), name)
+    shared.emit(log_json(report) if as_json else log_text(report))
 
 
 @click.command()
@@ -56,15 +49,11 @@ def log(name: str | None, as_json: bool) -> None:
 @shared.json_option
 def show(name: str, as_json: bool) -> None:
     """Show the evidence of one claim or entry."""
-    from ledger.actions.lookup import find
-    from ledger.history.reading import open_history
+    from ledger.actions.show import show
     from ledger.publish.entries import show_json, show_text
 
-    workspace = shared.workspace()
-    with open_history(workspace.root) as history:
-        found = find(workspace, history, name)
-        output = (show_json if as_json else show_text)(found.standing, found.entry, history)
-    shared.emit(output)
+    report = show(shared.workspace(), name)
+    shared.emit(show_json(report) if as_json else show_text(report))
 
 
 COMMANDS = (status, log, show)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
-from ledger.history.recording import Recorded
 from ledger.model.outcome import Outcome
+from ledger.model.recorded import Recorded
 from ledger.model.reports.verify import Verification
 from ledger.model.values import clip
 from ledger.publish.citation import prose
@@ -23,7 +23,7 @@ def _message(item: Recorded) -> str:
         f"expected {claim.expect}" if result.unexpected else "",
         conditions_text(claim.conditions),
     ]
-    remarks.append("its rule was edited" if item.entry and item.entry.get("rule_edited") else "")
+    remarks.append("its rule was edited" if item.entry and item.entry.rule_edited else "")
     return inert("; ".join(filter(None, [f"{label}: {result.reason}", *remarks])))
 
 

@@ -15,7 +15,7 @@ _AGREEMENT = {True: "confirms", False: "contradicts", None: "says nothing about"
 def correction_json(report: Correction) -> Record:
     return {
         "entries": [entry.id for entry in report.added],
-        "affected": [{"id": entry.id, "claim": entry.get("claim")} for entry in report.affected],
+        "affected": [{"id": entry.id, "claim": entry.claim} for entry in report.affected],
     }
 
 

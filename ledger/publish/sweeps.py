@@ -2,8 +2,8 @@
 
 from itertools import groupby
 
-from ledger.history.sweeps import Range, Sweep
 from ledger.model.reports.sweep import SweepReport
+from ledger.model.sweep import Range, Sweep
 from ledger.model.values import Record, clip, count
 from ledger.publish.terminal import conditions_text, facts, heading, inert, paragraphs
 
@@ -78,7 +78,7 @@ def sweep_lines(sweep: Sweep) -> list[str]:
         {
             "verdict": sweep.summary or f"no {sweep.axis} could be judged",
             "words": "\n".join(turns if sweep.axis == "commit" else ()),
-            "basis": entries[-1].get("basis") if entries else None,
+            "basis": entries[-1].basis if entries else None,
             "conditions": conditions_text(sweep.claim.conditions),
             "quote stood": ", ".join(map(str, sweep.quoted_ranges)),
             "stale words": ", ".join(map(str, sweep.stale_ranges)),

@@ -1,7 +1,7 @@
 """The report of `verify`."""
 
-from ledger.history.recording import Recorded
 from ledger.model.outcome import Basis, Outcome
+from ledger.model.recorded import Recorded
 from ledger.model.reports.verify import Verification
 from ledger.model.values import Record, count
 from ledger.publish.terminal import Row, conditions_text, heading, paragraphs, table, tally
@@ -35,7 +35,7 @@ def _claim_json(item: Recorded, recorded: bool) -> Record:
         "entry": item.entry.id if item.entry and exists else None,
         "previous": item.previous,
         "causes": item.causes,
-        "rule_edited": bool(item.entry and item.entry.get("rule_edited")),
+        "rule_edited": bool(item.entry and item.entry.rule_edited),
         "conditions": claim.conditions,
     }
 
@@ -104,7 +104,7 @@ def _row(item: Recorded) -> Row:
         remarks.append(f"was {was}, now {result.outcome}{at}; cause: {', '.join(item.causes)}")
     if result.unexpected:
         remarks.append(f"expected {claim.expect} ({claim.file}:{claim.line})")
-    if item.entry and item.entry.get("rule_edited"):
+    if item.entry and item.entry.rule_edited:
         remarks.append("its rule was edited after its first verdict")
     if result.quoted is False:
         remarks.append("the quoted words are not in their source")

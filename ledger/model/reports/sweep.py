@@ -2,15 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from ledger.history.sweeps import Sweep
+from ledger.model.sweep import Sweep
 
 
 @dataclass(frozen=True)
 class SweepReport:
-    sweeps: Sequence["Sweep"]
+    sweeps: Sequence[Sweep]
     # How many checks ran, and how many the history had already.
     ran: int
     known: int

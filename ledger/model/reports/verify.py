@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ledger.model.outcome import Outcome
+from ledger.model.recorded import Recorded
 
 if TYPE_CHECKING:
-    from ledger.history.recording import Recorded
     from ledger.publish.issues import Tracking
 
 
 @dataclass(frozen=True)
 class Verification:
-    claims: Sequence["Recorded"]
+    claims: Sequence[Recorded]
     recorded: bool = True
     interrupted: bool = False
     # Said instead of a report when an empty run is no mistake.
