@@ -1,7 +1,7 @@
 """The keys of a claim file."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from datetime import date
 
 from ledger.claims.probe_shape import ProbeShape, probe_schema
@@ -82,8 +82,13 @@ def _issue(text: str) -> str:
         raise
 
 
-def _source_rules(source: Record) -> Iterator[str]:
-    if "docstring" in source and "readme" in source:
+def _control_rules(keys: Collection[str]) -> Iterator[str]:
+    if not set(keys) - {"memory"}:
+        yield "`control` changes nothing. Give it keys to replace."
+
+
+def _source_rules(keys: Collection[str]) -> Iterator[str]:
+    if "docstring" in keys and "readme" in keys:
         yield "a quote stands in one place. Keep `docstring` or `readme`."
 
 
@@ -145,14 +150,7 @@ _REPLACEABLE = (
     *("package", "with", "python", "build", "dependencies_as_of", "environment", "repo", "ref"),
     *("needs", "env", "timeout", "memory", "conditions", "probe"),
 )
-_CONTROL = Struct(
-    {key: _BASIC[key] for key in _REPLACEABLE},
-    rules=lambda control: (
-        ()
-        if control.keys() - {"memory"}
-        else ["`control` changes nothing. Give it keys to replace."]
-    ),
-)
+_CONTROL = Struct({key: _BASIC[key] for key in _REPLACEABLE}, rules=_control_rules)
 # Each of these may also stand at the top of a file, as the default for its claims.
 SHARED: Fields = {**_BASIC, "control": _CONTROL}
 MERGED = ("source", "conditions")
@@ -175,13 +173,13 @@ def read_options(options: Mapping[str, str | list[str] | None]) -> Record:
     """Keys of a claim that were given on the command line, checked as in a file."""
     notes, read = Notes(""), {}
     for key, value in options.items():
-        if value:
-            items = (
-                Node(value, 0, 0)
-                if isinstance(value, str)
-                else Node([Node(v, 0, 0) for v in value], 0, 0)
-            )
-            read[key] = SHARED[key].read(items, f"--{key.replace('_', '-')}", notes)
+        if not value:
+            continue
+        if isinstance(value, str):
+            node = Node(value, 0, 0)
+        else:
+            node = Node([Node(item, 0, 0) for item in value], 0, 0)
+        read[key] = SHARED[key].read(node, f"--{key.replace('_', '-')}", notes)
     if notes.mistakes:
         raise LedgerError(notes.mistakes[0].message)
     return read

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ledger.claims.parsed import tool_stamp
 from ledger.model.files import MOST_BYTES, cache_root, read_record, write_record
-from ledger.model.text import NotText, declared_encoding, decode, decode_script, encoding_of
+from ledger.model.text import NotText, decode, decode_script, script_encoding
 from ledger.model.values import digest, sha256
 
 
@@ -28,7 +28,7 @@ def read_scripts(root: Path, paths: set[str]) -> dict[str, str | None]:
         with suppress(OSError, NotText):
             data = _bytes_of(root / path)
             key = f"{tool_stamp()}-{sha256(data)}"
-            encodings[key] = known.get(key) or _script_encoding(data)
+            encodings[key] = known.get(key) or script_encoding(data)
             texts[path] = decode(data, encodings[key])
     if encodings != known:
         with suppress(OSError):
@@ -40,7 +40,3 @@ def _bytes_of(path: Path) -> bytes:
     if path.stat().st_size > MOST_BYTES:
         raise NotText("is too large")
     return path.read_bytes()
-
-
-def _script_encoding(data: bytes) -> str:
-    return declared_encoding(data) or encoding_of(data, unicode_only=True)

@@ -47,11 +47,11 @@ class Selection:
         return bool(self.ids or self.vendors or self.tags)
 
     def _admits(self, claim: Claim) -> bool:
-        return (
-            (not self.ids or any(fnmatchcase(n, p) for n in claim.names for p in self.ids))
-            and overlap(self.vendors, [claim.vendor] if self.vendors else [])
-            and overlap(self.tags, claim.tags)
-        )
+        if self.ids and not any(fnmatchcase(n, p) for n in claim.names for p in self.ids):
+            return False
+        if self.vendors and not overlap(self.vendors, [claim.vendor]):
+            return False
+        return overlap(self.tags, claim.tags)
 
     def apply(self, claims: Sequence[Claim]) -> list[Claim]:
         """Never empty. A mistyped id is an error even beside a good one."""

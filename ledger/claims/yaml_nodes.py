@@ -127,9 +127,9 @@ class _Builder:
 
     def _rest_of_line(self, event: yaml.Event) -> str:
         mark = event.end_mark
-        return (
-            self._lines[mark.line][mark.column :] if mark and mark.line < len(self._lines) else ""
-        )
+        if not mark or mark.line >= len(self._lines):
+            return ""
+        return self._lines[mark.line][mark.column :]
 
     def _may_be_typed(self, event: yaml.ScalarEvent | yaml.CollectionStartEvent) -> bool:
         name = str(event.tag).removeprefix("tag:yaml.org,2002:")

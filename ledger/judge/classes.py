@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from ledger.judge.searching import plain_words
 from ledger.model.matchers import Matchers
+from ledger.model.values import plain_words
 
 
 def is_among(name: str, classes: Sequence[str]) -> bool:

@@ -48,8 +48,7 @@ def compare(a: ScoredSide, b: ScoredSide, rule: Rule | Options) -> Decided:
     differences = [
         ours - theirs for ours, theirs in pairs if not math.isclose(ours, theirs, rel_tol=1e-13)
     ]
-    rows, comparisons = len(pairs), rule.comparisons
-    alpha = rule.alpha / comparisons
+    rows, alpha = len(pairs), rule.alpha / rule.comparisons
     mean_a, mean_b = (math.fsum(side) / rows for side in zip(*pairs, strict=True))
     if {0.0, 1.0}.issuperset(value for pair in pairs for value in pair):
         test, p = "exact McNemar", mcnemar(differences.count(1), differences.count(-1))
@@ -58,24 +57,28 @@ def compare(a: ScoredSide, b: ScoredSide, rule: Rule | Options) -> Decided:
     else:
         test, p = "paired permutation", paired_permutation(differences, alpha)
         shown, gap = [f"mean {mean_a:.6g}", f"mean {mean_b:.6g}"], f"{mean_a - mean_b:+.6g}"
-    level = f"alpha {alpha:.3g}" + (
-        f" for each of {comparisons:g} comparisons" if comparisons > 1 else ""
-    )
+    level = f"alpha {alpha:.3g}"
+    if rule.comparisons > 1:
+        level += f" for each of {rule.comparisons:g} comparisons"
     figures = f"a {shown[0]}{a.remark} against b {shown[1]}{b.remark}, {gap}"
     figures += f" ({test} p = {p:.2g}, {level})"
-    if p < alpha:
-        better = (mean_a > mean_b) == (rule.better == "higher")
-        outcome = Outcome.PASS if better else Outcome.FAIL
-        reason = f"a is {'better' if better else 'worse'} on {count(rows, 'row')}: {figures}"
+    if not p < alpha:
+        judgement = _no_evidence(rows, len(differences), alpha, figures)
+    elif (mean_a > mean_b) == (rule.better == "higher"):
+        judgement = Judgement(Outcome.PASS, f"a is better on {count(rows, 'row')}: {figures}")
     else:
-        outcome = Outcome.INCONCLUSIVE
-        reason = f"no evidence of a difference on {count(rows, 'row')}"
-        reason += f", which is not evidence of none: {figures}"
-        if len(differences) < (needed := rows_needed(alpha)):
-            power = f"the sides differ on {count(len(differences), 'row')}, and it takes {needed}"
-            reason = f"underpowered: {power}; {reason}"
+        judgement = Judgement(Outcome.FAIL, f"a is worse on {count(rows, 'row')}: {figures}")
     details = {"n": rows, "a": mean_a, "b": mean_b, "differing": len(differences)}
-    return Decided(Judgement(outcome, reason), OwnRecord(details, test=test, p=p, alpha=alpha))
+    return Decided(judgement, OwnRecord(details, test=test, p=p, alpha=alpha))
+
+
+def _no_evidence(rows: int, differing: int, alpha: float, figures: str) -> Judgement:
+    reason = f"no evidence of a difference on {count(rows, 'row')}"
+    reason += f", which is not evidence of none: {figures}"
+    if differing < (needed := rows_needed(alpha)):
+        power = f"the sides differ on {count(differing, 'row')}, and it takes {needed}"
+        reason = f"underpowered: {power}; {reason}"
+    return Judgement(Outcome.INCONCLUSIVE, reason)
 
 
 def _require_pairs(a: ScoredSide, b: ScoredSide) -> None:

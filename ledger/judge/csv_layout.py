@@ -38,7 +38,7 @@ class Layout:
 
 
 @dataclass(frozen=True)
-class _Shape:
+class _RowOutline:
     """What is kept of a row while the header is sought, as a row may be megabytes long."""
 
     line: int
@@ -51,7 +51,7 @@ class _Shape:
 def find_layout(text: IO[str], wanted: Collection[str]) -> Layout | None:
     """`wanted` are the columns that the claim names. None if there are no rows."""
     folded = {name.casefold() for name in wanted}
-    tops = {d: [_shape(row, folded) for row in _top(text, d)] for d in _DELIMITERS}
+    tops = {d: [_outline(row, folded) for row in _top(text, d)] for d in _DELIMITERS}
     candidates = [(odds, d, at) for d, top in tops.items() for odds, at in _headers(top)]
     if not candidates:
         # Either there are no rows, or the first cannot be read, which this reports.
@@ -77,13 +77,15 @@ def _top(text: IO[str], delimiter: str) -> Iterator[Line]:
     return ((line, cells) for line, cells in rows if any(cells))
 
 
-def _shape(row: Line, wanted: set[str]) -> _Shape:
+def _outline(row: Line, wanted: set[str]) -> _RowOutline:
     line, cells = row
     named = wanted.intersection(map(str.casefold, cells))
-    return _Shape(line, len(cells), sum(map(bool, cells)), sum(map(is_numeral, cells)), len(named))
+    return _RowOutline(
+        line, len(cells), sum(map(bool, cells)), sum(map(is_numeral, cells)), len(named)
+    )
 
 
-def _headers(top: list[_Shape]) -> Iterator[tuple[tuple[int, ...], int]]:
+def _headers(top: list[_RowOutline]) -> Iterator[tuple[tuple[int, ...], int]]:
     """How likely each row is to be the header, and its place."""
     widest = max((row.filled for row in top), default=0)
     for at, row in enumerate(top):
@@ -97,7 +99,7 @@ def _headers(top: list[_Shape]) -> Iterator[tuple[tuple[int, ...], int]]:
         yield (row.named, heads_table, -row.line, row.filled, holds_all), at
 
 
-def _may_be_data(top: list[_Shape], at: int) -> bool:
+def _may_be_data(top: list[_RowOutline], at: int) -> bool:
     """Whether the supposed title and table could as well be one column of text."""
     runs_on = at >= 2 and top[at - 2].line == top[at].line - 2
     narrow = all(row.width == 1 for row in top[:at])

@@ -10,11 +10,11 @@ from bs4 import BeautifulSoup
 from bs4.element import NavigableString, Tag
 
 from ledger.judge.headings import is_named, near_misses, titles_meant
-from ledger.judge.matchers import Options, plain_words
+from ledger.judge.matchers import Options
 from ledger.judge.rendering import to_html
 from ledger.judge.tables import rows_of
 from ledger.model.probe_options import Narrowing
-from ledger.model.values import did_you_mean
+from ledger.model.values import did_you_mean, plain_words
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _PLACES = (
@@ -88,8 +88,11 @@ class Document:
                 stack.append((child, iter(child.children), self._length))
 
     def _separate(self, tag: Tag) -> None:
-        # A footnote mark must not run into the figure before it.
-        self._add("\n" if tag.name in _BLOCKS else " " if tag.name == "sup" else "")
+        if tag.name in _BLOCKS:
+            self._add("\n")
+        elif tag.name == "sup":
+            # A footnote mark must not run into the figure before it.
+            self._add(" ")
 
     def _add(self, text: str) -> None:
         self._pieces.append(text)
@@ -168,10 +171,7 @@ class Document:
         found = [
             span
             for tag, span in self._tagged(_PLACES, within)
-            if tag.parent
-            and tag.parent.parent
-            and not (tag.name != "tr" and tag.find_parent("tr"))
-            and wanted in plain_words(self.text_of(span)).casefold()
+            if _is_place(tag) and wanted in plain_words(self.text_of(span)).casefold()
         ]
         # Spans close innermost first.
         innermost: list[Span] = []
@@ -181,3 +181,10 @@ class Document:
         if not innermost:
             raise NotFound(f'has no paragraph, list item or row with the words "{words}"')
         return innermost
+
+
+def _is_place(tag: Tag) -> bool:
+    """Neither the wrapper around the whole document, nor a part of a table's row."""
+    if not tag.parent or not tag.parent.parent:
+        return False
+    return tag.name == "tr" or not tag.find_parent("tr")

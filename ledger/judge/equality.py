@@ -122,8 +122,9 @@ def _same_typed(value: Typed, literal: Json) -> Answer:
     if value.kind == "opaque" and isinstance(literal, str):
         return Doubt("it has no printed form to compare; use `type`, or a `script` probe")
     if is_numeric(literal):
-        is_duration = any("timedelta" in name for name in value.classes)
-        return is_duration and Doubt("a number has no unit; write the duration as it prints")
+        if any("timedelta" in name for name in value.classes):
+            return Doubt("a number has no unit; write the duration as it prints")
+        return False
     if value.kind == "object" and literal and isinstance(literal, list | dict):
         return Doubt("only its printed form was read; pick an attribute with `path`")
     return False
@@ -136,9 +137,9 @@ def _same_exact(number: Any, literal: Json) -> Answer:
         return False
     if _same_number(number, literal):
         return True
-    if not isinstance(number, Decimal) and abs(number) < 10**308:
-        is_rounded = float(number) == typed(literal)
-        return is_rounded and Doubt("that is its nearest float; write the ratio, or add `within`")
+    is_ratio = not isinstance(number, Decimal)
+    if is_ratio and abs(number) < 10**308 and float(number) == typed(literal):
+        return Doubt("that is its nearest float; write the ratio, or add `within`")
     return False
 
 
@@ -157,10 +158,15 @@ def _same_bytes(value: Typed, literal: Json) -> Answer:
     if not (isinstance(literal, str) or is_numeric(literal)):
         return False
     text = spelling(literal)
-    if data in encodings(text) or _same_scalar(value.value, literal) or _python(text) == data:
+    if (
+        data in encodings(text)
+        or _same_scalar(value.value, literal)
+        or _python_literal(text) == data
+    ):
         return True
-    is_hex = text.lower().replace(" ", "").removeprefix("0x") == data.hex()
-    return is_hex and Doubt("that is its hexadecimal form; write bytes as b'\\xcc'")
+    if text.lower().replace(" ", "").removeprefix("0x") == data.hex():
+        return Doubt("that is its hexadecimal form; write bytes as b'\\xcc'")
+    return False
 
 
 def _same_time(observed: str, text: str) -> Answer:
@@ -191,7 +197,7 @@ def _nanoseconds(text: str) -> str:
     return found[1].rstrip("0") if found else ""
 
 
-def _python(text: str) -> Any:
+def _python_literal(text: str) -> Any:
     """What Python prints as this text; None if nothing."""
     import ast
 
@@ -214,10 +220,11 @@ def _same_holder(value: Any, literal: Json, within: Json) -> Answer:
     if isinstance(literal, str):
         # Text that is JSON is text: a function that should serialise a list may not return it.
         is_printed = isinstance(value, Typed) or "(" in literal or "'" in literal
-        if is_printed and isinstance(meant := _python(literal), list | tuple | set | dict):
+        if is_printed and isinstance(meant := _python_literal(literal), list | tuple | set | dict):
             return _same_holder(value, _as_literal(meant), within)
-        is_printed = isinstance(value, Typed) and literal.endswith((")", "]", "}"))
-        return is_printed and Doubt("write its items as a YAML list or mapping")
+        if isinstance(value, Typed) and literal.endswith((")", "]", "}")):
+            return Doubt("write its items as a YAML list or mapping")
+        return False
     if isinstance(literal, list):
         return _same_items(value, literal, within)
     if not isinstance(literal, dict) or is_numeric(literal):
@@ -236,7 +243,9 @@ def _same_pair(ours: Sequence[Any], theirs: Sequence[Json], within: Json) -> Ans
     same_key = compare(ours[0], theirs[0])
     if same_key is False and key_text(ours[0]) == theirs[0]:
         same_key = Doubt(f"its key {theirs[0]} is not text; write it without quotes")
-    return same_key is not False and all_of([same_key, compare(ours[1], theirs[1], within)])
+    if same_key is False:
+        return False
+    return all_of([same_key, compare(ours[1], theirs[1], within)])
 
 
 def _same_items(value: Any, literal: list[Json], within: Json) -> Answer:

@@ -6,10 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ledger.judge import requirements
-from ledger.judge.matchers import Options, as_matchers, plain_words
+from ledger.judge.matchers import Options, as_matchers
 from ledger.model.matchers import Expected, Matchers, words_of
 from ledger.model.outcome import Judgement, Outcome
-from ledger.model.values import brief
+from ledger.model.values import brief, plain_words
 
 MATCHERS = ("equals", "contains", "lacks")
 # These parse as a package's name, but nobody means one.
@@ -60,7 +60,7 @@ def _equals(values: Sequence[str], expected: Expected, meaning: Meaning) -> Judg
         return value.strip() == written.strip() if answer is None else answer
 
     sought = expected.words
-    shown = brief(values[0] if len(values) == 1 else list(values)) if values else "empty"
+    shown = brief(values[0]) if len(values) == 1 else _listed(values)
     if isinstance(expected.literal, list):
         # The order of a header's values means nothing.
         holds = all(any(is_same(value, one) for value in values) for one in sought)
@@ -87,8 +87,12 @@ def _search(values: Sequence[str], words: str, meaning: Meaning, *, wanted: bool
             if _has_whole(value.casefold(), words.casefold()):
                 doubt = f"names no package {brief(words)}, but has the word in {brief(value)}"
                 return Judgement(Outcome.INCONCLUSIVE, f"{doubt}; use `matches` for such a part")
-    glimpse = f": it is {brief(list(values)) if values else 'empty'}" if wanted else ""
+    glimpse = f": it is {_listed(values)}" if wanted else ""
     return Judgement(if_not, f"lacks {brief(words)}{glimpse}")
+
+
+def _listed(values: Sequence[str]) -> str:
+    return brief(list(values)) if values else "empty"
 
 
 def _has(value: str, words: str, meaning: Meaning) -> bool:

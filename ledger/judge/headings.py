@@ -5,8 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from difflib import get_close_matches
 
-from ledger.judge.matchers import plain_words
-from ledger.model.values import clip
+from ledger.model.values import clip, plain_words
 
 # What sets a title apart from its date or its remark.
 _SEPARATOR = re.compile(r" [-~/|·]+ |[\u2013\u2014()\[\]]|[:,] | (?=\d{4}-\d\d-\d\d)")

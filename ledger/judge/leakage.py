@@ -2,7 +2,7 @@
 
 import re
 
-from ledger.judge.matchers import plain_words
+from ledger.model.values import plain_words
 
 # Chinese and Japanese have no spaces, so there each character is a word.
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")

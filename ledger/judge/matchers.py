@@ -42,16 +42,23 @@ def is_equal(value: Json, literal: Json) -> bool:
 def equals(value: Json, literal: Json, within: float | None) -> Judgement:
     wanted = clip(spelling(literal)) if is_numeric(literal) else brief(typed(literal))
     shown = brief(value)
-    if within is not None and is_numeric(literal) and exact(value) is quantity(value) is None:
+    if (
+        within is not None
+        and is_numeric(literal)
+        and exact(value) is None
+        and quantity(value) is None
+    ):
         return _undecided(f"is {shown}, which is not a number")
     holds = compare(value, literal, within)
     if isinstance(holds, Doubt):
         return _undecided(f"is {shown}, which may or may not be {wanted}: {holds.reason}")
     if within is not None:
         return _decided(holds, f"is {shown}, {'' if holds else 'not '}within {within} of {wanted}")
-    if isinstance(bare(value), str) and not holds and shown == wanted:
+    if holds:
+        return _decided(True, f"is {shown}")
+    if isinstance(bare(value), str) and shown == wanted:
         shown = clip(compact(value))  # They differ in white space alone.
-    return _decided(holds, f"is {shown}" if holds else f"is {shown}, not {wanted}")
+    return _decided(False, f"is {shown}, not {wanted}")
 
 
 def has_type(value: Json, names: Sequence[str]) -> Judgement:
@@ -65,10 +72,10 @@ def has_type(value: Json, names: Sequence[str]) -> Judgement:
 
 
 def _unsearchable(value: Json) -> Judgement:
-    advice = (
-        "; pick a part with `path`, or use `has_field`" if isinstance(bare(value), dict) else ""
-    )
-    return _undecided(f"is {brief(value, 80)}, which is neither text nor a list{advice}")
+    reason = f"is {brief(value, 80)}, which is neither text nor a list"
+    if isinstance(bare(value), dict):
+        reason += "; pick a part with `path`, or use `has_field`"
+    return _undecided(reason)
 
 
 def _glimpse(value: Json) -> str:
@@ -103,7 +110,9 @@ def lacks(value: Json, literal: Json) -> Judgement:
 
 
 def matches(value: Json, pattern: str) -> Judgement:
-    texts = texts_of(value) or ([str(bare(value))] if is_number(bare(value)) else [])
+    texts = texts_of(value)
+    if not texts and is_number(bare(value)):
+        texts = [str(bare(value))]
     if not texts or (is_binary(value) and not pattern.isascii()):
         return _undecided(f"is {brief(value, 80)}, which is not text")
     for text in texts:
@@ -175,25 +184,32 @@ def has_fields(value: Json, names: Sequence[str], *, wanted: bool) -> Judgement:
 
 
 def figure(value: Json, stated: str) -> Judgement:
-    from ledger.judge.figures import figures_in, rounds_to, states
+    from ledger.judge.figures import rounds_to
 
     number = exact(value)
     if number is None and not is_binary(value) and (texts := texts_of(value)):
-        text = texts[0]
-        if states(text, stated):
-            return _decided(True, f"states {stated}")
-        # The digits in a secret are no figures to list.
-        others = list(dict.fromkeys(f.text for f in figures_in(portion(text, 0, len(text)))))
-        seen = f" (it has {', '.join(others) or 'no figure'})" if len(others) <= 8 else ""
-        return _decided(False, f"does not state {stated}{seen}")
+        return _figure_in_text(texts[0], stated)
     if number is None or (isinstance(number, Decimal) and not number.is_finite()):
         return _undecided(f"is {brief(value, 80)}, which is neither text nor a number")
-    is_float = isinstance(core(value), float)
-    holds = rounds_to(core(value) if is_float else number, stated)
-    shown = f"{core(value):.6g}" if is_float else brief(value, 40)
-    return _decided(
-        holds, f"is {shown}, which {'rounds' if holds else 'does not round'} to {stated}"
-    )
+    shown = brief(value, 40)
+    if isinstance(core(value), float):
+        number, shown = core(value), f"{core(value):.6g}"
+    if rounds_to(number, stated):
+        return _decided(True, f"is {shown}, which rounds to {stated}")
+    return _decided(False, f"is {shown}, which does not round to {stated}")
+
+
+def _figure_in_text(text: str, stated: str) -> Judgement:
+    from ledger.judge.figures import figures_in, states
+
+    if states(text, stated):
+        return _decided(True, f"states {stated}")
+    # The digits in a secret are no figures to list.
+    others = list(dict.fromkeys(f.text for f in figures_in(portion(text, 0, len(text)))))
+    reason = f"does not state {stated}"
+    if len(others) <= 8:
+        reason += f" (it has {', '.join(others) or 'no figure'})"
+    return _decided(False, reason)
 
 
 def apply_matchers(value: Json, matchers: Matchers) -> Iterator[Judgement]:

@@ -49,7 +49,7 @@ def _operand(value: Any) -> Json:
     return [_operand(item) for item in value] if isinstance(value, list) else value
 
 
-class _Watchful(TreeInterpreter):
+class _StrictInterpreter(TreeInterpreter):
     def __init__(self) -> None:
         super().__init__()
         self.missing: str | None = None
@@ -133,10 +133,11 @@ class _Watchful(TreeInterpreter):
 
     def visit_value_projection(self, node: Any, value: Any) -> Any:
         base = self.visit(node["children"][0], value)
-        items = list(bare(base).values()) if isinstance(bare(base), dict) else None
-        return self._project(
-            node["children"][1], bare(base) if kind_of(base) == "series" else items
-        )
+        if kind_of(base) == "series":
+            return self._project(node["children"][1], bare(base))
+        if isinstance(bare(base), dict):
+            return self._project(node["children"][1], list(bare(base).values()))
+        return None
 
     def visit_flatten(self, node: Any, value: Any) -> Any:
         if (items := self._items(node, value)) is None:
@@ -192,7 +193,7 @@ def check_path(path: str) -> str:
 
 
 def pick(path: str, value: Json) -> Json:
-    interpreter = _Watchful()
+    interpreter = _StrictInterpreter()
     try:
         picked = interpreter.visit(_compiled(path), value)
     except (JMESPathError, TypeError) as error:
@@ -200,16 +201,15 @@ def pick(path: str, value: Json) -> Json:
             interpreter.missing or f"a value that the path cannot use ({error})"
         ) from error
     # A projection drops what is missing and a comparison reads it as null, both in silence.
-    parts = (
-        [*picked.values()]
-        if isinstance(picked, dict)
-        else picked
-        if isinstance(picked, list)
-        else []
-    )
-    if interpreter.missing and (not bare(picked) or picked is True or None in parts):
+    if interpreter.missing and (not bare(picked) or picked is True or _holds_null(picked)):
         raise Missing(interpreter.missing)
     return picked
+
+
+def _holds_null(picked: Json) -> bool:
+    if isinstance(picked, dict):
+        return None in picked.values()
+    return isinstance(picked, list) and None in picked
 
 
 def picker(path: str) -> Callable[[Json], Json]:

@@ -1,20 +1,11 @@
 """Looking for words in text, for bytes in bytes, and for items in a list."""
 
-import unicodedata
 from typing import Any
 
 from ledger.judge.equality import Answer, Doubt, any_of, compare, encodings
 from ledger.model.typed import bare, core, items_of, kind_of
-from ledger.model.values import Json, brief, fold, spelling, typed
-
-_TYPOGRAPHY = str.maketrans("‘’“”", "''\"\"", "\u00ad\u200b\ufe0f")
-
-
-def plain_words(text: str) -> str:
-    """Text without the differences that a reader does not see."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", text).translate(_TYPOGRAPHY)
-    return fold(text)
+from ledger.model.values import Json, brief, spelling, typed
+from ledger.model.values import plain_words as plain_words
 
 
 def texts_of(value: Any) -> list[str]:
@@ -55,9 +46,13 @@ def search(value: Any, literal: Json) -> list[tuple[str, Answer]] | None:
 
 def _in_items(value: Any, items: list[Any], sought: Json) -> Answer:
     found = any_of(compare(item, sought) for item in items)
-    if found is False and isinstance(sought, str) and kind_of(value) in ("series", "record"):
-        is_label = any(compare(label, sought) for label, _ in core(value).pairs)
-        return is_label and Doubt("that is one of its labels; use `has_field`")
+    may_be_label = isinstance(sought, str) and kind_of(value) in ("series", "record")
+    if (
+        found is False
+        and may_be_label
+        and any(compare(key, sought) for key, _ in core(value).pairs)
+    ):
+        return Doubt("that is one of its labels; use `has_field`")
     return found
 
 
@@ -67,7 +62,9 @@ def _in_bytes(value: Any, sought: Json) -> Answer:
     if not is_binary(value):
         if plain_words(words) in plain_words(bare(value)):
             return True
-        return as_bytes and Doubt("it has those bytes, but as UTF-8 not those letters")
+        if as_bytes:
+            return Doubt("it has those bytes, but as UTF-8 not those letters")
+        return False
     if type(sought) is int and 0 <= sought < 256 and (sought in data) != as_bytes:
         return Doubt(f'{sought} may be a byte or digits; write a byte as "\\x{sought:02x}"')
     # Unquoted, YAML leaves \xcc as four signs, which is how it is shown.

@@ -108,8 +108,12 @@ def _decimal_marks(rows: Iterator[list[str]], delimiter: str) -> dict[int, str |
             if len(fits := fitting_marks(cell)) == 1:
                 proven[column].update(fits)
     overall = set().union(*proven.values())
-    usual = "default" if delimiter != ";" and not overall else None
-    marks: dict[int, str | None] = defaultdict(lambda: min(overall) if len(overall) == 1 else usual)
-    return marks | {
-        column: min(found) if len(found) == 1 else None for column, found in proven.items()
-    }
+    usual = _only(overall)
+    if not overall and delimiter != ";":
+        usual = "default"
+    marks: dict[int, str | None] = defaultdict(lambda: usual)
+    return marks | {column: _only(found) for column, found in proven.items()}
+
+
+def _only(marks: set[str]) -> str | None:
+    return min(marks) if len(marks) == 1 else None

@@ -88,10 +88,14 @@ Fields: TypeAlias = Mapping[str, Shape]
 
 
 def _wrong(node: Node, name: str, wanted: str, notes: Notes) -> None:
-    if isinstance(node.value, str):
-        found = "empty" if node.is_null or not node.value.strip() else f'"{clip(node.value, 60)}"'
+    if isinstance(node.value, list):
+        found = "a list"
+    elif isinstance(node.value, dict):
+        found = "a mapping"
+    elif node.is_null or not node.value.strip():
+        found = "empty"
     else:
-        found = "a list" if isinstance(node.value, list) else "a mapping"
+        found = f'"{clip(node.value, 60)}"'
     notes.add(node, f"`{name}` is {found}. Write {wanted}.")
 
 
@@ -246,9 +250,9 @@ class Either:
     mapping: Shape
 
     def read(self, node: Node, name: str, notes: Notes) -> Json:
-        return (self.mapping if isinstance(node.value, dict) else self.other).read(
-            node, name, notes
-        )
+        if isinstance(node.value, dict):
+            return self.mapping.read(node, name, notes)
+        return self.other.read(node, name, notes)
 
     def schema(self) -> Schema:
         return {"anyOf": [self.other.schema(), self.mapping.schema()]}

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
@@ -26,6 +27,7 @@ def _shown(value: object) -> Json:
 _ENCODER = json.JSONEncoder(
     ensure_ascii=False, separators=(",", ":"), check_circular=False, default=_shown
 )
+_TYPOGRAPHY = str.maketrans("‘’“”", "''\"\"", "\u00ad\u200b\ufe0f")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -93,6 +95,13 @@ def digest(*parts: Json) -> str:
 
 def fold(text: str) -> str:
     return " ".join(text.split())
+
+
+def plain_words(text: str) -> str:
+    """Text without the differences that a reader does not see."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).translate(_TYPOGRAPHY)
+    return fold(text)
 
 
 def clip(text: str, limit: int = 160) -> str:
