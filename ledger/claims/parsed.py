@@ -34,7 +34,8 @@ class _Cached:
 def parsed(
     root: Path, name: str, data: bytes, read: Callable[[str, bytes], ClaimFile]
 ) -> ClaimFile:
-    path = cache_root() / "parsed" / f"{digest(str(root), name)}.json"
+    # Older versions share the cache, and expect another layout under plain `.json`.
+    path = cache_root() / "parsed" / f"{digest(str(root), name)}.claims.json"
     cached = _read_cached(path)
     if cached and cached.tool_stamp == tool_stamp() and cached.sha256 == sha256(data):
         return cached.file
