@@ -9,6 +9,7 @@ from ledger.model.values import Json, clip
 
 # A class, and then its bases.
 _Ancestry: TypeAlias = Annotated[list[str], Meta(min_length=1)]
+Origin: TypeAlias = Literal["subject", "script", "dependency", "import", "network", "sandbox"]
 
 
 class SentValue(Struct):
@@ -99,7 +100,7 @@ class Unreadable(CallEnded, tag="unreadable"):
 class Threw(CallEnded, tag="raised"):
     classes: _Ancestry
     message: str
-    origin: Literal["subject", "script", "dependency", "import", "network", "sandbox"]
+    origin: Origin
     # Whether it came from finding the function or loading the script, before any call.
     loading: bool = False
     known_as: list[str] = []

@@ -2,34 +2,32 @@
 
 from ledger.judge.verdicts import has_matcher
 from ledger.model.claim import Claim, Probe
+from ledger.model.lookup import Lookup
 from ledger.model.observation import Observation, Presence, Seen, Undecided
 from ledger.model.outcome import Basis
+from ledger.model.replies import AttributeFound
+from ledger.model.requests import AttributeQuestion
 from ledger.model.values import Record, brief
-from ledger.model.wire import decode
 from ledger.probes import options, replies
 from ledger.probes.kind import Kind
 from ledger.subjects.subject import Subject
 
 
-def question(probe: Probe) -> Record:
-    return {
-        "ask": "attribute",
-        "target": probe.target,
-        "value": has_matcher(probe.options),
-        "attributes": tuple(options.attributes_wanted(probe)),
-    }
+def question(probe: Probe) -> AttributeQuestion:
+    wanted = tuple(options.attributes_wanted(probe))
+    return AttributeQuestion(probe.target, has_matcher(probe.options), wanted)
 
 
 def observe(probe: Probe, subject: Subject) -> Observation:
     reply = subject.inspect(question(probe))
-    if reply["status"] != "found":
+    if not isinstance(reply, AttributeFound):
         return replies.absence(reply, subject)
-    found = f"{subject.title} has {probe.target}"
-    if "value" in reply:
-        value = decode(reply["value"])
-        return Presence(True, f"{found} = {brief(value)}", Seen(probe.target, value))
+    found, lookup = f"{subject.title} has {probe.target}", Lookup(reply.type)
+    if reply.value:
+        value = reply.value.decoded()
+        return Presence(True, f"{found} = {brief(value)}", Seen(probe.target, value), lookup)
     no_value = Undecided(f"{probe.target} has a value only on instances; use a `script` probe")
-    return Presence(True, f"{found} ({reply['type']})", no_value)
+    return Presence(True, f"{found} ({reply.type})", no_value, lookup)
 
 
 def reproduce(probe: Probe, claim: Claim, read: Record) -> str:

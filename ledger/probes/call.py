@@ -9,8 +9,9 @@ from ledger.model.concealing import OwnRecord
 from ledger.model.errors import Broken
 from ledger.model.observation import Decided, Issued, Observation, Raised, Seen, Warnings
 from ledger.model.outcome import Basis, Judgement, Outcome
+from ledger.model.replies import CallEnded, Returned, Threw, Unreadable
+from ledger.model.requests import CallRequest, WarningsWatched
 from ledger.model.values import Record, brief, clip, typed
-from ledger.model.wire import decode
 from ledger.probes import options, replies
 from ledger.probes.kind import Kind
 from ledger.subjects.subject import Subject
@@ -36,20 +37,20 @@ def spelled(function: str, probe: Probe) -> str:
     return f"{function}({', '.join([*map(repr, args), *named])})"
 
 
-def request(probe: Probe, subject: Subject, target: str) -> Record:
+def request(probe: Probe, subject: Subject, target: str, script: str | None = None) -> CallRequest:
     named = (probe.options.get(key, ()) for key in ("raises", "fails_on", "warns"))
-    return {
-        "task": "calling",
-        "target": target,
-        "arguments": ascii(arguments(probe)),
-        "exceptions": [name for names in named for name in names],
-        "warnings": _warnings_to_watch(probe),
-        "attributes": options.attributes_wanted(probe),
-        "own": [str(path) for path in subject.modules()],
-    }
+    return CallRequest(
+        target=target,
+        script=script,
+        arguments=ascii(arguments(probe)),
+        exceptions=[name for names in named for name in names],
+        warnings=_warnings_to_watch(probe),
+        attributes=options.attributes_wanted(probe),
+        own=[str(path) for path in subject.modules()],
+    )
 
 
-def _warnings_to_watch(probe: Probe) -> str | None:
+def _warnings_to_watch(probe: Probe) -> WarningsWatched:
     """Watching changes the filters, so it is done only for a probe that may be about a warning."""
     if "warns" in probe.options:
         return "all"
@@ -58,10 +59,10 @@ def _warnings_to_watch(probe: Probe) -> str | None:
     return None
 
 
-def with_warnings(observation: Seen | Raised, reply: Record, call: str) -> Observation:
+def with_warnings(observation: Seen | Raised, reply: CallEnded, call: str) -> Observation:
     issued = tuple(
-        Issued((*each["classes"], *each["known_as"]), each["message"], each["when"], each["is_cut"])
-        for each in reply["warnings"]
+        Issued((*each.classes, *each.known_as), each.message, each.when, each.is_cut)
+        for each in reply.warnings
     )
     details = observation.details
     if issued:
@@ -71,7 +72,7 @@ def with_warnings(observation: Seen | Raised, reply: Record, call: str) -> Obser
             for each in calls_first[:_MOST_WARNINGS_SHOWN]
         ]
         details = OwnRecord(details, warnings=shown)
-    warnings = Warnings(call, issued, is_whole=not reply["more_warnings"])
+    warnings = Warnings(call, issued, is_whole=not reply.more_warnings)
     return replace(observation, warnings=warnings, details=details)
 
 
@@ -85,17 +86,17 @@ def shown_call(function: str, probe: Probe) -> str:
 def observe(probe: Probe, subject: Subject) -> Observation:
     reply = subject.serve(request(probe, subject, probe.target))
     call = clip(spelled(probe.target, probe), 120)
-    if reply["status"] == "raised":
-        raised = replies.raised(reply, subject, probe.target if reply["loading"] else call)
+    if isinstance(reply, Threw):
+        raised = replies.raised(reply, subject, probe.target if reply.loading else call)
         return with_warnings(raised, reply, call)
-    if reply["status"] not in ("returned", "unreadable"):
+    if not isinstance(reply, Returned | Unreadable):
         return replies.unobserved(reply, subject)
-    value = decode(reply["value"]) if "value" in reply else "<no JSON form>"
+    value = reply.value.decoded() if isinstance(reply, Returned) else "<no JSON form>"
     needs_value = has_matcher(probe.options) or "raises" in probe.options
     if not needs_value and "warns" not in probe.options:
         return Decided(Judgement(Outcome.PASS, f"{call} returned {brief(value)}"), value)
-    if needs_value and reply["status"] == "unreadable":
-        raise Broken(f"what {call} returned cannot be read: {reply['reason']}")
+    if needs_value and isinstance(reply, Unreadable):
+        raise Broken(f"what {call} returned cannot be read: {reply.reason}")
     return with_warnings(Seen(f"the result of {call}", value), reply, call)
 
 

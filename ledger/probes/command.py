@@ -12,6 +12,8 @@ from ledger.model.concealing import OwnRecord
 from ledger.model.errors import Broken
 from ledger.model.observation import Decided, Observation, Seen, Undecided
 from ledger.model.outcome import Basis, Judgement, Outcome
+from ledger.model.replies import Exited
+from ledger.model.requests import CommandRequest
 from ledger.model.shapes import ListOf, Text
 from ledger.model.values import NUMBER, Json, Record, clip, spelling
 from ledger.probes import hidden_files, options, replies
@@ -30,12 +32,12 @@ _MEANT_TO_FAIL = "If it is meant to fail, judge `path: exit_code`."
 
 
 def observe(probe: Probe, subject: Subject) -> Observation:
-    reply = subject.serve({"task": "commanding", "argv": probe.target})
-    if reply["status"] != "returned":
+    reply = subject.serve(CommandRequest(probe.target))
+    if not isinstance(reply, Exited):
         if "/" in probe.target[0]:
             hidden_files.refuse(hidden_files.hidden(probe.target[:1], subject), "the probe")
-        raise Broken(reply["reason"])
-    run = Run(probe.target, subject=subject, **reply["value"])
+        raise replies.breakage(reply)
+    run = Run(probe.target, reply.exit_code, reply.stdout, reply.stderr, subject)
     hidden_files.refuse(hidden_files.missed(run), run.name)
     observation = _shown(run, probe)
     if run.exit_code:
@@ -82,7 +84,7 @@ def _after_failure(run: Run, probe: Probe, observation: Observation) -> Observat
     if breakage := run.breakage():
         return replies.raised(breakage, run.subject, run.name)
     ending = run.ending.removesuffix(".")
-    if run.subject.claim.needs_network:
+    if run.subject.claim.needs.network:
         if not _looks_at_exit_code(probe):
             raise Broken(f"{ending}. The network or a service may be down. {_MEANT_TO_FAIL}")
     elif _names_an_address(run) and not run.is_the_packages_doing():

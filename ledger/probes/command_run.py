@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ledger.model.complaints import Traceback, complaint, tracebacks
-from ledger.model.values import Record, clip
+from ledger.model.replies import Origin, Threw
+from ledger.model.values import clip
 from ledger.subjects.subject import Subject
 
 _IMPORT_FAILURE = re.compile(r"^(ImportError|ModuleNotFoundError): (.*)\Z", re.MULTILINE)
@@ -60,13 +61,13 @@ class Run:
         files = (installed and installed.files) or ()
         return any(file.parts[0] == ".." and file.parts[-2:] == ("bin", program) for file in files)
 
-    def breakage(self) -> Record | None:
+    def breakage(self) -> Threw | None:
         """As a worker would describe it, if the program died of an import or of the sandbox."""
         raised = tracebacks(self.stderr)
         if failed := _IMPORT_FAILURE.search(self.stderr.rstrip()):
             last = Traceback(failed[1], failed[2], raised[-1].frames if raised else [])
             return self._described(last, "import")
-        refused = None if self.subject.claim.needs_network else _REFUSED.search(self.stderr)
+        refused = None if self.subject.claim.needs.network else _REFUSED.search(self.stderr)
         if failed := _SANDBOX_FAILURE.search(self.stderr) or refused:
             return self._described(Traceback("OSError", failed[0], []), "sandbox")
         for traceback in raised:
@@ -74,26 +75,20 @@ class Run:
                 return self._described(traceback, "import")
         return None
 
-    def exception(self) -> Record | None:
+    def exception(self) -> Threw | None:
         """As a worker would describe it, if an exception from outside the package ended it."""
         if not (raised := tracebacks(self.stderr)):
             return None
         in_dependency = "-packages/" in _last_file(raised[-1])
         return self._described(raised[-1], "dependency" if in_dependency else "script")
 
-    def _described(self, traceback: Traceback, origin: str) -> Record:
+    def _described(self, traceback: Traceback, origin: Origin) -> Threw:
         known = getattr(builtins, traceback.exception, None)
         classes = [traceback.exception, "builtins.Exception", "builtins.BaseException"]
         if isinstance(known, type):
             classes = [f"builtins.{cls.__name__}" for cls in known.__mro__[:-1]]
-        return {
-            "classes": classes,
-            "message": traceback.message,
-            "origin": origin,
-            "loading": False,
-            "traceback": [],
-            "files_at_fault": [_last_file(traceback), *_IMPORTED_FROM.findall(traceback.message)],
-        }
+        files = [_last_file(traceback), *_IMPORTED_FROM.findall(traceback.message)]
+        return Threw(classes, traceback.message, origin, files_at_fault=files)
 
     def _ends_in_package(self, traceback: Traceback) -> bool:
         return self._is_own(_last_file(traceback))

@@ -15,7 +15,7 @@ from ledger.subjects.subject import Subject
 
 
 def observe(probe: Probe, subject: Subject) -> Observation:
-    ref = probe.options.get("in") or subject.claim.get("ref")
+    ref = probe.options.get("in") or subject.claim.ref
     repository, tip = subject.commit(ref)
     if not (commit := repository.find(probe.target)):
         if repository.shallow:
@@ -37,14 +37,14 @@ def observe(probe: Probe, subject: Subject) -> Observation:
 
 
 def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
-    if not claim.get("repo"):
+    if not claim.repo:
         yield "`commit` is looked for in a repository. Add `repo`."
 
 
 def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
-    ref = probe.options.get("in") or claim.get("ref", "HEAD")
+    ref = probe.options.get("in") or claim.ref or "HEAD"
     arguments = (
-        claim.get("repo"),
+        claim.repo,
         "merge-base",
         "--is-ancestor",
         probe.target,

@@ -33,7 +33,7 @@ def observe(probe: Probe, subject: Subject) -> Observation:
     from ledger.judge.comparisons import compare, unfairness
     from ledger.judge.rows import Unusable
 
-    rule, shared = probe.options["rule"], subject.claim.get("conditions", {})
+    rule, shared = probe.options["rule"], subject.claim.own_conditions
     a, b = probe.target["a"], probe.target["b"]
     # Before a row is read, so that no figure of an unfair comparison exists to be quoted.
     if unfair := unfairness(shared | a["conditions"], shared | b["conditions"], rule):
@@ -108,7 +108,7 @@ def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
         f"for row in {snippets.rows(side['results'], side, claim, read)}}}"
         for name, side in probe.target.items()
     ]
-    shared = claim.get("conditions", {})
+    shared = claim.own_conditions
     conditions = [shared | side["conditions"] for side in probe.target.values()]
     if unfair := unfairness(conditions[0], conditions[1], probe.options["rule"]):
         return f"print({unfair!r})"

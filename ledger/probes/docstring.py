@@ -3,21 +3,23 @@
 from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Observation, Seen
 from ledger.model.outcome import Basis
+from ledger.model.replies import DocstringFound
+from ledger.model.requests import DocstringQuestion
 from ledger.model.values import Record
 from ledger.probes import options, replies
 from ledger.probes.kind import Kind
 from ledger.subjects.subject import Subject
 
 
-def question(probe: Probe) -> Record:
-    return {"ask": "docstring", "target": probe.target}
+def question(probe: Probe) -> DocstringQuestion:
+    return DocstringQuestion(probe.target)
 
 
 def observe(probe: Probe, subject: Subject) -> Observation:
     reply = subject.inspect(question(probe))
-    if reply["status"] != "found":
+    if not isinstance(reply, DocstringFound):
         return replies.unobserved(reply, subject)
-    return Seen(f"the docstring of {probe.target}", reply["text"])
+    return Seen(f"the docstring of {probe.target}", reply.text)
 
 
 def reproduce(probe: Probe, claim: Claim, read: Record) -> str:

@@ -3,6 +3,8 @@
 from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Observation, Presence, Undecided
 from ledger.model.outcome import Basis
+from ledger.model.replies import FieldsFound
+from ledger.model.requests import FieldQuestion
 from ledger.model.shapes import Text
 from ledger.model.values import Record, clip
 from ledger.probes import options, replies
@@ -10,20 +12,21 @@ from ledger.probes.kind import Kind
 from ledger.subjects.subject import Subject
 
 
-def question(probe: Probe) -> Record:
-    return {"ask": "field", "target": probe.target, "name": probe.options["name"]}
+def question(probe: Probe) -> FieldQuestion:
+    return FieldQuestion(probe.target, probe.options["name"])
 
 
 def observe(probe: Probe, subject: Subject) -> Observation:
-    reply = subject.inspect(question(probe))
-    if reply["status"] != "found":
+    asked = question(probe)
+    reply = subject.inspect(asked)
+    if not isinstance(reply, FieldsFound):
         return replies.unobserved(reply, subject)
-    target, name = probe.target, probe.options["name"]
-    if name in reply["names"]:
+    target, name = asked.target, asked.name
+    if name in reply.names:
         return Presence(True, f"{target} declares the field {name}")
-    if reply["alias_of"]:
-        return Undecided(f"in {target}, {name} is only an alias of the field {reply['alias_of']}")
-    fields = clip(", ".join(reply["names"]), 200) or "none"
+    if reply.alias_of:
+        return Undecided(f"in {target}, {name} is only an alias of the field {reply.alias_of}")
+    fields = clip(", ".join(reply.names), 200) or "none"
     return Presence(False, f"{target} has no field {name} (fields: {fields})")
 
 

@@ -131,7 +131,7 @@ def _pattern(text: str) -> str:
 
 
 def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
-    if not claim.get("package"):
+    if not claim.package:
         yield "`file` is read from a release. Add `package`."
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Observation
 from ledger.model.outcome import Basis
+from ledger.model.requests import Question
 from ledger.model.shapes import Fields, Shape
 from ledger.model.values import Record
 from ledger.probes.options import is_in_release
@@ -29,7 +30,7 @@ class Kind:
     # What is wrong with this probe in this claim, beyond the shape of its keys.
     mistakes: Callable[[Probe, Claim], Iterable[str]] = lambda probe, claim: ()
     # What it will ask an inspecting worker, so that many claims can share one.
-    question: Callable[[Probe], Record] | None = None
+    question: Callable[[Probe], Question] | None = None
     # Whether it runs code that must have a process and a HOME to itself.
     runs_alone: bool = False
     # The workspace files that it runs, which are part of the claim.

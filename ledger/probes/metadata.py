@@ -92,7 +92,7 @@ def _judge(name: str, label: str, values: list[str], probe: Probe) -> Judgement:
 
 
 def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
-    if not claim.get("package"):
+    if not claim.package:
         yield "`metadata` is read from a release. Add `package`."
     if not has_matcher(probe.options) and "exists" not in probe.options:
         yield "nothing judges what this `metadata` probe sees. Add `exists`, or another matcher."

@@ -98,7 +98,7 @@ def attributes_wanted(probe: Probe) -> list[str]:
 
 
 def needs_environment(probe: Probe, claim: Claim) -> Iterator[str]:
-    named = any(map(claim.get, ("package", "with", "environment")))
+    named = claim.package or claim.setup.extra or claim.setup.existing
     if not named and probe.target.split(".")[0] not in sys.stdlib_module_names:
         yield f"`{probe.kind}` needs something to look in. Add `package` or `environment`."
 
@@ -108,9 +108,9 @@ def is_in_release(location: str) -> bool:
 
 
 def needs_location(location: str, claim: Claim) -> Iterator[str]:
-    if is_in_release(location) and not claim.get("package"):
+    if is_in_release(location) and not claim.package:
         yield f"`{location}` is read from a release. Add `package`."
-    if location.startswith("git:") and not claim.get("repo"):
+    if location.startswith("git:") and not claim.repo:
         yield f"`{location}` is read from a repository. Add `repo`."
 
 

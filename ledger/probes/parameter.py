@@ -2,44 +2,45 @@
 
 from ledger.judge.verdicts import has_matcher
 from ledger.model.claim import Claim, Probe
+from ledger.model.lookup import Lookup
 from ledger.model.observation import Observation, Presence, Seen, Undecided
 from ledger.model.outcome import Basis
+from ledger.model.replies import ParametersFound
+from ledger.model.requests import ParameterQuestion
 from ledger.model.shapes import Text
 from ledger.model.values import Record, clip
-from ledger.model.wire import decode
 from ledger.probes import options, replies
 from ledger.probes.kind import Kind
 from ledger.subjects.subject import Subject
 
 
-def question(probe: Probe) -> Record:
-    name, value = probe.options["name"], has_matcher(probe.options)
-    return {
-        "ask": "parameter",
-        "target": probe.target,
-        "name": name,
-        "value": value,
-        "attributes": tuple(options.attributes_wanted(probe)),
-    }
+def question(probe: Probe) -> ParameterQuestion:
+    wanted = tuple(options.attributes_wanted(probe))
+    return ParameterQuestion(
+        probe.target, probe.options["name"], has_matcher(probe.options), wanted
+    )
 
 
 def observe(probe: Probe, subject: Subject) -> Observation:
-    reply = subject.inspect(question(probe))
-    if reply["status"] != "found":
+    asked = question(probe)
+    reply = subject.inspect(asked)
+    if not isinstance(reply, ParametersFound):
         return replies.unobserved(reply, subject)
-    target, name = probe.target, probe.options["name"]
-    if not reply["declared"]:
-        reason = f"{target}({clip(', '.join(reply['names']), 200)}) does not declare {name}"
-        if any(other.startswith("**") for other in reply["names"]):
-            return Undecided(f"{reason}, but takes any keyword; a `call` probe can decide")
-        return Presence(False, reason)
+    target, name, lookup = asked.target, asked.name, Lookup(disguised=reply.disguised)
+    if not reply.declared:
+        reason = f"{target}({clip(', '.join(reply.names), 200)}) does not declare {name}"
+        if any(other.startswith("**") for other in reply.names):
+            return Undecided(f"{reason}, but takes any keyword; a `call` probe can decide", lookup)
+        return Presence(False, reason, lookup=lookup)
     reason = f"{target} declares {name}"
-    if reply.get("computed_default"):
-        return Presence(True, reason, Undecided(f"{reason}, whose default is made for each call"))
-    if "default" not in reply:
-        return Presence(True, f"{reason}, with no default")
-    default = Seen(f"the default of {name} in {target}", decode(reply["default"]))
-    return Presence(True, reason, default if has_matcher(probe.options) else None)
+    default: Seen | Undecided | None = None
+    if reply.computed_default:
+        default = Undecided(f"{reason}, whose default is made for each call")
+    elif not reply.default:
+        reason += ", with no default"
+    elif asked.wants_value:
+        default = Seen(f"the default of {name} in {target}", reply.default.decoded())
+    return Presence(True, reason, default, lookup)
 
 
 def reproduce(probe: Probe, claim: Claim, read: Record) -> str:

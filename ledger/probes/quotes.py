@@ -2,14 +2,20 @@
 
 from ledger.judge.matchers import plain_words
 from ledger.model.claim import Claim, Probe
+from ledger.model.replies import Absent, DocstringFound
 from ledger.probes import docstring, readme
 from ledger.subjects.subject import Subject
 
 
 def quote_probe(claim: Claim) -> Probe | None:
     source = claim.source
-    kinds = [kind for kind in ("docstring", "readme") if kind in source and "quote" in source]
-    return Probe(kinds[0], source[kinds[0]], {}) if kinds else None
+    if "quote" not in source:
+        return None
+    if "docstring" in source:
+        return Probe("docstring", source["docstring"], {})
+    if "readme" in source:
+        return Probe("readme", source["readme"], {})
+    return None
 
 
 def is_quoted(subject: Subject) -> bool | None:
@@ -30,6 +36,6 @@ def _texts(probe: Probe, subject: Subject) -> list[str] | None:
         text, declared = readme.source(probe.target, subject)
         return [text, readme.render(text, declared, subject).text]
     reply = subject.inspect(docstring.question(probe))
-    if reply["status"] == "found":
-        return [reply["text"]]
-    return [] if reply["status"] == "absent" else None
+    if isinstance(reply, DocstringFound):
+        return [reply.text]
+    return [] if isinstance(reply, Absent) else None

@@ -6,34 +6,47 @@ from pathlib import Path
 
 from ledger.judge.excerpts import LONGEST_TEXT
 from ledger.model.concealing import OwnRecord
-from ledger.model.errors import Broken
+from ledger.model.errors import Broken, Unavailable
+from ledger.model.lookup import Lookup
 from ledger.model.observation import Observation, Presence, Raised, Undecided
-from ledger.model.values import Record, clip, fold
+from ledger.model.replies import Absent, Failed, NoModule, Reply, Threw, Unreadable, Unsure
+from ledger.model.values import clip, fold
 from ledger.subjects.subject import Subject
 
 
-def absence(reply: Record, subject: Subject) -> Observation:
+def absence(reply: Reply, subject: Subject) -> Observation:
     """A Presence only where the name is certainly not there."""
-    match reply["status"]:
-        case "absent":
-            similar = f" (similar: {', '.join(reply['similar'])})" if reply["similar"] else ""
-            holder = "" if reply["holder"] == subject.claim.package_name else f": {reply['holder']}"
-            return Presence(
-                False, f"{subject.title}{holder} has no attribute {reply['name']}{similar}"
-            )
-        case "no-module":
-            return _no_module(reply["name"], subject)
-        case "undecided":
-            return Undecided(reply["reason"])
-        case "raised":
-            return raised(reply, subject, reply.get("module", "it"))
-    raise Broken(reply["reason"])
+    match reply:
+        case Absent():
+            return _absent(reply, subject)
+        case NoModule():
+            return _no_module(reply.name, subject)
+        case Unsure():
+            return Undecided(reply.reason)
+        case Threw():
+            return raised(reply, subject, reply.module or "it")
+    raise breakage(reply)
 
 
-def unobserved(reply: Record, subject: Subject) -> Observation:
+def breakage(reply: Reply) -> Broken:
+    """For a reply that gives the probe nothing to observe."""
+    if isinstance(reply, Failed | Unreadable):
+        return Broken(reply.reason)
+    return Broken(f"the probe gave a reply to some other request ({type(reply).__name__})")
+
+
+def unobserved(reply: Reply, subject: Subject) -> Observation:
     """For every kind but `attribute`, a target that is not there leaves nothing to judge."""
     observation = absence(reply, subject)
     return Undecided(observation.reason) if isinstance(observation, Presence) else observation
+
+
+def _absent(reply: Absent, subject: Subject) -> Presence:
+    similar = f" (similar: {', '.join(reply.similar)})" if reply.similar else ""
+    holder = "" if reply.holder == subject.claim.package_name else f": {reply.holder}"
+    reason = f"{subject.title}{holder} has no attribute {reply.name}{similar}"
+    lookup = Lookup(reply.holder_type, missing=f"{reply.holder}.{reply.name}")
+    return Presence(False, reason, lookup=lookup)
 
 
 def _no_module(name: str, subject: Subject) -> Observation:
@@ -46,12 +59,12 @@ def _no_module(name: str, subject: Subject) -> Observation:
     return Undecided(f"{subject.title} has no module {name}{others}")
 
 
-def raised(reply: Record, subject: Subject, what: str, *, in_script: bool = False) -> Raised:
-    name = reply["classes"][0].rpartition(".")[2]
+def raised(reply: Threw, subject: Subject, what: str, *, in_script: bool = False) -> Raised:
+    name = reply.classes[0].rpartition(".")[2]
     # An import error ends with the file's whole path, which its traceback has too.
-    message = clip(fold(re.sub(r" \(/\S+\.(py|so)\)$", "", reply["message"])), 400)
+    message = clip(fold(re.sub(r" \(/\S+\.(py|so)\)$", "", reply.message)), 400)
     error = f"{name}: {message}" if message else name
-    if reply["loading"] and not in_script:
+    if reply.loading and not in_script:
         module = f" ({what})" if "." in what else ""
         reason = f"{subject.title} does not import{module}: {error}"
     else:
@@ -59,41 +72,47 @@ def raised(reply: Record, subject: Subject, what: str, *, in_script: bool = Fals
     origin = _origin(reply, subject)
     return Raised(
         reason=reason if reason.endswith((".", "…", "?", "!")) else f"{reason}.",
-        classes=(*reply["classes"], *reply.get("known_as", ())),
+        classes=(*reply.classes, *reply.known_as),
         origin=origin,
-        while_loading=reply["loading"],
-        hint=_hint(origin, name, reply["loading"] or reply["origin"] == "import", subject),
+        while_loading=reply.loading,
+        hint=_hint(origin, name, reply.loading or reply.origin == "import", subject),
         in_script=in_script,
-        message=reply["message"],
-        is_cut=reply.get("is_cut", False),
+        message=reply.message,
+        is_cut=reply.is_cut,
         details=OwnRecord(
             exception=name,
-            message=clip(reply["message"], LONGEST_TEXT),
-            traceback=reply["traceback"],
+            message=clip(reply.message, LONGEST_TEXT),
+            traceback=reply.traceback,
         ),
     )
 
 
-def _origin(reply: Record, subject: Subject) -> str:
-    if any(os.path.lexists(subject.world.root / path) for path in reply.get("missing_files", ())):
+def raised_in_script(reply: Threw, subject: Subject, what: str) -> Raised:
+    if "unittest.case.SkipTest" in reply.classes:
+        raise Unavailable(reply.message or f"{what} skipped itself")
+    return raised(reply, subject, what, in_script=True)
+
+
+def _origin(reply: Threw, subject: Subject) -> str:
+    if any(os.path.lexists(subject.world.root / path) for path in reply.missing_files):
         return "sandbox"
-    if reply["origin"] == "import" and _is_own_import(reply, subject):
+    if reply.origin == "import" and _is_own_import(reply, subject):
         return "own-import"
-    return str(reply["origin"])
+    return reply.origin
 
 
-def _is_own_import(reply: Record, subject: Subject) -> bool:
+def _is_own_import(reply: Threw, subject: Subject) -> bool:
     # An environment that we did not build may lack what the package declares.
-    if subject.claim.setup.existing and "builtins.ModuleNotFoundError" in reply["classes"]:
+    if subject.claim.setup.existing and "builtins.ModuleNotFoundError" in reply.classes:
         return False
-    files, own = reply.get("files_at_fault", ()), subject.modules()
+    files, own = reply.files_at_fault, subject.modules()
     return bool(files) and all(any(map(Path(file).is_relative_to, own)) for file in files)
 
 
 def _hint(origin: str, name: str, at_import: bool, subject: Subject) -> str:
     claim = subject.claim
     if origin in ("sandbox", "network"):
-        if claim.get("needs", {}).get("network") and name != "FileNotFoundError":
+        if claim.needs.network and name != "FileNotFoundError":
             return "That came from the network or the sandbox, not from the subject."
         return (
             "Probes get no network without `needs.network`, and no files without `needs.workspace`."

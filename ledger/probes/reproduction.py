@@ -32,14 +32,14 @@ def reproduction(claim: Claim, environment: Record, read: Record) -> str:
     together = [probe for probe in claim.probes if not KINDS[probe.kind].runs_alone]
     programs = [_program(probes, claim, read) for probes in (together, *alone) if probes]
     lines = ["(set -e", *_preparation("\n".join(programs), claim, environment, read)]
-    variables = [f"{name}={quote(value)}" for name, value in claim.get("env", {}).items()]
+    variables = [f"{name}={quote(value)}" for name, value in claim.env.items()]
     python, opening = "venv/bin/python -I", ""
     if "packages" in environment:
-        needed = claim.get("needs", {}).get("env", ())
+        needed = claim.needs.variables
         spared = "".join(f" | grep -vx {name}" for name in needed if name.startswith("PYTHON"))
         lines.append(_ISOLATION.format(spared))
         python, opening = "venv/bin/python", "import os, sys\ndel sys.path[0]\n"
-        if "PYTHONHASHSEED" not in (*claim.get("env", {}), *needed):
+        if "PYTHONHASHSEED" not in (*claim.env, *needed):
             variables.append(f"PYTHONHASHSEED={HASH_SEED}")
             opening += 'os.environ.pop("PYTHONHASHSEED", None)  # Children get their own.\n'
         variables = ['HOME="$(mktemp -d)"', 'PATH="$PWD/venv/bin:$PATH"', *variables]
@@ -52,9 +52,9 @@ def reproduction(claim: Claim, environment: Record, read: Record) -> str:
 def _preparation(source: str, claim: Claim, environment: Record, read: Record) -> Iterator[str]:
     pins = environment.get("packages")
     python = "python3" if pins is None else f"python{environment['python'].rpartition('.')[0]}"
-    for name in claim.get("needs", {}).get("env", ()):
+    for name in claim.needs.variables:
         yield f': "${{{name}:?must be set}}"'
-    brought = claim.get("needs", {}).get("workspace", ())
+    brought = claim.needs.workspace
     if "WORKSPACE" in source or brought:
         yield 'export WORKSPACE="$PWD"'
     yield 'cd "$(mktemp -d)"'
@@ -82,10 +82,8 @@ def _preparation(source: str, claim: Claim, environment: Record, read: Record) -
 
 
 def _program(probes: Sequence[Probe], claim: Claim, read: Record) -> str:
-    files = claim.get("needs", {}).get("files", {})
-    steps = [
-        f"download({path!r}, {file['url']!r}, {file['sha256']!r})" for path, file in files.items()
-    ]
+    files = claim.needs.files
+    steps = [f"download({path!r}, {file.url!r}, {file.sha256!r})" for path, file in files.items()]
     steps += [KINDS[probe.kind].reproduce(probe, claim, read) for probe in probes]
     text = "\n".join(steps)
     # Later helpers use earlier ones, so going backwards finds them all.

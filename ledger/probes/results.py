@@ -79,7 +79,7 @@ def _counting_leaks(rows: "Rows", paths: Record, leaks: Counter[bool]) -> "Rows"
 
 def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
     yield from options.needs_file(probe.target, claim)
-    if not claim.get("conditions"):
+    if not claim.own_conditions:
         yield "a figure means nothing without its conditions. Add `conditions`."
     if "path" not in probe.options and probe.options["metric"] != "count":
         yield "`results` needs each row's value. Add `path`."

@@ -2,13 +2,13 @@
 
 from ledger.judge.verdicts import has_matcher
 from ledger.model.claim import Claim, Probe
-from ledger.model.errors import Broken, Unavailable
-from ledger.model.observation import Decided, Observation, Raised, Seen
+from ledger.model.errors import Broken
+from ledger.model.observation import Decided, Observation, Seen
 from ledger.model.outcome import Basis, Judgement, Outcome
+from ledger.model.replies import Returned, Threw
 from ledger.model.shapes import Text
 from ledger.model.typed import bare
 from ledger.model.values import Record, brief, clip
-from ledger.model.wire import decode
 from ledger.probes import call, options, replies
 from ledger.probes.kind import Kind
 from ledger.subjects.subject import Subject
@@ -21,23 +21,16 @@ def _target(text: str) -> str:
     return f"{options.relative_path(path.strip())}::{function.strip()}"
 
 
-def failure(reply: Record, subject: Subject, what: str) -> Raised:
-    """Whatever a script did other than return."""
-    if reply["status"] != "raised":
-        raise Broken(reply["reason"])
-    if "unittest.case.SkipTest" in reply["classes"]:
-        raise Unavailable(reply["message"] or f"{what} skipped itself")
-    return replies.raised(reply, subject, what, in_script=True)
-
-
 def observe(probe: Probe, subject: Subject) -> Observation:
     path, function = probe.target.split("::")
-    reply = subject.serve(call.request(probe, subject, function) | {"script": path})
+    reply = subject.serve(call.request(probe, subject, function, script=path))
     name = clip(call.spelled(function, probe), 120)
-    if reply["status"] != "returned":
-        raised = failure(reply, subject, path if reply.get("loading") else name)
+    if isinstance(reply, Threw):
+        raised = replies.raised_in_script(reply, subject, path if reply.loading else name)
         return call.with_warnings(raised, reply, name)
-    value = decode(reply["value"])
+    if not isinstance(reply, Returned):
+        raise replies.breakage(reply)
+    value = reply.value.decoded()
     is_only_warning = "warns" in probe.options and not has_matcher(probe.options)
     if "raises" not in probe.options and not is_only_warning:
         # A forgotten `return` must neither pass nor refute.

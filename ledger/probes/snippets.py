@@ -146,8 +146,8 @@ def content(location: str, claim: Claim, read: Record) -> str:
     if scheme == "sdist":
         return f"from_sdist({read.get('package')!r}, {path!r})"
     if scheme == "git":
-        commit = read.get(f"ref {claim.get('ref', 'HEAD')}", claim.get("ref", "HEAD"))
-        return f"git({claim.get('repo')!r}, 'show', {f'{commit}:{path}'!r}).stdout"
+        commit = read.get(f"ref {claim.ref or 'HEAD'}", claim.ref or "HEAD")
+        return f"git({claim.repo!r}, 'show', {f'{commit}:{path}'!r}).stdout"
     return f"pathlib.Path(os.environ['WORKSPACE'], {location!r}).read_bytes()"
 
 

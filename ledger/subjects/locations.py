@@ -48,7 +48,7 @@ def open_location(subject: Subject, location: str) -> Iterator["io.BufferedReade
             archive = release.sdist(subject.world.downloads)
             source = stack.enter_context(open_member(archive, path, f"the sdist of {release}"))
         elif scheme == "git":
-            repository, commit = subject.commit(subject.claim.get("ref"))
+            repository, commit = subject.commit(subject.claim.ref)
             source = stack.enter_context(repository.open(commit, path))
             version = repository.last_change(commit, path)[:8]
         else:

@@ -1,11 +1,16 @@
 """The tool's side of the conversation with a worker."""
 
+import json
 import signal
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from msgspec import to_builtins
+
 from ledger.model.complaints import complaint
-from ledger.model.values import Record
+from ledger.model.replies import Answer, Busy, Failed, Reply, decode_progress, decode_reply
+from ledger.model.requests import InspectRequest, Question, Request
+from ledger.model.values import Json
 from ledger.subjects import bytecode
 from ledger.subjects.environments import Environment
 from ledger.subjects.processes import Ending
@@ -18,47 +23,71 @@ _REMEDIES = {
 }
 
 
-def serve(world: World, environment: Environment, allowance: Allowance, request: Record) -> Record:
+def serve(world: World, environment: Environment, allowance: Allowance, request: Request) -> Reply:
     """One request, in a fresh process."""
     ending = _work(world, environment, allowance, request)
-    replies = [message for message in ending.messages if "status" in message]
-    return replies[-1] if replies else _death(ending)
+    messages = list(_messages(ending))
+    return decode_reply(messages[-1]) if messages else _death(ending)
 
 
 def inspect(
-    world: World, environment: Environment, allowance: Allowance, questions: Sequence[Record]
-) -> list[Record]:
+    world: World, environment: Environment, allowance: Allowance, questions: Sequence[Question]
+) -> list[Reply]:
     """Many questions in one worker. If it dies, only those that it was busy with share its fate."""
-    replies: dict[int, Record] = {}
+    replies: dict[int, Reply] = {}
     while waiting := [number for number in range(len(questions)) if number not in replies]:
-        request = {"task": "inspecting", "questions": [questions[number] for number in waiting]}
+        request = InspectRequest([questions[number] for number in waiting])
         ending = _work(world, environment, allowance, request)
-        answered = {m["number"]: m["reply"] for m in ending.messages if "number" in m}
-        busy: list[int] = next((m["busy"] for m in reversed(ending.messages) if "busy" in m), [])
-        lost = [n for n in busy if n not in answered] or ([] if answered else range(len(waiting)))
-        answered |= dict.fromkeys(lost, _death(ending))
-        replies |= {waiting[number]: reply for number, reply in answered.items()}
+        for place, reply in _answers(ending, range(len(waiting))).items():
+            replies[waiting[place]] = reply
     return [replies[number] for number in range(len(questions))]
 
 
-def _work(world: World, environment: Environment, allowance: Allowance, request: Record) -> Ending:
+def _answers(ending: Ending, asked: range) -> dict[int, Reply]:
+    """Never empty, so that asking again for the rest comes to an end."""
+    answers: dict[int, Reply] = {}
+    busy: list[int] = []
+    for message in map(decode_progress, _messages(ending)):
+        if isinstance(message, Busy):
+            busy = message.numbers
+        elif isinstance(message, Answer) and message.number in asked:
+            answers[message.number] = decode_reply(message.reply)
+    lost = [number for number in busy if number in asked and number not in answers]
+    if not lost and not answers:
+        lost = list(asked)
+    return answers | dict.fromkeys(lost, _death(ending))
+
+
+def _messages(ending: Ending) -> Iterator[Json]:
+    """Vendor code can write on the pipe too. A line with no "status" is not the worker's."""
+    for line in ending.reports:
+        try:
+            # msgspec's own parser refuses NaN, huge integers and lone surrogates.
+            message = json.loads(line)
+        except (ValueError, RecursionError):
+            continue
+        if isinstance(message, dict) and "status" in message:
+            yield message
+
+
+def _work(world: World, environment: Environment, allowance: Allowance, request: Request) -> Ending:
     worker = world.once(
         ("worker", environment.version),
         lambda: bytecode.compiled_worker(environment, world.cache, world.processes),
     )
     with environment.in_use():
         bytecode.compile_if_reused(environment, world.processes)
-        return world.sandbox.work(environment.python, request, allowance, worker)
+        return world.sandbox.work(environment.python, to_builtins(request), allowance, worker)
 
 
-def _death(ending: Ending) -> Record:
+def _death(ending: Ending) -> Failed:
     if ending.cut_short:
         remedy = _REMEDIES.get(ending.limit or "", "")
-        return {"status": "broken", "reason": f"the probe {ending.cut_short}{remedy}"}
+        return Failed(f"the probe {ending.cut_short}{remedy}")
     how = f"exited with code {ending.code}"
     if ending.code < 0 or ending.code > 128:
         with suppress(ValueError):
             how = f"was killed by {signal.Signals(abs(ending.code) % 128).name}"
     error = complaint(ending.output)
     said = f" (it wrote: {error})" if error else ""
-    return {"status": "broken", "reason": f"the probe {how} before it gave an answer{said}"}
+    return Failed(f"the probe {how} before it gave an answer{said}")

@@ -23,6 +23,10 @@ class NotThere(Exception):
         self.reply = {"status": status, **facts}
 
 
+def type_name(found: Any) -> str:
+    return "class" if isinstance(found, type) else type(found).__name__
+
+
 def absence_of(holder: Any, name: str, path: str) -> NotThere:
     doubt = None
     if isinstance(holder, type):

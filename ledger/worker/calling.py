@@ -63,7 +63,7 @@ def settled(value: Any) -> Any:
 
 
 def _find(request: dict[str, Any]) -> Any:
-    if "script" not in request:
+    if request["script"] is None:
         return resolve(request["target"])
     function = getattr(load_script(request["script"]), request["target"], None)
     if function is None:
@@ -82,7 +82,7 @@ def _call(request: dict[str, Any], watch: WarningWatch) -> dict[str, Any]:
     obstacle = _obstacle(function, request["target"])
     if obstacle:
         return {"status": "broken", "reason": obstacle}
-    if "script" not in request:
+    if request["script"] is None:
         package = sys.modules[request["target"].split(".")[0]]
         # A namespace package is shared with other distributions, so it is not all the subject's.
         if getattr(package, "__file__", None):

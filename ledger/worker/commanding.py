@@ -47,8 +47,7 @@ def _run(argv: list[str]) -> dict[str, Any]:
         shortage = _shortage(complaints if complaints.strip() else printed) if code else None
         if shortage:
             return {"status": "broken", "reason": f"{argv[0]} {shortage}"}
-        value = {"exit_code": code, "stdout": printed, "stderr": complaints}
-        return {"status": "returned", "value": value}
+        return {"status": "exited", "exit_code": code, "stdout": printed, "stderr": complaints}
 
 
 def _output_file() -> IO[bytes]:

@@ -10,6 +10,7 @@ from typing import Any, Callable
 def serve(request: dict[str, Any], send: Callable[[dict[str, Any]], None]) -> None:
     send(
         {
+            "status": "described",
             "version": platform.python_version(),
             "prefixes": [sys.prefix, sys.base_prefix],
             "path": [folder for folder in sys.path if folder],

@@ -43,8 +43,8 @@ def _explore(walks: list[Walk], send: Send) -> None:
     branches: dict[tuple[str, ...], list[Walk]] = {}
     for walk in map(_advance, walks):
         if walk.depth == len(walk.parts):
-            send({"busy": [walk.number]})
-            send({"number": walk.number, "reply": _answer(walk)})
+            send({"status": "busy", "numbers": [walk.number]})
+            send({"status": "answer", "number": walk.number, "reply": _answer(walk)})
         else:
             branches.setdefault(tuple(walk.parts[: walk.depth + 1]), []).append(walk)
     groups = list(branches.values())
@@ -70,7 +70,7 @@ def _in_a_fork(walks: list[Walk], send: Send) -> None:
     child = os.fork()
     if child == 0:
         _take_step(walks, send)
-        send({"busy": []})
+        send({"status": "busy", "numbers": []})
         os._exit(0)
     _, status = os.waitpid(child, 0)
     if status:
@@ -78,7 +78,7 @@ def _in_a_fork(walks: list[Walk], send: Send) -> None:
 
 
 def _take_step(walks: list[Walk], send: Send) -> None:
-    send({"busy": [walk.number for walk in walks]})
+    send({"status": "busy", "numbers": [walk.number for walk in walks]})
     first = walks[0]
     try:
         found = step(first.found, first.parts[: first.depth + 1])
@@ -90,13 +90,13 @@ def _take_step(walks: list[Walk], send: Send) -> None:
         _explore([walk.onto(found) for walk in walks], send)
         return
     for walk in walks:
-        send({"number": walk.number, "reply": reply})
+        send({"status": "answer", "number": walk.number, "reply": reply})
 
 
 def _answer(walk: Walk) -> dict[str, Any]:
     question = walk.question
     reply = _ask(walk.found, question)
-    if question["ask"] == "attribute" and not question["value"]:
+    if question["ask"] == "attribute" and not question["wants_value"]:
         return reply  # It is there, whichever of its namesakes is meant.
     for module, other in namesakes(walk.found, walk.parts):
         if _ask(other, question) != reply:
@@ -106,7 +106,7 @@ def _answer(walk: Walk) -> dict[str, Any]:
 
 def _ask(found: Any, question: dict[str, Any]) -> dict[str, Any]:
     try:
-        return {"status": "found", **QUESTIONS[question["ask"]](found, question)}
+        return {"status": question["ask"], **QUESTIONS[question["ask"]](found, question)}
     except NotThere as absence:
         return absence.reply
     except Exception as error:

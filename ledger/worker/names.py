@@ -14,7 +14,7 @@ import sys
 import types
 from typing import Any, Iterator
 
-from .absence import MISSING, absence_of
+from .absence import MISSING, absence_of, type_name
 from .absence import NotThere as NotThere
 from .blame import chain, raised_by_import
 
@@ -52,7 +52,10 @@ def step(holder: Any, parts: list[str]) -> Any:
             return _member(candidate, parts)
         except Exception as failure:
             failures.append(failure)
-    raise max(failures, key=_doubt)
+    least_certain = max(failures, key=_doubt)
+    if isinstance(least_certain, NotThere) and least_certain.reply["status"] == "absent":
+        least_certain.reply["holder_type"] = type_name(holder)
+    raise least_certain
 
 
 def resolve(name: str) -> Any:

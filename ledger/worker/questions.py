@@ -6,7 +6,7 @@ import inspect
 import sys
 from typing import Any, Callable
 
-from .absence import NotThere, annotated
+from .absence import NotThere, annotated, type_name
 from .encoding import encode
 from .jsonify import declared_fields, slots_of
 from .lazy import ReadingRaised
@@ -14,17 +14,17 @@ from .lazy import ReadingRaised
 
 def _encoded(value: Any, question: dict[str, Any]) -> dict[str, Any]:
     try:
-        return encode(value, question.get("attributes", ()))
+        return encode(value, question["attributes"])
     except ReadingRaised as raised:
         reason = f"reading {question['target']} raised {raised.error!r}"
         raise NotThere("broken", reason=reason) from None
 
 
 def attribute(found: Any, question: dict[str, Any]) -> dict[str, Any]:
-    reply: dict[str, Any] = {"type": "class" if isinstance(found, type) else type(found).__name__}
+    reply: dict[str, Any] = {"type": type_name(found)}
     if hasattr(type(found), "__get__") and not callable(found):
         return reply  # Only an instance has its value.
-    if question.get("value") or type(found) in (bool, int, float, str, type(None)):
+    if question["wants_value"] or type(found) in (bool, int, float, str, type(None)):
         reply["value"] = _encoded(found, question)
     return reply
 
@@ -61,7 +61,7 @@ def parameter(found: Any, question: dict[str, Any]) -> dict[str, Any]:
     if declared is not None and declared.default is not declared.empty:
         if repr(declared.default) == "<factory>":
             return {**reply, "computed_default": True}
-        reply["default"] = _encoded(declared.default if question.get("value") else None, question)
+        reply["default"] = _encoded(declared.default if question["wants_value"] else None, question)
     return reply
 
 

@@ -22,29 +22,29 @@ def serve(request: dict[str, Any], send: Callable[[dict[str, Any]], None]) -> No
                 {"status": "broken", "reason": f"{request['script']} has no function {lacking[0]}"}
             )
             return
-        for stage in _stages(store, request, seen):
+        for stage in _stages(store, request["sentinel"], seen):
             during = stage
     except BaseException as error:
         raised = error.error if isinstance(error, ReadingRaised) else error
         send({**describe(raised, request["own"], during == "loading"), "during": during})
     else:
-        send({"status": "returned", "value": seen})
+        send({"status": "read-back", **seen})
 
 
-def _stages(store: Any, request: dict[str, Any], seen: dict[str, Any]) -> Iterator[str]:
+def _stages(store: Any, sentinel: dict[str, Any], seen: dict[str, Any]) -> Iterator[str]:
     """Yields each stage's name before it starts. Once one loses the sentinel, the rest are moot."""
     yield "save"
-    replies = {key: settled(store.save(key, text)) for key, text in request["records"]}
-    seen["save"] = jsonify(replies[request["key"]])
+    replies = {key: settled(store.save(key, text)) for key, text in sentinel["records"]}
+    seen["save"] = jsonify(replies[sentinel["key"]])
     yield "load"
-    seen["load"] = jsonify(_load(store, request["key"]))
-    if request["text"] not in str(seen["load"]):
+    seen["load"] = jsonify(_load(store, sentinel["key"]))
+    if sentinel["text"] not in str(seen["load"]):
         return
     yield "search"
-    hits = seen["search"] = jsonify(settled(store.search(request["query"])))
-    if hasattr(store, "answer") and isinstance(hits, list) and request["code"] in str(hits[:1]):
+    hits = seen["search"] = jsonify(settled(store.search(sentinel["query"])))
+    if hasattr(store, "answer") and isinstance(hits, list) and sentinel["code"] in str(hits[:1]):
         yield "answer"
-        seen["answer"] = jsonify(settled(store.answer(request["query"], hits)))
+        seen["answer"] = jsonify(settled(store.answer(sentinel["query"], hits)))
 
 
 def _load(store: Any, key: str) -> Any:
