@@ -1,25 +1,23 @@
 """`scan`: the vendor API that the user's code uses, checked against the real package."""
 
 import ast
-import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-
-import yaml
 
 from ledger.actions.running import in_parallel, open_world, tasks_for
 from ledger.claims.workspace import Workspace
+from ledger.judge.bindings import Meaning
 from ledger.judge.usage import Use, uses_in
-from ledger.model.claim import Claim, Probe
+from ledger.model.claim import Claim
 from ledger.model.errors import CannotCheck, LedgerError
 from ledger.model.files import MOST_BYTES, files_under
+from ledger.model.lookup import Lookup
 from ledger.model.observation import Result
 from ledger.model.outcome import Judgement, Outcome
-from ledger.model.values import Record, compact, digest
-from ledger.probes import KINDS
-from ledger.publish.progress import Progress
-from ledger.publish.scans import Checked, Scan
+from ledger.model.progress import Progress
+from ledger.model.reports.scan import Checked, Scan
+from ledger.model.values import Record
 from ledger.subjects.subject import Subject
 
 _NOT_SOURCE = ("node_modules", "site-packages", "__pycache__")
@@ -36,12 +34,11 @@ def scan(paths: Sequence[str], setup: Record, progress: Progress) -> Scan:
         raise LedgerError(scrub(str(failure))) from failure
     found, unread = _read(paths, prefixes)
     results: dict[str, Result] = {}
-    claims = {_id(use): base.changed({"id": _id(use), "probe": [_probe(use)]}) for _, use in found}
+    claims = claims_for([use for _, use in found], base)
     with progress.counting(len(claims), "names"):
-        tasks = tasks_for(list(claims.values()), world, scrub)
+        tasks = tasks_for(claims, world, scrub)
         in_parallel(tasks, world, None, lambda r: results.update({r.claim.id: r}), progress.show)
-    subject.prepare(_kind_question(use.meaning.made_by) for _, use in found if use.meaning.made_by)
-    checked = (_weigh(file, use, results[_id(use)], subject) for file, use in found)
+    checked = (weigh(file, use, results) for file, use in found)
     return Scan(subject.title, list(dict.fromkeys(filter(None, checked))), unread)
 
 
@@ -80,73 +77,50 @@ def _python_files(paths: Sequence[str]) -> Iterator[Path]:
     return (f for f in files_under(paths, passes_over) if f.suffix == ".py" or f in named)
 
 
-def _probe(use: Use) -> Record:
-    dotted = use.meaning.dotted
-    return {"parameter": dotted, "name": use.keyword} if use.keyword else {"attribute": dotted}
+def claims_for(uses: Iterable[Use], base: Claim) -> list[Claim]:
+    """A claim for each name and keyword that is used, and for each name that made an object."""
+    wanted: list[tuple[str, str | None]] = []
+    for use in uses:
+        wanted.append((use.meaning.dotted, use.keyword))
+        if use.meaning.made_by:
+            wanted.append((use.meaning.made_by, None))
+    claims = []
+    for name, keyword in dict.fromkeys(wanted):
+        probe = {"parameter": name, "name": keyword} if keyword else {"attribute": name}
+        claims.append(base.changed({"id": _claim_id(name, keyword), "probe": [probe]}))
+    return claims
 
 
-def _id(use: Use) -> str:
-    return compact(_probe(use))
+def _claim_id(name: str, keyword: str | None = None) -> str:
+    return f"{name}({keyword}=)" if keyword else name
 
 
-def _kind_question(name: str) -> Record:
-    return {"ask": "attribute", "target": name, "value": False}
-
-
-def _weigh(file: str, use: Use, result: Result, subject: Subject) -> Checked | None:
+def weigh(file: str, use: Use, results: Mapping[str, Result]) -> Checked | None:
     """What the probe's answer means for this use. None where the use is not about the vendor."""
-
-    def kind_of(name: str) -> str | None:
-        kind: str | None = subject.inspect(_kind_question(name)).get("type")
-        return kind
-
-    meaning, probe = use.meaning, _probe(use)
-    if meaning.made_by and kind_of(meaning.made_by) != "class":
+    meaning = use.meaning
+    if meaning.made_by and not _is_class(results[_claim_id(meaning.made_by)].lookup):
         return None
-    ask = KINDS[next(iter(probe))].question
-    assert ask
-    reply = subject.inspect(ask(Probe.of(probe)))
-    if reply["status"] != "found" and use.keyword:
-        return None  # The name itself is reported.
-    if reply["status"] == "absent":
-        probe = {"attribute": f"{reply['holder']}.{reply['name']}"}
+    result = results[_claim_id(meaning.dotted, use.keyword)]
+    if use.keyword and result.lookup is None:
+        return None  # The function was not found, which its own use reports.
+    lookup = result.lookup or Lookup()
     judgement = Judgement(result.outcome, result.reason)
-    if result.outcome is Outcome.FAIL or (result.outcome is Outcome.ERROR and meaning.guarded):
-        on_object = reply["status"] == "absent" and (
-            meaning.made_by or kind_of(reply["holder"]) not in ("module", "class")
-        )
-        doubts = {
-            "the code is ready for that, or does not run this": meaning.guarded,
-            "an object may gain attributes at run time": on_object,
-            "a decorator or a custom signature may accept it": reply.get("disguised"),
-        }
-        if doubt := next(filter(doubts.get, doubts), None):
-            judgement = Judgement(Outcome.INCONCLUSIVE, f"{result.reason}; but {doubt}")
-    return Checked(Probe.of(probe).target, use.keyword, file, use.line, judgement)
+    is_bad = result.outcome is Outcome.FAIL or (result.outcome is Outcome.ERROR and meaning.guarded)
+    if is_bad and (doubt := _doubt(meaning, lookup)):
+        judgement = Judgement(Outcome.INCONCLUSIVE, f"{result.reason}; but {doubt}")
+    return Checked(lookup.missing or meaning.dotted, use.keyword, file, use.line, judgement)
 
 
-def write_claims(done: Scan, setup: Record, path: Path) -> int:
-    """Saves what was decided, each as it is expected to stay. Returns how many claims that is."""
-    claims: dict[str, Record] = {}
-    decided = {
-        use.name: use
-        for use in reversed(done.uses)
-        if use.judgement.outcome in (Outcome.PASS, Outcome.FAIL)
-    }
-    for name, use in sorted(decided.items()):
-        slug = re.sub(r"[^a-z0-9._]+", "-", f"uses-{name.lower()}").strip("-")[:110]
-        claims[slug + (f"-{digest(name)[:6]}" if slug in claims else "")] = {
-            "says": f"{use.target} takes {use.keyword}."
-            if use.keyword
-            else f"There is {use.target}.",
-            "probe": {"parameter": use.target, "name": use.keyword}
-            if use.keyword
-            else {"attribute": use.target},
-            **({"expect": "FAIL"} if use.judgement.outcome is Outcome.FAIL else {}),
-        }
-    listed = [{"id": name, **claim} for name, claim in claims.items()]
-    document = {**setup, "source": {"by": "self"}, "tags": ["scanned"], "claims": listed}
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("x", encoding="utf-8") as file:
-        yaml.safe_dump(document, file, sort_keys=False, allow_unicode=True)
-    return len(listed)
+def _is_class(lookup: Lookup | None) -> bool:
+    return lookup is not None and not lookup.missing and lookup.type == "class"
+
+
+def _doubt(meaning: Meaning, lookup: Lookup) -> str | None:
+    """Why the user's code may work all the same."""
+    if meaning.guarded:
+        return "the code is ready for that, or does not run this"
+    if lookup.missing and (meaning.made_by or lookup.type not in ("module", "class")):
+        return "an object may gain attributes at run time"
+    if lookup.disguised:
+        return "a decorator or a custom signature may accept it"
+    return None

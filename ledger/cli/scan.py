@@ -29,8 +29,9 @@ def scan(
     """Check the vendor API that your code uses, without running your code."""
     from pathlib import Path
 
-    from ledger.actions.scan import scan, write_claims
+    from ledger.actions.scan import scan
     from ledger.claims.keys import read_options
+    from ledger.claims.writing import write_claims
     from ledger.publish.scans import scan_json, scan_text
 
     if write and Path(write).exists():

@@ -1,21 +1,21 @@
 """`attribute`: whether a name can be imported or reached, and its value."""
 
-from ledger.judge.verdicts import has_matcher
 from ledger.model.claim import Claim, Probe
 from ledger.model.lookup import Lookup
 from ledger.model.observation import Observation, Presence, Seen, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.replies import AttributeFound
 from ledger.model.requests import AttributeQuestion
-from ledger.model.values import Record, brief
+from ledger.model.values import brief
 from ledger.probes import options, replies
 from ledger.probes.kind import Kind
+from ledger.probes.snippets import Inputs
 from ledger.subjects.subject import Subject
 
 
 def question(probe: Probe) -> AttributeQuestion:
-    wanted = tuple(options.attributes_wanted(probe))
-    return AttributeQuestion(probe.target, has_matcher(probe.options), wanted)
+    wanted = tuple(options.attributes_wanted(probe.matchers))
+    return AttributeQuestion(probe.target, probe.matchers.judges_value, wanted)
 
 
 def observe(probe: Probe, subject: Subject) -> Observation:
@@ -30,7 +30,7 @@ def observe(probe: Probe, subject: Subject) -> Observation:
     return Presence(True, f"{found} ({reply.type})", no_value, lookup)
 
 
-def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
+def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
     return f"show(lambda: find({probe.target!r}))"
 
 

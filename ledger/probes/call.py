@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
+from msgspec import Struct
+
 from ledger.judge.excerpts import LONGEST_TEXT
-from ledger.judge.verdicts import has_matcher
 from ledger.model.claim import Claim, Probe
 from ledger.model.concealing import OwnRecord
 from ledger.model.errors import Broken
@@ -11,9 +12,10 @@ from ledger.model.observation import Decided, Issued, Observation, Raised, Seen,
 from ledger.model.outcome import Basis, Judgement, Outcome
 from ledger.model.replies import CallEnded, Returned, Threw, Unreadable
 from ledger.model.requests import CallRequest, WarningsWatched
-from ledger.model.values import Record, brief, clip, typed
+from ledger.model.values import Json, brief, clip, typed
 from ledger.probes import options, replies
 from ledger.probes.kind import Kind
+from ledger.probes.snippets import Inputs
 from ledger.subjects.subject import Subject
 
 _MOST_WARNINGS_SHOWN = 20
@@ -25,9 +27,14 @@ _WATCHED = """def watched(function):
 """
 
 
+class CallOptions(Struct):
+    args: list[Json] = []
+    kwargs: dict[str, Json] = {}
+
+
 def arguments(probe: Probe) -> tuple[list[object], dict[str, object]]:
-    kwargs = probe.options.get("kwargs", {})
-    return typed(probe.options.get("args", [])), {k: typed(v) for k, v in kwargs.items()}
+    written = options.own(probe, CallOptions)
+    return typed(written.args), {name: typed(value) for name, value in written.kwargs.items()}
 
 
 def spelled(function: str, probe: Probe) -> str:
@@ -38,23 +45,23 @@ def spelled(function: str, probe: Probe) -> str:
 
 
 def request(probe: Probe, subject: Subject, target: str, script: str | None = None) -> CallRequest:
-    named = (probe.options.get(key, ()) for key in ("raises", "fails_on", "warns"))
+    matchers = probe.matchers
     return CallRequest(
         target=target,
         script=script,
         arguments=ascii(arguments(probe)),
-        exceptions=[name for names in named for name in names],
+        exceptions=[*matchers.raises, *matchers.fails_on, *matchers.warns],
         warnings=_warnings_to_watch(probe),
-        attributes=options.attributes_wanted(probe),
+        attributes=options.attributes_wanted(probe.matchers),
         own=[str(path) for path in subject.modules()],
     )
 
 
 def _warnings_to_watch(probe: Probe) -> WarningsWatched:
     """Watching changes the filters, so it is done only for a probe that may be about a warning."""
-    if "warns" in probe.options:
+    if probe.matchers.warns:
         return "all"
-    if any("Warn" in name or "Deprecat" in name for name in probe.options.get("raises", ())):
+    if any("Warn" in name or "Deprecat" in name for name in probe.matchers.raises):
         return "unless errors"
     return None
 
@@ -78,7 +85,7 @@ def with_warnings(observation: Seen | Raised, reply: CallEnded, call: str) -> Ob
 
 def shown_call(function: str, probe: Probe) -> str:
     """The lines of a reproduction that call what the expression `function` gives."""
-    if "warns" in probe.options:
+    if probe.matchers.warns:
         return f"{_WATCHED}show(lambda: {spelled(f'watched({function})', probe)})"
     return f"show(lambda: {spelled(function, probe)})"
 
@@ -92,15 +99,15 @@ def observe(probe: Probe, subject: Subject) -> Observation:
     if not isinstance(reply, Returned | Unreadable):
         return replies.unobserved(reply, subject)
     value = reply.value.decoded() if isinstance(reply, Returned) else "<no JSON form>"
-    needs_value = has_matcher(probe.options) or "raises" in probe.options
-    if not needs_value and "warns" not in probe.options:
+    needs_value = probe.matchers.judges_value or bool(probe.matchers.raises)
+    if not needs_value and not probe.matchers.warns:
         return Decided(Judgement(Outcome.PASS, f"{call} returned {brief(value)}"), value)
     if needs_value and isinstance(reply, Unreadable):
         raise Broken(f"what {call} returned cannot be read: {reply.reason}")
     return with_warnings(Seen(f"the result of {call}", value), reply, call)
 
 
-def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
+def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
     return shown_call(f"find({probe.target!r})", probe)
 
 

@@ -11,9 +11,10 @@ from ledger.model.errors import Broken
 from ledger.model.observation import Observation, Seen, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.text import NotText, decode_script
-from ledger.model.values import Record, count
+from ledger.model.values import count
 from ledger.probes import options, snippets
 from ledger.probes.kind import Kind
+from ledger.probes.snippets import Inputs
 from ledger.subjects.subject import Subject
 
 MOST_HITS = 20
@@ -28,7 +29,7 @@ def observe(probe: Probe, subject: Subject) -> Observation:
     found = (
         OwnRecord(file=name, line=number, text=line)
         for name, text in sources.items()
-        for number, line in lines_sought(text, probe.options)
+        for number, line in lines_sought(text, probe.matchers)
     )
     hits = list(islice(found, MOST_HITS))
     where = f"{hits[0]['file']}:{hits[0]['line']}" if hits else count(len(sources), "file")
@@ -61,8 +62,8 @@ def _text(file: Path) -> str:
         raise Broken(f"{file.name} {error}") from None
 
 
-def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
-    path, words = probe.target.replace(".", "/"), snippets.sought(probe.options)
+def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
+    path, words = probe.target.replace(".", "/"), snippets.sought(probe.matchers)
     return (
         f"base = next(pathlib.Path('venv').glob('lib/*/site-packages')) / {path!r}\n"
         "files = sorted([*base.rglob('*.py'), *base.rglob('*.pyi')])\n"

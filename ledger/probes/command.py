@@ -6,19 +6,21 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from ledger.judge.verdicts import has_matcher, judge
+from ledger.judge.verdicts import judge
 from ledger.model.claim import Claim, Probe
 from ledger.model.concealing import OwnRecord
 from ledger.model.errors import Broken
+from ledger.model.matchers import Matchers
 from ledger.model.observation import Decided, Observation, Seen, Undecided
 from ledger.model.outcome import Basis, Judgement, Outcome
 from ledger.model.replies import Exited
 from ledger.model.requests import CommandRequest
 from ledger.model.shapes import ListOf, Text
-from ledger.model.values import NUMBER, Json, Record, clip, spelling
+from ledger.model.values import NUMBER, Json, clip, spelling
 from ledger.probes import hidden_files, options, replies
 from ledger.probes.command_run import Run
 from ledger.probes.kind import Kind
+from ledger.probes.snippets import Inputs
 from ledger.subjects.subject import Subject
 
 # What Python, a shell and the dynamic loader say when they cannot start a program.
@@ -27,7 +29,6 @@ _NOT_STARTED = re.compile(
     r"|error while loading shared libraries.*",
     re.MULTILINE,
 )
-_TEXT_MATCHERS = {"equals", "contains", "lacks", "matches", "figure"}
 _MEANT_TO_FAIL = "If it is meant to fail, judge `path: exit_code`."
 
 
@@ -44,7 +45,7 @@ def observe(probe: Probe, subject: Subject) -> Observation:
         return _after_failure(run, probe, observation)
     # A program may pass over a missing file in silence, and then has nothing to say about it.
     unseen = list(hidden_files.named(run))
-    if unseen and ("lacks" in probe.options or _outcome(observation, probe) is not Outcome.PASS):
+    if unseen and (probe.matchers.lacks or _outcome(observation, probe) is not Outcome.PASS):
         hidden_files.refuse(unseen, run.name)
     return observation
 
@@ -54,25 +55,27 @@ def _shown(run: Run, probe: Probe) -> Observation:
     result = OwnRecord(exit_code=run.exit_code, stdout=run.stdout, stderr=run.stderr)
     with suppress(ValueError):
         result["json"] = json.loads(run.stdout)
-    if not has_matcher(probe.options):
+    if not probe.matchers.judges_value:
         outcome = Outcome.FAIL if run.exit_code else Outcome.PASS
         return Decided(Judgement(outcome, run.ending), result)
-    path, matchers = probe.options.get("path"), probe.options.keys() & _TEXT_MATCHERS
-    wanted = probe.options.get("equals", "")
-    if path in ("stdout", "stderr") and "equals" in matchers:
-        result[path] = _as_typed(result[path], wanted)
-    if path or not matchers or _looks_at_exit_code(probe):
+    matchers = probe.matchers
+    path, equals = matchers.path, matchers.equals
+    if equals and path in ("stdout", "stderr"):
+        result[path] = _as_typed(result[path], equals.literal)
+    searches = matchers.contains or matchers.lacks or matchers.matches or matchers.figure
+    if path or not (equals or searches) or _looks_at_exit_code(probe):
         return Seen(f"the result of {run.name}", result)
     label = f"the output of {run.name}"
-    if "equals" not in matchers:
+    if not equals:
         return Seen(label, run.output, result)
+    wanted = equals.literal
     if not _is_text_or_number(wanted):
         if "json" not in result:
             return Undecided(f"{label} is not JSON; to compare it as text, put `equals` in quotes")
         return Seen(label, result["json"], result)
     # A warning beside the right answer does not make it wrong.
     answer = Seen(label, _as_typed(run.stdout, wanted), result)
-    if matchers == {"equals"} and run.stdout and _outcome(answer, probe) is Outcome.PASS:
+    if not searches and run.stdout and _outcome(answer, probe) is Outcome.PASS:
         return answer
     return Seen(label, _as_typed(run.output, wanted), result)
 
@@ -95,7 +98,7 @@ def _after_failure(run: Run, probe: Probe, observation: Observation) -> Observat
         if isinstance(observation, Seen) and _outcome(observation, probe) is not Outcome.PASS:
             return replace(observation, remark=f" ({ending.replace(run.name, 'it', 1)})")
         return observation
-    if "fails_on" in probe.options and (exception := run.exception()):
+    if probe.matchers.fails_on and (exception := run.exception()):
         raised = replies.raised(exception, run.subject, run.name)
         if _outcome(raised, probe) is Outcome.FAIL:
             return raised
@@ -108,8 +111,8 @@ def _after_failure(run: Run, probe: Probe, observation: Observation) -> Observat
 def _is_proven(run: Run, probe: Probe, observation: Observation) -> bool:
     """Words in a failed command's output are there. Others might have come, had it gone on."""
     outcome = _outcome(observation, probe)
-    if "lacks" in probe.options:
-        alone = {key: probe.options[key] for key in ("path", "lacks") if key in probe.options}
+    if probe.matchers.lacks:
+        alone = Matchers(path=probe.matchers.path, lacks=probe.matchers.lacks)
         if judge(observation, alone).outcome is Outcome.FAIL:
             return True
         if outcome is not Outcome.FAIL:
@@ -117,18 +120,18 @@ def _is_proven(run: Run, probe: Probe, observation: Observation) -> bool:
     if outcome is Outcome.PASS or run.is_the_packages_doing():
         return True
     # JSON that parses was written to its end, as by a linter that exits with 1 on a finding.
-    reads_json = probe.options.get("path", "").startswith("json")
+    reads_json = (probe.matchers.path or "").startswith("json")
     return reads_json and outcome is not Outcome.INCONCLUSIVE
 
 
 def _outcome(observation: Observation, probe: Probe) -> Outcome:
-    return judge(observation, probe.options).outcome
+    return judge(observation, probe.matchers).outcome
 
 
 def _looks_at_exit_code(probe: Probe) -> bool:
-    if path := probe.options.get("path"):
+    if path := probe.matchers.path:
         return bool(re.search(r"(?<![\w.])exit_code\b", path))
-    whole = probe.options.get("equals")
+    whole = probe.matchers.equals and probe.matchers.equals.literal
     return isinstance(whole, dict) and "exit_code" in whole
 
 
@@ -159,7 +162,7 @@ def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
         yield "`command` is not run by a shell. Write a list, as in [python, --version]."
 
 
-def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
+def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
     return f"print('exit code', subprocess.run({probe.target!r}).returncode)"
 
 

@@ -3,19 +3,25 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from msgspec import Struct, field
+
 from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Observation, Presence, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.shapes import Text
-from ledger.model.values import Record
 from ledger.probes import options
 from ledger.probes.kind import Kind
+from ledger.probes.snippets import Inputs
 from ledger.subjects.backports import likely_backport
 from ledger.subjects.subject import Subject
 
 
+class CommitOptions(Struct):
+    ref: str | None = field(default=None, name="in")
+
+
 def observe(probe: Probe, subject: Subject) -> Observation:
-    ref = probe.options.get("in") or subject.claim.ref
+    ref = options.own(probe, CommitOptions).ref or subject.claim.ref
     repository, tip = subject.commit(ref)
     if not (commit := repository.find(probe.target)):
         if repository.shallow:
@@ -41,8 +47,8 @@ def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
         yield "`commit` is looked for in a repository. Add `repo`."
 
 
-def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
-    ref = probe.options.get("in") or claim.ref or "HEAD"
+def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
+    ref = options.own(probe, CommitOptions).ref or claim.ref or "HEAD"
     arguments = (
         claim.repo,
         "merge-base",

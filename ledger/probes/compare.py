@@ -9,16 +9,18 @@ from ledger.model.claim import Claim, Probe
 from ledger.model.errors import Broken
 from ledger.model.observation import Observation, Undecided
 from ledger.model.outcome import Basis
+from ledger.model.probe_options import Side
 from ledger.model.shapes import Choice, ListOf, MapOf, Number, Struct, Text
-from ledger.model.values import Record, compact, did_you_mean
+from ledger.model.values import compact, did_you_mean
 from ledger.probes import options, snippets
 from ledger.probes.kind import Kind
 from ledger.probes.results import ROW_OPTIONS
+from ledger.probes.snippets import Inputs
 from ledger.subjects.locations import open_location
 from ledger.subjects.subject import Subject
 
 if TYPE_CHECKING:
-    from ledger.judge.comparisons import Side
+    from ledger.judge.comparisons import ScoredSide
 
 MOST_ROWS = 1_000_000
 _TEST = """gaps = [a[key] - b[key] for key in a if a[key] != b[key]]
@@ -30,34 +32,41 @@ elif len(gaps) > 1:
 
 
 def observe(probe: Probe, subject: Subject) -> Observation:
-    from ledger.judge.comparisons import compare, unfairness
+    from ledger.judge.comparisons import compare
     from ledger.judge.rows import Unusable
 
-    rule, shared = probe.options["rule"], subject.claim.own_conditions
-    a, b = probe.target["a"], probe.target["b"]
     # Before a row is read, so that no figure of an unfair comparison exists to be quoted.
-    if unfair := unfairness(shared | a["conditions"], shared | b["conditions"], rule):
+    if unfair := _unfairness(probe, subject.claim):
         return Undecided(unfair)
+    comparison = probe.comparison
     try:
-        return compare(_read(a, subject), _read(b, subject), rule)
+        return compare(_read(comparison.a, subject), _read(comparison.b, subject), comparison.rule)
     except Unusable as problem:
         return Undecided(f"the sides cannot be compared: {problem}")
 
 
-def _read(side: Record, subject: Subject) -> "Side":
+def _unfairness(probe: Probe, claim: Claim) -> str | None:
+    from ledger.judge.comparisons import unfairness
+
+    a, b = ({**claim.own_conditions, **side.conditions} for side in probe.comparison.sides)
+    return unfairness(a, b, probe.comparison.rule)
+
+
+def _read(side: Side, subject: Subject) -> "ScoredSide":
     from ledger.judge import metrics
-    from ledger.judge.comparisons import Side
+    from ledger.judge.comparisons import ScoredSide
     from ledger.judge.paths import picker
     from ledger.judge.rows import Unusable, read_rows, value_at
     from ledger.judge.spreadsheets import PassedOver
 
-    name, metric = side["results"], side.get("metric", "mean")
-    take_key, take_value = picker(side["key"]), picker(side["path"])
+    name, metric = side.results, side.rows.metric
+    take_key, take_value = picker(side.key), picker(side.path)
     places: dict[str, str] = {}
     values, passed_over = [], PassedOver()
     try:
         with open_location(subject, name) as stream:
-            for place, row in islice(read_rows(stream, name, side, passed_over), MOST_ROWS + 1):
+            rows = read_rows(stream, name, side.rows, passed_over)
+            for place, row in islice(rows, MOST_ROWS + 1):
                 key = value_at(place, take_key, row)
                 if key is None:
                     raise Unusable(f"{place} has no value for its key")
@@ -73,8 +82,7 @@ def _read(side: Record, subject: Subject) -> "Side":
         if metrics.is_of_ranks(metric):
             ranks = [metrics.rank(*value) for value in values]
             scores = [metrics.score(metric, rank) for rank in ranks]
-            found = metrics.of_ranks(metric, Counter(ranks))
-            remark = f" ({found.remark.rpartition('; ')[2]})"
+            remark = f" ({metrics.of_ranks(metric, Counter(ranks)).misses})"
         else:
             scores = list(metrics.numbers(values))
     except Unusable as problem:
@@ -82,36 +90,32 @@ def _read(side: Record, subject: Subject) -> "Side":
     if passed_over.remark:
         remark += f" ({passed_over.remark})"
     paired = zip(places.items(), scores, strict=True)
-    return Side({key: (place, score) for (key, place), score in paired}, remark)
+    return ScoredSide({key: (place, score) for (key, place), score in paired}, remark)
 
 
 def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
-    sides = list(probe.target.values())
-    stated = {name for side in sides for name in side["conditions"]}
+    sides = probe.comparison.sides
+    stated = {name for side in sides for name in side.conditions}
     for side in sides:
-        yield from options.needs_file(side["results"], claim)
-        if not side["conditions"]:
+        yield from options.needs_file(side.results, claim)
+        if not side.conditions:
             yield "a figure means nothing without its conditions. Give each side some."
-    for name in set(probe.options["rule"].get("varies", ())) - stated:
+    for name in set(probe.comparison.rule.varies) - stated:
         yield f'`varies` names "{name}", which neither side states.{did_you_mean(name, stated)}'
-    metrics = {side.get("metric", "mean") for side in sides}
+    metrics = {side.rows.metric for side in sides}
     if len(metrics) > 1 or not metrics.pop().startswith(("mean", "mrr", "recall")):
         yield "rows are compared by mean, mrr or recall@K. Give both sides the same one."
 
 
-def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
-    from ledger.judge.comparisons import unfairness
-
-    lines = [
-        f"{name} = {{str(jmespath.search({side['key']!r}, row)): "
-        f"{snippets.score(side.get('metric', 'mean'), side['path'])} "
-        f"for row in {snippets.rows(side['results'], side, claim, read)}}}"
-        for name, side in probe.target.items()
-    ]
-    shared = claim.own_conditions
-    conditions = [shared | side["conditions"] for side in probe.target.values()]
-    if unfair := unfairness(conditions[0], conditions[1], probe.options["rule"]):
+def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
+    if unfair := _unfairness(probe, claim):
         return f"print({unfair!r})"
+    lines = [
+        f"{name} = {{str(jmespath.search({side.key!r}, row)): "
+        f"{snippets.score(side.rows.metric, side.path)} "
+        f"for row in {snippets.rows(side.results, side.rows, claim, read)}}}"
+        for name, side in zip("ab", probe.comparison.sides, strict=True)
+    ]
     return "\n".join([*lines, _TEST])
 
 
@@ -139,7 +143,7 @@ KIND = Kind(
     options={"rule": _RULE},
     required=("rule",),
     mistakes=mistakes,
-    locations=lambda probe: [side["results"] for side in probe.target.values()],
+    locations=lambda probe: [side.results for side in probe.comparison.sides],
     uses_package=False,
     reproduce=reproduce,
     observe=observe,

@@ -5,9 +5,9 @@ from ledger.model.observation import Observation, Seen
 from ledger.model.outcome import Basis
 from ledger.model.replies import DocstringFound
 from ledger.model.requests import DocstringQuestion
-from ledger.model.values import Record
 from ledger.probes import options, replies
 from ledger.probes.kind import Kind
+from ledger.probes.snippets import Inputs
 from ledger.subjects.subject import Subject
 
 
@@ -22,7 +22,7 @@ def observe(probe: Probe, subject: Subject) -> Observation:
     return Seen(f"the docstring of {probe.target}", reply.text)
 
 
-def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
+def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
     return f"print(inspect.getdoc(find({probe.target!r})))"
 
 

@@ -6,14 +6,15 @@ from ledger.model.outcome import Basis
 from ledger.model.replies import FieldsFound
 from ledger.model.requests import FieldQuestion
 from ledger.model.shapes import Text
-from ledger.model.values import Record, clip
+from ledger.model.values import clip
 from ledger.probes import options, replies
 from ledger.probes.kind import Kind
+from ledger.probes.snippets import Inputs
 from ledger.subjects.subject import Subject
 
 
 def question(probe: Probe) -> FieldQuestion:
-    return FieldQuestion(probe.target, probe.options["name"])
+    return FieldQuestion(probe.target, options.own(probe, options.MemberOptions).name)
 
 
 def observe(probe: Probe, subject: Subject) -> Observation:
@@ -30,7 +31,7 @@ def observe(probe: Probe, subject: Subject) -> Observation:
     return Presence(False, f"{target} has no field {name} (fields: {fields})")
 
 
-def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
+def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
     holders = "dataclass_fields attrs_attrs struct_fields fields annotations slots"
     names = ["model_fields", "_fields", *(f"__{name}__" for name in holders.split())]
     declared = f"next(filter(None, (getattr(find({probe.target!r}), n, 0) for n in {names})), [])"

@@ -4,16 +4,17 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from ledger.judge.verdicts import has_matcher, judge
+from ledger.judge.verdicts import judge
 from ledger.model.claim import Claim, Probe
 from ledger.model.errors import Broken, NoWheel
 from ledger.model.observation import Observation, Passages, Presence, Reading, Seen, Undecided
 from ledger.model.outcome import Basis, Outcome
 from ledger.model.shapes import Text
 from ledger.model.text import NotText, decode, decode_script
-from ledger.model.values import Record, count, did_you_mean
+from ledger.model.values import count, did_you_mean
 from ledger.probes import options, snippets
 from ledger.probes.kind import Kind
+from ledger.probes.snippets import Inputs
 from ledger.subjects import wheels
 from ledger.subjects.releases import ReleaseFile
 from ledger.subjects.subject import Subject
@@ -34,7 +35,7 @@ def observe(probe: Probe, subject: Subject) -> Observation:
         path = subject.world.downloads.fetch(wheel.url, wheel.sha256)
         with wheels.open_wheel(path, wheel.name) as archive:
             seen = _look_in(archive, probe, title)
-        firsts.setdefault(judge(seen, probe.options).outcome, (wheel.name, seen))
+        firsts.setdefault(judge(seen, probe.matchers).outcome, (wheel.name, seen))
     cited = " ".join(name for name, _ in firsts.values())
     subject.note(Reading(f"wheels for {probe.target}", cited, keeps=None))
     if len(firsts) > 1:
@@ -64,7 +65,7 @@ def _look_in(archive: zipfile.ZipFile, probe: Probe, title: str) -> Observation:
     found = [file for file in files if _is_named(file, probe.target)]
     if not found:
         return _missing(files, probe, title)
-    if has_matcher(probe.options) and probe.options.get("exists", True):
+    if probe.matchers.judges_value and probe.matchers.expects_presence:
         return _texts(archive, found, probe.target, title)
     others = f" and {count(len(found) - 1, 'other file')}" if len(found) > 1 else ""
     return Presence(True, f"{title} installs {found[0].path}{others}")
@@ -81,7 +82,7 @@ def _missing(files: Sequence[InstalledFile], probe: Probe, title: str) -> Observ
     similar = did_you_mean(target, [file.path for file in files[:5000]])
     reason = f"{title} does not install {target}.{similar}"
     # Words that are not in a file which is not there neither prove nor refute anything.
-    if "lacks" in probe.options and "exists" not in probe.options:
+    if probe.matchers.lacks and probe.matchers.exists is None:
         return Undecided(reason)
     return Presence(False, reason)
 
@@ -135,8 +136,8 @@ def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
         yield "`file` is read from a release. Add `package`."
 
 
-def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
-    words = snippets.sought(probe.options) if has_matcher(probe.options) else None
+def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
+    words = snippets.sought(probe.matchers) if probe.matchers.judges_value else None
     return "\n".join(
         f"from_wheel({wheel!r}, {probe.target!r}, {words!r})"
         for wheel in read.get(f"wheels for {probe.target}", "").split()

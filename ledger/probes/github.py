@@ -10,9 +10,9 @@ from ledger.model.observation import USUAL_SHELF_DAYS, Observation, Reading, See
 from ledger.model.outcome import Basis
 from ledger.model.refs import parse_ref
 from ledger.model.shapes import Choice, Text
-from ledger.model.values import Record
 from ledger.probes import options
 from ledger.probes.kind import Kind
+from ledger.probes.snippets import Inputs
 from ledger.subjects.subject import Subject
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ _STATES = {"pull_request": ("open", "merged", "closed"), "issue": ("open", "clos
 
 
 def observe_pull_request(probe: Probe, subject: Subject) -> Observation:
-    needs_closer = "closed_by" in str(probe.options)
+    needs_closer = "closed_by" in repr(probe.matchers)
     item = _github(subject).pull_request(probe.target, needs_closer=needs_closer)
     return _seen(probe.target, item, subject)
 
@@ -48,12 +48,12 @@ def _seen(ref: str, item: "Item", subject: Subject) -> Seen:
 
 
 def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
-    states = _STATES[probe.kind]
-    if probe.options.get("path") == "state" and probe.options.get("equals", "open") not in states:
+    states, expected = _STATES[probe.kind], probe.matchers.equals
+    if probe.matchers.path == "state" and expected and expected.literal not in states:
         yield f"the state of this `{probe.kind}` can only be {', '.join(states)}. Use one of those."
 
 
-def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
+def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
     collection = "/pulls/" if probe.kind == "pull_request" else "/issues/"
     path = "/repos/" + probe.target.replace("#", collection)
     return f"print(json.dumps(github({path!r}), indent=2))"

@@ -8,8 +8,8 @@ from ledger.model.observation import Observation
 from ledger.model.outcome import Basis
 from ledger.model.requests import Question
 from ledger.model.shapes import Fields, Shape
-from ledger.model.values import Record
 from ledger.probes.options import is_in_release
+from ledger.probes.snippets import Inputs
 from ledger.subjects.subject import Subject
 
 
@@ -20,7 +20,7 @@ class Kind:
     target: Shape
     observe: Callable[[Probe, Subject], Observation]
     # Python that shows the same with no help from us, given the claim and what was read.
-    reproduce: Callable[[Probe, Claim, Record], str]
+    reproduce: Callable[[Probe, Claim, Inputs], str]
     # Its own keys and the matchers that make sense for it.
     options: Fields = field(default_factory=dict)
     required: tuple[str, ...] = ()

@@ -1,16 +1,18 @@
 """`metadata`: one header of the release, such as Requires-Python."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ledger.judge.verdicts import has_matcher, judge
+from ledger.judge.verdicts import judge
 from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Decided, Observation, Passages, Presence, Seen, Undecided
 from ledger.model.outcome import Basis, Judgement, Outcome
 from ledger.model.shapes import Text
-from ledger.model.values import Record, did_you_mean
+from ledger.model.values import did_you_mean
 from ledger.probes import options
 from ledger.probes.kind import Kind
+from ledger.probes.snippets import Inputs
 from ledger.subjects.locations import headers
 from ledger.subjects.subject import Subject
 
@@ -45,12 +47,14 @@ def observe(probe: Probe, subject: Subject) -> Observation:
         values = [body]
     if not values and (doubt := _doubt_about_absence(name, found, probe, subject)):
         return Undecided(f"there is no {label}{doubt}")
+    matchers = probe.matchers
     is_list = len(values) > 1 or name in _REPEATABLE
     seen = Seen(label, values if is_list else "".join(values))
-    if not has_matcher(probe.options) or (probe.options.get("exists") and not values):
+    if not probe.matchers.judges_value or (probe.matchers.exists and not values):
         return Presence(bool(values), f"there is {'a' if values else 'no'} {label}", seen)
     # These ask for no comparison of text.
-    if probe.options.keys() & {"path", "within", "type"} or not (is_list or name in MEANINGS):
+    is_structural = matchers.path or matchers.type or matchers.within is not None
+    if is_structural or not (is_list or name in MEANINGS):
         return seen
     return Decided(_judge(name, label, values, probe), seen.value)
 
@@ -60,7 +64,7 @@ def _doubt_about_absence(name: str, found: "Message", probe: Probe, subject: Sub
     if name not in _STANDARD:
         return f", nor is that a standard header.{did_you_mean(name, [*_STANDARD, *found.keys()])}"
     other = _ALSO_KNOWN_AS.get(name)
-    if other and other in found and has_matcher(probe.options):
+    if other and other in found and probe.matchers.judges_value:
         return f", but there is a {other}. Look at that."
     if name in ("requires-dist", "provides-extra") and _is_left_to_the_build(name, found, subject):
         return ", but it has no wheel, and building it may add one"
@@ -76,13 +80,13 @@ def _is_left_to_the_build(name: str, found: "Message", subject: Subject) -> bool
 
 
 def _judge(name: str, label: str, values: list[str], probe: Probe) -> Judgement:
-    from ledger.judge.headers import MATCHERS, judge_header
+    from ledger.judge.headers import judge_header
 
-    judgements = judge_header(name, values, probe.options)
-    if not values and name not in _COMPLETE and "lacks" in probe.options:
+    judgements = judge_header(name, values, probe.matchers)
+    if not values and name not in _COMPLETE and probe.matchers.lacks:
         judgements.append(Judgement(Outcome.INCONCLUSIVE, "is empty, so it lacks everything"))
-    others = {key: value for key, value in probe.options.items() if key not in MATCHERS}
-    if has_matcher(others):
+    others = replace(probe.matchers, equals=None, contains=None, lacks=None)
+    if others.judges_value:
         other = judge(Passages(label, tuple(values or [""])), others)
         judgements.append(Judgement(other.outcome, other.reason.removeprefix(f"{label} ")))
     outcomes = {judgement.outcome for judgement in judgements}
@@ -94,11 +98,11 @@ def _judge(name: str, label: str, values: list[str], probe: Probe) -> Judgement:
 def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
     if not claim.package:
         yield "`metadata` is read from a release. Add `package`."
-    if not has_matcher(probe.options) and "exists" not in probe.options:
+    if not probe.matchers.judges_value and probe.matchers.exists is None:
         yield "nothing judges what this `metadata` probe sees. Add `exists`, or another matcher."
 
 
-def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
+def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
     return f"print(importlib.metadata.metadata({claim.package_name!r}).get_all({probe.target!r}))"
 
 

@@ -4,9 +4,15 @@ import posixpath
 import re
 import sys
 from collections.abc import Iterator
+from typing import TypeVar
+
+from msgspec import Struct, convert
 
 from ledger.model.claim import Claim, Probe
+from ledger.model.matchers import Matchers
 from ledger.model.shapes import Fields, Flag, ListOf, Literal, MapOf, Number, Text
+
+_Options = TypeVar("_Options", bound=Struct)
 
 
 def _regular_expression(pattern: str) -> str:
@@ -87,13 +93,24 @@ CALL_OPTIONS: Fields = {
 }
 
 
-def attributes_wanted(probe: Probe) -> list[str]:
+class MemberOptions(Struct):
+    """Of `parameter` and `field`."""
+
+    name: str
+
+
+def own(probe: Probe, record: type[_Options]) -> _Options:
+    """The keys that are the kind's own, which validation has checked. Matchers are left out."""
+    return convert(probe.options, record)
+
+
+def attributes_wanted(matchers: Matchers) -> list[str]:
     """The attributes that a worker must read for the matchers, as often as each is named."""
-    names = [*probe.options.get("has_field", ()), *probe.options.get("lacks_field", ())]
-    if path := probe.options.get("path"):
+    names = [*matchers.has_field, *matchers.lacks_field]
+    if matchers.path:
         from ledger.judge.paths import field_mentions
 
-        names += field_mentions(path)
+        names += field_mentions(matchers.path)
     return names
 
 

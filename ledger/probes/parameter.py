@@ -1,6 +1,5 @@
 """`parameter`: whether a function declares a parameter, and its default."""
 
-from ledger.judge.verdicts import has_matcher
 from ledger.model.claim import Claim, Probe
 from ledger.model.lookup import Lookup
 from ledger.model.observation import Observation, Presence, Seen, Undecided
@@ -8,17 +7,17 @@ from ledger.model.outcome import Basis
 from ledger.model.replies import ParametersFound
 from ledger.model.requests import ParameterQuestion
 from ledger.model.shapes import Text
-from ledger.model.values import Record, clip
+from ledger.model.values import clip
 from ledger.probes import options, replies
 from ledger.probes.kind import Kind
+from ledger.probes.snippets import Inputs
 from ledger.subjects.subject import Subject
 
 
 def question(probe: Probe) -> ParameterQuestion:
-    wanted = tuple(options.attributes_wanted(probe))
-    return ParameterQuestion(
-        probe.target, probe.options["name"], has_matcher(probe.options), wanted
-    )
+    name = options.own(probe, options.MemberOptions).name
+    wanted = tuple(options.attributes_wanted(probe.matchers))
+    return ParameterQuestion(probe.target, name, probe.matchers.judges_value, wanted)
 
 
 def observe(probe: Probe, subject: Subject) -> Observation:
@@ -43,7 +42,7 @@ def observe(probe: Probe, subject: Subject) -> Observation:
     return Presence(True, reason, default, lookup)
 
 
-def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
+def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
     return (
         "# Format 4 leaves annotations unevaluated.\n"
         "as_text = {'annotation_format': 4} if sys.version_info >= (3, 14) else {}\n"

@@ -1,6 +1,6 @@
 """Whether the words that a claim quotes still stand where it says."""
 
-from ledger.judge.matchers import plain_words
+from ledger.judge.searching import plain_words
 from ledger.model.claim import Claim, Probe
 from ledger.model.replies import Absent, DocstringFound
 from ledger.probes import docstring, readme

@@ -13,9 +13,10 @@ from ledger.model.outcome import Basis, Judgement, Outcome
 from ledger.model.replies import ReadBack, Threw
 from ledger.model.requests import ReadbackRequest, Sentinel
 from ledger.model.shapes import Text
-from ledger.model.values import Record, brief
+from ledger.model.values import brief
 from ledger.probes import options, replies
 from ledger.probes.kind import Kind
+from ledger.probes.snippets import Inputs
 from ledger.subjects.subject import Subject
 
 # Saved before and after the sentinel, longer and shorter, earlier and later in the alphabet: so
@@ -83,7 +84,7 @@ def _loss(seen: ReadBack, sentinel: Sentinel) -> tuple[str, str] | None:
     return None
 
 
-def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
+def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
     sentinel = new_sentinel(random.Random(claim.id))
     return f"""store = runpy.run_path({probe.target!r})
 for key, text in {sentinel.records!r}:

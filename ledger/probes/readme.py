@@ -3,16 +3,17 @@
 import re
 from typing import TYPE_CHECKING
 
-from ledger.judge.matchers import words_sought
 from ledger.model.claim import Claim, Probe
 from ledger.model.errors import Broken
+from ledger.model.matchers import words_of
 from ledger.model.observation import Observation, Passages, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.shapes import Fields, Text
 from ledger.model.text import WINDOWS, NotText, decode, encoding_of
-from ledger.model.values import Record, fold
+from ledger.model.values import fold
 from ledger.probes import options, snippets
 from ledger.probes.kind import Kind
+from ledger.probes.snippets import Inputs
 from ledger.subjects.locations import headers, open_location
 from ledger.subjects.subject import Subject
 
@@ -43,16 +44,18 @@ def observe(probe: Probe, subject: Subject) -> Observation:
         document = render(text, probe.target, subject)
     name = f"the description of {subject.title}" if probe.target == "package" else probe.target
     try:
-        places = document.places(probe.options)
+        places = document.places(probe.narrowing)
     except NotFound as absent:
         return Undecided(f"{name} {absent}")
-    where = "".join(f', {key} "{probe.options[key]}"' for key in _NARROWING if key in probe.options)
-    return Passages(f"{name}{where}," if where else name, tuple(places))
+    where = probe.narrowing.described
+    return Passages(f"{name}, {where}," if where else name, tuple(places))
 
 
 def _maybe_garbled(probe: Probe, text: str) -> str | None:
     """Words that are missing from a text whose encoding was guessed, perhaps for that reason."""
-    sought = words_sought(probe.options, "contains", "lacks", "matches", "figure")
+    matchers = probe.matchers
+    sought = [*words_of(matchers.contains), *words_of(matchers.lacks)]
+    sought += filter(None, (matchers.matches, matchers.figure))
     return next((w for w in sought if not w.isascii() and fold(w) not in fold(text)), None)
 
 
@@ -96,9 +99,9 @@ def render(text: str, declared: str, subject: Subject) -> "Document":
     return subject.world.once(("document", text, declared), parse)
 
 
-def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
+def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
     text = f"{snippets.content(probe.target, claim, read)}.decode(errors='replace')"
-    words = snippets.sought(probe.options)
+    words = snippets.sought(probe.matchers)
     return f"print(grep({probe.target!r}, {text}, {words!r}), 'matches in the source')"
 
 

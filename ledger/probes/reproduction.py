@@ -8,12 +8,14 @@ import re
 from collections.abc import Iterator, Sequence
 from shlex import quote
 
+from msgspec import convert
+
 from ledger.model.altered import AlteredClaim
 from ledger.model.claim import Claim, Probe
+from ledger.model.evidence import RecordedEnvironment
 from ledger.model.text import declared_encoding
-from ledger.model.values import Record
 from ledger.probes import KINDS
-from ledger.probes.snippets import HELPERS, TOOLS
+from ledger.probes.snippets import HELPERS, TOOLS, Inputs
 from ledger.subjects.sandbox import HASH_SEED
 
 _LITERAL = re.compile(r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\"""")
@@ -23,18 +25,21 @@ _MODULES += " os pathlib re runpy statistics subprocess sys tarfile urllib.reque
 _ISOLATION = "unset PYTHONPATH $(env | grep -o '^PYTHON[A-Z0-9_]*'{})"
 
 
-def reproduction(claim: Claim, environment: Record, read: Record) -> str:
+def reproduction(
+    claim: Claim, recorded: RecordedEnvironment | dict[str, object], read: Inputs
+) -> str:
     """`environment` and `read` are those of the entry: its pins, release and commits."""
     if isinstance(claim, AlteredClaim):
         refusal = f"This entry cannot be reproduced: {claim.why}."
         return f"(echo {quote(refusal)} >&2; exit 2)"
+    environment = convert(recorded, RecordedEnvironment)
     alone = [[probe] for probe in claim.probes if KINDS[probe.kind].runs_alone]
     together = [probe for probe in claim.probes if not KINDS[probe.kind].runs_alone]
     programs = [_program(probes, claim, read) for probes in (together, *alone) if probes]
     lines = ["(set -e", *_preparation("\n".join(programs), claim, environment, read)]
     variables = [f"{name}={quote(value)}" for name, value in claim.env.items()]
     python, opening = "venv/bin/python -I", ""
-    if "packages" in environment:
+    if environment.packages is not None:
         needed = claim.needs.variables
         spared = "".join(f" | grep -vx {name}" for name in needed if name.startswith("PYTHON"))
         lines.append(_ISOLATION.format(spared))
@@ -49,9 +54,11 @@ def reproduction(claim: Claim, environment: Record, read: Record) -> str:
     return "\n".join([*lines, ")"])
 
 
-def _preparation(source: str, claim: Claim, environment: Record, read: Record) -> Iterator[str]:
-    pins = environment.get("packages")
-    python = "python3" if pins is None else f"python{environment['python'].rpartition('.')[0]}"
+def _preparation(
+    source: str, claim: Claim, environment: RecordedEnvironment, read: Inputs
+) -> Iterator[str]:
+    pins = environment.packages
+    python = "python3" if pins is None else f"python{environment.python.rpartition('.')[0]}"
     for name in claim.needs.variables:
         yield f': "${{{name}:?must be set}}"'
     brought = claim.needs.workspace
@@ -60,7 +67,7 @@ def _preparation(source: str, claim: Claim, environment: Record, read: Record) -
     yield 'cd "$(mktemp -d)"'
     yield f'"${{PYTHON:-{python}}}" -m venv venv'
     if pins is None and "package" in read and "importlib.metadata" in source:
-        pins = [read["package"]]
+        pins = (read["package"],)
     if pins:
         yield f"venv/bin/pip install -q --no-deps {' '.join(map(quote, pins))}"
     if tools := [name for name in TOOLS if re.search(rf"(?m)^import .*\b{name}", source)]:
@@ -81,7 +88,7 @@ def _preparation(source: str, claim: Claim, environment: Record, read: Record) -
             yield f"chmod +x {quote(path)}"
 
 
-def _program(probes: Sequence[Probe], claim: Claim, read: Record) -> str:
+def _program(probes: Sequence[Probe], claim: Claim, read: Inputs) -> str:
     files = claim.needs.files
     steps = [f"download({path!r}, {file.url!r}, {file.sha256!r})" for path, file in files.items()]
     steps += [KINDS[probe.kind].reproduce(probe, claim, read) for probe in probes]

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING
 from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Observation, Seen, Undecided
 from ledger.model.outcome import Basis
+from ledger.model.probe_options import Leakage
 from ledger.model.shapes import Choice, Either, Fields, Literal, MapOf, Struct, Text
-from ledger.model.values import Json, Record, brief
+from ledger.model.values import Json, brief
 from ledger.probes import options, snippets
 from ledger.probes.kind import Kind
+from ledger.probes.snippets import Inputs
 from ledger.subjects.locations import open_location
 from ledger.subjects.subject import Subject
 
@@ -39,14 +41,15 @@ def observe(probe: Probe, subject: Subject) -> Observation:
     from ledger.judge.rows import Unusable, read_rows, value_at
     from ledger.judge.spreadsheets import PassedOver
 
-    metric, take = probe.options["metric"], picker(probe.options.get("path", "@"))
-    label = f"the {metric} of {probe.options.get('path', 'rows')}"
+    wanted = probe.row_options
+    metric, take = wanted.metric, picker(wanted.path or "@")
+    label = f"the {metric} of {wanted.path or 'rows'}"
     leaks: Counter[bool] = Counter()
     passed_over = PassedOver()
     with open_location(subject, probe.target) as stream:
-        rows = read_rows(stream, probe.target, probe.options, passed_over)
-        if "leakage" in probe.options:
-            rows = _counting_leaks(rows, probe.options["leakage"], leaks)
+        rows = read_rows(stream, probe.target, wanted, passed_over)
+        if wanted.leakage:
+            rows = _counting_leaks(rows, wanted.leakage, leaks)
         try:
             figure = recompute(metric, ((at, value_at(at, take, row)) for at, row in rows))
         except Unusable as problem:
@@ -62,12 +65,12 @@ def observe(probe: Probe, subject: Subject) -> Observation:
     return Seen(label, figure.value, details | passed_over.details, f" ({remark})")
 
 
-def _counting_leaks(rows: "Rows", paths: Record, leaks: Counter[bool]) -> "Rows":
+def _counting_leaks(rows: "Rows", paths: Leakage, leaks: Counter[bool]) -> "Rows":
     from ledger.judge.leakage import repeats
     from ledger.judge.paths import picker
     from ledger.judge.rows import Unusable, value_at
 
-    takers = picker(paths["query"]), picker(paths["indexed"])
+    takers = picker(paths.query), picker(paths.indexed)
     for place, row in rows:
         query, indexed = (value_at(place, take, row) for take in takers)
         texts: list[Json] = indexed if isinstance(indexed, list) else [indexed]
@@ -81,18 +84,18 @@ def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
     yield from options.needs_file(probe.target, claim)
     if not claim.own_conditions:
         yield "a figure means nothing without its conditions. Add `conditions`."
-    if "path" not in probe.options and probe.options["metric"] != "count":
+    if not probe.row_options.path and probe.row_options.metric != "count":
         yield "`results` needs each row's value. Add `path`."
 
 
-def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
-    metric = probe.options["metric"]
-    rows = snippets.rows(probe.target, probe.options, claim, read)
+def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
+    metric = probe.row_options.metric
+    rows = snippets.rows(probe.target, probe.row_options, claim, read)
     figure = {"count": "len(values)", "sum": "sum(values)", "median": "statistics.median(values)"}
     percentile = f"scipy.stats.scoreatpercentile(values, {metric[1:]})"
     computed = percentile if metric[0] == "p" else figure.get(metric, "sum(values) / len(values)")
     return (
-        f"values = [{snippets.score(metric, probe.options.get('path', '@'))} for row in {rows}]\n"
+        f"values = [{snippets.score(metric, probe.row_options.path or '@')} for row in {rows}]\n"
         f"print({metric!r}, {computed}, 'over', len(values), 'rows')"
     )
 

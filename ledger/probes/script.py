@@ -1,16 +1,17 @@
 """`script`: what a plain function of the user's returns, run in the claim's environment."""
 
-from ledger.judge.verdicts import has_matcher
 from ledger.model.claim import Claim, Probe
 from ledger.model.errors import Broken
+from ledger.model.matchers import Expected
 from ledger.model.observation import Decided, Observation, Seen
 from ledger.model.outcome import Basis, Judgement, Outcome
 from ledger.model.replies import Returned, Threw
 from ledger.model.shapes import Text
 from ledger.model.typed import bare
-from ledger.model.values import Record, brief, clip
+from ledger.model.values import brief, clip
 from ledger.probes import call, options, replies
 from ledger.probes.kind import Kind
+from ledger.probes.snippets import Inputs
 from ledger.subjects.subject import Subject
 
 
@@ -31,12 +32,13 @@ def observe(probe: Probe, subject: Subject) -> Observation:
     if not isinstance(reply, Returned):
         raise replies.breakage(reply)
     value = reply.value.decoded()
-    is_only_warning = "warns" in probe.options and not has_matcher(probe.options)
-    if "raises" not in probe.options and not is_only_warning:
+    matchers = probe.matchers
+    is_only_warning = matchers.warns and not matchers.judges_value
+    if not matchers.raises and not is_only_warning:
         # A forgotten `return` must neither pass nor refute.
-        if value is None and probe.options.get("equals", False) is not None:
+        if value is None and matchers.equals != Expected(None):
             raise Broken(f"{name} returned nothing; return what it saw, or True or False")
-        if not has_matcher(probe.options):
+        if not matchers.judges_value:
             if not isinstance(answer := bare(value), bool):
                 raise Broken(
                     f"{name} returned {brief(value)}; return True or False, or add a matcher"
@@ -46,7 +48,7 @@ def observe(probe: Probe, subject: Subject) -> Observation:
     return call.with_warnings(Seen(f"the result of {name}", value), reply, name)
 
 
-def reproduce(probe: Probe, claim: Claim, read: Record) -> str:
+def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
     path, function = probe.target.split("::")
     return call.shown_call(f"runpy.run_path({path!r})[{function!r}]", probe)
 

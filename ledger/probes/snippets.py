@@ -2,11 +2,15 @@
 
 import re
 from collections.abc import Mapping
+from typing import TypeAlias
 
-from ledger.judge.matchers import words_sought
 from ledger.model.claim import Claim
-from ledger.model.values import Json, Record, typed
+from ledger.model.matchers import Matchers
+from ledger.model.probe_options import RowOptions
+from ledger.model.values import typed
 
+# The fingerprint of each release, commit and file that a check read, by what it is.
+Inputs: TypeAlias = Mapping[str, str]
 # Packages that a reproduction installs for its own use, when it mentions them.
 TOOLS = ("jmespath", "scipy")
 HELPERS = {
@@ -137,7 +141,7 @@ def from_wheel(wheel, pattern, words):
 }
 
 
-def content(location: str, claim: Claim, read: Record) -> str:
+def content(location: str, claim: Claim, read: Inputs) -> str:
     """An expression for the bytes at a LOCATION, as they were."""
     scheme, _, path = location.partition(":")
     if location == "package":
@@ -151,16 +155,16 @@ def content(location: str, claim: Claim, read: Record) -> str:
     return f"pathlib.Path(os.environ['WORKSPACE'], {location!r}).read_bytes()"
 
 
-def rows(location: str, options: Mapping[str, Json], claim: Claim, read: Record) -> str:
+def rows(location: str, options: RowOptions, claim: Claim, read: Inputs) -> str:
     """An expression for the rows at a LOCATION that pass `where`."""
     from ledger.judge.paths import fields_in
 
-    where = options.get("where")
-    names = fields_in(options.get("path")) | fields_in(options.get("key"))
-    names.update(where if isinstance(where, dict) else fields_in(where))
+    where = options.where
+    names = fields_in(options.path) | fields_in(options.key)
+    names.update(where if isinstance(where, Mapping) else fields_in(where))
     data = content(location, claim, read)
-    every = f"rows_of({data}, {options.get('rows')!r}, {sorted(names)!r})"
-    if isinstance(where, dict):
+    every = f"rows_of({data}, {options.rows!r}, {sorted(names)!r})"
+    if isinstance(where, Mapping):
         return f"[row for row in {every} if all(row[k] == v for k, v in {typed(where)!r}.items())]"
     return f"[row for row in {every} if jmespath.search({where!r}, row)]" if where else every
 
@@ -175,9 +179,8 @@ def score(metric: str, path: str) -> str:
     return value
 
 
-def sought(options: Mapping[str, Json]) -> str:
+def sought(matchers: Matchers) -> str:
     """A regular expression for what a text probe looks for."""
-    texts = words_sought(options, "contains", "lacks", "figure")
     # A document's source may have markup, and a line break, between any two words.
-    patterns = [r"[\s*_`]*".join(map(re.escape, text.split())) for text in texts]
-    return str(options.get("matches") or "|".join(patterns) or r"\A")
+    patterns = [r"[\s*_`]*".join(map(re.escape, text.split())) for text in matchers.words_sought]
+    return matchers.matches or "|".join(patterns) or r"\A"

@@ -1,8 +1,7 @@
 """The tool's side of the conversation with a worker."""
 
-import json
 import signal
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from msgspec import to_builtins
@@ -26,7 +25,7 @@ _REMEDIES = {
 def serve(world: World, environment: Environment, allowance: Allowance, request: Request) -> Reply:
     """One request, in a fresh process."""
     ending = _work(world, environment, allowance, request)
-    messages = list(_messages(ending))
+    messages = _messages(ending)
     return decode_reply(messages[-1]) if messages else _death(ending)
 
 
@@ -58,16 +57,9 @@ def _answers(ending: Ending, asked: range) -> dict[int, Reply]:
     return answers | dict.fromkeys(lost, _death(ending))
 
 
-def _messages(ending: Ending) -> Iterator[Json]:
+def _messages(ending: Ending) -> list[Json]:
     """Vendor code can write on the pipe too. A line with no "status" is not the worker's."""
-    for line in ending.reports:
-        try:
-            # msgspec's own parser refuses NaN, huge integers and lone surrogates.
-            message = json.loads(line)
-        except (ValueError, RecursionError):
-            continue
-        if isinstance(message, dict) and "status" in message:
-            yield message
+    return [line for line in ending.messages if isinstance(line, dict) and "status" in line]
 
 
 def _work(world: World, environment: Environment, allowance: Allowance, request: Request) -> Ending:
