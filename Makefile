@@ -3,7 +3,7 @@ BIN := .venv/bin
 UV := $(if $(PIP_INDEX_URL),UV_DEFAULT_INDEX="$${UV_DEFAULT_INDEX:-$$PIP_INDEX_URL}") $(BIN)/uv
 INSTALL := $(UV) pip install --quiet --compile-bytecode --python $(BIN)/python -c constraints.txt
 
-.PHONY: verify site serve test lowest lint bench constraints
+.PHONY: verify site serve test test-quick lowest lint bench constraints
 
 verify: .venv/.tool
 	@$(BIN)/ledger verify $(ARGS)
@@ -16,6 +16,10 @@ serve: .venv/.tool
 
 test: .venv/.dev
 	$(BIN)/pytest -n auto --dist loadgroup $(ARGS)
+
+# What needs no real index, browser or model, and is not slow: see tests/support/markers.py.
+test-quick: .venv/.dev
+	$(BIN)/pytest -n auto --dist loadgroup -m quick $(ARGS)
 
 # Each dependency at exactly its lower bound, which uv's lowest resolution does not always give.
 lowest: $(BIN)/uv

@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 from hypothesis import settings
 
+from support import markers
 from support.packages import Index
 from support.repository import Repository
 from support.server import Server
@@ -19,6 +20,25 @@ EXTRA_SOURCES = [
     *("PIP_FIND_LINKS", "PIP_EXTRA_INDEX_URL", "PIP_NO_INDEX"),
     *("UV_INDEX", "UV_EXTRA_INDEX_URL", "UV_FIND_LINKS"),
 ]
+
+
+def pytest_configure(config):
+    for name, meaning in markers.MARKERS.items():
+        config.addinivalue_line("markers", f"{name}: {meaning}")
+    config.addinivalue_line("markers", "quick: has none of the markers above")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for test in items:
+        markers.mark(test)
+
+
+@pytest.fixture(autouse=True)
+def quick_tests_have_no_index(request, monkeypatch):
+    """So one that lacks the marker `real_index` fails, and `make test-quick` stays offline."""
+    if request.node.get_closest_marker("quick"):
+        monkeypatch.setenv("UV_DEFAULT_INDEX", NOWHERE)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -56,9 +76,20 @@ def workspace(tmp_path):
 @pytest.fixture
 def index(workspace):
     with closing(Index()) as server:
-        workspace.env["UV_DEFAULT_INDEX"] = server.address
-        # The machine's own files may name other sources, with packages named like the tests'.
-        workspace.env |= {"PIP_CONFIG_FILE": os.devnull, "UV_NO_CONFIG": "1"}
+        workspace.use_index(server)
+        yield server
+
+
+@pytest.fixture(scope="module")
+def story_workspace(tmp_path_factory):
+    """Shared by the tests of one file; see support/story.py."""
+    return Workspace(tmp_path_factory.mktemp("story") / "workspace")
+
+
+@pytest.fixture(scope="module")
+def story_index(story_workspace):
+    with closing(Index()) as server:
+        story_workspace.use_index(server)
         yield server
 
 

@@ -1,5 +1,7 @@
 from itertools import pairwise
 
+import pytest
+
 HAS_X = {"attribute": "demo.X"}
 
 
@@ -71,6 +73,7 @@ def test_a_sweep_that_judges_nothing_exits_with_2(workspace, index):
     assert "not about a `package`" in workspace.run("sweep", "pr", code=2).stderr
 
 
+@pytest.mark.real_index
 def test_real_releases(workspace):
     probe = {"call": "packaging.version.parse", "args": ["x"], "raises": "InvalidVersion"}
     workspace.claims({"one": probe}, package="packaging")

@@ -184,7 +184,13 @@ def test_a_secret_is_scrubbed_however_it_is_wrapped_or_cut(secret, prefix, kept)
 
 RECORDS = st.dictionaries(
     st.text("abcdefgh-_.#/ ", min_size=1),
-    st.recursive(st.none() | st.booleans() | st.integers(0, 2**53 - 1) | st.text(), st.lists),
+    st.recursive(
+        st.none() | st.booleans() | st.integers(0, 2**53 - 1) | st.text(),
+        # Without bounds, nearly all the time goes on drawing values that are too large to use.
+        lambda inner: st.lists(inner, max_size=3),
+        max_leaves=8,
+    ),
+    max_size=6,
 )
 
 

@@ -39,6 +39,7 @@ def is_whole(root):
     return Auditor(Journal(root)).audit().problems == []
 
 
+@pytest.mark.slow
 def test_kill_9_at_every_write(workspace):
     workspace.claims({"one": {"probe": README, "expect": "any"}})
     known, moment = [], 0
@@ -112,6 +113,7 @@ def snapshot(root):
 
 
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.slow
 def test_the_index_equals_one_rebuilt_from_the_journal(tmp_path, monkeypatch, seed):
     chance = random.Random(seed)
     branches = [Workspace(tmp_path / name) for name in ("left", "right")]

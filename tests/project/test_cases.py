@@ -8,6 +8,7 @@ import yaml
 
 from support.paths import TESTS
 
+pytestmark = pytest.mark.real_index
 CASES = TESTS / "cases"
 OUTCOMES = json.loads((CASES / "outcomes.json").read_text())
 

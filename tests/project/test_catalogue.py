@@ -3,6 +3,8 @@
 import re
 import shutil
 
+import pytest
+
 from support.paths import PROJECT
 from support.workspace import Workspace
 
@@ -32,6 +34,7 @@ KNOWN = {
 }
 
 
+@pytest.mark.real_index
 def test_the_catalogue_finds_the_known_answers_and_notices_a_new_release(workspace):
     for folder in ("claims", "probes"):
         shutil.copytree(PROJECT / folder, workspace.root / folder, dirs_exist_ok=True)

@@ -66,6 +66,7 @@ def test_links_lead_somewhere_and_claim_examples_are_valid(page):
         assert read_file(page.name, example.encode()).mistakes == []
 
 
+@pytest.mark.real_index
 def test_the_examples_of_the_reference_pass(workspace):
     for name in ("claims", "numbers"):
         for number, example in enumerate(blocks(PROJECT / f"docs/{name}.md", "yaml")):
@@ -80,6 +81,7 @@ def test_the_examples_of_the_reference_pass(workspace):
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
+@pytest.mark.real_index
 def test_a_newcomers_commands_work_and_print_what_is_shown(tmp_path, page):
     steps = [
         block

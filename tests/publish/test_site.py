@@ -23,17 +23,15 @@ from support import github as replies
 from support.emulator import from_npm
 from support.packages import Index
 from support.server import Server
-from support.workspace import Workspace
 
-pytestmark = pytest.mark.xdist_group("site")
 HOSTILE = "=1+1 <img src=x onerror=alert(1)></title></pre><script>alert(1)</script>]]> \x1b"
 README = {"readme": "README.md", "contains": "fast"}
 
 
 @pytest.fixture(scope="module")
-def ledger(tmp_path_factory):
+def ledger(story_workspace):
     """A history with a change, a correction, a rename, a sweep, an alert and private evidence."""
-    workspace = Workspace(tmp_path_factory.mktemp("site"))
+    workspace = story_workspace
     with closing(Index()) as index, closing(Server()) as github:
         workspace.env |= {"UV_DEFAULT_INDEX": index.address, "GITHUB_API_URL": github.url}
         for version, code in [("1", '"It has X."'), ("2", f"X = {HOSTILE!r}"), ("3", "X = 1")]:

@@ -7,12 +7,29 @@ from textwrap import dedent
 import yaml
 
 
+def document_of(run, code=None):
+    """What a command printed with --json."""
+    assert code in (None, run.returncode), run.stdout + run.stderr
+    document = json.loads(run.stdout)
+    assert "error" not in document, document["error"]
+    return document
+
+
+def claims_of(run, code=None):
+    return {claim["id"]: claim for claim in document_of(run, code)["claims"]}
+
+
 class Workspace:
     """A folder with claims, and the real command run in it."""
 
     def __init__(self, root):
         self.root, self.env = root, {}
         (root / "claims").mkdir(parents=True, exist_ok=True)
+
+    def use_index(self, index):
+        self.env["UV_DEFAULT_INDEX"] = index.address
+        # The machine's own files may name other sources, with packages named like the tests'.
+        self.env |= {"PIP_CONFIG_FILE": os.devnull, "UV_NO_CONFIG": "1"}
 
     def write(self, path, text):
         file = self.root / path
@@ -43,15 +60,13 @@ class Workspace:
         return subprocess.CompletedProcess(arguments, process.returncode, stdout, stderr)
 
     def json(self, *arguments, code=None):
-        document = json.loads(self.run(*arguments, "--json", code=code).stdout)
-        assert "error" not in document, document["error"]
-        return document
+        return document_of(self.run(*arguments, "--json"), code)
 
     def verify(self, *arguments, code=None):
-        return {c["id"]: c for c in self.json("verify", *arguments, code=code)["claims"]}
+        return claims_of(self.run("verify", *arguments, "--json"), code)
 
     def status(self, *arguments):
-        return {c["id"]: c for c in self.json("status", *arguments, code=0)["claims"]}
+        return claims_of(self.run("status", *arguments, "--json"), code=0)
 
     def log(self, *arguments):
         return self.json("log", *arguments, code=0)["entries"]

@@ -19,6 +19,9 @@ def stock(index, origin, version):
     index.publish("demo", version, code, readme=origin, requires=["helper"])
 
 
+pytestmark = pytest.mark.slow
+
+
 @pytest.fixture(autouse=True)
 def own_settings(workspace, tmp_path, monkeypatch):
     """None of the machine's settings, and no way off it should a test's own be ignored."""

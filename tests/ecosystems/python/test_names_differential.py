@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections import Counter
 
+import pytest
 from uv import find_uv_bin
 
 from support.paths import TESTS
@@ -53,6 +54,7 @@ def outcomes(workspace, folder, facts):
     return [results[name] for name in probes]
 
 
+@pytest.mark.real_index
 def test_no_name_that_is_there_fails_and_none_that_is_missing_passes(workspace, tmp_path):
     older, newer = environment(tmp_path / "older", OLDER), environment(tmp_path / "newer", NEWER)
     facts = plain_python(newer, "list", *PACKAGES)
