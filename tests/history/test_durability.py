@@ -160,4 +160,21 @@ def test_the_frozen_sample_of_format_1_opens_whole(tmp_path):
     assert [[e["id"], e["kind"], e["verdict"], e["retracted"]] for e in log] == expected["log"]
     assert {n: [s["verdict"], s["flags"]] for n, s in sample.status().items()} == expected["status"]
     assert "FAIL in 21.3, PASS in 22.0" in sample.run("show", "raises", code=0).stdout
-    assert all(sample.json("show", entry["id"], code=0) for entry in log)
+
+
+def test_every_entry_of_the_frozen_sample_is_shown_as_it_was_stored(tmp_path):
+    sample = Workspace(shutil.copytree(FROZEN / "format-1", tmp_path / "sample"))
+    lines = (line for path in sample.run_files() for line in path.read_text().splitlines()[1:])
+    stored = [json.loads(line) for line in lines]
+    blobs = {p.stem: json.loads(p.read_text()) for p in sample.root.glob("history/blobs/*/*")}
+    redacted = {entry["blob"] for entry in stored if entry["kind"] == "redaction"}
+    assert stored and redacted
+
+    for entry in stored:
+        shown = sample.json("show", entry["id"], code=0)
+        assert (shown["entry"]["id"], shown["entry"]["kind"]) == (entry["id"], entry["kind"])
+        for part in entry.get("blobs", {}).keys() & {"definition", "evidence", "environment"}:
+            if entry["blobs"][part] in redacted:
+                assert shown[part]["redacted"] is True
+            else:
+                assert shown[part] == blobs[entry["blobs"][part]]
