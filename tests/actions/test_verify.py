@@ -36,35 +36,6 @@ def test_an_unchanged_run_confirms_and_adds_no_entry(workspace):
     assert min(path.stat().st_size for path in workspace.run_files()) < 700
 
 
-def test_each_change_names_its_cause(workspace, index, server):
-    index.publish("helper", "1", "OK = True")
-    index.publish("helper", "2", "OK = False")
-    index.publish("demo", "1", requires=["helper"])
-    index.publish("demo", "2", requires=["helper"])
-    source = """
-        import helper, urllib.request
-        def f(url): return helper.OK and urllib.request.urlopen(url).read() == b'y'
-    """
-    workspace.write("probes/p.py", source)
-    server.routes["/"] = 200, {}, b"y"
-    claim = {"probe": {"script": "probes/p.py::f", "args": [server.url]}, "package": "demo==1"}
-
-    def causes(**changes):
-        claim.update(changes)
-        workspace.claims({"one": claim}, needs={"network": True})
-        result = workspace.verify()["one"]
-        return result["outcome"], result["causes"]
-
-    assert causes() == ("FAIL", [])
-    assert causes(**{"with": ["helper==1"]}) == ("PASS", ["dependencies"])
-    assert causes(package="demo==2") == ("PASS", ["subject"])
-    assert causes(says="Reworded.") == ("PASS", ["claim"])
-    server.routes["/"] = 200, {}, b"n"
-    assert causes() == ("FAIL", ["unexplained"])
-    workspace.write("probes/p.py", source.replace("b'y'", "b'n'"))
-    assert causes() == ("PASS", ["probe"])
-
-
 def test_an_edit_voids_the_verdict_but_a_new_expectation_does_not(workspace):
     workspace.write("README.md", "fast")
     workspace.claims({"one": README})

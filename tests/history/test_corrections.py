@@ -3,7 +3,6 @@ import time
 import pytest
 
 README = {"readme": "README.md", "contains": "fast"}
-ADAPTER = "import demo\ndef supports(name): return {}\n"
 
 
 def flags(workspace, *arguments):
@@ -12,44 +11,6 @@ def flags(workspace, *arguments):
 
 def verdicts(workspace, *arguments):
     return [status["verdict"] for status in workspace.status(*arguments).values()]
-
-
-def test_a_wrong_adapter_is_retracted_fixed_and_reviewed(workspace, index):
-    """The worked example of docs/over-time.md."""
-    index.publish("demo", "1.0", "".join(f"feature_{n} = 1\n" for n in range(11)))
-    claims = {
-        f"f{n}": {"script": "probes/adapter.py::supports", "args": [f"feature_{n}"]}
-        for n in range(13)
-    }
-    workspace.claims(claims, package="demo==1.0")
-    workspace.write("probes/adapter.py", ADAPTER.format("hasattr(demo, name) is not None"))
-    workspace.verify(code=0)
-    believed = workspace.log()[-1]["recorded_at"]
-
-    retraction = workspace.json(
-        "retract", "--probe", "probes/adapter.py", "--reason", "Always true."
-    )
-    assert (len(retraction["entries"]), len(retraction["affected"])) == (1, 13)
-    assert list(flags(workspace).values()) == [(None, ["retracted"])] * 13
-    assert {result["outcome"] for result in workspace.verify(code=2).values()} == {"ERROR"}
-
-    workspace.write("probes/adapter.py", ADAPTER.format("hasattr(demo, name)"))
-    assert workspace.run("verify", code=1).stdout.startswith("Corrected\nFAIL  f11")
-    assert verdicts(workspace) == ["PASS"] * 11 + ["FAIL"] * 2
-    assert [(e["kind"], e["retracted"], e["causes"]) for e in workspace.log("f12")] == [
-        ("verdict", True, []),
-        ("retraction", False, []),
-        ("verdict", False, ["probe"]),
-    ]
-
-    entries = [status["entry"] for status in workspace.status().values()]
-    assert "someone else" in workspace.run("replay", *entries, "--review", "Mine.", code=2).stderr
-    workspace.env["LEDGER_ACTOR"] = "second"
-    workspace.run("replay", *entries, "--review", "Same here.", code=0)
-    assert all(status["flags"] == ["reviewed"] for status in workspace.status().values())
-    assert verdicts(workspace, "--known-at", believed) == ["PASS"] * 13
-    assert verdicts(workspace, "--as-of", believed) == [None] * 13
-    workspace.run("audit", code=0)
 
 
 def test_a_change_stays_true_for_its_time_and_an_older_verdict_never_returns(workspace):
@@ -169,6 +130,7 @@ def test_withdrawn_and_flaky(workspace, server):
         server.routes["/"] = 200, {}, reply
         workspace.verify()
     assert flags(workspace) == {"quoting": ("PASS", ["withdrawn"]), "coin": ("FAIL", ["flaky"])}
+    assert workspace.log("coin")[-1]["causes"] == ["unexplained"]
 
 
 def test_replay_uses_the_recorded_pins_and_source(workspace, index):

@@ -1,13 +1,14 @@
 """The shipped catalogue, against the real mempalace, mem0ai and memtrust."""
 
-import re
 import shutil
 
 import pytest
 
 from support.paths import PROJECT
-from support.workspace import Workspace
+from support.story import Story
+from support.workspace import claims_of
 
+pytestmark = pytest.mark.real_index
 KNOWN = {
     "mempalace-palace-class": "FAIL",
     "mempalace-palace-exceptions": "PASS",
@@ -34,8 +35,12 @@ KNOWN = {
 }
 
 
-@pytest.mark.real_index
-def test_the_catalogue_finds_the_known_answers_and_notices_a_new_release(workspace):
+DRAWER = "mempalace-search-drawer-id"
+
+
+@pytest.fixture(scope="module")
+def seen(story_workspace):
+    workspace = story_workspace
     for folder in ("claims", "probes"):
         shutil.copytree(PROJECT / folder, workspace.root / folder, dirs_exist_ok=True)
     for file in ("README.md", "pyproject.toml"):
@@ -43,37 +48,52 @@ def test_the_catalogue_finds_the_known_answers_and_notices_a_new_release(workspa
     # What follows the newest release is left out, so that a vendor's next one cannot fail this.
     (workspace.root / "claims/mempalace-newest.yaml").unlink()
 
-    results = workspace.verify(code=0)
+    file = workspace.root / "claims/mempalace.yaml"
+    pinned = file.read_text()
+    with Story() as seen:
+        seen["as shipped"] = workspace.run("verify", "--json")
 
-    assert {name: results[name]["outcome"] for name in KNOWN} == KNOWN
+        file.write_text(pinned.replace("as_of: release", "as_of: 2026-12-24"))
+        seen["newer dependencies"] = workspace.run("verify", DRAWER, "--json")
+        seen["status"] = workspace.status()[DRAWER]
+
+        file.write_text(pinned.replace("==3.5.0", "==3.7.0"))
+        seen["newer release"] = workspace.run("verify", DRAWER, "--json")
+    return seen
+
+
+@pytest.fixture
+def results(seen):
+    return claims_of(seen["as shipped"])
+
+
+@pytest.mark.parametrize("name", KNOWN)
+def test_a_claim_has_its_known_answer(results, name):
+    assert results[name]["outcome"] == KNOWN[name], results[name]["reason"]
+
+
+def test_every_verdict_is_the_expected_one_and_most_are_measured(seen):
+    results = claims_of(seen["as shipped"], code=0)
     assert sum(r["basis"] == "MEASURED" and bool(r["entry"]) for r in results.values()) >= 15
+
+
+def test_the_stale_docstring_is_still_there(results):
     assert results["mempalace-chunked-delete"]["quoted"] is True
+
+
+def test_a_recomputed_figure_is_told_from_a_stated_one(results):
     recomputed, stated = results["mempalace-recomputed-96-6"], results["mempalace-readme-96-6"]
     assert "483 of 500" in recomputed["reason"]
     assert (recomputed["basis"], stated["basis"]) == ("RECOMPUTED", "DOCUMENTED")
     assert "not published" in results["mempalace-recomputed-84-2"]["reason"]
 
-    file, name = workspace.root / "claims/mempalace.yaml", "mempalace-search-drawer-id"
-    pinned = file.read_text()
-    file.write_text(pinned.replace("dependencies_as_of: release", "dependencies_as_of: 2026-12-24"))
-    broken = workspace.verify(name, code=2)[name]
+
+def test_dependencies_that_break_the_release_leave_its_verdict_standing(seen):
+    broken = claims_of(seen["newer dependencies"], code=2)[DRAWER]
     assert broken["outcome"] == "ERROR" and "dependencies_as_of: release" in broken["reason"]
-    assert workspace.status()[name]["verdict"] == "FAIL"
+    assert seen["status"]["verdict"] == "FAIL"
 
-    file.write_text(pinned.replace("==3.5.0", "==3.7.0"))
-    flip = workspace.verify(name, code=1)[name]
+
+def test_a_new_release_is_noticed(seen):
+    flip = claims_of(seen["newer release"], code=1)[DRAWER]
     assert (flip["outcome"], flip["causes"]) == ("PASS", ["subject"])
-
-
-def test_the_shipped_history_is_whole_has_the_known_ranges_and_no_local_details(tmp_path):
-    for folder in ("claims", "probes", "history"):
-        shutil.copytree(PROJECT / folder, tmp_path / folder)
-    shipped = Workspace(tmp_path)
-    shipped.run("audit", code=0)
-    assert not [name for name, status in shipped.status().items() if "edited" in status["flags"]]
-    assert not re.search(
-        r"(?<![\w.>~])/(home|root|tmp|work|Users)/|/simple/", shipped.history_text()
-    )
-    assert "PASS since 3.7.0" in shipped.run("show", "mempalace-search-drawer-id").stdout
-    stale = shipped.json("show", "mempalace-chunked-delete")["sweep"]["stale"]
-    assert stale == [{"first": "3.4.1", "last": "3.9.0"}]

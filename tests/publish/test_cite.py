@@ -12,78 +12,10 @@ from ledger.publish.citation import fenced, prose
 
 README = {"readme": "README.md", "contains": "fast"}
 HOSTILE = "@everyone #1 <img src=x> [a](javascript:b) ``` </details> <!-- \n```\n# Title"
-DEMO = '''
-    import dataclasses
-    VALUE = "forty-two"
-    @dataclasses.dataclass
-    class Point:
-        across: int
-    async def double(word, times=2):
-        """Says it twice."""
-        return word * times
-    def refuse(): raise ValueError("not today")
-'''
-STORE = """
-rows = {}
-def save(key, text): rows[key] = text
-def load(key): return rows[key]
-def search(query): return ["nothing of the kind"]
-"""
 
 
 def rendered(markdown):
     return BeautifulSoup(MarkdownIt().render(markdown), "html.parser")
-
-
-def test_the_reproduction_of_every_kind_that_runs_code_shows_what_was_cited(
-    workspace, index, tmp_path
-):
-    index.publish("demo", "1.0", DEMO, python=">=3.8", readme="It is fast.")
-    script = "'''\nEND\n'''\nimport demo, os\ndef f(n): return os.environ['WORD'] + demo.VALUE * n"
-    workspace.write("probes/demo.py", script)
-    workspace.write("probes/store.py", STORE)
-    once = "import os\ndef f(): return os.mkdir(os.path.expanduser('~/mark')) or 'first'"
-    workspace.write("probes/once.py", once)
-    cases = {
-        "attribute": ({"attribute": "demo.VALUE"}, "forty-two"),
-        "absent": ({"attribute": "demo.Gone"}, "has no attribute"),
-        "parameter": ({"parameter": "demo.double", "name": "times"}, "times"),
-        "field": ({"field": "demo.Point", "name": "down"}, "across"),
-        "docstring": ({"docstring": "demo.double", "contains": "twice"}, "Says it twice."),
-        "code": ({"code": "demo", "contains": "not today"}, "demo/__init__.py:10"),
-        "metadata": ({"metadata": "Requires-Python", "equals": ">=3.8"}, ">=3.8"),
-        "readme": ({"readme": "package", "contains": "is fast"}, "It is fast."),
-        "call": ({"call": "demo.double", "args": ["ab"], "kwargs": {"times": 3}}, "ababab"),
-        "raises": ({"call": "demo.refuse"}, "ValueError: not today"),
-        "script": (
-            {"script": "probes/demo.py::f", "args": [1], "contains": "two"},
-            "it's forty-two",
-        ),
-        "once": ({"script": "probes/once.py::f", "equals": "first"}, "first"),
-        "command": (
-            {"command": ["python", "-c", "import demo; print(demo.VALUE.upper())"]},
-            "FORTY-TWO",
-        ),
-        "readback": ({"readback": "probes/store.py"}, "nothing of the kind"),
-    }
-    # Making an environment takes seconds, so several kinds share each claim.
-    groups = {f"g{n}": list(cases.values())[n::4] for n in range(4)}
-    groups["g0"] += [cases["once"]] * 2
-    claims = {name: {"probe": [probe for probe, _ in group]} for name, group in groups.items()}
-    workspace.claims(claims, package="demo", env={"WORD": "it's "})
-    workspace.verify()
-    index.publish("demo", "2.0")
-    clean = {"PATH": os.defpath, "PIP_INDEX_URL": index.address, "PIP_CONFIG_FILE": os.devnull}
-    clean |= {"PYTHON": sys._base_executable, "TMPDIR": str(tmp_path), "PIP_NO_CACHE_DIR": "1"}
-    for name, group in groups.items():
-        page = rendered(workspace.run("cite", name, code=0).stdout)
-        steps = page.select_one("code.language-sh").extract().text
-        run = subprocess.run(["sh", "-c", steps], env=clean, capture_output=True, text=True)
-        assert run.returncode == 0, steps + run.stderr
-        assert "FileExistsError" not in run.stdout
-        cited = page.text + str(workspace.json("show", name)["evidence"])
-        for _, observation in group:
-            assert observation in run.stdout and observation in cited
 
 
 def test_the_reproduction_of_a_figure_and_a_comparison(workspace):

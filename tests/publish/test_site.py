@@ -107,31 +107,48 @@ def check_links_and_text(folder):
         ]
 
 
-def test_pages_link_up_keep_text_inert_and_are_the_same_each_time(ledger, tmp_path):
-    files = build(ledger, tmp_path / "one")
-    assert files == build(ledger, tmp_path / "two")
-    check_links_and_text(tmp_path / "one")
-    assert not [
-        name
-        for name, data in files.items()
-        if b"secret" in data or str(ledger.root).encode() in data
-    ]
+@pytest.fixture(scope="module")
+def out(tmp_path_factory):
+    return tmp_path_factory.mktemp("built") / "out"
+
+
+@pytest.fixture(scope="module")
+def files(ledger, out):
+    return build(ledger, out)
+
+
+def test_a_build_is_the_same_each_time(ledger, files, tmp_path):
+    assert files == build(ledger, tmp_path / "again")
+
+
+def test_pages_link_up_and_keep_text_inert(files, out):
+    check_links_and_text(out)
+
+
+def test_nothing_private_or_local_is_published(ledger, files):
+    local = str(ledger.root).encode()
+    assert not [name for name, data in files.items() if b"secret" in data or local in data]
+
+
+def test_a_change_is_told_from_a_correction(ledger, files):
     assert b"Superseded" in files[f"entries/{ledger.first['old']['entry']}.html"]
     assert b"<strong>Retracted" in files[f"entries/{ledger.first['wrong']['entry']}.html"]
-    assert (
-        b'class="change FAIL"' in files["claims/new.html"]
-        and b"new.html" in files["claims/old.html"]
-    )
+    assert b'class="change FAIL"' in files["claims/new.html"]
     assert b'class="corrected FAIL"' in files["claims/wrong.html"]
+
+
+def test_a_renamed_claim_keeps_its_addresses(files):
+    assert b"new.html" in files["claims/old.html"]
     assert json.loads(files["claims/old.json"])["verdict"] == "FAIL"
+
+
+def test_alerts_and_ranges_are_shown(files):
     assert b"closed-unmerged" in files["issues.html"] and b"2 to 3" in files["vendors/demo.html"]
 
 
-def test_the_canned_queries_answer_their_questions(ledger, tmp_path):
-    queries = json.loads(build(ledger, tmp_path / "out")["metadata.json"])["databases"]["ledger"][
-        "queries"
-    ]
-    with closing(sqlite3.connect(tmp_path / "out/ledger.db")) as database:
+def test_the_canned_queries_answer_their_questions(files, out):
+    queries = json.loads(files["metadata.json"])["databases"]["ledger"]["queries"]
+    with closing(sqlite3.connect(out / "ledger.db")) as database:
         answers = {
             name: database.execute(query["sql"]).fetchall() for name, query in queries.items()
         }
@@ -149,12 +166,16 @@ def test_without_its_runtime_the_site_is_built_with_no_dead_link(ledger, tmp_pat
     check_links_and_text(tmp_path / "out")
 
 
-def test_a_build_replaces_only_its_own_folder_and_a_failed_one_changes_nothing(workspace, tmp_path):
+def test_a_build_leaves_a_folder_alone_that_is_not_its_own(workspace):
     workspace.claims({"one": README})
     assert (
         "left alone"
         in workspace.run("site", "build", "--no-explorer", "--out", "claims", code=2).stderr
     )
+
+
+def test_a_build_replaces_only_its_own_files(workspace, tmp_path):
+    workspace.claims({"one": README})
     out = tmp_path / "out"
     build(workspace, out)
     (out / "CNAME").write_text("example.org")
@@ -166,6 +187,11 @@ def test_a_build_replaces_only_its_own_folder_and_a_failed_one_changes_nothing(w
     files = build(workspace, out)
     assert "CNAME" in files and "claims/one.html" not in files and b"Ours" in files["index.html"]
 
+
+def test_a_failed_build_changes_nothing(workspace, tmp_path):
+    workspace.claims({"one": README})
+    out = tmp_path / "out"
+    files = build(workspace, out)
     workspace.write("site/templates/index.html", "\n{% if %}")
     assert (
         "index.html:2"

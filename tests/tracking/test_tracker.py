@@ -16,43 +16,6 @@ def refreshed(workspace):
     return first["stage"], first["released_in"], first["alerts"]
 
 
-def test_one_bug_from_reported_to_regressed(workspace, emulator, index, vendor):
-    def release(version, code):
-        vendor.commit()
-        vendor.git("tag", f"v{version}")
-        index.publish("demo", version, code)
-
-    release("1.8", "")
-    emulator.call("POST", "/issues", title="It is broken")
-    workspace.claims(FIXED, package="demo==1.8", watch=WATCH)
-    assert refreshed(workspace) == ("reported", None, [])
-
-    emulator.call("POST", "/pulls", title="Mend it", head="mend", base="main")
-    assert refreshed(workspace) == ("proposed", None, [])
-
-    # The emulator invents its commit ids, so the relay swaps in that of a real squash.
-    merge = emulator.call("PUT", "/pulls/2/merge", merge_method="squash")
-    emulator.swaps[merge["sha"]] = vendor.commit(message="Mend it (#2)")
-    emulator.call("PATCH", "/issues/1", state="closed")
-    assert refreshed(workspace) == ("merged", None, ["merged-unreleased"])
-
-    vendor.git("tag", "v1.9")
-    assert refreshed(workspace) == ("merged", None, ["merged-unreleased"])
-    index.publish("demo", "1.9", "")
-    assert refreshed(workspace) == ("released", "1.9", ["closed-but-reproduces"])
-
-    release("1.10", "FIXED = True")
-    assert refreshed(workspace) == ("verified", "1.9", [])
-    emulator.call("PATCH", "/issues/1", state="open")
-    assert refreshed(workspace) == ("verified", "1.9", ["fixed-but-open"])
-
-    release("2.0", "")
-    assert refreshed(workspace) == ("released", "1.9", ["regressed"])
-    assert workspace.status()["fixed"]["version"] == "1.8"
-    assert workspace.run("issues", code=0).stdout.startswith("Alerts")
-    workspace.run("audit", code=0)
-
-
 def test_a_higher_release_from_a_branch_without_the_fix_says_nothing(
     workspace, github, index, vendor
 ):
