@@ -17,7 +17,7 @@ from ledger.model.claim import Claim
 from ledger.model.concealing import concealing
 from ledger.model.observation import Result
 from ledger.model.progress import Progress
-from ledger.model.values import Record
+from ledger.model.requests import Question
 from ledger.probes import KINDS
 from ledger.probes.quotes import quote_probe
 from ledger.subjects.subject import Subject, worker_key
@@ -127,7 +127,7 @@ def _check_together(claims: Sequence[Claim], world: World, scrub: Scrubber) -> I
 
 
 def _ask_ahead(claims: Sequence[Claim], world: World, scrub: Scrubber) -> None:
-    by_package: dict[str, list[Record]] = {}
+    by_package: dict[str, list[Question]] = {}
     for claim in claims:
         for probe in filter(None, (*claim.probes, quote_probe(claim))):
             if ask := KINDS[probe.kind].question:

@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING
 
 from ledger.model.errors import Broken, Unavailable
 from ledger.model.files import lock_of, locked
+from ledger.model.replies import Described, decode_reply
+from ledger.model.requests import DescribeRequest
 from ledger.model.values import tail
 from ledger.subjects import seals
 from ledger.subjects.downloads import local_path
@@ -124,21 +126,21 @@ def adopt(path: Path, sandbox: Sandbox) -> Environment:
     if not python.is_file():
         raise Unavailable(f"there is no virtual environment or interpreter at {path}")
     # Starting it runs its .pth files, which are vendor code.
-    ending = sandbox.work(str(python), {"task": "describing"}, Allowance(30, readable=["/"]))
-    if not ending.messages:
+    ending = sandbox.work(str(python), DescribeRequest(), Allowance(30, readable=["/"]))
+    facts = decode_reply(ending.messages[0]) if ending.messages else None
+    if not isinstance(facts, Described):
         raise Broken(f"{python} does not start as Python 3.8 or newer: {tail(ending.output, 300)}")
-    facts = ending.messages[0]
-    search_path, pins = list(facts["path"]), set()
-    for distribution in distributions(path=facts["path"]):
+    search_path, pins = list(facts.path), set()
+    for distribution in distributions(path=facts.path):
         if name := distribution.metadata["Name"]:
             pins.add(f"{canonical_name(name)}=={distribution.version}")
         origin = json.loads(distribution.read_text("direct_url.json") or "{}")
         if origin.get("dir_info", {}).get("editable") and (source := local_path(origin["url"])):
             search_path += [str(source), str(source / "src")]
-    prefixes = [prefix for prefix in facts["prefixes"] if prefix != "/"]
+    prefixes = [prefix for prefix in facts.prefixes if prefix != "/"]
     return Environment(
         python=str(python) if str(python).startswith(tuple(prefixes)) else str(python.resolve()),
-        version=facts["version"],
+        version=facts.version,
         pins=tuple(sorted(pins)),
         search_path=tuple(search_path),
         readable=(

@@ -11,9 +11,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
+from msgspec import to_builtins
+
 from ledger.model.errors import Unavailable
+from ledger.model.requests import Request
 from ledger.model.text import encode_script
-from ledger.model.values import Record, compact
+from ledger.model.values import compact
 from ledger.subjects.mounts import mounts
 from ledger.subjects.processes import Ending, Processes
 
@@ -64,13 +67,13 @@ class Sandbox:
         return "process"
 
     def work(
-        self, python: str, request: Record, allowance: Allowance, worker: Path = WORKER
+        self, python: str, request: Request, allowance: Allowance, worker: Path = WORKER
     ) -> Ending:
         """Has the worker, or a compiled copy of it, serve one request in that interpreter."""
         allowance = replace(allowance, readable=[*allowance.readable, str(worker)])
         argv = [python, str(worker / "launch.py")]
-        request = request | {"passes_on_hash_seed": "PYTHONHASHSEED" in allowance.env}
-        return self.run(argv, allowance, stdin=compact(request), reports=True)
+        message = to_builtins(request) | {"passes_on_hash_seed": "PYTHONHASHSEED" in allowance.env}
+        return self.run(argv, allowance, stdin=compact(message), reports=True)
 
     def run(
         self, argv: list[str], allowance: Allowance, *, stdin: str = "", reports: bool = False

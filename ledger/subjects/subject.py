@@ -12,9 +12,10 @@ from ledger.model.claim import Claim
 from ledger.model.errors import Broken, NoWheel, Unavailable
 from ledger.model.evidence import RecordedEnvironment
 from ledger.model.observation import USUAL_SHELF_DAYS, Reading
+from ledger.model.replies import Reply
+from ledger.model.requests import Question, Request
 from ledger.model.setup import Download
 from ledger.model.sizes import DEFAULT_MEMORY, parse_size
-from ledger.model.values import Record
 from ledger.subjects import workers
 from ledger.subjects.environments import Environment
 from ledger.subjects.index import EXACT_PIN
@@ -103,24 +104,24 @@ class Subject:
         self.note(Reading(what, commit, private=repository.private, keeps=keeps))
         return repository, commit
 
-    def inspect(self, question: Record) -> Record:
-        key = self._worker_key, *question.items()
+    def inspect(self, question: Question) -> Reply:
+        key = self._worker_key, question
         self.environment()
         if key not in self.world.answers:
             self.prepare([question])
         return self.world.answers[key]
 
-    def prepare(self, questions: Iterable[Record]) -> None:
+    def prepare(self, questions: Iterable[Question]) -> None:
         """Has one worker answer these questions, ahead of the probes that will ask them."""
         self.require_needs()
         environment, answers = self.environment(), self.world.answers
-        keyed = {(self._worker_key, *question.items()): question for question in questions}
+        keyed = {(self._worker_key, question): question for question in questions}
         if new := {key: question for key, question in keyed.items() if key not in answers}:
             allowance = self._allowance({})
             replies = workers.inspect(self.world, environment, allowance, [*new.values()])
             answers.update(zip(new, replies, strict=True))
 
-    def serve(self, request: Record) -> Record:
+    def serve(self, request: Request) -> Reply:
         """Has a fresh process serve the request, with the claim's scripts beside it."""
         scripts = {}
         for path, text in self.claim.scripts.items():

@@ -4,8 +4,6 @@ import signal
 from collections.abc import Sequence
 from contextlib import suppress
 
-from msgspec import to_builtins
-
 from ledger.model.complaints import complaint
 from ledger.model.replies import Answer, Busy, Failed, Reply, decode_progress, decode_reply
 from ledger.model.requests import InspectRequest, Question, Request
@@ -69,7 +67,7 @@ def _work(world: World, environment: Environment, allowance: Allowance, request:
     )
     with environment.in_use():
         bytecode.compile_if_reused(environment, world.processes)
-        return world.sandbox.work(environment.python, to_builtins(request), allowance, worker)
+        return world.sandbox.work(environment.python, request, allowance, worker)
 
 
 def _death(ending: Ending) -> Failed:

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 from ledger.model.errors import Broken, NoWheel
 from ledger.model.files import cache_root
+from ledger.model.replies import Reply
 from ledger.model.setup import Setup
-from ledger.model.values import Record, digest
+from ledger.model.values import digest
 from ledger.subjects import environments, seals, storage
 from ledger.subjects.connections import Connections
 from ledger.subjects.downloads import Downloads
@@ -49,7 +50,7 @@ class World:
         # What a replay reads again, by the names that readings have.
         self.pinned: dict[str, str] = {}
         self._built: dict[Setup, Path] = {}
-        self.answers: dict[Hashable, Record] = {}
+        self.answers: dict[Hashable, Reply] = {}
         self._uv = Uv(self.cache, connections, self.processes, self.sandbox, offline)
         self._resolver = Resolver(self.cache, self._uv, self.index, refresh)
 
