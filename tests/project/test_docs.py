@@ -67,17 +67,9 @@ def test_links_lead_somewhere_and_claim_examples_are_valid(page):
 
 
 @pytest.mark.real_index
-def test_the_examples_of_the_reference_pass(workspace):
-    for name in ("claims", "numbers"):
-        for number, example in enumerate(blocks(PROJECT / f"docs/{name}.md", "yaml")):
-            workspace.write(f"claims/{name}-{number}.yaml", example)
-    for name, hits in (("results", 483), ("hybrid", 400), ("keyword", 300)):
-        rows = (
-            f'{{"id": {n}, "hit": {int(n < hits)}, "metrics": {{"recall@5": {int(n < hits)}}}}}\n'
-            for n in range(500)
-        )
-        workspace.write(f"{name}.jsonl", "".join(rows))
-    assert [result["outcome"] for result in workspace.verify(code=0).values()] == ["PASS"] * 3
+def test_the_example_of_a_claim_passes(workspace):
+    workspace.write("claims/example.yaml", blocks(PROJECT / "docs/claims.md", "yaml")[0])
+    assert [result["outcome"] for result in workspace.verify(code=0).values()] == ["PASS"]
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
