@@ -5,6 +5,7 @@ import subprocess
 
 from ledger.model.brought import MOST_MEGABYTES
 from ledger.model.claim import Claim
+from ledger.model.evidence import RecordedEnvironment
 from ledger.probes.reproduction import reproduction
 
 CAT = {"command": ["cat", "data/in.txt"], "equals": "hello"}
@@ -94,7 +95,9 @@ def test_what_cannot_be_brought_stops_only_its_claim(workspace, tmp_path):
 def test_the_reproduction_brings_the_files(workspace, tmp_path):
     workspace.write("data/in.txt", "hello")
     claim = Claim({"needs": {"workspace": ["data"]}, "probe": [CAT]})
-    script = reproduction(claim, {}, {}).replace("-m venv", "-m venv --without-pip")
+    script = reproduction(claim, RecordedEnvironment(), {}).replace(
+        "-m venv", "-m venv --without-pip"
+    )
     env = os.environ | {"TMPDIR": str(tmp_path)}
     shown = subprocess.check_output(["sh", "-c", script], cwd=workspace.root, env=env, text=True)
     assert "hello" in shown
