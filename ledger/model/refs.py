@@ -54,8 +54,3 @@ def short_ref(text: str) -> str:
     if not match:
         raise ValueError("write owner/name#123, with no space: YAML reads ` #` as a comment.")
     return f"{match['repository']}#{match['number']}"
-
-
-def split_ref(ref: str) -> tuple[str, int]:
-    repository, number = ref.split("#")
-    return repository, int(number)

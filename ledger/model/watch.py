@@ -2,15 +2,24 @@
 
 from dataclasses import dataclass
 
+from ledger.model.refs import IssueRef
+
 TRIAGES = ("tracking", "deferred", "not-applicable")
 STAGES = ("reported", "proposed", "merged", "released", "verified")
+ALERTS = {
+    "regressed": "The fix worked, and a later release fails again.",
+    "closed-but-reproduces": "It is closed, and still fails where it should be fixed.",
+    "closed-unmerged": "The fix was closed without being merged.",
+    "merged-unreleased": "The fix is merged, and no release has it.",
+    "fixed-but-open": "It is fixed, and still open.",
+}
 
 
 @dataclass(frozen=True)
 class Watch:
-    ref: str
+    ref: IssueRef
     vendor: str
-    fixes: tuple[str, ...] = ()
+    fixes: tuple[IssueRef, ...] = ()
     fixed_when: str | None = None
     triage: str = "tracking"
     note: str | None = None
@@ -21,5 +30,4 @@ class Watch:
 
     @property
     def key(self) -> str:
-        """Its name in the history. GitHub ignores letter case."""
-        return self.ref.lower()
+        return self.ref.key

@@ -2,29 +2,26 @@
 
 import json
 import os
-import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
 
-from ledger.model.errors import Broken, CannotCheck
+from ledger.model.errors import CannotCheck
 from ledger.model.files import read_cached, write_atomically
-from ledger.model.refs import split_ref
+from ledger.model.refs import IssueRef
 from ledger.model.times import between
-from ledger.model.values import Json, Record, digest
+from ledger.model.values import Json, digest
+from ledger.subjects import github_rest as rest
 from ledger.subjects.github_api import GitHubApi
 from ledger.subjects.github_settings import github_token
 from ledger.subjects.once import Once
 
-T = TypeVar("T")
-
 
 @dataclass(frozen=True)
 class Item:
-    facts: Record
+    # The observed value, in which a probe's `path` looks things up.
+    facts: Json
+    state: str
     private: bool
-    # Where the item is now, if its repository was renamed or it was transferred.
     moved_to: str | None
 
 
@@ -33,49 +30,53 @@ class GitHub:
         self.api, self._cache = api, cache / "replies"
         self._once = Once()
 
-    def pull_request(self, ref: str, *, needs_closer: bool = False) -> Item:
-        body = self.get(ref, "pulls")
-        facts = parsed(ref, pull_request_facts, body)
-        if facts["state"] == "closed":
+    def pull_request(self, target: str, *, needs_closer: bool = False) -> Item:
+        ref = IssueRef(target)
+        pull = self.get_pull_request(ref)
+        facts = _observed_pull_request(ref, pull)
+        if pull.merge_state == "closed":
             # Only the issue behind a pull request says who closed it unmerged.
             try:
-                facts["closed_by"] = parsed(ref, issue_facts, self.get(ref, "issues"))["closed_by"]
+                facts["closed_by"] = _login(self.get_issue(ref).closed_by)
             except CannotCheck:
                 if needs_closer:
                     raise
                 del facts["closed_by"]
-        return Item(facts, in_private_repository(body), moved_to(ref, body.get("html_url")))
+        moved = rest.moved_to(ref, pull.html_url)
+        return Item(facts, pull.merge_state, pull.is_private, moved and str(moved))
 
-    def issue(self, ref: str) -> Item:
-        body = self.get(ref, "issues")
-        facts = parsed(ref, issue_facts, body)
-        moved = moved_to(ref, body.get("html_url"))
-        return Item(facts, self.is_private(split_ref(moved or ref)[0]), moved)
+    def issue(self, target: str) -> Item:
+        ref = IssueRef(target)
+        issue = self.get_issue(ref)
+        moved = rest.moved_to(ref, issue.html_url)
+        private = self.is_private((moved or ref).repository)
+        return Item(_observed_issue(issue), issue.state, private, moved and str(moved))
+
+    def get_pull_request(self, ref: IssueRef) -> rest.PullRequest:
+        return rest.decode(self._get(ref.api_path("pulls")), rest.PullRequest, ref)
+
+    def get_issue(self, ref: IssueRef) -> rest.Issue:
+        return rest.decode(self._get(ref.api_path("issues")), rest.Issue, ref)
 
     def is_private(self, repository: str) -> bool:
         """In doubt it is: that only keeps evidence off the site."""
         if not self.api.has_token:
             return False
         try:
-            body = self._once(
-                repository, lambda: self.api.request("GET", f"/repos/{repository}")
-            ).body
+            reply = self._once(repository, lambda: self.api.request("GET", f"/repos/{repository}"))
+            return rest.decode(reply.body, rest.Repository, repository).private is not False
         except CannotCheck:
             return True
-        return not isinstance(body, dict) or body.get("private") is not False
 
-    def get(self, ref: str, collection: str) -> Json:
-        repository, number = split_ref(ref)
-        path = f"/repos/{repository}/{collection}/{number}"
+    def _get(self, path: str) -> Json:
         return self._once(path, lambda: self._revalidate(path))
 
     def _revalidate(self, path: str) -> Json:
         """GitHub is always asked. With a token, "not modified" costs nothing against the limit."""
-        file = (
-            self._cache / f"{digest(os.environ.get('GITHUB_API_URL'), github_token(), path)}.json"
-        )
+        name = digest(os.environ.get("GITHUB_API_URL"), github_token(), path)
+        file = self._cache / f"{name}.json"
         kept = read_cached(file)
-        reply = self.api.request("GET", path, headers=kept and {"If-None-Match": kept["etag"]})
+        reply = self.api.request("GET", path, if_none_match=kept["etag"] if kept else None)
         if kept and reply.status == 304:
             return kept["body"]
         if etag := reply.headers.get("etag"):
@@ -83,70 +84,47 @@ class GitHub:
         return reply.body
 
 
-def parsed(ref: str, read: Callable[[Json], T], body: Json) -> T:
-    try:
-        return read(body)
-    except (KeyError, TypeError, ValueError, AttributeError) as error:
-        raise Broken(f"GitHub's reply about {ref} is malformed: {error!r}") from error
+def _login(user: rest.User | None) -> str | None:
+    return user.login if user else None
 
 
-def in_private_repository(body: Record) -> bool:
-    """Only a pull request's reply says."""
-    return bool((body.get("base", {}).get("repo") or {}).get("private"))
-
-
-def moved_to(ref: str, address: object) -> str | None:
-    found = re.search(r"/([\w.-]+/[\w.-]+)/(?:issues|pull)/(\d+)$", str(address))
-    now = found and f"{found[1]}#{found[2]}"
-    return now if now and now.lower() != ref.lower() else None
-
-
-def _of_type(body: Record, key: str, kind: type) -> Any:
-    if not isinstance(body[key], kind):
-        raise TypeError(f"{key} is {body[key]!r}")
-    return body[key]
-
-
-def _shared_facts(body: Record) -> Record:
-    if body["state"] not in ("open", "closed"):
-        raise ValueError(f"state is {body['state']!r}")
+def _observed_item(item: rest.Item, state: str) -> Json:
     return {
-        "state": body["state"],
-        "author": _login(body.get("user")),
-        "created_at": _of_type(body, "created_at", str),
-        "closed_at": body.get("closed_at"),
-        "comments": _of_type(body, "comments", int),
+        "state": state,
+        "author": _login(item.user),
+        "created_at": item.created_at,
+        "closed_at": item.closed_at,
+        "comments": item.comments,
     }
 
 
-def _login(user: Record | None) -> str | None:
-    return user["login"] if user else None
-
-
-def pull_request_facts(body: Record) -> Record:
-    facts = _shared_facts(body)
-    merged = _of_type(body, "merged", bool)
-    closed_at = facts["closed_at"]
-    seconds = between(facts["created_at"], closed_at).total_seconds() if closed_at else None
-    return facts | {
-        "state": "merged" if merged else facts["state"],
-        "draft": bool(body.get("draft")),
-        "base": body["base"]["ref"],
-        # On an unmerged pull request the field holds a test merge.
-        "merge_commit": body["merge_commit_sha"] if merged else None,
-        "merged_at": body.get("merged_at"),
-        "closed_by": _login(body.get("merged_by")),
-        "minutes_open": None if seconds is None else round(seconds / 60, 2),
+def _observed_pull_request(ref: IssueRef, pull: rest.PullRequest) -> Json:
+    return _observed_item(pull, pull.merge_state) | {
+        "draft": bool(pull.draft),
+        "base": pull.base.ref,
+        "merge_commit": pull.merge_commit,
+        "merged_at": pull.merged_at,
+        "closed_by": _login(pull.merged_by),
+        "minutes_open": _minutes_open(ref, pull),
     }
 
 
-def issue_facts(body: Record) -> Record:
-    facts = _shared_facts(body) | {
-        "state_reason": body.get("state_reason"),
-        "labels": sorted(label["name"] for label in body["labels"]),
-        "closed_by": _login(body.get("closed_by")),
+def _minutes_open(ref: IssueRef, pull: rest.PullRequest) -> float | None:
+    if not pull.closed_at:
+        return None
+    try:
+        return round(between(pull.created_at, pull.closed_at).total_seconds() / 60, 2)
+    except (TypeError, ValueError) as error:
+        raise rest.malformed(ref, error) from error
+
+
+def _observed_issue(issue: rest.Issue) -> Json:
+    facts = _observed_item(issue, issue.state) | {
+        "state_reason": issue.state_reason,
+        "labels": rest.label_names(issue.labels),
+        "closed_by": _login(issue.closed_by),
     }
     # Left out, not zero, where the server does not say.
-    if body.get("reactions"):
-        facts["reactions"] = {k: v for k, v in body["reactions"].items() if k != "url"}
+    if issue.reactions:
+        facts["reactions"] = {name: n for name, n in issue.reactions.items() if name != "url"}
     return facts

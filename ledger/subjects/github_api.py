@@ -57,22 +57,22 @@ class GitHubApi:
             self._close_both(Unavailable("GitHub cannot be asked offline"))
 
     def request(
-        self, verb: str, path: str, *, body: Json = None, headers: dict[str, str] | None = None
+        self, verb: str, path: str, *, body: Json = None, if_none_match: str | None = None
     ) -> Reply:
-        return self._ask(_REST, verb, path, body, headers)
+        return self._ask(_REST, verb, path, body, if_none_match)
 
     def graphql(self, query: str) -> Reply:
         """Errors come with status 200, beside the rows that did work."""
         return self._ask(_GRAPHQL, "POST", self._requester().graphql_url, {"query": query}, None)
 
     def _ask(
-        self, api: str, verb: str, path: str, body: Json, headers: dict[str, str] | None
+        self, api: str, verb: str, path: str, body: Json, etag: str | None
     ) -> Reply:
         with self._lock:
             if api in self._closed:
                 raise self._closed[api].with_traceback(None)
             try:
-                return self._accept(api, path, self._send(verb, path, body, headers))
+                return self._accept(api, path, self._send(verb, path, body, etag))
             except Unavailable as outage:
                 # A smaller query may still be answered in time.
                 if not (api == _GRAPHQL and isinstance(outage, TooSlow)):
@@ -103,8 +103,9 @@ class GitHubApi:
                 raise Broken("GITHUB_API_URL must be an http or https address") from error
         return self._client
 
-    def _send(self, verb: str, path: str, body: Json, headers: dict[str, str] | None) -> Reply:
+    def _send(self, verb: str, path: str, body: Json, etag: str | None) -> Reply:
         requester = self._requester()
+        headers = {"If-None-Match": etag} if etag else None
         answers: list[Any] = []
 
         def ask() -> None:

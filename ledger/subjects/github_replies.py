@@ -4,10 +4,19 @@ import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
+import msgspec
+
 from ledger.model.times import stamp, to_minute
-from ledger.model.values import Json, Record
+from ledger.model.values import Json
 
 _SECONDARY = re.compile(r"secondary rate limit|abuse detection", re.IGNORECASE)
+
+
+class GraphqlError(msgspec.Struct):
+    message: str | None = None
+    type: str | None = None
+    # Leads to the part of the query that failed; an error about the whole query has none.
+    path: list[str | int] | None = None
 
 
 @dataclass(frozen=True)
@@ -19,13 +28,24 @@ class Reply:
 
     @property
     def message(self) -> str:
-        return str(self.body.get("message", "")) if isinstance(self.body, dict) else ""
+        return str(self._field("message") or "")
 
     @property
-    def errors(self) -> list[Record]:
-        """GraphQL's errors."""
-        listed = self.body.get("errors") if isinstance(self.body, dict) else None
-        return [e for e in listed if isinstance(e, dict)] if isinstance(listed, list) else []
+    def data(self) -> Json:
+        """GraphQL's answers, by their names in the query."""
+        data = self._field("data")
+        return data if isinstance(data, dict) else {}
+
+    @property
+    def errors(self) -> list[GraphqlError]:
+        try:
+            return msgspec.convert(self._field("errors") or [], list[GraphqlError])
+        except ValueError:
+            # REST has a field of this name too, in other shapes.
+            return []
+
+    def _field(self, name: str) -> Json:
+        return self.body.get(name) if isinstance(self.body, dict) else None
 
 
 @dataclass(frozen=True)
@@ -41,14 +61,14 @@ class Limit:
 
 def limit_in(reply: Reply) -> Limit | None:
     """The limit that a reply reports, which it may do with status 200."""
-    words = " ".join([reply.message, *(str(error.get("message")) for error in reply.errors)])
+    words = " ".join([reply.message, *(error.message or "" for error in reply.errors)])
     is_spent = reply.headers.get("x-ratelimit-remaining") == "0"
     if "retry-after" in reply.headers or _SECONDARY.search(words):
         return Limit(is_secondary=True, until=_retry_time(reply))
     if reply.status == 429 and not is_spent:
         return Limit(is_secondary=True, until=None)
     is_refused = reply.status in (403, 429) or bool(reply.errors)
-    is_typed = any(str(error.get("type")).startswith("RATE_LIMIT") for error in reply.errors)
+    is_typed = any((error.type or "").startswith("RATE_LIMIT") for error in reply.errors)
     if is_refused and (is_spent or is_typed or "rate limit" in words.lower()):
         return Limit(is_secondary=False, until=_reset_time(reply))
     return None

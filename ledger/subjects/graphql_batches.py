@@ -4,42 +4,16 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from ledger.model.errors import CannotCheck
-from ledger.model.refs import short_ref, split_ref
-from ledger.model.values import Json, Record
-from ledger.subjects.github import moved_to
+from ledger.model.issue_facts import Facts
+from ledger.model.refs import IssueRef
 from ledger.subjects.github_api import GitHubApi, ServerFailure, TooSlow
-from ledger.subjects.github_replies import Reply
+from ledger.subjects.github_replies import GraphqlError, Reply
+from ledger.subjects.graphql_nodes import batch_query, facts_in_row
 
 BATCH = 100
 # Each failure may take ten seconds, so there are few before REST takes over.
 _MOST_HALVINGS = 4
 _MOST_SILENCES = 2
-_COMMON = """url title createdAt closedAt repository { isPrivate }
-  labels(first: 100) { nodes { name } } comments { totalCount }
-  thumbsUp: reactions(content: THUMBS_UP) { totalCount }"""
-_FRAGMENT = f"""
-fragment Item on IssueOrPullRequest {{
-  __typename
-  ... on PullRequest {{ {_COMMON} pullState: state isDraft baseRefName mergeCommit {{ oid }} }}
-  ... on Issue {{
-    {_COMMON} state stateReason
-    closedByPullRequestsReferences(first: 5, includeClosedPrs: true) {{ nodes {{ url }} }}
-    timelineItems(last: 1, itemTypes: [CLOSED_EVENT]) {{ nodes {{ ... on ClosedEvent {{ closer {{
-      ... on PullRequest {{ url }}
-      ... on Commit {{ associatedPullRequests(first: 1) {{ nodes {{ url }} }} }}
-    }} }} }} }}
-  }}
-}}"""
-
-
-def batch_query(refs: Sequence[str]) -> str:
-    rows = []
-    for position, ref in enumerate(refs):
-        repository, number = split_ref(ref)
-        owner, name = repository.split("/")
-        item = f"issueOrPullRequest(number: {number}) {{ ...Item }}"
-        rows.append(f'r{position}: repository(owner: "{owner}", name: "{name}") {{ {item} }}')
-    return "query {\n" + "\n".join(rows) + "\n}" + _FRAGMENT
 
 
 class Batches:
@@ -49,9 +23,9 @@ class Batches:
         self._size = BATCH
         self._halvings = self._silences = 0
 
-    def read(self, refs: Sequence[str]) -> dict[str, Record]:
+    def read(self, refs: Sequence[IssueRef]) -> dict[IssueRef, Facts]:
         """The facts of those that GraphQL could tell of."""
-        found: dict[str, Record] = {}
+        found: dict[IssueRef, Facts] = {}
         waiting = list(refs)
         while waiting and self._is_usable:
             batch = waiting[: self._size]
@@ -80,53 +54,16 @@ class Batches:
             self._is_usable = False
 
 
-def _is_overload(error: Record) -> bool:
+def _is_overload(error: GraphqlError) -> bool:
     """An error about one item has a path, and a smaller query would meet it again."""
-    return not error.get("path") or error.get("type") == "RESOURCE_LIMITS_EXCEEDED"
+    return not error.path or error.type == "RESOURCE_LIMITS_EXCEEDED"
 
 
-def _good_rows(refs: Sequence[str], reply: Reply) -> dict[str, Record]:
-    spoiled = {str((error.get("path") or [""])[0]) for error in reply.errors}
+def _good_rows(refs: Sequence[IssueRef], reply: Reply) -> dict[IssueRef, Facts]:
+    spoiled = {error.path[0] for error in reply.errors if error.path}
     found = {}
     for position, ref in enumerate(refs):
         if (alias := f"r{position}") not in spoiled:
-            with suppress(KeyError, TypeError, ValueError, AttributeError):
-                found[ref] = _from_graphql(ref, reply.body["data"][alias]["issueOrPullRequest"])
+            with suppress(ValueError):
+                found[ref] = facts_in_row(ref, reply.data.get(alias))
     return found
-
-
-def _from_graphql(ref: str, node: Json) -> Record:
-    facts = {
-        "title": node["title"],
-        "labels": sorted(label["name"] for label in node["labels"]["nodes"]),
-        "created_at": node["createdAt"],
-        "closed_at": node["closedAt"],
-        "comments": node["comments"]["totalCount"],
-        "thumbs_up": node["thumbsUp"]["totalCount"],
-        "moved_to": moved_to(ref, node["url"]),
-        "private": node["repository"]["isPrivate"],
-    }
-    if node["__typename"] == "PullRequest":
-        return facts | {
-            "type": "pull_request",
-            "state": {"OPEN": "open", "CLOSED": "closed", "MERGED": "merged"}[node["pullState"]],
-            "draft": node["isDraft"],
-            "base": node["baseRefName"],
-            "merge_commit": (node["mergeCommit"] or {}).get("oid"),
-        }
-    return facts | {
-        "type": "issue",
-        "state": {"OPEN": "open", "CLOSED": "closed"}[node["state"]],
-        "state_reason": node["stateReason"] and node["stateReason"].lower(),
-        "closers": _closers(node),
-    }
-
-
-def _closers(issue: Json) -> list[str]:
-    """The pull request that closed it; failing that, those linked to close it."""
-    found = []
-    for event in issue["timelineItems"]["nodes"]:
-        if closer := event.get("closer"):
-            found += closer.get("associatedPullRequests", {"nodes": [closer]})["nodes"]
-    found = found or issue["closedByPullRequestsReferences"]["nodes"]
-    return [short_ref(pull_request["url"]) for pull_request in found if pull_request]

@@ -4,16 +4,10 @@ from collections.abc import Collection, Iterator, Sequence
 
 from ledger.model.errors import CannotCheck
 from ledger.model.forge import is_elsewhere, refuse_elsewhere
-from ledger.model.refs import split_ref
-from ledger.model.values import Json, Record
-from ledger.subjects.github import (
-    GitHub,
-    in_private_repository,
-    issue_facts,
-    moved_to,
-    parsed,
-    pull_request_facts,
-)
+from ledger.model.issue_facts import Facts, IssueFacts, PullRequestFacts
+from ledger.model.refs import IssueRef
+from ledger.subjects import github_rest as rest
+from ledger.subjects.github import GitHub
 from ledger.subjects.github_api import NotFound
 from ledger.subjects.graphql_batches import BATCH, Batches
 
@@ -24,8 +18,8 @@ class Tracker:
         self._batches = Batches(github.api)
 
     def refresh(
-        self, refs: Sequence[str], pull_requests: Collection[str]
-    ) -> Iterator[tuple[str, Record | CannotCheck]]:
+        self, refs: Sequence[IssueRef], pull_requests: Collection[str]
+    ) -> Iterator[tuple[IssueRef, Facts | CannotCheck]]:
         """In the order given, so that whoever runs out of requests has read the first ones."""
         for start in range(0, len(refs), BATCH):
             batch = refs[start : start + BATCH]
@@ -38,32 +32,57 @@ class Tracker:
                 except CannotCheck as failure:
                     yield ref, failure
 
-    def _ask_rest(self, ref: str, is_pull_request: bool) -> Record:
-        first, second = ("pulls", "issues") if is_pull_request else ("issues", "pulls")
+    def _ask_rest(self, ref: IssueRef, is_pull_request: bool) -> Facts:
+        item = self._find(ref, is_pull_request)
+        if isinstance(item, rest.Issue) and item.pull_request is not None:
+            item = self._github.get_pull_request(rest.moved_to(ref, item.html_url) or ref)
+        moved = rest.moved_to(ref, item.html_url)
+        repository = (moved or ref).repository
+        if isinstance(item, rest.Issue):
+            return _issue_facts(item, moved, self._github.is_private(repository))
+        private = item.is_private or self._github.is_private(repository)
+        return _pull_request_facts(item, moved, private)
+
+    def _find(self, ref: IssueRef, is_pull_request: bool) -> rest.Issue | rest.PullRequest:
+        """Asks for the likelier kind first."""
+        as_issue, as_pull_request = self._github.get_issue, self._github.get_pull_request
         try:
-            body = self._github.get(ref, first)
+            return as_pull_request(ref) if is_pull_request else as_issue(ref)
         except NotFound as absent:
             try:
-                body = self._github.get(ref, second)
+                return as_issue(ref) if is_pull_request else as_pull_request(ref)
             except NotFound:
                 raise absent from None
-        if isinstance(body, dict) and "pull_request" in body:
-            body = self._github.get(moved_to(ref, body.get("html_url")) or ref, "pulls")
-        facts = parsed(ref, _from_rest, body)
-        moved = moved_to(ref, body.get("html_url"))
-        private = in_private_repository(body) or self._github.is_private(split_ref(moved or ref)[0])
-        return facts | {"moved_to": moved, "private": private}
 
 
-def _from_rest(body: Json) -> Record:
-    is_pull_request = "base" in body
-    facts = pull_request_facts(body) if is_pull_request else issue_facts(body)
-    keys = ("draft", "base", "merge_commit") if is_pull_request else ("state_reason",)
-    thumbs = {"thumbs_up": facts["reactions"].get("+1")} if "reactions" in facts else {}
-    return {
-        "type": "pull_request" if is_pull_request else "issue",
-        "title": str(body.get("title", "")),
-        "labels": sorted(label["name"] for label in body.get("labels", ())),
-        **{key: facts[key] for key in ("state", "created_at", "closed_at", "comments", *keys)},
-        **thumbs,
-    }
+def _issue_facts(issue: rest.Issue, moved: IssueRef | None, private: bool) -> IssueFacts:
+    return IssueFacts(
+        state=issue.state,
+        state_reason=issue.state_reason,
+        title=issue.title,
+        labels=rest.label_names(issue.labels),
+        created_at=issue.created_at,
+        closed_at=issue.closed_at,
+        comments=issue.comments,
+        thumbs_up=(issue.reactions or {}).get("+1"),
+        moved_to=moved and str(moved),
+        private=private,
+    )
+
+
+def _pull_request_facts(
+    pull: rest.PullRequest, moved: IssueRef | None, private: bool
+) -> PullRequestFacts:
+    return PullRequestFacts(
+        state=pull.merge_state,
+        title=pull.title,
+        labels=rest.label_names(pull.labels),
+        created_at=pull.created_at,
+        closed_at=pull.closed_at,
+        comments=pull.comments,
+        draft=bool(pull.draft),
+        base=pull.base.ref,
+        merge_commit=pull.merge_commit,
+        moved_to=moved and str(moved),
+        private=private,
+    )
