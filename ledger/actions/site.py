@@ -5,7 +5,6 @@ import shutil
 import socket
 import zipfile
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,7 +12,7 @@ from ledger.claims.site_settings import load_settings
 from ledger.claims.workspace import Workspace
 from ledger.history.reading import open_snapshot
 from ledger.model.errors import CannotCheck, LedgerError
-from ledger.model.values import Record, count
+from ledger.model.reports.site import Built
 from ledger.probes.reproduction import reproduction
 from ledger.publish.site.content import Content
 from ledger.publish.site.database import NAME, metadata, write_database
@@ -23,27 +22,6 @@ from ledger.publish.site.rendering import HERE
 from ledger.subjects.environments import READY
 from ledger.subjects.explorer_runtime import runtime
 from ledger.subjects.world import World
-
-
-@dataclass(frozen=True)
-class Built:
-    out: Path
-    claims: int
-    withheld: int
-    # Why there is no explorer, if there is none.
-    no_explorer: str | None
-
-    def to_json(self) -> Record:
-        return vars(self) | {"out": str(self.out), "explorer": not self.no_explorer}
-
-    def to_text(self) -> str:
-        lines = [f"Built {count(self.claims, 'claim')} into {self.out / 'index.html'}"]
-        if self.withheld:
-            left_out = count(self.withheld, "claim")
-            lines.append(f"Left out {left_out} with private evidence; see `publish_private`.")
-        return "\n".join(
-            [*lines, f"There is no explorer: {self.no_explorer}."] if self.no_explorer else lines
-        )
 
 
 def build(

@@ -3,35 +3,45 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+import msgspec
+
 from ledger.actions.checking import refuse_retracted
 from ledger.actions.sweep import SweepOptions, plan_releases, run_sweeps
 from ledger.claims.workspace import Workspace
-from ledger.history.issues import Sighting, known
+from ledger.history.issues import known_issue
 from ledger.history.reading import open_history
 from ledger.history.recording import Recorder
 from ledger.history.scrubbing import Scrubber
-from ledger.history.stages import fix_of, fix_refs, releases_key, track
+from ledger.history.stages import fix_of, fix_refs, track
 from ledger.history.standing import standings
 from ledger.history.sweeps import Sweep
 from ledger.model.errors import CannotCheck
-from ledger.model.refs import split_ref
-from ledger.model.values import Record
+from ledger.model.issue_facts import (
+    Facts,
+    PullRequestFacts,
+    decode_facts,
+    encode_facts,
+    releases_key,
+    updated_facts,
+)
+from ledger.model.progress import Progress
+from ledger.model.refs import IssueRef
+from ledger.model.reports.issues import IssueLook
 from ledger.model.watch import Watch
 from ledger.probes import KINDS
 from ledger.publish.issues import Tracking
-from ledger.publish.progress import Progress
 from ledger.subjects.tracking import Tracker
 from ledger.subjects.world import World
 
 
 def refresh(
     workspace: Workspace, world: World, scrub: Scrubber, progress: Progress
-) -> Iterator[Sighting]:
+) -> Iterator[IssueLook]:
     """Each item once, as soon as it is read, so that an interruption keeps it."""
     watches = workspace.watches
     with open_history(workspace.root) as history:
-        before = {watch.key: known(watch.key, history).facts for watch in watches}
-        refs = {ref.lower(): ref for w in watches for ref in (w.ref, *fix_refs(w, before[w.key]))}
+        before = {watch.key: known_issue(watch.ref, history).facts for watch in watches}
+        refs = {ref.key: ref for w in watches for ref in (w.ref, *fix_refs(w, before[w.key]))}
         age = {key: history.latest_of([key]).observed_run for key in refs}
     fixes = {ref for watch in watches for ref in fix_refs(watch, before[watch.key])}
     fixes |= {p.target for c in workspace.claims for p in c.probes if p.kind == "pull_request"}
@@ -43,52 +53,60 @@ def refresh(
         with progress.counting(len(waiting), "issues"):
             for ref, facts in tracker.refresh(waiting, fixes):
                 if isinstance(facts, CannotCheck):
-                    yield Sighting(ref.lower(), problem=scrub(str(facts)))
+                    yield IssueLook(ref.key, problem=scrub(str(facts)))
                 else:
-                    seen[ref.lower()] = seen.get(ref.lower(), {}) | facts
-                    problem = _add_releases(ref, facts, packages.get(ref.lower(), set()), world)
-                    yield Sighting(ref.lower(), scrub(facts), problem and scrub(problem))
+                    seen[ref.key] = updated_facts(seen.get(ref.key), facts)
+                    facts, problem = _with_releases(ref, facts, packages.get(ref.key, set()), world)
+                    yield IssueLook(ref.key, _scrubbed(facts, scrub), problem and scrub(problem))
                 progress.advance()
                 progress.show()
         # The pull requests that have just turned out to close an issue.
-        found = {ref.lower(): ref for watch in watches for ref in fix_refs(watch, seen[watch.key])}
+        found = {ref.key: ref for watch in watches for ref in fix_refs(watch, seen[watch.key])}
         waiting = [ref for key, ref in found.items() if key not in refs]
         refs |= found
         fixes.update(waiting)
 
 
-def _packages(workspace: Workspace, facts: Mapping[str, Record]) -> dict[str, set[str]]:
+def _packages(workspace: Workspace, facts: Mapping[str, Facts | None]) -> dict[str, set[str]]:
     """For each possible fix, the packages whose releases are to have it."""
     packages: dict[str, set[str]] = {}
     for watch in workspace.watches:
         if watch.fixed_when and (package := workspace.by_id[watch.fixed_when].package_name):
             for ref in (watch.ref, *fix_refs(watch, facts[watch.key])):
-                packages.setdefault(ref.lower(), set()).add(package)
+                packages.setdefault(ref.key, set()).add(package)
     return packages
 
 
-def _add_releases(ref: str, facts: Record, packages: set[str], world: World) -> str | None:
-    """Adds to a merged pull request's facts. What stood in the way is returned."""
-    if not facts.get("merge_commit"):
-        return None
+def _scrubbed(facts: Facts, scrub: Scrubber) -> Facts:
+    stored = encode_facts(facts)
+    # The type is a word of ours, even where a variable such as GITHUB_EVENT_NAME holds it too.
+    return decode_facts(scrub(stored) | {"type": stored["type"]})
+
+
+def _with_releases(
+    ref: IssueRef, facts: Facts, packages: set[str], world: World
+) -> tuple[Facts, str | None]:
+    """A merged pull request's facts with the releases that have it, and what stood in the way."""
+    if not isinstance(facts, PullRequestFacts) or not facts.merge_commit:
+        return facts, None
     from ledger.subjects.tags import versions_containing
 
-    name = split_ref(facts["moved_to"] or ref)[0]
+    name = IssueRef(facts.moved_to or ref).repository
+    releases: dict[str, list[str] | None] = {}
+    problem = None
     try:
         repository, project = world.repository(name), name.partition("/")[2]
         for package in (None, *sorted(packages)):
-            tagged = versions_containing(
-                repository, facts["merge_commit"], [project, package or ""]
-            )
+            tagged = versions_containing(repository, facts.merge_commit, [project, package or ""])
             if tagged is None:
-                facts[releases_key(package)] = None
+                releases[releases_key(package)] = None
             elif package:
-                facts[releases_key(package)] = _published(package, tagged, world)
+                releases[releases_key(package)] = _published(package, tagged, world)
             else:
-                facts[releases_key(package)] = [*map(str, tagged)]
+                releases[releases_key(package)] = [*map(str, tagged)]
     except CannotCheck as failure:
-        return f"its releases are unknown: {failure}"
-    return None
+        problem = f"its releases are unknown: {failure}"
+    return msgspec.structs.replace(facts, releases=releases), problem
 
 
 def _published(package: str, tagged: Sequence[object], world: World) -> list[str]:
@@ -107,19 +125,19 @@ def conclude(
     progress: Progress,
 ) -> Tracking:
     """After the refresh is recorded: tries the fixes, and says where everything stands."""
-    problems = [sighting for sighting in recorder.sightings if sighting.problem]
+    problems = [look for look in recorder.sightings if look.problem]
     if not recorder.dry and not world.offline:
         world.keep_environments()
         problems += _try_fixes(workspace, world, scrub, jobs, progress)
     with open_history(workspace.root) as history:
         tracked = track(workspace.watches, standings(workspace.claims, history), history)
-    refreshed = sum(bool(sighting.facts) for sighting in recorder.sightings)
+    refreshed = sum(bool(look.facts) for look in recorder.sightings)
     return Tracking(tracked, refreshed, recorder.issue_entries, problems)
 
 
 def _try_fixes(
     workspace: Workspace, world: World, scrub: Scrubber, jobs: int | None, progress: Progress
-) -> list[Sighting]:
+) -> list[IssueLook]:
     """Runs each `fixed_when` on the first and the newest release that should have the fix.
 
     The verdicts are recorded as a sweep's are. What could not be checked is returned.
@@ -128,13 +146,13 @@ def _try_fixes(
     with open_history(workspace.root) as history:
         for watch in workspace.watches:
             claim = workspace.by_id.get(watch.fixed_when or "")
-            if not (claim and claim.get("package") and known(watch.key, history).facts):
+            if not (claim and claim.package and known_issue(watch.ref, history).facts):
                 continue
             corrections = history.corrections
             halted = refuse_retracted(claim, corrections) or corrections.retirement_of(claim.names)
             if not halted and any(KINDS[probe.kind].reads_release(probe) for probe in claim.probes):
                 fix = fix_of(watch, claim, history)
-                releases = (fix.releases or []) if "merged" in fix.states else None
+                releases = (fix.releases or []) if fix.is_merged else None
                 wanted.setdefault(claim.id, {})[watch] = releases
     problems, sweeps = [], []
     for name, watches in wanted.items():
@@ -143,7 +161,7 @@ def _try_fixes(
                 _plan(plan_releases(workspace.by_id[name], world, SweepOptions()), watches)
             )
         except CannotCheck as failure:
-            problems += [Sighting(watch.key, problem=scrub(str(failure))) for watch in watches]
+            problems += [IssueLook(watch.key, problem=scrub(str(failure))) for watch in watches]
     report = run_sweeps(sweeps, world, scrub, SweepOptions(jobs=jobs), progress)
     if report.interrupted:
         raise KeyboardInterrupt
@@ -152,7 +170,7 @@ def _try_fixes(
             if point.asked and point.outcome and not point.verdict:
                 problem = f"{sweep.claim.id} is {point.outcome} at {point.version}: {point.reason}"
                 problems += [
-                    Sighting(watch.key, problem=problem) for watch in wanted[sweep.claim.id]
+                    IssueLook(watch.key, problem=problem) for watch in wanted[sweep.claim.id]
                 ]
     return problems
 

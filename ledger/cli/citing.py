@@ -49,32 +49,20 @@ def issues(
 @shared.json_option
 def cite(name: str, form: str, target: str | None, yes: bool, as_json: bool) -> None:
     """Write evidence that is ready to paste into an issue."""
-    from ledger.actions.cite import post, prepare
+    from ledger.actions.cite import cite
     from ledger.model import forge
+    from ledger.publish.citation import cite_json, cite_text
 
     if yes and not target:
         raise click.UsageError("--yes goes with --post.")
     try:
-        ref = target and forge.resolve(target)
+        ref = forge.resolve(target) if target else None
     except ValueError:
         raise click.BadParameter("write owner/name#123.", param_hint="--post") from None
     if ref:
         forge.refuse_elsewhere(ref)
-    citation, names = prepare(shared.workspace(), name, for_posting=bool(ref))
-    done, address = post(citation, names, ref) if ref and yes else (None, None)
-    if as_json or form == "json":
-        shared.emit(
-            citation.to_json()
-            | {"markdown": citation.to_markdown(), "posted": done, "comment": address}
-        )
-    elif done:
-        from ledger.publish.terminal import inert
-
-        shared.emit(inert(f"The comment was {'left ' * (done == 'unchanged')}{done}: {address}"))
-    else:
-        shared.emit(
-            citation.to_text() if form == "text" and not ref else citation.to_markdown().rstrip()
-        )
+    report = cite(shared.workspace(), name, ref, send=yes)
+    shared.emit(cite_json(report) if as_json or form == "json" else cite_text(report, form))
     if ref and not yes:
         click.echo(f"Nothing was sent. Add --yes to post this on {ref}.", err=True)
 

@@ -2,50 +2,49 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from ledger.history.issues import Sighting
-from ledger.history.stages import ALERTS, Tracked
-from ledger.model.entry import Entry
+from ledger.model.reports import issues as reports
+from ledger.model.reports.issues import Tracked
 from ledger.model.times import age, now
-from ledger.model.values import Record, count
-from ledger.model.watch import STAGES
+from ledger.model.values import Json, count
+from ledger.model.watch import ALERTS, STAGES
 from ledger.publish.terminal import Row, heading, paragraphs, table
 
+_MOST_PROBLEMS = 10
 
-@dataclass(frozen=True)
-class Tracking:
-    """What `verify` did about the watched issues."""
 
-    issues: Sequence[Tracked]
-    refreshed: int
-    entries: Sequence[Entry]
-    problems: Sequence[Sighting]
-
-    def to_json(self) -> Record:
-        return {
-            "refreshed": self.refreshed,
-            "changed": [entry.about for entry in self.entries],
-            "skipped": [{"ref": s.key, "reason": s.problem} for s in self.problems],
-            "alerts": {t.watch.ref: t.alerts for t in self.issues if t.alerts},
-        }
+class Tracking(reports.Tracking):
+    def to_json(self) -> Json:
+        return tracking_json(self)
 
     def lines(self) -> list[str]:
-        changed = {entry.about for entry in self.entries if entry.get("changes")}
-        rows = [issue_row(t) for t in self.issues if t.alerts or t.watch.key in changed]
-        for reason, times in Counter(sighting.problem for sighting in self.problems).most_common(
-            10
-        ):
-            first = next(s.key for s in self.problems if s.problem == reason)
-            rows.append(Row("SKIPPED", first if times == 1 else count(times, "item"), str(reason)))
-        return [heading("Watched issues"), *table(rows), f"{self.refreshed} refreshed."]
+        return tracking_lines(self)
 
 
-def issue_json(tracked: Tracked) -> Record:
+def tracking_json(tracking: reports.Tracking) -> Json:
+    return {
+        "refreshed": tracking.refreshed,
+        "changed": [entry.ref for entry in tracking.entries],
+        "skipped": [{"ref": look.key, "reason": look.problem} for look in tracking.problems],
+        "alerts": {issue.watch.ref: issue.alerts for issue in tracking.issues if issue.alerts},
+    }
+
+
+def tracking_lines(tracking: reports.Tracking) -> list[str]:
+    changed = {entry.ref for entry in tracking.entries if entry.changes}
+    rows = [_row(issue) for issue in tracking.issues if issue.alerts or issue.watch.key in changed]
+    reasons = Counter(look.problem for look in tracking.problems)
+    for reason, times in reasons.most_common(_MOST_PROBLEMS):
+        first = next(look.key for look in tracking.problems if look.problem == reason)
+        rows.append(Row("SKIPPED", first if times == 1 else count(times, "item"), str(reason)))
+    return [heading("Watched issues"), *table(rows), f"{tracking.refreshed} refreshed."]
+
+
+def issue_json(tracked: Tracked) -> Json:
     watch, facts = tracked.watch, tracked.item.facts
     return {
         "ref": watch.ref,
-        "state": facts.get("state"),
+        "state": tracked.item.state,
         "stage": tracked.stage,
         "released_in": tracked.released_in,
         "alerts": list(tracked.alerts),
@@ -54,34 +53,43 @@ def issue_json(tracked: Tracked) -> Record:
         "vendor": watch.vendor,
         "note": watch.note,
         "fixes": [ref for ref in tracked.fix.pull_requests if ref != watch.ref],
-        **{key: facts.get(key) for key in ("title", "state_reason", "labels", "moved_to")},
+        "title": facts and facts.title,
+        "state_reason": tracked.item.state_reason,
+        "labels": facts and facts.labels,
+        "moved_to": facts and facts.moved_to,
         "refreshed_at": tracked.item.refreshed_at,
         "problem": tracked.item.problem,
     }
 
 
-def totals(issues: Sequence[Tracked]) -> Record:
-    stages = Counter(tracked.stage for tracked in issues)
-    alerts = Counter(alert for tracked in issues for alert in tracked.alerts)
-    return {"stages": {s: stages[s] for s in STAGES}, "alerts": {a: alerts[a] for a in ALERTS}}
+def issues_json(issues: Sequence[Tracked]) -> Json:
+    summary = {"stages": _stage_counts(issues), "alerts": _alert_counts(issues)}
+    return {"issues": list(map(issue_json, issues)), "summary": summary}
 
 
-def issues_json(issues: Sequence[Tracked]) -> Record:
-    return {"issues": list(map(issue_json, issues)), "summary": totals(issues)}
+def _stage_counts(issues: Sequence[Tracked]) -> dict[str, int]:
+    return {stage: sum(tracked.stage == stage for tracked in issues) for stage in STAGES}
+
+
+def _alert_counts(issues: Sequence[Tracked]) -> dict[str, int]:
+    return {alert: sum(alert in tracked.alerts for tracked in issues) for alert in ALERTS}
 
 
 def progress_text(tracked: Tracked) -> str:
     """Where its fix is, in a phrase."""
-    watch, facts = tracked.watch, tracked.item.facts
-    reason = facts.get("state") == "closed" and facts.get("state_reason")
-    parts = [
-        f"closed as {reason.replace('_', ' ')}" if reason else facts.get("state", "never read")
-    ]
-    parts += [f"now {facts['moved_to']}"] if facts.get("moved_to") else []
-    for ref, found in tracked.fix.pull_requests.items():
-        parts += [f"fix {ref} {found.facts.get('state', 'not read')}"] if ref != watch.ref else []
-    parts += [f"released in {tracked.released_in}"] if tracked.released_in else []
-    if "merged" in tracked.fix.states and tracked.fix.releases is None:
+    watch, item, fix = tracked.watch, tracked.item, tracked.fix
+    if item.state == "closed" and item.state_reason:
+        parts = [f"closed as {item.state_reason.replace('_', ' ')}"]
+    else:
+        parts = [item.state or "never read"]
+    if item.facts and item.facts.moved_to:
+        parts.append(f"now {item.facts.moved_to}")
+    for ref, pull_request in fix.pull_requests.items():
+        if ref != watch.ref:
+            parts.append(f"fix {ref} {pull_request.state or 'not read'}")
+    if tracked.released_in:
+        parts.append(f"released in {tracked.released_in}")
+    if fix.is_merged and fix.releases is None:
         parts.append("release unknown")
     if tracked.check:
         verdict, version = tracked.check
@@ -89,12 +97,13 @@ def progress_text(tracked: Tracked) -> str:
     return "; ".join(parts)
 
 
-def issue_row(tracked: Tracked) -> Row:
+def _row(tracked: Tracked) -> Row:
     watch, item = tracked.watch, tracked.item
     triage = "" if watch.triage == "tracking" else f" [{watch.triage}]"
-    problems = [found.problem for found in (item, *tracked.fix.pull_requests.values())]
+    problems = [known.problem for known in (item, *tracked.fix.pull_requests.values())]
     notes = [f"{alert}: {ALERTS[alert]}" for alert in tracked.alerts]
-    notes += [item.facts.get("title", ""), watch.note or "", next(filter(None, problems), "")]
+    title = item.facts.title if item.facts else ""
+    notes += [title, watch.note or "", next(filter(None, problems), "")]
     return Row(tracked.stage, watch.ref, progress_text(tracked) + triage, notes)
 
 
@@ -103,20 +112,19 @@ def issues_text(issues: Sequence[Tracked]) -> str:
         return "No watched issue matches. Name some under `watch`, or in a claim's `issues`."
     ordered = sorted(issues, key=lambda t: (t.watch.triage != "tracking", STAGES.index(t.stage)))
     sections = {
-        "Alerts": [issue_row(tracked) for tracked in ordered if tracked.alerts],
-        "Watched": [issue_row(tracked) for tracked in ordered if not tracked.alerts],
+        "Alerts": [_row(tracked) for tracked in ordered if tracked.alerts],
+        "Watched": [_row(tracked) for tracked in ordered if not tracked.alerts],
     }
-    counted = totals(issues)
-    stages, alerts = (
-        ", ".join(f"{n} {name}" for name, n in part.items() if n) for part in counted.values()
-    )
-    times = [tracked.item.refreshed_at for tracked in issues if tracked.item.refreshed_at]
+    stages, alerts = _listed(_stage_counts(issues)), _listed(_alert_counts(issues))
     closing = [f"{count(len(issues), 'item')}: {stages}. Alerts: {alerts or 'none'}."]
-    closing += [f"The oldest data was read {age(min(times), now())}."] if times else []
-    closing += (
-        [f"{len(issues) - len(times)} never read; `ledger verify` reads them."]
-        if len(times) < len(issues)
-        else []
-    )
+    times = [tracked.item.refreshed_at for tracked in issues if tracked.item.refreshed_at]
+    if times:
+        closing.append(f"The oldest data was read {age(min(times), now())}.")
+    if unread := len(issues) - len(times):
+        closing.append(f"{unread} never read; `ledger verify` reads them.")
     blocks = [[heading(title), *table(rows)] for title, rows in sections.items() if rows]
     return paragraphs([*blocks, closing])
+
+
+def _listed(counts: dict[str, int]) -> str:
+    return ", ".join(f"{number} {name}" for name, number in counts.items() if number)

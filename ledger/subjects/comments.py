@@ -9,8 +9,8 @@ from ledger.model.errors import Broken, CannotCheck, Unavailable
 from ledger.model.files import cache_root, write_atomically
 from ledger.model.refs import IssueRef
 from ledger.model.values import digest
-from ledger.subjects.github_rest import Comment, Located, User, Written, decode, moved_to
 from ledger.subjects.github_api import Forbidden, GitHubApi, NotFound, RateLimited
+from ledger.subjects.github_rest import Comment, Located, User, Written, decode, moved_to
 
 _PAGE = 100
 
@@ -29,7 +29,11 @@ def post_comment(ref: IssueRef, text: str, is_ours: Callable[[str], bool]) -> tu
     if earlier and earlier.says(text):
         return "unchanged", earlier.html_url
     if earlier:
-        done, verb, path = "edited", "PATCH", f"/repos/{ref.repository}/issues/comments/{earlier.id}"
+        done, verb, path = (
+            "edited",
+            "PATCH",
+            f"/repos/{ref.repository}/issues/comments/{earlier.id}",
+        )
     else:
         done, verb, path = "posted", "POST", _comments_path(ref)
     try:

@@ -1,6 +1,5 @@
 """Pyodide and Datasette for the browser: pinned by hash, fetched once, and kept in the cache."""
 
-import json
 import os
 import shutil
 import tempfile
@@ -8,9 +7,11 @@ import zipfile
 from contextlib import suppress
 from pathlib import Path
 
+import msgspec
+
 from ledger.model.errors import Broken, CannotCheck, Unavailable
 from ledger.model.files import lock_of, locked
-from ledger.model.values import Record, digest, sha256
+from ledger.model.values import digest, sha256
 from ledger.subjects.archives import open_member
 from ledger.subjects.environments import READY
 from ledger.subjects.world import World
@@ -27,21 +28,30 @@ Each of these has its licence in its .dist-info folder inside datasette.zip:
 """
 
 
-def pins() -> Record:
-    return dict(json.loads(Path(__file__).with_name("explorer_pins.json").read_text()))
+class Pins(msgspec.Struct):
+    pyodide: str
+    # The hash of each file of Pyodide's, and of each wheel.
+    files: dict[str, str]
+    wheels: dict[str, str]
+
+
+def pins() -> Pins:
+    return msgspec.json.decode(
+        Path(__file__).with_name("explorer_pins.json").read_bytes(), type=Pins
+    )
 
 
 def runtime(world: World, named: Path | None) -> Path:
     """A folder of files to publish. With `named`, Pyodide comes from there and nowhere else."""
     pinned = pins()
-    folder = world.cache / "explorer" / digest(pinned)
+    folder = world.cache / "explorer" / digest(msgspec.to_builtins(pinned))
     with locked(lock_of(folder)):
         if not (folder / READY).exists():
             folder.mkdir(parents=True, exist_ok=True)
             for name, data in _pyodide(pinned, world, named).items():
                 (folder / name).write_bytes(data)
-            _bundle(folder / "datasette.zip", pinned["wheels"], world, named)
-            notices = _NOTICES.format(pyodide=pinned["pyodide"], wheels="\n".join(pinned["wheels"]))
+            _bundle(folder / "datasette.zip", pinned.wheels, world, named)
+            notices = _NOTICES.format(pyodide=pinned.pyodide, wheels="\n".join(pinned.wheels))
             (folder / "NOTICES.txt").write_text(notices)
         (folder / READY).touch()
     return folder
@@ -53,8 +63,8 @@ def _checked(name: str, data: bytes, expected: str) -> bytes:
     return data
 
 
-def _pyodide(pinned: Record, world: World, named: Path | None) -> dict[str, bytes]:
-    files, package = pinned["files"], f"pyodide@{pinned['pyodide']}"
+def _pyodide(pinned: Pins, world: World, named: Path | None) -> dict[str, bytes]:
+    files, package = pinned.files, f"pyodide@{pinned.pyodide}"
     if named:
         if missing := [name for name in files if not (named / name).is_file()]:
             raise Unavailable(f"{named} has no {missing[0]} of {package}")
@@ -68,7 +78,7 @@ def _pyodide(pinned: Record, world: World, named: Path | None) -> dict[str, byte
     }
 
 
-def _through_npm(npm: str, package: str, files: Record, world: World) -> dict[str, bytes]:
+def _through_npm(npm: str, package: str, files: dict[str, str], world: World) -> dict[str, bytes]:
     found = {}
     with tempfile.TemporaryDirectory() as folder:
         argv = [npm, "pack", "--silent", "--ignore-scripts", "--fetch-retries=0", package]
@@ -81,7 +91,7 @@ def _through_npm(npm: str, package: str, files: Record, world: World) -> dict[st
     return found
 
 
-def _bundle(path: Path, wheels: Record, world: World, named: Path | None) -> None:
+def _bundle(path: Path, wheels: dict[str, str], world: World, named: Path | None) -> None:
     with zipfile.ZipFile(path, "w") as bundle:
         for name, expected in wheels.items():
             with zipfile.ZipFile(

@@ -65,9 +65,7 @@ class GitHubApi:
         """Errors come with status 200, beside the rows that did work."""
         return self._ask(_GRAPHQL, "POST", self._requester().graphql_url, {"query": query}, None)
 
-    def _ask(
-        self, api: str, verb: str, path: str, body: Json, etag: str | None
-    ) -> Reply:
+    def _ask(self, api: str, verb: str, path: str, body: Json, etag: str | None) -> Reply:
         with self._lock:
             if api in self._closed:
                 raise self._closed[api].with_traceback(None)

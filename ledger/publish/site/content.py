@@ -8,9 +8,21 @@ from functools import cached_property
 from ledger.claims.site_settings import SiteSettings, entry_path
 from ledger.claims.workspace import Workspace
 from ledger.history.reading import History
-from ledger.history.stages import Tracked, track
+from ledger.history.stages import track
 from ledger.history.standing import Standing, standings
-from ledger.model.entry import Entry
+from ledger.model.entry import (
+    Acceptance,
+    Entry,
+    IssueEntry,
+    JudgedEntry,
+    Redaction,
+    ReleaseEntry,
+    Retirement,
+    Retraction,
+    Review,
+    VerdictEntry,
+)
+from ledger.model.reports.issues import Tracked
 from ledger.model.times import stamp_of_day, today
 from ledger.model.values import digest
 
@@ -41,19 +53,15 @@ class Event:
 
 def events_of(entries: Sequence[Entry], history: History, standing: Standing | None) -> list[Event]:
     """The entries of one claim or issue, oldest first."""
-
-    def line_of(entry: Entry) -> tuple[str, str, str]:
-        return entry.kind, entry.get("sweep"), entry.get("point")
-
-    newest = {line_of(entry): entry for entry in entries}
+    newest = {_line_of(entry): entry for entry in entries}
     if standing and standing.entry:
-        newest[line_of(standing.entry)] = standing.entry
+        newest[_line_of(standing.entry)] = standing.entry
     events = []
-    last: dict[tuple[str, str, str], Event] = {}
+    last: dict[tuple[str, ...], Event] = {}
     for entry in entries:
-        before = last.get(line_of(entry))
-        is_observation = entry.kind in ("verdict", "release", "issue")
-        latest = newest[line_of(entry)]
+        before = last.get(_line_of(entry))
+        is_observation = isinstance(entry, JudgedEntry | IssueEntry)
+        latest = newest[_line_of(entry)]
         events.append(
             Event(
                 entry,
@@ -63,40 +71,56 @@ def events_of(entries: Sequence[Entry], history: History, standing: Standing | N
                 successor=latest if is_observation and latest.id != entry.id else None,
             )
         )
-        last[line_of(entry)] = events[-1]
+        last[_line_of(entry)] = events[-1]
     return events
 
 
+def _line_of(entry: Entry) -> tuple[str, ...]:
+    """Equal for entries of which the later takes the place of the earlier."""
+    if isinstance(entry, ReleaseEntry):
+        return entry.kind, entry.sweep, entry.point
+    return (entry.kind,)
+
+
 def _describe(entry: Entry, before: Event | None) -> tuple[str, str]:
-    at = f" at {entry.get('version')}" if entry.get("version") else ""
-    cause = f" (cause: {', '.join(entry.get('causes'))})" if entry.get("causes") else ""
-    match entry.kind:
-        case "release":
-            return "swept", f"{entry.verdict} at {entry.get('point')}, from a sweep"
-        case "verdict" if not before:
-            return "first", f"First checked: {entry.verdict}{at}"
-        case "verdict" if before and before.retraction:
-            return (
-                "corrected",
-                f"Corrected: {entry.verdict}{at}, in place of a retracted {before.entry.verdict}",
-            )
-        case "verdict" if before and before.entry.verdict != entry.verdict:
-            return "change", f"Changed from {before.entry.verdict} to {entry.verdict}{at}{cause}"
-        case "verdict":
-            return "recheck", f"Still {entry.verdict}{at}{cause}"
-        case "issue":
-            changes = (
-                f" (changed: {', '.join(entry.get('changes'))})" if entry.get("changes") else ""
-            )
-            return "issue" if changes else "recheck", f"Seen {entry.get('state')}{changes}"
-        case "review":
-            word = "agrees" if entry.get("agrees") else f"got {entry.verdict}"
-            return "review", f"Replayed by {entry.get('actor')}, who {word}: {entry.get('reason')}"
-        case "acceptance":
-            return "acceptance", f"Accepted a gap in the history: {entry.get('reason')}"
-    verb = {"retraction": "Retracted", "redaction": "Output redacted", "retirement": "Retired"}
-    what = f" all that rests on {entry.get('script')}" if entry.get("script") else ""
-    return entry.kind, f"{verb.get(entry.kind, entry.kind)}{what}: {entry.get('reason', '')}"
+    """Its role, and its summary."""
+    match entry:
+        case VerdictEntry():
+            return _describe_verdict(entry, before)
+        case ReleaseEntry():
+            return "swept", f"{entry.verdict} at {entry.point}, from a sweep"
+        case IssueEntry() if entry.changes:
+            return "issue", f"Seen {entry.state} (changed: {', '.join(entry.changes)})"
+        case IssueEntry():
+            return "recheck", f"Seen {entry.state}"
+        case Review():
+            word = "agrees" if entry.agrees else f"got {entry.verdict}"
+            done = f"Replayed by {entry.actor}, who {word}"
+        case Acceptance():
+            done = "Accepted a gap in the history"
+        case Retraction() if entry.script:
+            done = f"Retracted all that rests on {entry.script}"
+        case Retraction():
+            done = "Retracted"
+        case Redaction():
+            done = "Output redacted"
+        case Retirement():
+            done = "Retired"
+        case _:
+            done = entry.kind
+    return entry.kind, f"{done}: {entry.reason or ''}"
+
+
+def _describe_verdict(entry: VerdictEntry, before: Event | None) -> tuple[str, str]:
+    verdict = f"{entry.verdict} at {entry.version}" if entry.version else str(entry.verdict)
+    cause = f" (cause: {', '.join(entry.causes)})" if entry.causes else ""
+    if not before:
+        return "first", f"First checked: {verdict}"
+    if before.retraction:
+        return "corrected", f"Corrected: {verdict}, in place of a retracted {before.entry.verdict}"
+    if before.entry.verdict != entry.verdict:
+        return "change", f"Changed from {before.entry.verdict} to {verdict}{cause}"
+    return "recheck", f"Still {verdict}{cause}"
 
 
 def since(events: Sequence[Event]) -> str | None:
@@ -150,7 +174,11 @@ class Content:
             item
             for item in tracked
             if self._hidden.isdisjoint(
-                [item.watch.key, item.watch.fixed_when, *map(str.lower, item.fix.pull_requests)]
+                [
+                    item.watch.key,
+                    item.watch.fixed_when,
+                    *(ref.key for ref in item.fix.pull_requests),
+                ]
             )
             # One that only withheld claims name would give them away.
             and (item.watch.file or not self._hidden.issuperset(item.watch.claims))

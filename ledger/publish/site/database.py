@@ -6,12 +6,14 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import msgspec
 import yaml
 from sqlite_utils import Database
 
 from ledger.history.sweeps import recorded_sweep
-from ledger.model.values import Record
-from ledger.publish.citation import subject_of
+from ledger.model.entry import JudgedEntry
+from ledger.model.values import Json
+from ledger.publish.citing import subject_of
 from ledger.publish.issues import issue_json
 from ledger.publish.site.content import Content, Event, events_of, since
 from ledger.publish.terminal import conditions_text
@@ -20,20 +22,49 @@ NAME = "ledger"
 _INTEGERS = ("quoted", "retracted", "rule_edited", "position", "yanked")
 
 
-def _layout() -> Record:
-    return dict(yaml.safe_load((Path(__file__).parent / "database.yaml").read_text("utf-8")))
+class _Described(msgspec.Struct, kw_only=True, omit_defaults=True):
+    """What Datasette is told of a table or a view."""
+
+    description: str | None = None
+    # Each one's name, and what it holds.
+    columns: dict[str, str] = {}
+    facets: list[str] = []
+    label_column: str | None = None
+    sort_desc: str | None = None
 
 
-def metadata(content: Content) -> Record:
-    layout, shown = _layout(), ("description", "columns", "facets", "label_column", "sort_desc")
-    described = layout["tables"] | layout["views"]
+class _Table(_Described, kw_only=True):
+    key: str | tuple[str, ...]
+    # Each foreign key's column, and its `table.column`.
+    links: dict[str, str] = {}
+    search: list[str] = []
+
+
+class _View(_Described, kw_only=True):
+    sql: str
+
+
+class _Layout(msgspec.Struct):
+    tables: dict[str, _Table]
+    views: dict[str, _View]
+    queries: Json
+
+
+def _layout() -> _Layout:
+    written = yaml.safe_load(Path(__file__).with_name("database.yaml").read_bytes())
+    return msgspec.convert(written, _Layout)
+
+
+def metadata(content: Content) -> Json:
+    layout = _layout()
     tables = {
-        name: {key: its[key] for key in shown if key in its} for name, its in described.items()
+        name: msgspec.to_builtins(msgspec.convert(msgspec.structs.asdict(table), _Described))
+        for name, table in (*layout.tables.items(), *layout.views.items())
     }
     return {
         "title": content.settings.title,
         "description": content.settings.description,
-        "databases": {NAME: {"tables": tables, "queries": layout["queries"]}},
+        "databases": {NAME: {"tables": tables, "queries": layout.queries}},
     }
 
 
@@ -43,32 +74,31 @@ def write_database(content: Content, path: Path) -> None:
         TemporaryDirectory() as folder,
         closing(Database(f"{folder}/draft.db", execute_plugins=False)) as db,
     ):
-        for name, table in layout["tables"].items():
-            columns = {column: int if column in _INTEGERS else str for column in table["columns"]}
-            key = table["key"] if isinstance(table["key"], str) else tuple(table["key"])
-            db.create_table(name, columns, pk=key)
+        for name, table in layout.tables.items():
+            columns = {column: int if column in _INTEGERS else str for column in table.columns}
+            db.create_table(name, columns, pk=table.key)
         # Added afterwards, since claims and entries refer to each other.
-        for name, table in layout["tables"].items():
-            for column, target in table.get("links", {}).items():
+        for name, table in layout.tables.items():
+            for column, target in table.links.items():
                 db.table(name).add_foreign_key(column, *target.split("."))
         with db.atomic():
             for name, row in _rows(content):
-                values = [row[column] for column in layout["tables"][name]["columns"]]
+                values = [row[column] for column in layout.tables[name].columns]
                 cells = [
                     json.dumps(v, ensure_ascii=False) if isinstance(v, list) else v for v in values
                 ]
                 db.execute(f"insert into {name} values (?{', ?' * (len(cells) - 1)})", cells)
-        for name, table in layout["tables"].items():
-            if "search" in table:
-                db.table(name).enable_fts(table["search"])
-        for name, view in layout["views"].items():
-            db.create_view(name, view["sql"])
+        for name, table in layout.tables.items():
+            if table.search:
+                db.table(name).enable_fts(table.search)
+        for name, view in layout.views.items():
+            db.create_view(name, view.sql)
         db.index_foreign_keys()
         # A plain copy of a database in use can lose rows.
         db.execute("vacuum into ?", [str(path)])
 
 
-def _rows(content: Content) -> Iterator[tuple[str, Record]]:
+def _rows(content: Content) -> Iterator[tuple[str, Json]]:
     history = content.history
     for vendor, standings in content.vendors.items():
         yield "vendors", {"name": vendor}
@@ -82,16 +112,16 @@ def _rows(content: Content) -> Iterator[tuple[str, Record]]:
                 "says": claim.says,
                 "verdict": standing.verdict,
                 "expect": claim.expect,
-                "basis": entry and entry.get("basis"),
+                "basis": entry and entry.basis,
                 "subject": entry and subject_of(entry, claim),
-                "reason": history.evidence(entry)["reason"] if entry else claim.get("unchecked"),
+                "reason": history.evidence_of(entry).reason if entry else claim.unchecked,
                 "conditions": conditions_text(claim.conditions) or None,
                 "ranges": sweep and sweep.summary,
                 "quote": claim.source.get("quote"),
-                "quoted": entry and entry.get("quoted"),
+                "quoted": entry and entry.quoted,
                 "source": claim.source.get("url"),
                 "flags": list(standing.flags),
-                "tags": claim.get("tags", []),
+                "tags": list(claim.tags),
                 "since": entry and since(events),
                 "verified_at": entry and standing.latest.observed_at,
                 "entry": entry and entry.id,
@@ -116,15 +146,26 @@ def _rows(content: Content) -> Iterator[tuple[str, Record]]:
 
 def _entry_rows(
     events: Iterable[Event], claim: str | None, content: Content
-) -> Iterator[tuple[str, Record]]:
+) -> Iterator[tuple[str, Json]]:
     for event in events:
         entry = event.entry
+        judged = entry if isinstance(entry, JudgedEntry) else None
         row = {
-            key: entry.get(key)
-            for key in ("id", "kind", "verdict", "basis", "version", "actor", "ref")
+            "id": entry.id,
+            "kind": entry.kind,
+            "claim": claim,
+            "ref": entry.ref,
+            "verdict": entry.verdict,
+            "version": entry.version,
+            "actor": entry.actor,
+            "recorded_at": entry.recorded_at,
+            "basis": judged and judged.basis,
+            "causes": judged.causes if judged else [],
+            "rule_edited": judged and judged.rule_edited,
+            "role": event.role,
+            "summary": event.summary,
+            "retracted": bool(event.retraction),
+            "previous": event.previous and event.previous.verdict,
+            "permalink": content.settings.address(event.path) or event.path,
         }
-        row |= {"claim": claim, "recorded_at": entry.recorded_at, "causes": entry.get("causes", [])}
-        row |= {"role": event.role, "summary": event.summary, "retracted": bool(event.retraction)}
-        row |= {"previous": event.previous and event.previous.verdict}
-        row |= {"rule_edited": entry.get("rule_edited")}
-        yield "entries", row | {"permalink": content.settings.address(event.path) or event.path}
+        yield "entries", row

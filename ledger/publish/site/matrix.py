@@ -34,8 +34,8 @@ def results_of(standing: Standing, sweep: Sweep | None) -> Results:
     """The outcome at each release that is known to exist, with its entry."""
     points = sweep.line if sweep and sweep.axis == "release" else ()
     found: Results = {point.version: (point.outcome or "", point.entry) for point in points}
-    if standing.verdict and standing.entry and standing.entry.get("release"):
-        found[standing.entry.get("release")] = standing.verdict, standing.entry
+    if standing.verdict and standing.entry and standing.entry.release:
+        found[standing.entry.release] = standing.verdict, standing.entry
     return found
 
 

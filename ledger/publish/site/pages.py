@@ -4,24 +4,40 @@ import heapq
 import json
 import shutil
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from ledger.history.stages import Tracked
+from ledger.history.mending import typed_environment, typed_evidence
 from ledger.history.standing import Standing
 from ledger.history.sweeps import Sweep, recorded_sweep
 from ledger.model.claim import Claim
-from ledger.model.values import Record, clip, digest
-from ledger.publish.citation import cite, observed_text
+from ledger.model.entry import CheckedEntry
+from ledger.model.evidence import RecordedEnvironment
+from ledger.model.reports.issues import Tracked
+from ledger.model.values import Json, clip, digest
+from ledger.publish.citing import cite, observed_text
 from ledger.publish.site.content import Content, Event, concerns, events_of, since, vendor_path
 from ledger.publish.site.matrix import Results, matrices, results_of
 from ledger.publish.site.rendering import HERE, Renderer
 from ledger.publish.status import standing_json
 from ledger.publish.sweeps import sweep_json
 
-Reproduce = Callable[[Claim, Record, Record], str]
+Reproduce = Callable[[Claim, RecordedEnvironment, Mapping[str, str]], str]
 CLAIMS_PER_PAGE = 150
 NEWS_KEPT = 50
+
+
+@dataclass(frozen=True)
+class _Shown:
+    """What a page shows of a verdict. Templates get the blobs just as they are stored."""
+
+    entry: CheckedEntry
+    recorded: Claim
+    evidence: Json
+    environment: Json
+    observed: str
+    reproduction: str
 
 
 class Pages:
@@ -30,9 +46,15 @@ class Pages:
     ) -> None:
         self._content, self._history = content, content.history
         self._site, self._out, self._reproduce = site, out, reproduce
-        shared = {"site": content.settings, "explorer": explorer, "updated": content.updated}
-        shared["github"] = content.settings.github.rstrip("/")
-        self._render = Renderer(site / "templates", out, shared)
+        self._render = Renderer(
+            site / "templates",
+            out,
+            content.history,
+            site=content.settings,
+            explorer=explorer,
+            updated=content.updated,
+            github=content.settings.github.rstrip("/"),
+        )
         self._news: list[Event] = []
         self._results: dict[str, Results] = {}
         self._explorer = explorer
@@ -71,26 +93,27 @@ class Pages:
         shown = self._entries([event for event in events if event.entry.about], standing, sweep)
         self._results[claim.id] = results_of(standing, sweep)
         citation = None
-        if standing.entry and standing.verdict:
-            citation = cite(
-                standing.entry, standing, history, self._content.settings, shown["reproduction"]
-            )
-        values = {"standing": standing, "claim": claim, "sweep": sweep, "since": since(events)}
+        if shown and standing.entry:
+            settings = self._content.settings
+            citation = cite(standing.entry, standing, history, settings, shown.reproduction)
         self._render.page(
             "claim.html",
             f"claims/{claim.id}.html",
+            standing=standing,
+            claim=claim,
+            sweep=sweep,
+            since=since(events),
             events=events,
             issues=issues,
             citation=citation,
-            **values | shown,
+            **(vars(shown) if shown else {}),
         )
         facts = standing_json(standing) | {
             "says": claim.says,
             "vendor": claim.vendor,
             "source": claim.source,
-        }
-        facts |= {"since": citation and since(events), "reason": citation and citation.reason}
-        facts |= {
+            "since": citation and since(events),
+            "reason": citation and citation.reason,
             "sweep": sweep and sweep_json(sweep),
             "permalink": citation and citation.permalink,
         }
@@ -102,26 +125,15 @@ class Pages:
 
     def _entries(
         self, events: Sequence[Event], standing: Standing | None, sweep: Sweep | None
-    ) -> Record:
+    ) -> _Shown | None:
         """Writes each one's page, and returns what the standing entry's page showed."""
-        history = self._history
-        current: Record = {}
+        current = None
         for event in events:
             entry = event.entry
-            shown: Record = {}
-            if entry.verdict:
-                recorded, evidence = history.claim_of(entry), history.evidence(entry)
-                environment = history.environment(entry)
-                shown = {"entry": entry, "recorded": recorded, "evidence": evidence}
-                shown |= {"environment": environment, "observed": observed_text(evidence)}
-                shown["reproduction"] = self._reproduce(recorded, environment, evidence["read"])
+            shown = self._shown(entry) if isinstance(entry, CheckedEntry) else None
+            values = vars(shown) if shown else {"entry": entry}
             self._render.page(
-                "entry.html",
-                event.path,
-                event=event,
-                standing=standing,
-                sweep=sweep,
-                **shown | {"entry": entry},
+                "entry.html", event.path, event=event, standing=standing, sweep=sweep, **values
             )
             if standing and standing.verdict and standing.entry and entry.id == standing.entry.id:
                 current = shown
@@ -130,6 +142,14 @@ class Pages:
             NEWS_KEPT, news, key=lambda e: (e.entry.recorded_at, e.role != "first")
         )
         return current
+
+    def _shown(self, entry: CheckedEntry) -> _Shown:
+        history = self._history
+        claim = history.claim_of(entry)
+        evidence, environment = history.evidence_json(entry), history.environment_json(entry)
+        found = typed_evidence(evidence)
+        steps = self._reproduce(claim, typed_environment(environment), found.read)
+        return _Shown(entry, claim, evidence, environment, observed_text(found), steps)
 
     def _overviews(self) -> None:
         content, render = self._content, self._render
@@ -161,7 +181,7 @@ class Pages:
                 s.claim.vendor,
                 s.verdict or ("NONE" if s.claim.probes else "UNCHECKED"),
                 s.flags,
-                s.claim.get("tags", []),
+                s.claim.tags,
             ]
             for s in standings
         ]

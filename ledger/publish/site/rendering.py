@@ -8,15 +8,17 @@ import jinja2
 from markupsafe import Markup
 
 from ledger.claims.site_settings import entry_path
-from ledger.history.stages import ALERTS
+from ledger.history.reading import History
 from ledger.history.standing import FLAGS
 from ledger.model.errors import LedgerError
 from ledger.model.times import to_minute
 from ledger.model.values import clip, count
-from ledger.model.watch import STAGES
-from ledger.publish.citation import BASES, MEANINGS, subject_of
+from ledger.model.watch import ALERTS, STAGES
+from ledger.publish.citation import MEANINGS, citation_markdown
+from ledger.publish.citing import BASES, subject_of
 from ledger.publish.issues import progress_text
 from ledger.publish.site.content import concerns, vendor_path
+from ledger.publish.site.released_names import TemplateEnvironment
 from ledger.publish.terminal import inert
 
 HERE = Path(__file__).parent
@@ -32,22 +34,24 @@ def _printable(value: object) -> object:
 
 
 class Renderer:
-    def __init__(self, overrides: Path, out: Path, shared: dict[str, object]) -> None:
+    def __init__(self, overrides: Path, out: Path, history: History, **shared: object) -> None:
         built_in = jinja2.FileSystemLoader(HERE / "templates")
         own = jinja2.FileSystemLoader(overrides, encoding="utf-8-sig")
         self._out = out
         self._folders: set[str] = set()
-        self._jinja = jinja2.Environment(
+        self._jinja = TemplateEnvironment(
             loader=jinja2.ChoiceLoader([own, built_in, jinja2.PrefixLoader({"default": built_in})]),
             autoescape=True,
             finalize=_printable,
             lstrip_blocks=True,
             auto_reload=False,
         )
+        self._jinja.history = history
         self._jinja.globals |= {"FLAGS": FLAGS, "ALERTS": ALERTS, "STAGES": STAGES, "SIGNS": SIGNS}
         self._jinja.globals |= {"BASES": BASES, "MEANINGS": MEANINGS, **shared}
         self._jinja.globals |= {f.__name__: f for f in (concerns, count, progress_text, subject_of)}
         self._jinja.filters |= {f.__name__: f for f in (clip, entry_path, vendor_path, to_minute)}
+        self._jinja.filters["markdown"] = citation_markdown
         self._jinja.filters["json"] = lambda value: json.dumps(value, indent=2, ensure_ascii=False)
         self._jinja.tests["web_address"] = lambda url: bool(re.match(r"https?://\S+$", str(url)))
 

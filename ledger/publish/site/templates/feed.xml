@@ -10,9 +10,9 @@
   <entry>
     <id>urn:sha256:{{ event.entry.id }}</id>
     <title type="text">{{ "[retracted] " if event.retraction }}{% if event.entry.about %}{{ event.entry.about }}: {% endif %}{{ event.summary }}</title>
-    <summary type="text">{{ event.entry.get("says") or event.summary }}{% if event.entry.get("basis") %} ({{ event.entry.get("basis") }}{{ "; rule edited" if event.entry.get("rule_edited") }}){% endif %}</summary>
+    <summary type="text">{{ event.entry.says or event.summary }}{% if event.entry.basis %} ({{ event.entry.basis }}{{ "; rule edited" if event.entry.rule_edited }}){% endif %}</summary>
     <updated>{{ event.entry.recorded_at }}</updated>
-    <author><name>{{ event.entry.get("actor") }}</name></author>
+    <author><name>{{ event.entry.actor }}</name></author>
     <link href="{{ site.address(event.path) or event.path }}"/>
   </entry>
 {% endfor %}

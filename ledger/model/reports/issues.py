@@ -1,0 +1,88 @@
+"""Watched issues: what is known of each, and how far its fix has come."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from ledger.model.entry import Entry, IssueEntry
+from ledger.model.issue_facts import Facts, IssueFacts
+from ledger.model.outcome import Outcome
+from ledger.model.refs import IssueRef
+from ledger.model.watch import Watch
+
+
+@dataclass(frozen=True)
+class IssueLook:
+    """A fresh look at an issue or a pull request. `problem` says what could not be read."""
+
+    key: str
+    facts: Facts | None = None
+    problem: str | None = None
+
+
+@dataclass(frozen=True)
+class KnownIssue:
+    """What the history has of an issue or a pull request. One that was never read has no facts."""
+
+    facts: Facts | None = None
+    entry: Entry | None = None
+    refreshed_at: str | None = None
+    problem: str | None = None
+
+    @property
+    def state(self) -> str | None:
+        return self.facts.state if self.facts else None
+
+    @property
+    def state_reason(self) -> str | None:
+        return self.facts.state_reason if isinstance(self.facts, IssueFacts) else None
+
+    @property
+    def closed_at(self) -> str | None:
+        return self.facts.closed_at if self.facts else None
+
+
+@dataclass(frozen=True)
+class Fix:
+    """What the pull requests said to fix an issue come to. Any one that is merged will do."""
+
+    pull_requests: Mapping[IssueRef, KnownIssue]
+    package: str | None
+    # The versions that have it, lowest first; None while that is unknown.
+    releases: list[str] | None
+
+    @property
+    def states(self) -> set[str | None]:
+        return {pull_request.state for pull_request in self.pull_requests.values()}
+
+    @property
+    def is_merged(self) -> bool:
+        return "merged" in self.states
+
+    @property
+    def is_closed_unmerged(self) -> bool:
+        return self.states == {"closed"}
+
+
+@dataclass(frozen=True)
+class Tracked:
+    watch: Watch
+    item: KnownIssue
+    fix: Fix
+    stage: str
+    alerts: tuple[str, ...]
+    # The newest verdict of `fixed_when` that bears on the fix, and at which version.
+    check: tuple[Outcome, str | None] | None
+
+    @property
+    def released_in(self) -> str | None:
+        return self.fix.releases[0] if self.fix.releases else None
+
+
+@dataclass(frozen=True)
+class Tracking:
+    """What `verify` did about the watched issues."""
+
+    issues: Sequence[Tracked]
+    refreshed: int
+    entries: Sequence[IssueEntry]
+    problems: Sequence[IssueLook]

@@ -1,0 +1,92 @@
+"""Gathers a citation from the history."""
+
+from ledger.claims.site_settings import SiteSettings, entry_path
+from ledger.history.reading import History
+from ledger.history.standing import FLAGS, Standing
+from ledger.history.sweeps import recorded_sweep
+from ledger.model.claim import Claim
+from ledger.model.entry import Entry, Judged, JudgedEntry, VerdictEntry
+from ledger.model.evidence import Evidence
+from ledger.model.reports.cite import Citation
+from ledger.model.values import clip, in_full
+from ledger.publish.terminal import conditions_text
+
+BASES = {
+    "MEASURED": "run, or read from the live system",
+    "RECOMPUTED": "derived from raw results that were not produced here",
+    "DOCUMENTED": "the words were looked for; that does not make them true",
+}
+_WARNING_FLAGS = ("edited", "undermined", "stale", "flaky", "retired")
+
+
+def subject_of(entry: Entry, claim: Claim) -> str:
+    """The exact release or commit, in words."""
+    if isinstance(entry, Judged) and entry.release:
+        return f"{claim.package_name} {entry.release}"
+    return f"commit {entry.version}" if entry.version else ""
+
+
+def observed_text(evidence: Evidence) -> str:
+    return "\n\n".join(in_full(found.observed) for found in evidence.probes if found.has_observed)
+
+
+def cite(
+    entry: JudgedEntry,
+    standing: Standing | None,
+    history: History,
+    settings: SiteSettings,
+    reproduction: str,
+) -> Citation:
+    claim, evidence = history.claim_of(entry), history.evidence_of(entry)
+    warnings = _warnings(entry, standing, history)
+    return Citation(
+        entry=entry,
+        claim=claim,
+        subject=subject_of(entry, claim),
+        reason=evidence.reason,
+        observed=clip(observed_text(evidence), 6000),
+        facts=_facts(entry, claim, standing, history, with_sweep=not warnings),
+        warnings=warnings,
+        permalink=settings.address(entry_path(entry)) if settings.may_publish(entry) else None,
+        reproduction=reproduction,
+    )
+
+
+def _warnings(entry: JudgedEntry, standing: Standing | None, history: History) -> list[str]:
+    warnings = []
+    if retraction := history.corrections.retraction_of(entry):
+        warnings.append(f"This evidence was retracted: {retraction.reason}")
+    elif later := history.successor(entry, standing.claim if standing else None):
+        warnings.append(
+            f"A later check superseded this one: {later.verdict} on {later.recorded_at[:10]}."
+        )
+    if standing and "gap" in standing.flags and isinstance(entry, VerdictEntry):
+        warnings.append(FLAGS["gap"])
+    if standing and standing.entry == entry:
+        warnings += [FLAGS[flag] for flag in _WARNING_FLAGS if flag in standing.flags]
+    if entry.rule_edited:
+        warnings.append(FLAGS["rule-edited"])
+    return warnings
+
+
+def _facts(
+    entry: JudgedEntry, claim: Claim, standing: Standing | None, history: History, with_sweep: bool
+) -> dict[str, str]:
+    facts = {"Basis": f"{entry.basis} ({BASES[entry.basis]})"}
+    if claim.conditions:
+        facts["Conditions"] = conditions_text(claim.conditions)
+    if entry.quoted is not None:
+        facts["Quote"] = f"the words {'stand' if entry.quoted else 'are not'} in this version"
+    sweep = recorded_sweep(standing.claim, history) if standing and with_sweep else None
+    if sweep and sweep.summary:
+        facts[f"By {sweep.axis}"] = sweep.summary
+    environment = history.environment_of(entry)
+    if environment.packages is not None:
+        facts["Ran on"] = f"Python {environment.python}, {environment.platform}"
+    if standing and standing.entry == entry and standing.verdict:
+        confirmed = str(standing.latest.observed_at)[:10]
+        if confirmed != entry.recorded_at[:10]:
+            facts["Last confirmed"] = confirmed
+    if reviews := history.corrections.reviews_of(entry):
+        facts["Replayed"] = "; ".join(f"{review.actor} got {review.verdict}" for review in reviews)
+    return facts
