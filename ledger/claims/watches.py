@@ -6,7 +6,7 @@ from dataclasses import replace
 from ledger.model.claim import Claim
 from ledger.model.errors import Mistake
 from ledger.model.forge import is_elsewhere
-from ledger.model.refs import short_ref
+from ledger.model.refs import IssueRef, short_ref
 from ledger.model.values import did_you_mean
 from ledger.model.watch import Watch
 
@@ -19,7 +19,7 @@ def watch_list(listed: Sequence[Watch], claims: Sequence[Claim]) -> list[Watch]:
         for ref in claim.refs:
             if ref in elsewhere:
                 continue
-            watches.setdefault(ref.lower(), Watch(ref, ref.partition("/")[0]))
+            watches.setdefault(ref.lower(), Watch(IssueRef(ref), ref.partition("/")[0]))
             naming.setdefault(ref.lower(), []).append(claim.id)
     return [replace(w, claims=tuple(dict.fromkeys(naming[key]))) for key, w in watches.items()]
 

@@ -80,7 +80,8 @@ def write_database(content: Content, path: Path) -> None:
         # Added afterwards, since claims and entries refer to each other.
         for name, table in layout.tables.items():
             for column, target in table.links.items():
-                db.table(name).add_foreign_key(column, *target.split("."))
+                other_table, other_column = target.split(".")
+                db.table(name).add_foreign_key(column, other_table, other_column)
         with db.atomic():
             for name, row in _rows(content):
                 values = [row[column] for column in layout.tables[name].columns]
