@@ -42,7 +42,7 @@ def cite(workspace: Workspace, name: str, target: IssueRef | None, send: bool) -
         if target and (objection := _objection_to_posting(entry, standing, history, settings)):
             raise LedgerError(f"{entry.short_id} is {objection}, so it is not posted.")
         read = history.evidence_of(entry).read
-        steps = reproduction(history.claim_of(entry), history.environment_of(entry), read)
+        steps = reproduction(history.claim_of(entry), history.environment_json(entry), read)
         citation = citing.cite(entry, standing, history, settings, steps)
     if not (target and send):
         return CiteReport(citation, target)

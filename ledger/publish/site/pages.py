@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ledger.history.mending import typed_environment, typed_evidence
+from ledger.history.mending import typed_evidence
 from ledger.history.standing import Standing
 from ledger.history.sweeps import Sweep, recorded_sweep
 from ledger.model.claim import Claim
@@ -148,7 +148,7 @@ class Pages:
         claim = history.claim_of(entry)
         evidence, environment = history.evidence_json(entry), history.environment_json(entry)
         found = typed_evidence(evidence)
-        steps = self._reproduce(claim, typed_environment(environment), found.read)
+        steps = self._reproduce(claim, environment, found.read)
         return _Shown(entry, claim, evidence, environment, observed_text(found), steps)
 
     def _overviews(self) -> None:
