@@ -11,10 +11,15 @@ MOST_LISTED = 60
 
 
 def verify_json(report: Verification) -> Record:
+    issues = None
+    if report.tracking:
+        from ledger.publish.issues import tracking_json
+
+        issues = tracking_json(report.tracking)
     return {
         "claims": [_claim_json(item, report.recorded) for item in report.claims],
         "summary": {str(outcome): number for outcome, number in report.counts.items()},
-        "issues": report.tracking and report.tracking.to_json(),
+        "issues": issues,
         "interrupted": report.interrupted,
     }
 
@@ -50,7 +55,9 @@ def verify_text(report: Verification, *, everything: bool = False) -> str:
         sections["As expected"] = []
     blocks = [[heading(title), *table(rows)] for title, rows in sections.items() if rows]
     if report.tracking:
-        blocks.append(report.tracking.lines())
+        from ledger.publish.issues import tracking_lines
+
+        blocks.append(tracking_lines(report.tracking))
     return paragraphs([*blocks, closing_lines(report)])
 
 

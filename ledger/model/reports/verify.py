@@ -9,7 +9,7 @@ from ledger.model.outcome import Outcome
 from ledger.model.recorded import Recorded
 
 if TYPE_CHECKING:
-    from ledger.publish.issues import Tracking
+    from ledger.model.reports.issues import Tracking
 
 
 @dataclass(frozen=True)
