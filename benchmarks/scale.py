@@ -8,6 +8,7 @@ from unittest import mock
 from benchmarks.harness import LEDGER, Cost, Figure, ratio, run
 from ledger.claims.workspace import load_workspace
 from ledger.history.recording import Recorder
+from ledger.model.evidence import RecordedEnvironment
 from ledger.model.observation import Result
 from ledger.model.outcome import Basis, Outcome
 
@@ -41,7 +42,7 @@ def _workspace(parent: Path, claims: int, earlier_runs: int = 0) -> Path:
             f"vendor: V{vendor}\nclaims:\n{''.join(lines)}"
         )
     loaded = load_workspace(folder)
-    host = {"python": "3.11.0", "platform": "synthetic"}
+    host = RecordedEnvironment(platform="synthetic", python="3.11.0")
     with mock.patch("os.fsync"):
         for number in range(earlier_runs):
             recorder, outcome = Recorder(folder), (Outcome.PASS, Outcome.FAIL)[number % 2]

@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ledger.history.archive import Archive, Copy
-from ledger.history.audit import Audit, Auditor, Problem
+from ledger.history.audit import Auditor
 from ledger.history.index import open_index
 from ledger.history.journal import Damage, Journal, parse_run
 from ledger.history.reading import History
 from ledger.history.writing import Draft
-from ledger.model.entry import SHORT_ID
+from ledger.model.entry import SHORT_ID, Acceptance
 from ledger.model.errors import CannotCheck
+from ledger.model.reports.audit import Audit, Problem
 from ledger.model.values import Json
 from ledger.subjects.repositories import Repository, repository_around
 
@@ -59,7 +60,7 @@ class GitArchive(Archive):
         lines = self._repository.text(commit, path).encode(errors="replace").split(b"\n")
         try:
             file = parse_run(iter(lines), path)
-        except (Damage, KeyError, TypeError):
+        except Damage:
             # A file that was never a sound run is no loss.
             return None
         if path not in self._added:
@@ -93,8 +94,9 @@ def accept(workspace: "Workspace", reason: str) -> Audit:
         return found
     with open_index(workspace.root) as index:
         draft = Draft(History(index), "audit")
-        until = {"until": last_dropped_at} if last_dropped_at else {}
-        entry = draft.add("acceptance", {"gone": sorted(gone), **until, "reason": reason}, [])
+        entry = draft.append(
+            Acceptance(gone=sorted(gone), until=last_dropped_at, reason=reason), []
+        )
         draft.write()
     found = audit(workspace.root)
     found.notes.append(f"Recorded as {entry.short_id}. Commit history/.")

@@ -5,14 +5,16 @@ from pathlib import Path
 
 from ledger.actions.lookup import by_name, find, find_entry
 from ledger.actions.secrets import scrubber_for, secrets_of
-from ledger.claims.workspace import Workspace, read_script
+from ledger.claims.scripts import read_script
+from ledger.claims.workspace import Workspace
 from ledger.history.reading import History, open_history
 from ledger.history.reasons import Reasons, stored_reasons
 from ledger.history.writing import Draft
-from ledger.model.entry import Entry
+from ledger.model.entry import Entry, Redaction, Retirement, Retraction
 from ledger.model.errors import LedgerError
-from ledger.model.values import Record, count, sha256
-from ledger.publish.corrections import Correction
+from ledger.model.refs import IssueRef
+from ledger.model.reports.corrections import Correction
+from ledger.model.values import count, sha256
 
 
 def tidy_reason(workspace: Workspace, reason: str) -> str:
@@ -20,15 +22,6 @@ def tidy_reason(workspace: Workspace, reason: str) -> str:
         raise LedgerError("the reason is empty. Say why, for whoever reads the history.")
     scrub = scrubber_for(workspace.root, workspace.claims).knowing(secrets_of(*workspace.claims))
     return str(scrub(reason.strip()))
-
-
-def add_about(draft: Draft, kind: str, target: Entry, **fields: object) -> Entry:
-    names = [target.about] if target.about else []
-    return draft.add(kind, {**_subject_of(target), "target": target.id, **fields}, names)
-
-
-def _subject_of(entry: Entry) -> Record:
-    return {key: entry.get(key) for key in ("claim", "ref") if entry.get(key)}
 
 
 def retract(
@@ -39,27 +32,28 @@ def retract(
         draft = Draft(history, "retract")
         voided = {e.id: e for e in (find_entry(workspace, history, name) for name in names)}
         for target in voided.values():
-            if target.kind == "redaction":
+            if isinstance(target, Redaction):
                 raise LedgerError(f"{target.short_id} is a redaction; what it removed is gone.")
             if earlier := history.corrections.retraction_of(target):
                 raise LedgerError(f"{target.short_id} is already retracted, by {earlier.short_id}.")
-            add_about(draft, "retraction", target, reason=reason)
+            retraction = Retraction(
+                claim=target.claim, ref=target.ref, target=target.id, reason=reason
+            )
+            draft.append(retraction, [target.about] if target.about else [])
         for script in dict.fromkeys(scripts):
             path, code = _script(workspace.root, script)
             if earlier := history.corrections.retracted_code.get(code):
                 raise LedgerError(
                     f"{path} as it is now is already retracted, by {earlier.short_id}."
                 )
-            resting = [
-                e for e in history.entries() if any(c == code for _, c in e.get("scripts", ()))
-            ]
+            resting = [entry for entry in history.entries() if code in dict(entry.scripts).values()]
             if not resting:
                 remedy = "If you have fixed it already, restore the old code, retract, then fix it."
                 raise LedgerError(f"nothing rests on {path} as it is now. {remedy}")
-            draft.add("retraction", {"script": path, "code": code, "reason": reason}, [])
+            draft.append(Retraction(script=path, code=code, reason=reason), [])
             voided |= {entry.id: entry for entry in resting}
         draft.write()
-    return Correction("Retracted", draft.added, list(voided.values()))
+    return Correction("Retracted", draft.entries, list(voided.values()))
 
 
 def _script(root: Path, name: str) -> tuple[str, str]:
@@ -80,8 +74,9 @@ def retire(workspace: Workspace, name: str, reason: str) -> Correction:
         if earlier := history.corrections.retirement_of(standing.claim.names):
             raise LedgerError(f"{name} is already retired, by {earlier.short_id}.")
         draft = Draft(history, "retire")
-        fields = {"claim": standing.claim.id, "reason": reason}
-        entry = draft.add("retirement", fields, standing.claim.names)
+        entry = draft.append(
+            Retirement(claim=standing.claim.id, reason=reason), standing.claim.names
+        )
         draft.write()
     return Correction(
         "Retired", [entry], [entry], f"`ledger retract {entry.short_id}` undoes this."
@@ -93,14 +88,20 @@ def redact(workspace: Workspace, names: Sequence[str], reason: str) -> Correctio
     reason = tidy_reason(workspace, reason)
     advice = ["Earlier commits and published sites still hold the output. Revoke any secret in it."]
     with open_history(workspace.root) as history:
-        # Each blob to delete, with what its redaction says that it was.
-        doomed: dict[str, Record] = {}
+        doomed: dict[str, Redaction] = {}
         for name in names:
             if entry := history.find(name):
-                doomed.setdefault(_output_of(entry), {**_subject_of(entry), "target": entry.id})
+                blob = _output_of(entry)
+                redaction = Redaction(
+                    claim=entry.claim, ref=entry.ref, target=entry.id, blob=blob, reason=reason
+                )
+                doomed.setdefault(blob, redaction)
                 continue
-            subject, reasons = _reasons_of(workspace, history, name)
-            doomed = dict.fromkeys(sorted(reasons.blobs), subject) | doomed
+            claim, ref, reasons = _reasons_of(workspace, history, name)
+            doomed = {
+                blob: Redaction(claim=claim, ref=ref, blob=blob, reason=reason)
+                for blob in sorted(reasons.blobs)
+            } | doomed
             advice.append(
                 f"The reasons of {name}'s skips and errors are gone. "
                 "To remove a verdict's output, name its entry."
@@ -108,19 +109,17 @@ def redact(workspace: Workspace, names: Sequence[str], reason: str) -> Correctio
             if reasons.embedded:
                 advice.append(f"{_embedded(name, reasons)}.")
         draft = Draft(history, "redact")
-        for blob, subject in doomed.items():
+        for blob, redaction in doomed.items():
             if blob not in history.corrections.redacted:
-                about = [subject.get("claim") or subject["ref"]]
-                draft.add("redaction", {**subject, "blob": blob, "reason": reason}, about)
+                draft.append(redaction, [str(redaction.about)])
         # The record comes first: a blob that is gone without one would be damage.
         if draft.entries:
             draft.write()
         for blob in doomed:
             history.index.journal.blob_path(blob).unlink(missing_ok=True)
         sharing = [entry for entry in history.entries() if entry.blobs.get("evidence") in doomed]
-    added = draft.added
-    affected = [*sharing, *(entry for entry in added if not entry.get("target"))]
-    return Correction("Redacted", added, affected, "\n".join(advice))
+    affected = [*sharing, *(entry for entry in draft.entries if not entry.target)]
+    return Correction("Redacted", draft.entries, affected, "\n".join(advice))
 
 
 def _output_of(entry: Entry) -> str:
@@ -129,20 +128,24 @@ def _output_of(entry: Entry) -> str:
     return blob
 
 
-def _reasons_of(workspace: Workspace, history: History, name: str) -> tuple[Record, Reasons]:
-    if "#" in name:
-        subject, names = {"ref": name.lower()}, [name.lower()]
+def _reasons_of(
+    workspace: Workspace, history: History, name: str
+) -> tuple[str | None, str | None, Reasons]:
+    """The claim's id or the issue's key, and the reasons that are stored for it."""
+    claim, ref = None, None
+    if issue := IssueRef.among_names(name):
+        ref, names = issue.key, [issue.key]
     elif standing := by_name(workspace, history).get(name):
-        subject, names = {"claim": standing.claim.id}, list(standing.claim.names)
+        claim, names = standing.claim.id, list(standing.claim.names)
     else:
         # A claim that never had a verdict, and has left the files, is only in the rolls.
-        subject, names = {"claim": name}, [name]
+        claim, names = name, [name]
     reasons = stored_reasons(names, history)
     if reasons.blobs:
-        return subject, reasons
+        return claim, ref, reasons
     if reasons.embedded:
         raise LedgerError(f"{_embedded(name, reasons)}. Revoke any secret in them.")
-    if "#" not in name:
+    if not issue:
         find(workspace, history, name)
     remedy = f"To remove an output, name its entry; `ledger log {name}` lists them."
     raise LedgerError(f"{name} is not an entry, and has no recorded skip or error. {remedy}")

@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING
 
 from ledger.claims.workspace import Selection, Workspace, overlap
 from ledger.history.reading import History, open_history
-from ledger.history.standing import Standing, standings
+from ledger.history.standing import standings
 from ledger.model.entry import Entry
 from ledger.model.errors import LedgerError
+from ledger.model.refs import IssueRef
+from ledger.model.standing import Standing
 from ledger.model.values import did_you_mean
 
 if TYPE_CHECKING:
@@ -58,8 +60,8 @@ def find_entry(workspace: Workspace, history: History, name: str) -> Entry:
 def log(workspace: Workspace, history: History, name: str | None) -> list[Entry]:
     if name is None:
         return list(history.entries())
-    if "#" in name:
-        return history.story([name.lower()])
+    if issue := IssueRef.among_names(name):
+        return history.story([issue.key])
     found = find(workspace, history, name)
     if found.standing:
         return history.story(found.standing.claim.names)

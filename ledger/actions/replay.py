@@ -4,23 +4,23 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ledger.actions.checking import check
-from ledger.actions.correct import add_about, tidy_reason
+from ledger.actions.correct import tidy_reason
 from ledger.actions.lookup import find
 from ledger.actions.running import in_parallel, open_world
 from ledger.claims.workspace import Workspace
-from ledger.history.freshness import GITHUB_KINDS, changed_readings, seen_otherwise
+from ledger.history.freshness import changed_readings, seen_otherwise
+from ledger.history.new_entries import verdict_entry
 from ledger.history.reading import History, open_history
-from ledger.history.recording import entry_fields
 from ledger.history.writing import Draft, actor
 from ledger.model.altered import AlteredClaim
-from ledger.model.claim import Claim
-from ledger.model.entry import Entry
+from ledger.model.claim import GITHUB_KINDS, Claim
+from ledger.model.entry import JudgedEntry, Review
 from ledger.model.errors import LedgerError
+from ledger.model.evidence import Evidence
 from ledger.model.observation import Result
 from ledger.model.outcome import Outcome
-from ledger.model.values import Record
-from ledger.publish.corrections import Replay, Replays
-from ledger.publish.progress import Progress
+from ledger.model.progress import Progress
+from ledger.model.reports.corrections import Replay, Replays
 from ledger.subjects.index import canonical_name
 
 
@@ -33,14 +33,14 @@ def replay(
         recorded = [
             (
                 _pinned(_as_it_stood(workspace, history, entry), entry, history),
-                history.evidence(entry),
+                history.evidence_of(entry),
             )
             for entry in entries
         ]
     replays = []
     with progress.counting(len(entries), "entries"):
         for entry, (claim, evidence) in zip(entries, recorded, strict=True):
-            result = _run(workspace, claim, evidence["read"], progress)
+            result = _run(workspace, claim, evidence.read, progress)
             if what := _no_longer_there(result, evidence):
                 reason = f"{what} is not what it was; check out the commit that recorded it"
                 result = replace(result, outcome=Outcome.ERROR, reason=reason)
@@ -51,11 +51,11 @@ def replay(
     return Replays(replays, reviewed=bool(note))
 
 
-def _replayable(workspace: Workspace, history: History, name: str, reviewing: bool) -> Entry:
+def _replayable(workspace: Workspace, history: History, name: str, reviewing: bool) -> JudgedEntry:
     entry = find(workspace, history, name).entry
-    if not entry or entry.kind not in ("verdict", "release"):
+    if not isinstance(entry, JudgedEntry):
         raise LedgerError(f"{name} has no verdict to replay. `ledger log` lists the entries.")
-    if reviewing and entry.get("actor").casefold() == actor(workspace.root).casefold():
+    if reviewing and entry.actor.casefold() == actor(workspace.root).casefold():
         raise LedgerError(f"you recorded {entry.short_id}, so someone else has to review it.")
     if reviewing and history.corrections.retraction_of(entry):
         raise LedgerError(f"{entry.short_id} is retracted, so there is nothing to review.")
@@ -65,18 +65,20 @@ def _replayable(workspace: Workspace, history: History, name: str, reviewing: bo
     return entry
 
 
-def _as_it_stood(workspace: Workspace, history: History, entry: Entry) -> Claim:
+def _as_it_stood(workspace: Workspace, history: History, entry: JudgedEntry) -> Claim:
     """Scrubbing may have taken a local path out of the record; the claim file still has it."""
     recorded = history.claim_of(entry)
     candidates = [recorded]
     for present in workspace.claims:
         if recorded.id in present.names:
             # A limit that has been raised since is the remedy for a replay that runs out.
-            if memory := present.get("memory"):
+            if memory := present.memory:
                 candidates[0] = recorded.changed({"memory": memory})
             candidates += [
                 present,
-                present.changed({k: recorded.get(k) for k in ("package", "ref", "control")}),
+                present.changed(
+                    {k: recorded.definition.get(k) for k in ("package", "ref", "control")}
+                ),
             ]
     for claim in candidates:
         if not isinstance(claim, AlteredClaim) and not entry.differs_from(claim.digests):
@@ -87,30 +89,33 @@ def _as_it_stood(workspace: Workspace, history: History, entry: Entry) -> Claim:
     )
 
 
-def _pinned(claim: Claim, entry: Entry, history: History) -> Claim:
-    environment = history.environment(entry)
-    pins = environment.get("packages")
-    if claim.get("package") and (release := entry.get("release")):
-        claim = claim.at_release(release).changed({"control": claim.get("control")})
+def _pinned(claim: Claim, entry: JudgedEntry, history: History) -> Claim:
+    environment = history.environment_of(entry)
+    pins = environment.packages
+    if claim.package and entry.release:
+        claim = claim.at_release(entry.release).changed(
+            {"control": claim.definition.get("control")}
+        )
     if pins is None:
         return claim
     own = f"{canonical_name(claim.package_name or '')}=="
     # The pins are the subject's; a control is resolved as it was declared.
     declared = {
-        key: claim.get(key) for key in ("with", "python", "dependencies_as_of", "environment")
+        key: claim.definition.get(key)
+        for key in ("with", "python", "dependencies_as_of", "environment")
     }
     return claim.changed(
         {
-            "control": claim.control and declared | claim.get("control"),
+            "control": claim.control and declared | claim.definition["control"],
             "with": [pin for pin in pins if not pin.startswith(own)],
-            "python": environment["python"].rpartition(".")[0],
+            "python": environment.python.rpartition(".")[0],
             "dependencies_as_of": None,
             "environment": None,
         }
     )
 
 
-def _run(workspace: Workspace, claim: Claim, read: Record, progress: Progress) -> Result:
+def _run(workspace: Workspace, claim: Claim, read: dict[str, str], progress: Progress) -> Result:
     world, scrub = open_world(workspace, progress, also=[claim])
     world.pinned = read
     results: list[Result] = []
@@ -121,7 +126,7 @@ def _run(workspace: Workspace, claim: Claim, read: Record, progress: Progress) -
     return result
 
 
-def _no_longer_there(result: Result, evidence: Record) -> str | None:
+def _no_longer_there(result: Result, evidence: Evidence) -> str | None:
     """What has changed so that a replay would be about something else."""
     if "package" in changed_readings(result, evidence):
         return "package"
@@ -135,10 +140,21 @@ def _record_reviews(workspace: Workspace, replays: Sequence[Replay], note: str) 
         draft = Draft(history, "replay")
         for done in replays:
             if done.result.outcome.is_verdict:
-                found = entry_fields(done.result, draft)
-                kept = {
-                    key: found[key] for key in ("verdict", "version", "private", "scripts", "blobs")
-                }
-                add_about(draft, "review", done.entry, **kept, agrees=done.agrees, reason=note)
+                draft.append(_review(done, draft, note), [str(done.entry.about)])
         if draft.entries:
             draft.write()
+
+
+def _review(done: Replay, draft: Draft, note: str) -> Review:
+    found = verdict_entry(done.result, draft, causes=[])
+    return Review(
+        claim=str(done.entry.claim),
+        target=done.entry.id,
+        verdict=found.verdict,
+        version=found.version,
+        private=found.private,
+        scripts=found.scripts,
+        blobs=found.blobs,
+        agrees=bool(done.agrees),
+        reason=note,
+    )

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from ledger.model.entry import Entry
+from ledger.model.entry import Acceptance, Entry, Redaction, Retirement, Retraction, Review
 
 KINDS = ("retraction", "redaction", "retirement", "review", "acceptance")
 
@@ -11,47 +11,58 @@ class Corrections:
     def __init__(self, entries: Sequence[Entry]) -> None:
         """`entries` are those of the kinds above, oldest first."""
         self._entries = entries
-        self._retracted: dict[str, Entry] = {}
-        self.retracted_code: dict[str, Entry] = {}
-        self.redacted = {entry.get("blob"): entry for entry in entries if entry.kind == "redaction"}
+        self._retracted: dict[str, Retraction] = {}
+        self.retracted_code: dict[str, Retraction] = {}
+        self.redacted = {entry.blob: entry for entry in entries if isinstance(entry, Redaction)}
         # A retraction comes after its target, so going backwards settles each before it is used.
         for entry in reversed(entries):
-            if entry.kind == "retraction" and entry.id not in self._retracted:
-                if entry.get("code"):
-                    self.retracted_code[entry.get("code")] = entry
-                else:
-                    self._retracted[entry.get("target")] = entry
-        standing = [entry for entry in entries if not self.retraction_of(entry)]
-        self._retirements = {e.get("claim"): e for e in standing if e.kind == "retirement"}
-        self.acceptances = [entry for entry in standing if entry.kind == "acceptance"]
+            if isinstance(entry, Retraction) and entry.id not in self._retracted:
+                if entry.code:
+                    self.retracted_code[entry.code] = entry
+                elif entry.target:
+                    self._retracted[entry.target] = entry
+        self._retirements: dict[str, Retirement] = {}
+        self._reviews: dict[str, list[Review]] = {}
+        self.acceptances: list[Acceptance] = []
+        for entry in entries:
+            if self.retraction_of(entry):
+                continue
+            match entry:
+                case Retirement():
+                    self._retirements[entry.claim] = entry
+                case Review():
+                    self._reviews.setdefault(entry.target, []).append(entry)
+                case Acceptance():
+                    self.acceptances.append(entry)
         # The runs and blobs that are known to be gone.
-        self.gone = {name for entry in self.acceptances for name in entry.get("gone")}
-        self._reviews: dict[str, list[Entry]] = {}
-        for entry in standing:
-            if entry.kind == "review":
-                self._reviews.setdefault(entry.get("target"), []).append(entry)
+        self.gone = {name: entry for entry in self.acceptances for name in entry.gone}
 
-    def retraction_of(self, entry: Entry) -> Entry | None:
+    def retraction_of(self, entry: Entry) -> Retraction | None:
         """Retracting a script also voids what another branch recorded with it."""
-        for _, code in entry.get("scripts", ()):
+        for _, code in entry.scripts:
             if code in self.retracted_code:
                 return self.retracted_code[code]
         return self._retracted.get(entry.id)
 
-    def retirement_of(self, names: Collection[str]) -> Entry | None:
-        return next(filter(None, map(self._retirements.get, names)), None)
+    def retirement_of(self, names: Collection[str]) -> Retirement | None:
+        for name in names:
+            if name in self._retirements:
+                return self._retirements[name]
+        return None
 
-    def reviews_of(self, entry: Entry) -> list[Entry]:
+    def reviews_of(self, entry: Entry) -> list[Review]:
         return self._reviews.get(entry.id, [])
 
     def reaching(self, entries: Sequence[Entry]) -> list[Entry]:
         """Retractions of the scripts that these entries ran, and whatever retracted those."""
         if not self._entries:
             return []
-        reached = {code for entry in entries for _, code in entry.get("scripts", ())}
-        found = []
+        reached = {code for entry in entries for _, code in entry.scripts}
+        found: list[Entry] = []
         for entry in self._entries:
-            if not entry.about and (entry.get("code") or entry.get("target")) in reached:
+            if not isinstance(entry, Retraction) or entry.about:
+                continue
+            if (entry.code or entry.target) in reached:
                 reached.add(entry.id)
                 found.append(entry)
         return found

@@ -3,23 +3,20 @@
 import re
 from collections.abc import Iterator
 
-import msgspec
-
-from ledger.model.claim import Probe
-from ledger.model.evidence import Finding
+from ledger.model.claim import GITHUB_KINDS, Probe
+from ledger.model.evidence import Evidence, Finding
+from ledger.model.matchers import Matchers, words_of
 from ledger.model.observation import Result
 from ledger.model.outcome import Outcome
-from ledger.model.values import Json, Record, compact, fold, spelling
-
-GITHUB_KINDS = ("issue", "pull_request")
+from ledger.model.values import Json, compact, fold, spelling
 
 
-def changed_readings(result: Result, evidence: Record) -> set[str]:
-    then = evidence["read"]
+def changed_readings(result: Result, evidence: Evidence) -> set[str]:
+    then = evidence.read
     return {r.what for r in result.readings if then.get(r.what) not in (None, r.fingerprint)}
 
 
-def seen_otherwise(result: Result, evidence: Record) -> Iterator[tuple[Probe, str]]:
+def seen_otherwise(result: Result, evidence: Evidence) -> Iterator[tuple[Probe, str]]:
     """Each probe that sees something else in a thing that has changed, with that thing's name.
 
     Both must hold: a probe may see a new random value each time, and a file may change anywhere.
@@ -27,8 +24,7 @@ def seen_otherwise(result: Result, evidence: Record) -> Iterator[tuple[Probe, st
     changed = changed_readings(result, evidence)
     read = {reading.what for reading in result.readings}
     # A control's finding comes last, and has no probe here.
-    seen = [finding.as_json() for finding in msgspec.convert(result.findings, list[Finding])]
-    findings = zip(result.claim.probes, evidence["probes"], seen, strict=False)
+    findings = zip(result.claim.probes, evidence.probes, result.findings, strict=False)
     for probe, then, now in findings:
         own = (_named_by(probe) & read) or {"package"}
         if own & changed and _differ(probe, then, now):
@@ -37,30 +33,31 @@ def seen_otherwise(result: Result, evidence: Record) -> Iterator[tuple[Probe, st
 
 def _named_by(probe: Probe) -> set[str]:
     if probe.kind == "compare":
-        return {side.get("results") for side in probe.target.values()}
+        return {side.results for side in probe.comparison.sides}
     return {str(probe.target)}
 
 
-def _differ(probe: Probe, then: Record, now: Record) -> bool:
-    if then["outcome"] != now["outcome"]:
+def _differ(probe: Probe, then: Finding, now: Finding) -> bool:
+    if then.outcome != now.outcome:
         return True
-    if "observed" not in then or "observed" not in now:
+    if not then.has_observed or not now.has_observed:
         return _figures(then) != _figures(now)
-    old, new = then["observed"], now["observed"]
+    old, new = then.observed, now.observed
     if probe.kind in GITHUB_KINDS:
-        path = probe.options.get("path", "")
+        path = probe.matchers.path or ""
         return bool(_facts_in(path, old) != _facts_in(path, new))
     if isinstance(old, str) and isinstance(new, str):
-        if now["outcome"] == Outcome.PASS:
-            return _deciding_lines(probe, old) != _deciding_lines(probe, new)
+        if now.outcome == Outcome.PASS:
+            return _deciding_lines(probe.matchers, old) != _deciding_lines(probe.matchers, new)
         return fold(old) != fold(new) or _figures(then) != _figures(now)
-    details = then.get("details", {}), now.get("details", {})
-    return _disagree(old, new) or _disagree(*details)
+    if _disagree(old, new):
+        return True
+    return then.has_details and now.has_details and _disagree(then.details, now.details)
 
 
-def _figures(finding: Record) -> list[str]:
+def _figures(finding: Finding) -> list[str]:
     """Of its reason, whose words are the tool's and may change with it."""
-    return sorted(re.findall(r"\d+(?:\.\d+)?", finding["reason"]))
+    return sorted(re.findall(r"\d+(?:\.\d+)?", finding.reason))
 
 
 def _facts_in(path: str, facts: Json) -> Json:
@@ -71,16 +68,17 @@ def _facts_in(path: str, facts: Json) -> Json:
     return named if named or not path else facts
 
 
-def _deciding_lines(probe: Probe, text: str) -> list[str]:
+def _deciding_lines(matchers: Matchers, text: str) -> list[str]:
     """The lines that made a text pass; all of it where they cannot be told from the rest."""
-    if probe.options.keys() & {"equals", "matches"}:
+    if matchers.equals is not None or matchers.matches is not None:
         return [fold(text)]
+    sought = words_of(matchers.contains)
+    if matchers.figure is not None:
+        sought.append(spelling(matchers.figure))
     lines = [fold(line) for line in text.splitlines()]
     deciding = []
-    for matcher in ("contains", "figure"):
-        sought = probe.options.get(matcher, [])
-        for words in sought if isinstance(sought, list) else [sought]:
-            deciding += [line for line in lines if fold(spelling(words)) in line] or [fold(text)]
+    for words in sought:
+        deciding += [line for line in lines if fold(words) in line] or [fold(text)]
     return deciding
 
 

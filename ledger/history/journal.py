@@ -1,19 +1,22 @@
 """The files under `history/`: one JSON Lines file per run, and blobs named by their hash."""
 
-import heapq
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ledger.model.entry import SHORT_ID
+import msgspec
+
+from ledger.history.runs import Run
+from ledger.model.entry import SHORT_ID, Entry, decode_entry
 from ledger.model.errors import DamagedHistory, LedgerError
 from ledger.model.files import write_atomically
-from ledger.model.values import Json, Record, compact, sha256, well_formed
+from ledger.model.values import Json, compact, sha256, well_formed
 
 FORMAT = 1
+FOREIGN_RECORD = "it has a record that the tool did not write"
 _HASH = re.compile("[0-9a-f]{64}")
 _canonical = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), sort_keys=True).encode
 
@@ -26,23 +29,25 @@ class Missing(Damage):
     """The file is not there, which git does in ordinary use."""
 
 
-def identify(record: Record) -> str:
+def identify(record: Json) -> str:
     """Records hold no floats and only ASCII keys, for which this is RFC 8785's canonical form."""
     return sha256(_canonical({key: value for key, value in record.items() if key != "id"}))
 
 
-def sealed(record: Record) -> Record:
+def sealed(record: Json) -> Json:
     return {"id": identify(record), **record}
 
 
-def seal_of(entries: Sequence[Record]) -> Record:
+def seal_of(entries: Sequence[Json]) -> Json:
     return {"count": len(entries), "sha256": sha256("".join(entry["id"] for entry in entries))}
 
 
 @dataclass(frozen=True)
 class RunFile:
-    run: Record
-    entries: list[Record]
+    run: Run
+    entries: list[Entry]
+    # The JSON of each entry, with any keys that this version does not know.
+    texts: list[str]
 
 
 class Journal:
@@ -60,7 +65,7 @@ class Journal:
                     found[f"{relative}/{name}"] = stamp_of(f"{folder}/{name}")
         return found
 
-    def read_header(self, path: str) -> Record:
+    def read_header(self, path: str) -> Run:
         with (self.root / path).open("rb") as file:
             return _header(file.readline(), path)
 
@@ -68,17 +73,18 @@ class Journal:
         with (self.root / path).open("rb") as file:
             return parse_run(file, path)
 
-    def write_run(self, run: Record, entries: Sequence[Record], blobs: Mapping[str, str]) -> None:
+    def write_run(self, run: Run, entries: Sequence[Json], blobs: Mapping[str, str]) -> None:
         # Blobs go first: a run must never name one that is not there.
         new = {self.blob_path(name): text for name, text in blobs.items()}
         new = {path: text for path, text in new.items() if not path.exists()}
         for path, text in new.items():
             write_atomically(path, text + "\n", durable=True)
-        time = re.sub(r"[-:]|\.\d+", "", run["recorded_at"])
+        time = re.sub(r"[-:]|\.\d+", "", run.recorded_at)
+        header = sealed(msgspec.to_builtins(run))
         path = (
-            self.folder / "runs" / run["recorded_at"][:7] / f"{time}-{run['id'][:SHORT_ID]}.jsonl"
+            self.folder / "runs" / run.recorded_at[:7] / f"{time}-{header['id'][:SHORT_ID]}.jsonl"
         )
-        lines = "".join(f"{well_formed(compact(record))}\n" for record in (run, *entries))
+        lines = "".join(f"{well_formed(compact(line))}\n" for line in (header, *entries))
         write_atomically(path, lines, durable=True)
 
     def blob_path(self, name: str) -> Path:
@@ -99,20 +105,17 @@ class Journal:
 def parse_run(lines: Iterator[bytes], path: str) -> RunFile:
     """Raises Damage unless every line matches its id and the run's seal."""
     run = _header(next(lines, b""), path)
-    entries = [_record(line, n) for n, line in enumerate(lines, 2) if line.strip()]
-    if len(entries) != run["entries"]["count"]:
-        raise Damage(
-            f"it has {len(entries)} entries, and was written with {run['entries']['count']}"
-        )
-    if seal_of(entries) != run["entries"]:
+    stored = [_checked_line(line, n) for n, line in enumerate(lines, 2) if line.strip()]
+    if len(stored) != run.seal.count:
+        raise Damage(f"it has {len(stored)} entries, and was written with {run.seal.count}")
+    if seal_of(stored)["sha256"] != run.seal.sha256:
         raise Damage("its entries are not the ones that it was written with")
-    return RunFile(run, entries)
-
-
-def base_of(run: Record) -> str | None:
-    """The run whose roll this one's builds on."""
-    base: str | None = run.get("checked", {}).get("base")
-    return base
+    texts = [compact(line) for line in stored]
+    try:
+        entries = [decode_entry(s["kind"], text) for s, text in zip(stored, texts, strict=True)]
+    except (DamagedHistory, TypeError):
+        raise Damage(FOREIGN_RECORD) from None
+    return RunFile(run, entries, texts)
 
 
 def blob_text(value: Json) -> str:
@@ -124,22 +127,24 @@ def stamp_of(path: str | Path) -> str:
     return f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
 
 
-def _header(line: bytes, path: str) -> Record:
+def _header(line: bytes, path: str) -> Run:
     stated = re.search(rb'"format": ?(\d+)', line)
     if stated and int(stated[1]) > FORMAT:
         newer = f"{path} has format {int(stated[1])}, and this version reads up to {FORMAT}"
         raise LedgerError(f"{newer}. Upgrade vendor-ledger.")
-    run = _record(line, 1)
-    if run["kind"] != "run":
+    stored = _checked_line(line, 1)
+    if stored["kind"] != "run":
         raise Damage("its first line is not a run's record")
-    if not path.endswith(f"-{run['id'][:SHORT_ID]}.jsonl") and re.search(r"Z-\w{12}\.jsonl", path):
+    ending = f"-{stored['id'][:SHORT_ID]}.jsonl"
+    if not path.endswith(ending) and re.search(r"Z-\w{12}\.jsonl", path):
         raise Damage("it was rewritten: its run's id is not the one in its name")
-    if not (isinstance(run.get("parents"), list) and isinstance(run.get("entries"), dict)):
-        raise Damage("line 1 lacks `parents` or `entries`")
-    return run
+    try:
+        return msgspec.convert(stored, Run)
+    except msgspec.ValidationError:
+        raise Damage(FOREIGN_RECORD) from None
 
 
-def _record(line: bytes, number: int) -> Record:
+def _checked_line(line: bytes, number: int) -> Json:
     try:
         record = json.loads(line)
     except (ValueError, RecursionError):
@@ -151,23 +156,3 @@ def _record(line: bytes, number: int) -> Record:
             f"line {number} was edited: it does not match its id {str(record['id'])[:SHORT_ID]}"
         )
     return record
-
-
-def in_order(runs: Iterable[Record]) -> Iterator[Record]:
-    """Parents first; of the runs whose parents are out, the earliest, then the lowest id."""
-    by_id = {run["id"]: run for run in runs}
-    children: dict[str, list[str]] = {name: [] for name in by_id}
-    waiting = dict.fromkeys(by_id, 0)
-    for name, run in by_id.items():
-        for parent in run["parents"]:
-            if parent in by_id:
-                waiting[name] += 1
-                children[parent].append(name)
-    ready = sorted((by_id[name]["recorded_at"], name) for name in by_id if not waiting[name])
-    while ready:
-        _, name = heapq.heappop(ready)
-        yield by_id[name]
-        for child in children[name]:
-            waiting[child] -= 1
-            if not waiting[child]:
-                heapq.heappush(ready, (by_id[child]["recorded_at"], child))

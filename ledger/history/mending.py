@@ -15,9 +15,9 @@ import msgspec
 from ledger.history.scrubbing import SECRET
 from ledger.model.altered import AlteredClaim
 from ledger.model.claim import Claim
-from ledger.model.entry import Entry
+from ledger.model.entry import Entry, JudgedEntry
 from ledger.model.evidence import UNKNOWN, Evidence, Finding, RecordedEnvironment
-from ledger.model.values import Json, Record, compact
+from ledger.model.values import Json, compact
 
 S = TypeVar("S", bound=msgspec.Struct)
 MISSING = "part of its record is missing"
@@ -41,7 +41,7 @@ def _could_be(stored: str, key: str) -> bool:
     return bool(re.fullmatch(".+".join(map(re.escape, stored.split(SECRET))), key))
 
 
-def _with_keys(record: Record, keys: Sequence[str]) -> Record:
+def _with_keys(record: Json, keys: Sequence[str]) -> Json:
     lacking = [key for key in keys if key not in record]
     mended = {}
     for stored, value in record.items():
@@ -53,7 +53,7 @@ def _with_keys(record: Record, keys: Sequence[str]) -> Record:
     return mended
 
 
-def mended_environment(stored: Record | None) -> Record:
+def mended_environment(stored: Json) -> Json:
     environment = _with_keys(stored or {}, _ENVIRONMENT_KEYS)
     for key in ("platform", "python"):
         if not isinstance(environment.get(key), str):
@@ -65,7 +65,7 @@ def is_known(value: Json) -> bool:
     return value != UNKNOWN and not was_scrubbed(value)
 
 
-def is_exact(environment: Record) -> bool:
+def is_exact(environment: Json) -> bool:
     """Whether the same environment can be made again from this record."""
     # Two keys that both became `<secret>` left only one, and which is anyone's guess.
     has_its_keys = environment["platform"] != UNKNOWN and is_known(list(environment))
@@ -74,13 +74,13 @@ def is_exact(environment: Record) -> bool:
     return has_its_keys and is_known(environment["python"]) and is_known(environment["packages"])
 
 
-def mended_evidence(stored: Record) -> Record:
+def mended_evidence(stored: Json) -> Json:
     if "probes" not in stored:
         return stored
     return stored | {"probes": [_mended_finding(finding) for finding in stored["probes"]]}
 
 
-def _mended_finding(stored: Record) -> Record:
+def _mended_finding(stored: Json) -> Json:
     is_control = isinstance(next(iter(stored.values()), None), dict)
     finding = _with_keys(stored, _CONTROL_KEYS if is_control else _FINDING_KEYS)
     return finding | {key: finding.get(key, UNKNOWN) for key in ("outcome", "reason")}
@@ -109,7 +109,7 @@ def _what_fits(mended: Json, kind: type[S]) -> S:
 
 def lost_claim(entry: Entry) -> AlteredClaim:
     """What the entry itself knows of a claim whose definition is missing."""
-    definition = {"id": entry.about, "says": entry.get("says", ""), "probe": [{UNKNOWN: MISSING}]}
+    definition = {"id": entry.about, "says": _sentence(entry), "probe": [{UNKNOWN: MISSING}]}
     return AlteredClaim(definition, why=MISSING)
 
 
@@ -117,14 +117,16 @@ def mended_claim(stored: Claim, entry: Entry) -> Claim:
     """An AlteredClaim, unless it runs just as the claim did."""
     definition = {_claim_key(key, value): value for key, value in stored.definition.items()}
     others = {k: v for k, v in definition.items() if k not in (*_DESCRIPTIVE, *_FINGERPRINTED)}
-    claim = Claim({"says": entry.get("says", "")} | definition, stored.scripts)
+    claim = Claim({"says": _sentence(entry)} | definition, stored.scripts)
     if not was_scrubbed(others) and _has_its_probe(claim, entry):
         return claim
     # These are parsed even for a claim that is only shown.
-    unreadable = [key for key in ("shelf_life", "formerly") if was_scrubbed(claim.get(key))]
+    unreadable = [
+        key for key in ("shelf_life", "formerly") if was_scrubbed(claim.definition.get(key))
+    ]
     probes = [
         {SECRET: probe} if "compare" in probe and was_scrubbed(probe) else probe
-        for probe in claim.get("probe", [{UNKNOWN: SCRUBBED}])
+        for probe in claim.definition.get("probe", [{UNKNOWN: SCRUBBED}])
     ]
     readable = claim.changed({**dict.fromkeys(unreadable), "probe": probes})
     return AlteredClaim(readable.definition, stored.scripts, why=SCRUBBED)
@@ -145,8 +147,12 @@ def _are_mappings(items: Sequence[Json]) -> bool:
 
 
 def _has_its_probe(claim: Claim, entry: Entry) -> bool:
-    if entry.kind != "review":
+    if isinstance(entry, JudgedEntry):
         return "probe" not in entry.differs_from(claim.digests)
     # A review has no fingerprints but those of its scripts.
-    same_scripts = claim.script_hashes == dict(entry.get("scripts"))
-    return same_scripts and not was_scrubbed([claim.get(key) for key in _FINGERPRINTED])
+    same_scripts = claim.script_hashes == dict(entry.scripts)
+    return same_scripts and not was_scrubbed([claim.definition.get(key) for key in _FINGERPRINTED])
+
+
+def _sentence(entry: Entry) -> str:
+    return entry.says if isinstance(entry, JudgedEntry) else ""

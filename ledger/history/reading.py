@@ -2,25 +2,27 @@
 
 import json
 import re
-import sqlite3
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
+
+import msgspec
 
 from ledger.history import mending
 from ledger.history.corrections import KINDS, Corrections
 from ledger.history.gaps import in_doubt
 from ledger.history.index import Index, open_index
 from ledger.history.journal import Damage, Missing
+from ledger.history.listings import Listing
 from ledger.history.notices import warn
-from ledger.history.rolls import Latest
 from ledger.model.altered import AlteredClaim
 from ledger.model.claim import Claim
-from ledger.model.entry import SHORT_ID, Entry, decode_entry
+from ledger.model.entry import SHORT_ID, Entry, IssueEntry, ReleaseEntry, Retraction, VerdictEntry
 from ledger.model.errors import DamagedHistory, LedgerError
 from ledger.model.evidence import Evidence, RecordedEnvironment
-from ledger.model.values import Json, compact, count
+from ledger.model.standing import Latest
+from ledger.model.values import Json, count
 
 _NEVER = Latest()
 _SEE_AUDIT = "Run `ledger audit` to restore what is missing, or to accept that it is gone."
@@ -48,19 +50,19 @@ class History:
         return bool(self.index.missing_runs() or self.corrections.acceptances)
 
     def _runs_in_doubt(self) -> set[int]:
-        ends = [entry for entry in self.corrections.acceptances if entry.get("until")]
-        dropped = {self.index.run_of(entry.id): entry.get("until") for entry in ends}
+        acceptances = self.corrections.acceptances
+        dropped = {self.index.run_of(entry.id): entry.until for entry in acceptances if entry.until}
         return in_doubt(self.index.links(), self.index.missing_runs(), dropped, self.time)
 
     @cached_property
     def corrections(self) -> Corrections:
-        entries = self._select("kind in (select value from json_each(?))", compact(KINDS))
+        entries = self.index.entries_of_kinds(KINDS)
         return Corrections([entry for entry in entries if self._counts(entry)])
 
     def _counts(self, entry: Entry) -> bool:
         if not self.time or entry.recorded_at <= self.time:
             return True
-        return self._hindsight and entry.kind == "retraction"
+        return self._hindsight and isinstance(entry, Retraction)
 
     def latest_of(self, names: Collection[str]) -> Latest:
         """The last observation and the last attempt under any of a claim's names."""
@@ -76,15 +78,18 @@ class History:
             last.attempted_run, last.attempted_at, last.outcome, reason, last.why
         )
 
-    def last_known(self, latest: Latest) -> Entry | None:
-        """The last entry that is known to have been observed, though a gap may hide a later one."""
+    def last_known(self, latest: Latest) -> VerdictEntry | None:
+        """The last verdict that is known to have been observed, though a gap may hide a later."""
+        entry = None
         if latest.entry:
-            return self.entry(latest.entry)
-        return self.held(latest.doubted) if latest.doubted else None
+            entry = self.entry(latest.entry)
+        elif latest.doubted:
+            entry = self.held(latest.doubted)
+        return entry if isinstance(entry, VerdictEntry) else None
 
     def held(self, name: str) -> Entry | None:
         """That entry, unless it went with a missing run."""
-        return next(self._select("id = ?", name), None)
+        return self.index.entry(name)
 
     def entry(self, name: str) -> Entry:
         if entry := self.held(name):
@@ -95,7 +100,7 @@ class History:
         """Ids shorten as in git: to any unique prefix of four digits or more."""
         if not re.fullmatch("[0-9a-f]{4,64}", prefix := prefix.lower()):
             return None
-        found = list(self._select("id between ? and ?", prefix, prefix + "g"))
+        found = list(self.index.entries_with_prefix(prefix))
         if len(found) > 1:
             some = ", ".join(entry.short_id for entry in found[:5])
             raise LedgerError(
@@ -105,9 +110,7 @@ class History:
 
     def entries(self, names: Collection[str] | None = None) -> Iterator[Entry]:
         """Oldest first: all of them, or those about any of these names."""
-        if names is None:
-            return self._select("true")
-        return self._select("about in (select value from json_each(?))", compact(list(names)))
+        return self.index.entries() if names is None else self.index.entries_about(names)
 
     def story(self, names: Collection[str]) -> list[Entry]:
         """A claim's entries, and the corrections that reach them from elsewhere."""
@@ -115,40 +118,41 @@ class History:
         reaching = self.corrections.reaching(own)
         if not reaching:
             return own
-        ids = compact([entry.id for entry in (*own, *reaching)])
-        return list(self._select("id in (select value from json_each(?))", ids))
+        return list(self.index.entries_with_ids([entry.id for entry in (*own, *reaching)]))
 
     def successor(self, entry: Entry, claim: Claim | None) -> Entry | None:
         """The entry that has taken this one's place: the claim's latest, or its release's."""
         names = claim.names if claim else [str(entry.about)]
-        if entry.kind == "verdict":
-            latest = self.last_known(self.latest_of(names))
-            return latest if latest and latest.id != entry.id else None
-        same = ("kind", "sweep", "point")
-        peers = [e for e in self.entries(names) if all(e.get(k) == entry.get(k) for k in same)]
-        return (
-            peers[-1] if entry.kind in ("release", "issue") and peers[-1].id != entry.id else None
-        )
+        last: Entry | None = None
+        if isinstance(entry, VerdictEntry):
+            last = self.last_known(self.latest_of(names))
+        elif isinstance(entry, ReleaseEntry):
+            last = self.swept_entries(names, entry.sweep).get(entry.point)
+        elif isinstance(entry, IssueEntry):
+            last = [other for other in self.entries(names) if isinstance(other, IssueEntry)][-1]
+        return last if last and last.id != entry.id else None
+
+    def swept_entries(self, names: Collection[str], sweep: str) -> dict[str, ReleaseEntry]:
+        """The latest entry for each release, retracted or not."""
+        swept = (entry for entry in self.entries(names) if isinstance(entry, ReleaseEntry))
+        return {entry.point: entry for entry in swept if entry.sweep == sweep}
 
     def unowned(self) -> list[Entry]:
         """The entries that are about no one claim or issue."""
-        return list(self._select("about is null"))
+        return list(self.index.entries_about_nothing())
 
-    def names(self, where: str = "true") -> list[str]:
-        sql = f"select distinct about from entries where about is not null and {where} order by 1"
-        return [name for (name,) in self.index.query(sql)]
+    def names(self) -> list[str]:
+        return self.index.names()
 
     def private_names(self) -> list[str]:
-        return self.names("json_extract(record, '$.private')")
+        return self.index.private_names()
 
     def last_run_at(self) -> str | None:
-        time: str | None = next(self.index.query("select max(recorded_at) from runs"))[0]
-        return time
+        return self.index.last_run_at()
 
     def heads(self, names: Collection[str]) -> list[str]:
         """A claim's latest entries: one, or after a merge several."""
-        sql = "select entry from heads where about = ?"
-        return sorted(entry for name in names for (entry,) in self.index.query(sql, name))
+        return self.index.heads(names)
 
     def blob(self, name: str) -> Json:
         """None if it is missing."""
@@ -175,15 +179,17 @@ class History:
     def reason(self, blob: str) -> str:
         """Of a skip or an error."""
         if redaction := self.corrections.redacted.get(blob):
-            return f"the reason was redacted: {redaction.get('reason')}"
+            return f"the reason was redacted: {redaction.reason}"
         reason = self.shared_blob(blob)
         return "the reason is missing from the history" if reason is None else str(reason)
 
     def entry_json(self, entry: Entry) -> Json:
         """As it is stored, with any keys that this version does not know."""
-        return json.loads(
-            next(self.index.query("select record from entries where id = ?", entry.id))[0]
-        )
+        return json.loads(self.index.entry_text(entry.id))
+
+    def listing(self, blob: str) -> Listing | None:
+        stored = self.blob(blob)
+        return msgspec.convert(stored, Listing) if stored else None
 
     def evidence_of(self, entry: Entry) -> Evidence:
         return mending.typed_evidence(self.evidence_json(entry))
@@ -193,7 +199,7 @@ class History:
 
     def evidence_json(self, entry: Entry) -> Json:
         if redaction := self.corrections.redacted.get(entry.blobs["evidence"]):
-            reason = f"The output was redacted: {redaction.get('reason')}"
+            reason = f"The output was redacted: {redaction.reason}"
             return {"reason": reason, "probes": [], "read": {}, "redacted": True}
         if (stored := self.blob(entry.blobs["evidence"])) is None:
             reason = "The output is missing from the history."
@@ -216,7 +222,7 @@ class History:
             return mending.lost_claim(entry)
         scripts = {
             path: self.shared_blob(blobs[f"script {n}"])
-            for n, (path, _) in enumerate(entry.get("scripts"))
+            for n, (path, _) in enumerate(entry.scripts)
         }
         claim = mending.mended_claim(Claim(definition, scripts), entry)
         if why := self.why_not_repeatable(entry):
@@ -227,18 +233,16 @@ class History:
         """What stands in the way even of someone who has the claim as it was."""
         if self.lacks_blobs(entry):
             return mending.MISSING
-        return None if mending.is_exact(self.environment(entry)) else mending.SCRUBBED
-
-    def _select(self, where: str, *parameters: object) -> Iterator[Entry]:
-        sql = f"select kind, record from entries where {where} order by number"
-        return (decode_entry(kind, line) for kind, line in self.index.query(sql, *parameters))
+        return None if mending.is_exact(self.environment_json(entry)) else mending.SCRUBBED
 
 
 @contextmanager
 def open_history(root: Path) -> Iterator[History]:
     with open_index(root) as index:
         history = History(index)
-        if (missing := index.missing_runs()) and (missing := missing - history.corrections.gone):
+        if (missing := index.missing_runs()) and (
+            missing := missing - history.corrections.gone.keys()
+        ):
             warn(
                 f"the history lacks {count(len(missing), 'run')}, such as "
                 f"{min(missing)[:SHORT_ID]}. A claim that was not checked since has no verdict "
@@ -250,8 +254,7 @@ def open_history(root: Path) -> Iterator[History]:
 @contextmanager
 def open_snapshot(root: Path) -> Iterator[History]:
     """The history as it is now, for a long read that nobody else should have to wait for."""
-    # SQLite keeps a database with no name in a temporary file.
-    with closing(sqlite3.connect("")) as connection:
+    with ExitStack() as until_the_end:
         with open_history(root) as history:
-            copy = history.index.copy_to(connection)
+            copy = until_the_end.enter_context(history.index.private_copy())
         yield History(copy)

@@ -1,10 +1,8 @@
 """Finds the stored reasons of one claim's, or one issue's, skips and errors."""
 
-import json
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from ledger.history.index import SWEEP
 from ledger.history.reading import History
 
 
@@ -17,16 +15,15 @@ class Reasons:
 
 def stored_reasons(names: Collection[str], history: History) -> Reasons:
     found = Reasons()
-    for (record,) in history.index.query("select record from runs"):
-        run = json.loads(record)
+    for run in history.index.runs():
+        listings = run.listings
         for name in names:
-            # Every line of a roll is in the `set` of the run that first had it.
-            line = run.get("checked", {}).get("set", {}).get(name, {})
-            found.embedded += "reason" in line
+            line = run.changed_lines.get(name, {})
+            if "reason" in line:
+                found.embedded += 1
             if "why" in line:
                 found.blobs.add(line["why"])
-            blob = run.get("blobs", {}).get(SWEEP + name)
-            if blob and (listing := history.blob(blob)):
-                found.embedded += sum("reason" in point for point in listing["points"])
-                found.blobs.update(listing.get("reasons", {}).values())
+            if name in listings and (listing := history.listing(listings[name])):
+                found.embedded += sum(point.reason is not None for point in listing.points)
+                found.blobs.update(listing.reasons.values())
     return found

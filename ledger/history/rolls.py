@@ -1,18 +1,11 @@
-"""A run's roll: what became of each claim that it checked, as a difference from an earlier run.
+"""A run's roll: what became of each claim that it checked, as a difference from an earlier run."""
 
-A line of the roll either names the entry that the run made or confirmed, `{"entry", "in"}`, or
-says why there was no verdict, `{"outcome", "why"}`. `why` names the blob that holds the reason;
-older runs have the text itself, as `reason`.
-"""
-
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from typing import TypeAlias
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from ledger.history.journal import identify
-from ledger.model.standing import Latest as Latest
-from ledger.model.values import Record
+from ledger.history.runs import Roll, RollLine, Run, StoredRoll
+from ledger.model.standing import Latest
 
-Roll: TypeAlias = dict[str, Record]
 _REMEMBERED = 8
 
 
@@ -20,18 +13,15 @@ def fingerprint(roll: Roll) -> str:
     return identify({"roll": roll})
 
 
-def difference(roll: Roll, base: str | None, earlier: Roll) -> Record:
-    return {
-        "base": base,
-        "set": {name: line for name, line in roll.items() if earlier.get(name) != line},
-        "drop": sorted(earlier.keys() - roll.keys()),
-    }
+def difference(sha256: str, roll: Roll, base: str | None, earlier: Roll) -> StoredRoll:
+    changed = {name: line for name, line in roll.items() if earlier.get(name) != line}
+    return StoredRoll(sha256, base, changed, sorted(earlier.keys() - roll.keys()))
 
 
 class Rolls:
-    """Expands stored differences. `stored` gives the `checked` part of a run by its id."""
+    """Expands stored differences. `stored` gives a run's roll by the run's id."""
 
-    def __init__(self, stored: Callable[[str], Record]) -> None:
+    def __init__(self, stored: Callable[[str], StoredRoll]) -> None:
         self._stored = stored
         self._recent: dict[str, Roll] = {}
 
@@ -46,62 +36,62 @@ class Rolls:
     def of_run(self, run: str) -> Roll:
         return self.expand(self._stored(run))
 
-    def known_part(self, checked: Record, is_here: Callable[[str], bool]) -> Roll:
+    def known_part(self, stored: StoredRoll, is_here: Callable[[str], bool]) -> Roll:
         """Of a roll that builds on a missing run: the lines that were set since."""
-        chain = [checked]
-        while is_here(chain[-1]["base"]):
-            chain.append(self._stored(chain[-1]["base"]))
+        chain = [stored]
+        while (base := chain[-1].base) and is_here(base):
+            chain.append(self._stored(base))
         return _applied(chain, {})
 
-    def expand(self, checked: Record) -> Roll:
-        chain = [checked]
-        while chain[-1]["sha256"] not in self._recent and chain[-1]["base"]:
-            chain.append(self._stored(chain[-1]["base"]))
-        known = chain[-1]["sha256"] in self._recent
-        roll = dict(self._recent[chain.pop()["sha256"]]) if known else {}
-        self.remember(checked["sha256"], _applied(chain, roll))
+    def expand(self, stored: StoredRoll) -> Roll:
+        chain = [stored]
+        while chain[-1].sha256 not in self._recent and (base := chain[-1].base):
+            chain.append(self._stored(base))
+        start: Roll = {}
+        if chain[-1].sha256 in self._recent:
+            start = self._recent[chain.pop().sha256]
+        roll = _applied(chain, start)
+        self.remember(stored.sha256, roll)
         return roll
 
 
-def _applied(chain: Sequence[Record], roll: Roll) -> Roll:
+def _applied(chain: Sequence[StoredRoll], start: Roll) -> Roll:
+    roll = dict(start)
     for step in reversed(chain):
-        roll.update(step["set"])
-        for name in step["drop"]:
+        roll.update(step.lines)
+        for name in step.drop:
             roll.pop(name, None)
     return roll
 
 
-def fold(
-    runs: Sequence[tuple[int, Record]],
-    lines_of: Callable[[int, Record], Iterable[tuple[str, Record]]],
+def latest_after(
+    runs: Sequence[tuple[int, Run]],
+    roll_of: Callable[[int, Run], Roll],
     before: Mapping[str, Latest],
     partial: Collection[str],
 ) -> dict[str, Latest]:
     """What these runs, in order, make of `before`. Only the claims that they touch are returned."""
-    observed: dict[str, tuple[int, Record, Record]] = {}
-    attempted: dict[str, tuple[int, Record, Record]] = {}
+    observed: dict[str, tuple[int, Run, RollLine]] = {}
+    attempted: dict[str, tuple[int, Run, RollLine]] = {}
     # Of the runs with one and the same roll, only the last leaves a trace.
-    whole = {
-        number: run["checked"]["sha256"]
-        for number, run in runs
-        if "checked" in run and run["id"] not in partial
-    }
+    whole = {number: run.roll.sha256 for number, run in runs if run.roll and run.id not in partial}
     last_use = {roll: number for number, roll in whole.items()}
     for number, run in runs:
         if number in whole and last_use[whole[number]] != number:
             continue
-        for name, line in lines_of(number, run):
-            attempted[name] = event = number, run, line
+        for name, line in roll_of(number, run).items():
+            attempted[name] = number, run, line
             if "entry" in line:
-                observed[name] = event
+                observed[name] = attempted[name]
     latest = {}
     for name, (number, run, line) in attempted.items():
-        failure = line.get("outcome"), line.get("reason"), line.get("why")
-        attempt = number, run["recorded_at"], *failure
-        known = before.get(name, Latest())
-        if name in observed:
-            number, run, line = observed[name]
-            environments = run.get("blobs", {}).get("environments")
-            known = Latest(line["entry"], number, run["recorded_at"], environments, line.get("in"))
-        latest[name] = known.attempted(*attempt)
+        known = _observation(*observed[name]) if name in observed else before.get(name, Latest())
+        latest[name] = known.attempted(
+            number, run.recorded_at, line.get("outcome"), line.get("reason"), line.get("why")
+        )
     return latest
+
+
+def _observation(number: int, run: Run, line: RollLine) -> Latest:
+    environments = run.blobs.get("environments")
+    return Latest(line["entry"], number, run.recorded_at, environments, line.get("in"))

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from ledger.history.reading import History
 from ledger.model.claim import Claim
-from ledger.model.entry import Entry
+from ledger.model.entry import VerdictEntry
 from ledger.model.observation import USUAL_SHELF_DAYS
 from ledger.model.outcome import Outcome
 from ledger.model.standing import FLAGS as FLAGS
@@ -33,7 +33,7 @@ def _missing(claims: Sequence[Claim], history: History) -> Iterator[Claim]:
     absent = {
         name: entry
         for name, latest in sorted(history.latest.items())
-        if name not in present and "#" not in name and (entry := history.last_known(latest))
+        if name not in present and (entry := history.last_known(latest))
     }
     # A claim that was renamed and then removed is one claim, not two.
     renamed = {entry.about for name, entry in absent.items() if entry.about != name}
@@ -46,48 +46,67 @@ def _missing(claims: Sequence[Claim], history: History) -> Iterator[Claim]:
 
 
 def _standing(claim: Claim, history: History, time: str, missing: bool = False) -> Standing:
-    latest, corrections = history.latest_of(claim.names), history.corrections
-    entry = history.entry(latest.entry) if latest.entry else None
-    retired = corrections.retirement_of(claim.names)
-    flags = {
-        "erroring": latest.outcome == Outcome.ERROR and not retired,
-        # Today's files say nothing about the past.
-        "missing": missing and not retired and not history.time,
-        "retired": bool(retired),
-        "gap": bool(latest.doubted),
-    }
+    latest = history.latest_of(claim.names)
+    entry = history.last_known(latest) if latest.entry else None
+    flags = set()
+    if history.corrections.retirement_of(claim.names):
+        flags.add("retired")
+    if latest.outcome == Outcome.ERROR:
+        flags.add("erroring")
+    # Today's files say nothing about the past.
+    if missing and not history.time:
+        flags.add("missing")
+    if latest.doubted:
+        flags.add("gap")
     if entry:
-        edited = not missing and bool(entry.differs_from(claim.digests))
+        edited = not missing and entry.differs_from(claim.digests)
         if edited and history.time:
             claim = history.claim_of(entry).changed({"id": claim.id})
-        age, shelf_life = between(str(latest.observed_at), time), _shelf_life(claim, entry)
-        retracted = bool(corrections.retraction_of(entry))
-        flags |= {"edited": edited and not history.time, "retracted": retracted}
-        if not (flags["edited"] or retracted):
-            flags |= {
-                "stale": shelf_life is not None and age > shelf_life and not retired,
-                "withdrawn": entry.get("quoted") is False and _quote_stood(claim, entry, history),
-                "flaky": entry.get("causes") == ["unexplained"],
-                "rule-edited": bool(entry.get("rule_edited")),
-                "reviewed": any(review.get("agrees") for review in corrections.reviews_of(entry)),
-            }
-    return Standing(claim, entry, latest, tuple(filter(flags.get, FLAGS)))
+        elif edited:
+            flags.add("edited")
+        if history.corrections.retraction_of(entry):
+            flags.add("retracted")
+        elif "edited" not in flags:
+            age = between(str(latest.observed_at), time)
+            flags.update(_flags_of_a_verdict(claim, entry, age, history))
+    if "retired" in flags:
+        flags -= {"erroring", "missing", "stale"}
+    return Standing(claim, entry, latest, tuple(flag for flag in FLAGS if flag in flags))
 
 
-def _shelf_life(claim: Claim, entry: Entry) -> timedelta | None:
-    if written := claim.get("shelf_life"):
-        return None if written == "never" else parse_duration(written)
+def _flags_of_a_verdict(
+    claim: Claim, entry: VerdictEntry, age: timedelta, history: History
+) -> Iterator[str]:
+    shelf_life = _shelf_life(claim, entry)
+    if shelf_life is not None and age > shelf_life:
+        yield "stale"
+    if entry.quoted is False and _quote_stood(claim, entry, history):
+        yield "withdrawn"
+    if entry.causes == ["unexplained"]:
+        yield "flaky"
+    if entry.rule_edited:
+        yield "rule-edited"
+    if any(review.agrees for review in history.corrections.reviews_of(entry)):
+        yield "reviewed"
+
+
+def _shelf_life(claim: Claim, entry: VerdictEntry) -> timedelta | None:
+    if claim.shelf_life == "never":
+        return None
+    if claim.shelf_life:
+        return parse_duration(claim.shelf_life)
+    if entry.shelf_life_days:
+        return timedelta(days=entry.shelf_life_days)
     # A pin does not hold still what a probe finds over the network.
-    days = entry.get("keeps") or (USUAL_SHELF_DAYS if claim.needs_network else None)
-    return timedelta(days=days) if days else None
+    return timedelta(days=USUAL_SHELF_DAYS) if claim.needs.network else None
 
 
-def _quote_stood(claim: Claim, entry: Entry, history: History) -> bool:
+def _quote_stood(claim: Claim, entry: VerdictEntry, history: History) -> bool:
     for earlier in history.entries(claim.names):
         if earlier.id == entry.id:
             break
-        if earlier.kind == "verdict" and earlier.get("quoted"):
-            same_words = earlier.get("digests")["quote"] == entry.get("digests")["quote"]
+        if isinstance(earlier, VerdictEntry) and earlier.quoted:
+            same_words = earlier.digests["quote"] == entry.digests["quote"]
             if same_words and not history.corrections.retraction_of(earlier):
                 return True
     return False

@@ -4,15 +4,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ledger.history.index import SWEEP
+import msgspec
+
+from ledger.history.listings import ListedPoint, Listing
 from ledger.history.reading import open_history
-from ledger.history.recording import record
-from ledger.history.rolls import Latest
-from ledger.history.sweeps import Point, Sweep, last_listing, recorded_sweep, swept_entries
+from ledger.history.recording import SweptAt, record
+from ledger.history.runs import SWEEP
+from ledger.history.sweeps import recorded_sweep, swept_entries
 from ledger.history.writing import Draft, Parts
 from ledger.model.observation import Result
 from ledger.model.outcome import Outcome
-from ledger.model.values import Record
+from ledger.model.standing import Latest
+from ledger.model.sweep import Point, Sweep
 
 
 class SweepRecorder:
@@ -40,8 +43,9 @@ class SweepRecorder:
                 earlier = recorded_sweep(sweep.claim, history, sweep.axis)
                 tried = {p.version: p for p in earlier.points if p.outcome} if earlier else {}
                 points = [p if p.asked else tried.get(p.version, p) for p in sweep.points]
-                name = draft.blob(_listing(replace(sweep, points=points), draft))
-                if not earlier or name != last_listing(sweep.claim, history):
+                listing = _listing(replace(sweep, points=points), draft)
+                name = draft.blob(msgspec.to_builtins(listing, enc_hook=str))
+                if not earlier or name != history.index.last_listing(sweep.claim.names):
                     listings[SWEEP + sweep.claim.id] = name
             if draft.entries or listings:
                 draft.write(blobs=listings)
@@ -52,24 +56,19 @@ class SweepRecorder:
         claim, points = planned.claim, self._points[planned.claim.id]
         earlier = swept_entries(claim, planned.axis, draft.history)
         results = {version: r for version, r in self._waiting if r.claim.id == claim.id}
-        for version in filter(results.__contains__, points):
-            fields = {"sweep": claim.sweep_key(planned.axis), "point": version}
-            entry = record(results[version], draft, earlier.get(version), Latest(), fields).entry
-            point = points[version]
-            points[version] = (
-                point.judged_by(entry) if entry else _unjudged(point, results[version])
-            )
+        for version, point in points.items():
+            if not (result := results.get(version)):
+                continue
+            swept = SweptAt(claim.sweep_key(planned.axis), version)
+            entry = record(result, draft, earlier.get(version), Latest(), swept).entry
+            points[version] = point.judged_by(entry) if entry else _unjudged(point, result)
         return replace(planned, points=list(points.values()))
 
 
-def _listing(sweep: Sweep, draft: Draft) -> Record:
+def _listing(sweep: Sweep, draft: Draft) -> Listing:
     reasons = {p.version: draft.blob(p.reason) for p in sweep.points if p.reason and not p.entry}
-    return {
-        "sweep": sweep.claim.sweep_key(sweep.axis),
-        "axis": sweep.axis,
-        "points": [point.listed() for point in sweep.points],
-        **({"reasons": reasons} if reasons else {}),
-    }
+    points = [ListedPoint.of(point) for point in sweep.points]
+    return Listing(sweep.claim.sweep_key(sweep.axis), sweep.axis, points, reasons)
 
 
 def _unjudged(point: Point, result: Result) -> Point:

@@ -15,12 +15,13 @@ import msgspec
 from ledger import __version__
 from ledger.history.journal import FORMAT, blob_text, seal_of, sealed
 from ledger.history.reading import History
-from ledger.history.rolls import Roll, difference, fingerprint
-from ledger.model.entry import Entry, KnownEntry, decode_entry
+from ledger.history.rolls import difference, fingerprint
+from ledger.history.runs import Roll, Run, Seal, StoredRoll
+from ledger.model.entry import Entry, IssueEntry, KnownEntry
 from ledger.model.errors import LedgerError
 from ledger.model.git_variables import outside_any_hook
 from ledger.model.times import now
-from ledger.model.values import Json, Record, compact, fold, sha256, well_formed
+from ledger.model.values import Json, fold, sha256
 
 E = TypeVar("E", bound=KnownEntry)
 _BASES_TRIED = 3
@@ -45,9 +46,9 @@ class Draft:
 
     def __init__(self, history: History, command: str) -> None:
         self.history, self._command = history, command
-        self._signature = {"recorded_at": now(), "actor": actor(history.index.journal.root)}
-        self.entries: list[Record] = []
-        self.added: list[Entry] = []
+        self._recorded_at, self._actor = now(), actor(history.index.journal.root)
+        self.entries: list[Entry] = []
+        self._lines: list[Json] = []
         self._blobs: dict[str, str] = {}
         self._heads: dict[tuple[str, ...], list[str]] = {}
 
@@ -59,60 +60,54 @@ class Draft:
             self._blobs[name] = text
         return name
 
-    def add(self, kind: str, fields: Record, names: Collection[str]) -> Entry:
-        """`names` are those of the claim or issue whose latest entries this one follows."""
-        key = tuple(names)
-        previous = self._heads.get(key) or self.history.heads(names)
-        record = sealed({"kind": kind, **fields, **self._signature, "previous": previous})
-        self._heads[key] = [record["id"]] if names else []
-        self.entries.append(record)
-        self.added.append(decode_entry(kind, well_formed(compact(record))))
-        return self.added[-1]
+    def add(self, kind: str, fields: Json, names: Collection[str]) -> Entry:
+        return self.append(msgspec.convert({"kind": kind, **fields}, IssueEntry), names)
 
     def append(self, entry: E, names: Collection[str]) -> E:
         """`names` are those of the claim or issue whose latest entries this one follows."""
-        return msgspec.convert(self.add(entry.kind, msgspec.to_builtins(entry), names), type(entry))
+        key = tuple(names)
+        previous = self._heads.get(key) or self.history.heads(names)
+        signature = {"recorded_at": self._recorded_at, "actor": self._actor, "previous": previous}
+        line = sealed(msgspec.to_builtins(entry, enc_hook=str) | signature)
+        signed = msgspec.convert(line, type(entry))
+        self._heads[key] = [signed.id] if names else []
+        self._lines.append(line)
+        self.entries.append(signed)
+        return signed
 
     def write(self, roll: Roll | None = None, blobs: Mapping[str, str] | None = None) -> None:
         index = self.history.index
-        run = {
-            "kind": "run",
-            "format": FORMAT,
-            "command": self._command,
-            "tool": __version__,
-            **self._signature,
-            "parents": index.run_heads(),
-            "entries": seal_of(self.entries),
-            **({"blobs": blobs} if blobs else {}),
-            **({"checked": self._shortest(roll)} if roll else {}),
-        }
+        run = Run(
+            format=FORMAT,
+            command=self._command,
+            tool=__version__,
+            recorded_at=self._recorded_at,
+            actor=self._actor,
+            parents=index.run_heads(),
+            seal=Seal(**seal_of(self._lines)),
+            blobs=dict(blobs or {}),
+            roll=self._shortest(roll) if roll else None,
+        )
         try:
-            index.journal.write_run(sealed(run), self.entries, self._blobs)
+            index.journal.write_run(run, self._lines, self._blobs)
         except OSError as error:
             remedy = "What was recorded before is whole. Mend that, then run the command again."
             raise LedgerError(f"cannot write to history/: {error.strerror}. {remedy}") from error
         index.synchronise()
 
-    def _shortest(self, roll: Roll) -> Record:
+    def _shortest(self, roll: Roll) -> StoredRoll:
         """The roll, as its difference from the earlier run that is most like it."""
         index, name = self.history.index, fingerprint(roll)
         index.rolls.remember(name, roll)
-        for (same,) in index.query(
-            "select id from runs where roll = ? order by number limit 1", name
-        ):
-            return {"sha256": name, **difference(roll, same, roll)}
+        if same := index.first_run_with_roll(name):
+            return StoredRoll(name, same, {}, [])
         latest = self.history.latest
         overlaps = Counter(latest[about].attempted_run for about in roll if about in latest)
-        forms = [difference(roll, None, {})]
-        # Of a long run's parts only the last has a roll, hence the `>=`.
-        sql = "select id from runs where roll is not null and number >= ? order by number limit 1"
+        forms = [difference(name, roll, None, {})]
         for number, _ in overlaps.most_common(_BASES_TRIED):
-            for (base,) in index.query(sql, number):
-                forms.append(difference(roll, base, index.rolls.of_run(base)))
-        return {
-            "sha256": name,
-            **min(forms, key=lambda form: len(form["set"]) + len(form["drop"]) / 4),
-        }
+            if base := index.next_run_with_a_roll(number):
+                forms.append(difference(name, roll, base, index.rolls.of_run(base)))
+        return min(forms, key=lambda form: len(form.lines) + len(form.drop) / 4)
 
 
 class Parts:

@@ -9,7 +9,6 @@ from typing import TypeVar
 from ledger.model.claim import Claim
 from ledger.model.entry import JudgedEntry
 from ledger.model.outcome import Outcome
-from ledger.model.values import Record
 
 T = TypeVar("T")
 # Releases that nobody gets unless they ask. A range runs past them; past no other gap.
@@ -36,17 +35,8 @@ class Point:
         return self.outcome if self.outcome and self.outcome.is_verdict else None
 
     def judged_by(self, entry: JudgedEntry) -> "Point":
-        found: Record = {"outcome": entry.verdict, "quoted": entry.get("quoted"), "entry": entry}
-        return replace(self, left_out=None, reason=None, asked=True, **found)
-
-    def listed(self) -> Record:
-        """What a sweep's listing keeps. Verdicts and reasons stay where corrections reach them."""
-        known: Record = {"version": self.version, "day": self.day, "yanked": self.yanked or None}
-        known["parents"] = list(self.parents) or None
-        known["asked"] = None if self.asked else False
-        if not self.entry:
-            known |= {"left_out": self.left_out, "outcome": self.outcome, "quoted": self.quoted}
-        return {key: value for key, value in known.items() if value is not None}
+        judged = replace(self, outcome=entry.verdict, quoted=entry.quoted, entry=entry)
+        return replace(judged, left_out=None, reason=None, asked=True)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,100 @@
+"""The first line of a run file, and the order of runs."""
+
+import heapq
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple, TypeAlias, TypedDict
+
+from msgspec import Struct, field
+
+from ledger.model.values import Json
+
+# In a run's blobs, what the name of a sweep's listing starts with.
+SWEEP = "sweep "
+
+# Either the entry that a run made or confirmed and the environment `in` which, or the `outcome`
+# of a skip or an error. `why` names the blob of the reason; older runs have its text, as `reason`.
+RollLine = TypedDict(
+    "RollLine", {"entry": str, "in": str, "outcome": str, "why": str, "reason": str}, total=False
+)
+Roll: TypeAlias = dict[str, RollLine]
+
+
+class StoredRoll(Struct, frozen=True):
+    """A roll, as its difference from that of the run `base`."""
+
+    sha256: str
+    base: str | None
+    # Not decoded: a key that a later version adds to a line counts in the hash.
+    stored_lines: dict[str, Json] = field(name="set")
+    drop: list[str]
+
+    @property
+    def lines(self) -> Roll:
+        return self.stored_lines
+
+
+class Seal(Struct, frozen=True):
+    count: int
+    sha256: str
+
+
+class Place(NamedTuple):
+    """What ties a run to the others."""
+
+    id: str
+    recorded_at: str
+    parents: list[str]
+    # The run whose roll this one's builds on.
+    base: str | None
+
+    @property
+    def needed_runs(self) -> list[str]:
+        return [*self.parents, self.base] if self.base else self.parents
+
+
+class Run(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="kind", tag="run"):
+    id: str = ""
+    format: int
+    command: str
+    tool: str
+    recorded_at: str
+    actor: str
+    parents: list[str]
+    seal: Seal = field(name="entries")
+    blobs: dict[str, str] = {}
+    roll: StoredRoll | None = field(name="checked", default=None)
+
+    @property
+    def place(self) -> Place:
+        return Place(self.id, self.recorded_at, self.parents, self.roll.base if self.roll else None)
+
+    @property
+    def changed_lines(self) -> Roll:
+        """Every line of a roll is among these, for the run that first had it."""
+        return self.roll.lines if self.roll else {}
+
+    @property
+    def listings(self) -> dict[str, str]:
+        """The blob of each swept claim's listing."""
+        swept = [key for key in self.blobs if key.startswith(SWEEP)]
+        return {key.removeprefix(SWEEP): self.blobs[key] for key in swept}
+
+
+def in_order(runs: Iterable[Place]) -> Iterator[Place]:
+    """Parents first; of the runs whose parents are out, the earliest, then the lowest id."""
+    by_id = {run.id: run for run in runs}
+    children: dict[str, list[str]] = {name: [] for name in by_id}
+    waiting = dict.fromkeys(by_id, 0)
+    for name, run in by_id.items():
+        for parent in run.parents:
+            if parent in by_id:
+                waiting[name] += 1
+                children[parent].append(name)
+    ready = sorted((by_id[name].recorded_at, name) for name in by_id if not waiting[name])
+    while ready:
+        _, name = heapq.heappop(ready)
+        yield by_id[name]
+        for child in children[name]:
+            waiting[child] -= 1
+            if not waiting[child]:
+                heapq.heappush(ready, (by_id[child].recorded_at, child))
