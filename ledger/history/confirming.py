@@ -41,10 +41,8 @@ def causes_of(result: Result, last: JudgedEntry, latest: Latest, history: Histor
     new_subject = "target" in edited or last.version != result.version
     # An edited probe reads other things, which says nothing about whether the subject moved.
     moved = not edited and last.digests["subject"] != subject_fingerprint(result)
-    # What a probe finds over the network may move without our seeing it.
-    online = result.claim.needs.network and now.packages is not None
     causes = []
-    if new_subject or moved or (online and flipped and not edited):
+    if new_subject or moved:
         causes.append("subject")
     # Another release brings its own dependencies; that is no second cause.
     if _differs(then.packages, now.packages) and not new_subject:
@@ -62,7 +60,9 @@ def causes_of(result: Result, last: JudgedEntry, latest: Latest, history: Histor
     if _differs(then.tool, now.tool):
         causes.append("tool")
     if flipped and not causes:
-        causes.append("unexplained")
+        # What a probe finds over the network may move without our seeing it.
+        online = result.claim.needs.network and now.packages is not None
+        causes.append("subject" if online else "unexplained")
     return causes
 
 
