@@ -107,8 +107,8 @@ def github(workspace, server):
 
 @pytest.fixture(params=["bubblewrap", "process"])
 def sandbox(request, workspace):
-    from ledger.subjects.processes import Processes
-    from ledger.subjects.sandbox import Sandbox
+    from ledger.system.sandbox.processes import Processes
+    from ledger.system.sandbox.sandbox import Sandbox
 
     if request.param == "bubblewrap" and Sandbox(Processes()).kind != "bubblewrap":
         pytest.skip("bubblewrap does not work here")

@@ -7,17 +7,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ledger.history.archive import Archive, Copy
-from ledger.history.audit import Auditor
-from ledger.history.index import open_index
-from ledger.history.journal import Damage, Journal, parse_run
 from ledger.history.reading import History
-from ledger.history.writing import Draft
+from ledger.history.store.archive import Archive, Copy
+from ledger.history.store.audit import Auditor
+from ledger.history.store.index import open_index
+from ledger.history.store.journal import Damage, Journal, parse_run
+from ledger.history.store.run_writer import Draft
 from ledger.model.entry import SHORT_ID, Acceptance
 from ledger.model.errors import CannotCheck
 from ledger.model.reports.audit import Audit, Problem
 from ledger.model.values import Json
-from ledger.subjects.repositories import Repository, repository_around
+from ledger.sources.git.repositories import Repository, repository_around
 
 if TYPE_CHECKING:
     from ledger.claims.workspace import Workspace

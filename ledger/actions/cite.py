@@ -13,7 +13,6 @@ from ledger.history.reading import History, open_history
 from ledger.history.standing import Standing
 from ledger.model.entry import JudgedEntry, ReleaseEntry
 from ledger.model.errors import LedgerError
-from ledger.model.files import cache_root, files_under, lock_of, locked
 from ledger.model.refs import IssueRef
 from ledger.model.reports.audit import OutdatedCitation
 from ledger.model.reports.cite import Citation, CiteReport
@@ -21,7 +20,8 @@ from ledger.model.values import digest
 from ledger.probes.reproduction import reproduction
 from ledger.publish import citing
 from ledger.publish.citation import citation_markdown, cited_claim
-from ledger.subjects.comments import post_comment
+from ledger.sources.github.comments import post_comment
+from ledger.system.files import cache_root, files_under, lock_of, locked
 
 _ID = re.compile(r"(?<![0-9A-Za-z])[0-9a-f]{7,64}(?![0-9A-Za-z])")
 _LARGEST_SEARCHED = 16 * 1024 * 1024

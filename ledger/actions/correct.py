@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ledger.actions.lookup import by_name, find, find_entry
-from ledger.actions.secrets import scrubber_for, secrets_of
 from ledger.claims.scripts import read_script
 from ledger.claims.workspace import Workspace
+from ledger.engine.secrets import scrubber_for, secrets_of
 from ledger.history.reading import History, open_history
 from ledger.history.reasons import Reasons, stored_reasons
-from ledger.history.writing import Draft
+from ledger.history.store.run_writer import Draft
 from ledger.model.entry import Entry, Redaction, Retirement, Retraction
 from ledger.model.errors import LedgerError
 from ledger.model.refs import IssueRef

@@ -14,7 +14,7 @@ from ledger.model.standing import Standing
 from ledger.model.values import did_you_mean
 
 if TYPE_CHECKING:
-    from ledger.history.stages import Tracked
+    from ledger.tracking.stages import Tracked
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def log(workspace: Workspace, history: History, name: str | None) -> list[Entry]
 def watched(
     workspace: Workspace, vendors: Sequence[str], stages: Sequence[str], triages: Sequence[str]
 ) -> list["Tracked"]:
-    from ledger.history.stages import track
+    from ledger.tracking.stages import track
 
     with open_history(workspace.root) as history:
         found = track(workspace.watches, standings(workspace.claims, history), history)

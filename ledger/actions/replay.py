@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ledger.actions.checking import check
 from ledger.actions.correct import tidy_reason
 from ledger.actions.lookup import find
-from ledger.actions.running import in_parallel, open_world
 from ledger.claims.workspace import Workspace
+from ledger.ecosystems.python.index.package_index import canonical_name
+from ledger.engine.check_claim import check
+from ledger.engine.check_many import in_parallel, open_world
 from ledger.history.freshness import changed_readings, seen_otherwise
 from ledger.history.new_entries import verdict_entry
 from ledger.history.reading import History, open_history
-from ledger.history.writing import Draft, actor
+from ledger.history.store.run_writer import Draft, actor
 from ledger.model.altered import AlteredClaim
 from ledger.model.claim import GITHUB_KINDS, Claim
 from ledger.model.entry import JudgedEntry, Review
@@ -21,7 +22,6 @@ from ledger.model.observation import Result
 from ledger.model.outcome import Outcome
 from ledger.model.progress import Progress
 from ledger.model.reports.corrections import Replay, Replays
-from ledger.subjects.index import canonical_name
 
 
 def replay(

@@ -5,20 +5,20 @@ import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from ledger.actions.running import in_parallel, open_world, tasks_for
 from ledger.claims.workspace import Workspace
-from ledger.judge.bindings import Meaning
-from ledger.judge.usage import Use, uses_in
+from ledger.engine.check_many import in_parallel, open_world, tasks_for
+from ledger.engine.claim_context import Subject
 from ledger.model.claim import Claim
 from ledger.model.errors import CannotCheck, LedgerError
-from ledger.model.files import MOST_BYTES, files_under
 from ledger.model.lookup import Lookup
 from ledger.model.observation import Result
 from ledger.model.outcome import Judgement, Outcome
 from ledger.model.progress import Progress
 from ledger.model.reports.scan import Checked, Scan
 from ledger.model.values import Record
-from ledger.subjects.subject import Subject
+from ledger.scanning.bindings import Meaning
+from ledger.scanning.usage import Use, uses_in
+from ledger.system.files import MOST_BYTES, files_under
 
 _NOT_SOURCE = ("node_modules", "site-packages", "__pycache__")
 

@@ -10,18 +10,18 @@ from tempfile import TemporaryDirectory
 
 from ledger.claims.site_settings import load_settings
 from ledger.claims.workspace import Workspace
+from ledger.ecosystems.python.environments import READY
+from ledger.engine.run_context import World
 from ledger.history.reading import open_snapshot
 from ledger.model.errors import CannotCheck, LedgerError
 from ledger.model.reports.site import Built
 from ledger.probes.reproduction import reproduction
 from ledger.publish.site.content import Content
 from ledger.publish.site.database import NAME, metadata, write_database
+from ledger.publish.site.explorer_runtime import runtime
 from ledger.publish.site.folder import replacing
 from ledger.publish.site.pages import Pages
 from ledger.publish.site.rendering import HERE
-from ledger.subjects.environments import READY
-from ledger.subjects.explorer_runtime import runtime
-from ledger.subjects.world import World
 
 
 def build(

@@ -5,12 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
-from ledger.actions.checking import refuse_retracted
-from ledger.actions.interruptions import signals_held
-from ledger.actions.running import MOST_JOBS, default_jobs, in_parallel, open_world, tasks_for
 from ledger.claims.workspace import Selection, Workspace
+from ledger.engine.check_claim import refuse_retracted
+from ledger.engine.check_many import MOST_JOBS, default_jobs, in_parallel, open_world, tasks_for
+from ledger.engine.claim_context import Subject
+from ledger.engine.run_context import World
 from ledger.history.reading import History, open_history
-from ledger.history.scrubbing import Scrubber
 from ledger.history.sweep_recording import SweepRecorder
 from ledger.history.sweeps import swept_entries
 from ledger.model.claim import Claim
@@ -20,8 +20,8 @@ from ledger.model.progress import Progress
 from ledger.model.reports.sweep import SweepReport
 from ledger.model.sweep import Point, Sweep
 from ledger.probes import KINDS
-from ledger.subjects.subject import Subject
-from ledger.subjects.world import World
+from ledger.system.interruptions import signals_held
+from ledger.system.scrubbing.scrubber import Scrubber
 
 NOT_ASKED = "outside --releases"
 

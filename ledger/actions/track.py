@@ -5,14 +5,13 @@ from dataclasses import replace
 
 import msgspec
 
-from ledger.actions.checking import refuse_retracted
 from ledger.actions.sweep import SweepOptions, plan_releases, run_sweeps
 from ledger.claims.workspace import Workspace
+from ledger.engine.check_claim import refuse_retracted
+from ledger.engine.run_context import World
 from ledger.history.issues import known_issue
 from ledger.history.reading import open_history
 from ledger.history.recording import Recorder
-from ledger.history.scrubbing import Scrubber
-from ledger.history.stages import fix_of, fix_refs, track
 from ledger.history.standing import standings
 from ledger.history.sweeps import Sweep
 from ledger.model.errors import CannotCheck
@@ -29,9 +28,10 @@ from ledger.model.refs import IssueRef
 from ledger.model.reports.issues import IssueLook
 from ledger.model.watch import Watch
 from ledger.probes import KINDS
-from ledger.publish.issues import Tracking
-from ledger.subjects.tracking import Tracker
-from ledger.subjects.world import World
+from ledger.publish.terminal.issues import Tracking
+from ledger.sources.github.watching import Tracker
+from ledger.system.scrubbing.scrubber import Scrubber
+from ledger.tracking.stages import fix_of, fix_refs, track
 
 
 def refresh(
@@ -89,7 +89,7 @@ def _with_releases(
     """A merged pull request's facts with the releases that have it, and what stood in the way."""
     if not isinstance(facts, PullRequestFacts) or not facts.merge_commit:
         return facts, None
-    from ledger.subjects.tags import versions_containing
+    from ledger.sources.git.tags import versions_containing
 
     name = IssueRef(facts.moved_to or ref).repository
     releases: dict[str, list[str] | None] = {}

@@ -3,15 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from ledger.actions.checking import refuse_retracted
-from ledger.actions.interruptions import signals_held
-from ledger.actions.running import in_parallel, open_world, tasks_for
 from ledger.claims.links import in_shard, in_waves
 from ledger.claims.workspace import Selection, Workspace
+from ledger.engine.check_claim import refuse_retracted
+from ledger.engine.check_many import in_parallel, open_world, tasks_for
+from ledger.engine.run_context import World
 from ledger.history.corrections import Corrections
 from ledger.history.reading import History, open_history
 from ledger.history.recording import Recorder
-from ledger.history.scrubbing import Scrubber
 from ledger.history.standing import standings
 from ledger.model.claim import Claim
 from ledger.model.errors import LedgerError
@@ -19,7 +18,8 @@ from ledger.model.observation import Result
 from ledger.model.outcome import Outcome
 from ledger.model.progress import Progress
 from ledger.model.reports.verify import Verification
-from ledger.subjects.world import World
+from ledger.system.interruptions import signals_held
+from ledger.system.scrubbing.scrubber import Scrubber
 
 
 @dataclass(frozen=True)

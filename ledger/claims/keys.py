@@ -25,7 +25,7 @@ from ledger.model.sizes import parse_size
 from ledger.model.times import parse_duration
 from ledger.model.values import Record
 from ledger.model.watch import TRIAGES
-from ledger.probes.github import REF
+from ledger.probes.kinds.github import REF
 from ledger.probes.options import DOTTED_NAME, LOCATION, relative_path
 
 _SIMPLE_REQUIREMENT = re.compile(r"[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?(==\d+(\.\d+)*)?", re.ASCII)

@@ -11,9 +11,9 @@ import msgspec
 
 from ledger.model.claim import Claim
 from ledger.model.errors import Mistake
-from ledger.model.files import cache_root, write_atomically
 from ledger.model.values import digest, sha256
 from ledger.model.watch import Watch
+from ledger.system.files import cache_root, write_atomically
 
 
 @dataclass

@@ -4,9 +4,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from ledger.claims.parsed import tool_stamp
-from ledger.model.files import MOST_BYTES, cache_root, read_record, write_record
-from ledger.model.text import NotText, decode, decode_script, script_encoding
 from ledger.model.values import digest, sha256
+from ledger.system.files import MOST_BYTES, cache_root, read_record, write_record
+from ledger.system.text import NotText, decode, decode_script, script_encoding
 
 
 def read_script(path: Path) -> str | None:

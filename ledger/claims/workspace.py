@@ -16,9 +16,9 @@ from ledger.claims.watches import watch_list, watch_mistakes
 from ledger.model.brought import bring
 from ledger.model.claim import Claim
 from ledger.model.errors import Broken, InvalidFiles, LedgerError, Mistake
-from ledger.model.files import MOST_BYTES
 from ledger.model.values import did_you_mean
 from ledger.model.watch import Watch
+from ledger.system.files import MOST_BYTES
 
 
 def find_root(named: str | os.PathLike[str] | None = None) -> Path:

@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 import yaml
 
 from ledger.model.errors import InvalidFiles, Mistake
-from ledger.model.files import MOST_BYTES
 from ledger.model.shapes import Node, Notes
-from ledger.model.text import NotText, decode, encoding_of
+from ledger.system.files import MOST_BYTES
+from ledger.system.text import NotText, decode, encoding_of
 
 DEEPEST = 50
 MOST_VALUES = 1_000_000

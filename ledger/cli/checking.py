@@ -71,7 +71,7 @@ def verify(
     """Run the probes and record what changed. An ID may be a glob."""
     from ledger.actions.verify import VerifyOptions, verify
     from ledger.claims.workspace import Selection
-    from ledger.publish.verification import verify_json, verify_text
+    from ledger.publish.terminal.verification import verify_json, verify_text
 
     workspace = shared.workspace()
     ending.leave_no_children()
@@ -121,7 +121,7 @@ def sweep(
     """Check claims on every release, and show the ranges."""
     from ledger.actions.sweep import SweepOptions, sweep
     from ledger.claims.workspace import Selection
-    from ledger.publish.sweeps import sweeps_json, sweeps_text
+    from ledger.publish.terminal.sweeps import sweeps_json, sweeps_text
 
     if not (selection := Selection(ids, vendors, tags)):
         raise click.UsageError("Name the claims to sweep; '*' takes them all.")

@@ -61,7 +61,7 @@ def redact(entries: tuple[str, ...], reason: str, as_json: bool) -> None:
 def replay(entries: tuple[str, ...], review: str | None, as_json: bool) -> None:
     """Run an entry again, from its recorded pins and probe."""
     from ledger.actions.replay import replay
-    from ledger.publish.corrections import replay_json, replay_text
+    from ledger.publish.terminal.corrections import replay_json, replay_text
 
     report = replay(shared.workspace(), entries, review, shared.progress())
     shared.emit(replay_json(report) if as_json else replay_text(report))
@@ -79,7 +79,7 @@ def audit(
 ) -> None:
     """Check that the history is whole."""
     from ledger.actions.audit import accept, audit
-    from ledger.publish.corrections import audit_json, audit_text
+    from ledger.publish.terminal.corrections import audit_json, audit_text
 
     if citations != bool(paths):
         raise click.UsageError("Give --citations together with the files or folders to search.")
@@ -95,7 +95,7 @@ def audit(
 
 
 def _emit_correction(report: "Correction", as_json: bool) -> None:
-    from ledger.publish.corrections import correction_json, correction_text
+    from ledger.publish.terminal.corrections import correction_json, correction_text
 
     shared.emit(correction_json(report) if as_json else correction_text(report))
 

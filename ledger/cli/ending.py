@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from ledger.actions.interruptions import STOP_SIGNALS
+from ledger.system.interruptions import STOP_SIGNALS
 
 # A closing terminal, `timeout` and CI runners all send one request to stop as several signals.
 _SAME_REQUEST_SECONDS = 2
@@ -36,7 +36,7 @@ def prepare() -> None:
 
 def leave_no_children() -> None:
     """A run that is cut short abandons its threads, and they may be waiting for git."""
-    from ledger.subjects.families import Family
+    from ledger.system.sandbox.families import Family
 
     family = Family()
     family.headed_by(os.getpid())

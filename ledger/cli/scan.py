@@ -32,7 +32,7 @@ def scan(
     from ledger.actions.scan import scan
     from ledger.claims.keys import read_options
     from ledger.claims.writing import write_claims
-    from ledger.publish.scans import scan_json, scan_text
+    from ledger.publish.terminal.scans import scan_json, scan_text
 
     if write and Path(write).exists():
         raise click.UsageError(f"{write} exists, and is not overwritten. Name a new file.")

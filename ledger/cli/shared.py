@@ -96,7 +96,7 @@ def _report(error: Exception) -> None:
 
     from ledger.model.errors import InvalidFiles, LedgerError
     from ledger.model.values import count
-    from ledger.publish.terminal import inert
+    from ledger.publish.terminal.layout import inert
 
     mistakes = error.mistakes if isinstance(error, InvalidFiles) else []
     if mistakes:
@@ -137,7 +137,7 @@ def workspace() -> "Workspace":
 
 def progress() -> "Progress":
     from ledger.model.progress import NoProgress
-    from ledger.publish.progress import StreamProgress
+    from ledger.publish.terminal.progress import StreamProgress
 
     # There is none if the command was started with it closed.
     return StreamProgress(sys.stderr) if sys.stderr else NoProgress()

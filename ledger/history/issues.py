@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from ledger.history.reading import History
-from ledger.history.writing import Draft
+from ledger.history.store.run_writer import Draft
 from ledger.model.entry import IssueEntry
 from ledger.model.issue_facts import Facts, decode_facts, encode_facts, updated_facts
 from ledger.model.refs import IssueRef

@@ -12,12 +12,12 @@ from typing import TypeVar
 
 import msgspec
 
-from ledger.history.scrubbing import SECRET
 from ledger.model.altered import AlteredClaim
 from ledger.model.claim import Claim
 from ledger.model.entry import Entry, JudgedEntry
 from ledger.model.evidence import UNKNOWN, Evidence, Finding, RecordedEnvironment
 from ledger.model.values import Json, compact
+from ledger.system.scrubbing.scrubber import SECRET
 
 S = TypeVar("S", bound=msgspec.Struct)
 MISSING = "part of its record is missing"

@@ -4,7 +4,7 @@ from msgspec import structs
 
 from ledger import __version__
 from ledger.history.reading import History
-from ledger.history.writing import Draft
+from ledger.history.store.run_writer import Draft
 from ledger.model import fingerprints
 from ledger.model.claim import Claim
 from ledger.model.entry import JudgedEntry, VerdictEntry

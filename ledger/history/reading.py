@@ -11,11 +11,11 @@ import msgspec
 
 from ledger.history import mending
 from ledger.history.corrections import KINDS, Corrections
-from ledger.history.gaps import in_doubt
-from ledger.history.index import Index, open_index
-from ledger.history.journal import Damage, Missing
 from ledger.history.listings import Listing
-from ledger.history.notices import warn
+from ledger.history.store.gaps import in_doubt
+from ledger.history.store.index import Index, open_index
+from ledger.history.store.journal import Damage, Missing
+from ledger.history.store.notices import warn
 from ledger.model.altered import AlteredClaim
 from ledger.model.claim import Claim
 from ledger.model.entry import SHORT_ID, Entry, IssueEntry, ReleaseEntry, Retraction, VerdictEntry

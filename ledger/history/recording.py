@@ -9,8 +9,8 @@ from ledger.history.confirming import causes_of, confirms
 from ledger.history.issues import Sighting, record_sighting
 from ledger.history.new_entries import environment_of, verdict_entry
 from ledger.history.reading import History, open_history
-from ledger.history.runs import Roll
-from ledger.history.writing import Draft, Parts
+from ledger.history.store.run_writer import Draft, Parts
+from ledger.history.store.runs import Roll
 from ledger.model.claim import Claim
 from ledger.model.entry import Entry, JudgedEntry, ReleaseEntry
 from ledger.model.observation import Result

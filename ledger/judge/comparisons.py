@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ledger.judge.matchers import Options
-from ledger.judge.rows import Unusable
 from ledger.judge.statistics import mcnemar, paired_permutation, rows_needed
 from ledger.model.concealing import OwnRecord
 from ledger.model.observation import Decided
 from ledger.model.outcome import Judgement, Outcome
 from ledger.model.probe_options import Rule
 from ledger.model.values import count, fold
+from ledger.readers.rows.reading import Unusable
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ledger.judge.matchers import Options, as_matchers
-from ledger.judge.patterns import spans_of
 from ledger.model.concealing import portion
 from ledger.model.matchers import Matchers
 from ledger.model.typed import Typed, plain
 from ledger.model.values import Json, clip, compact
+from ledger.system.patterns import spans_of
 
 LONGEST_TEXT = 4000
 LONGEST_VALUE = 32_000

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from ledger.judge import requirements
+from ledger.ecosystems.python import requirement_matching
 from ledger.judge.matchers import Options, as_matchers
 from ledger.model.matchers import Expected, Matchers, words_of
 from ledger.model.outcome import Judgement, Outcome
@@ -27,16 +27,18 @@ class Meaning:
 
 
 _REQUIREMENT = Meaning(
-    [requirements.same_requirement],
-    [requirements.requirement_has, requirements.requirement_mentions],
+    [requirement_matching.same_requirement],
+    [requirement_matching.requirement_has, requirement_matching.requirement_mentions],
 )
 MEANINGS = {
     "requires-dist": _REQUIREMENT,
     "provides-dist": _REQUIREMENT,
     "obsoletes-dist": _REQUIREMENT,
-    "requires-python": Meaning([requirements.same_specifier], [requirements.specifier_has]),
-    "provides-extra": Meaning([requirements.same_name], [requirements.same_name]),
-    "name": Meaning([requirements.same_name], [requirements.name_has]),
+    "requires-python": Meaning(
+        [requirement_matching.same_specifier], [requirement_matching.specifier_has]
+    ),
+    "provides-extra": Meaning([requirement_matching.same_name], [requirement_matching.same_name]),
+    "name": Meaning([requirement_matching.same_name], [requirement_matching.name_has]),
 }
 
 

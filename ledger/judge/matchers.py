@@ -7,7 +7,6 @@ from decimal import Decimal
 from ledger.judge.equality import Doubt, any_of, compare
 from ledger.judge.instances import classes_of, is_instance
 from ledger.judge.numbers import exact, is_numeric, may_have_lost_digits, quantity, written
-from ledger.judge.patterns import spans_of
 from ledger.judge.searching import is_binary, search, texts_of
 from ledger.judge.searching import plain_words as plain_words
 from ledger.model.concealing import portion
@@ -15,6 +14,7 @@ from ledger.model.matchers import Matchers
 from ledger.model.outcome import Judgement, Outcome
 from ledger.model.typed import bare, by_key, core, kind_of
 from ledger.model.values import Json, brief, clip, compact, count, is_number, spelling, typed
+from ledger.system.patterns import spans_of
 
 Options = Mapping[str, Json]
 

@@ -12,11 +12,11 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import IO, TypedDict
 
-from ledger.judge.numerals import Ambiguous
-from ledger.judge.rows import Unusable
 from ledger.judge.statistics import wilson_interval
 from ledger.model.errors import Broken
 from ledger.model.values import Json, brief, count, is_number
+from ledger.readers.rows.numerals import Ambiguous
+from ledger.readers.rows.reading import Unusable
 
 METRIC = r"mean|sum|count|median|mrr|p(100|[0-9]{1,2}(\.[0-9]+)?)|recall@[1-9][0-9]{0,8}"
 _BATCH = 500_000

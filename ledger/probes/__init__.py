@@ -1,6 +1,7 @@
 """The probe kinds. A new kind is one module, one line here, and one section of the docs."""
 
-from ledger.probes import (
+from ledger.probes.kind import Kind
+from ledger.probes.kinds import (
     attribute,
     call,
     code,
@@ -18,7 +19,6 @@ from ledger.probes import (
     results,
     script,
 )
-from ledger.probes.kind import Kind
 
 KINDS: dict[str, Kind] = {
     kind.name: kind

@@ -6,10 +6,10 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from ledger.engine.claim_context import Subject
 from ledger.model.complaints import Traceback, complaint, tracebacks
 from ledger.model.replies import Origin, Threw
 from ledger.model.values import clip
-from ledger.subjects.subject import Subject
 
 _IMPORT_FAILURE = re.compile(r"^(ImportError|ModuleNotFoundError): (.*)\Z", re.MULTILINE)
 _SANDBOX_FAILURE = re.compile(

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
 
+from ledger.engine.claim_context import Subject
 from ledger.model.errors import Broken
 from ledger.probes.command_run import Run
-from ledger.subjects.subject import Subject
 
 _NOT_FOUND = re.compile(
     r"(?i)no such file|not found|(not|n't) (exist|find|open|read|access)|ENOENT"

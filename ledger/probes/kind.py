@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
+from ledger.engine.claim_context import Subject
 from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Observation
 from ledger.model.outcome import Basis
@@ -10,7 +11,6 @@ from ledger.model.requests import Question
 from ledger.model.shapes import Fields, Shape
 from ledger.probes.options import is_in_release
 from ledger.probes.snippets import Inputs
-from ledger.subjects.subject import Subject
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,10 @@
 """Whether the words that a claim quotes still stand where it says."""
 
+from ledger.engine.claim_context import Subject
 from ledger.judge.searching import plain_words
 from ledger.model.claim import Claim, Probe
 from ledger.model.replies import Absent, DocstringFound
-from ledger.probes import docstring, readme
-from ledger.subjects.subject import Subject
+from ledger.probes.kinds import docstring, readme
 
 
 def quote_probe(claim: Claim) -> Probe | None:

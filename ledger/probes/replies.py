@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 
+from ledger.engine.claim_context import Subject
 from ledger.judge.excerpts import LONGEST_TEXT
 from ledger.model.concealing import OwnRecord
 from ledger.model.errors import Broken, Unavailable
@@ -11,7 +12,6 @@ from ledger.model.lookup import Lookup
 from ledger.model.observation import Observation, Presence, Raised, Undecided
 from ledger.model.replies import Absent, Failed, NoModule, Reply, Threw, Unreadable, Unsure
 from ledger.model.values import clip, fold
-from ledger.subjects.subject import Subject
 
 
 def absence(reply: Reply, subject: Subject) -> Observation:

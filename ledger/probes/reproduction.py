@@ -13,10 +13,10 @@ from msgspec import convert
 from ledger.model.altered import AlteredClaim
 from ledger.model.claim import Claim, Probe
 from ledger.model.evidence import RecordedEnvironment
-from ledger.model.text import declared_encoding
 from ledger.probes import KINDS
 from ledger.probes.snippets import HELPERS, TOOLS, Inputs
-from ledger.subjects.sandbox import HASH_SEED
+from ledger.system.sandbox.sandbox import HASH_SEED
+from ledger.system.text import declared_encoding
 
 _LITERAL = re.compile(r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\"""")
 _MODULES = "asyncio collections csv gzip hashlib importlib.metadata importlib.util inspect io json"

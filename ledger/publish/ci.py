@@ -10,8 +10,8 @@ from ledger.model.recorded import Recorded
 from ledger.model.reports.verify import Verification
 from ledger.model.values import clip
 from ledger.publish.citation import prose
-from ledger.publish.terminal import conditions_text, inert
-from ledger.publish.verification import closing_lines
+from ledger.publish.terminal.layout import conditions_text, inert
+from ledger.publish.terminal.verification import closing_lines
 
 _MOST_SUMMARISED = 200
 

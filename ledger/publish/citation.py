@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ledger.model.reports.cite import Citation, CiteReport
 from ledger.model.values import Json, clip, fold
-from ledger.publish.terminal import inert
+from ledger.publish.terminal.layout import inert
 
 # The most that a GitHub comment holds.
 MOST_CHARACTERS = 65_536

@@ -9,7 +9,7 @@ from ledger.model.entry import Entry, Judged, JudgedEntry, VerdictEntry
 from ledger.model.evidence import Evidence
 from ledger.model.reports.cite import Citation
 from ledger.model.values import clip, in_full
-from ledger.publish.terminal import conditions_text
+from ledger.publish.terminal.layout import conditions_text
 
 BASES = {
     "MEASURED": "run, or read from the live system",

@@ -13,9 +13,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ledger
-from ledger.history.journal import identify
-from ledger.history.scrubbing import Scrubber
+from ledger.history.store.journal import identify
 from ledger.model.values import clip, sha256
+from ledger.system.scrubbing.scrubber import Scrubber
 from support.processes import processes_with
 
 README = {"readme": "README.md", "contains": "fast"}

@@ -11,7 +11,7 @@ import uuid
 import pytest
 
 import ledger
-from ledger.actions import checking
+from ledger.engine import check_claim
 from ledger.history.recording import Recorder
 from ledger.history.sweep_recording import SweepRecorder
 from support.processes import processes_with
@@ -135,9 +135,9 @@ def test_a_signal_while_recording_waits_for_the_record(workspace, mark, monkeypa
 
 def test_a_fault_in_one_claim_is_its_error_alone(workspace, mark, monkeypatch):
     workspace.claims({"one": README, "two": README})
-    is_quoted = checking.is_quoted
+    is_quoted = check_claim.is_quoted
     monkeypatch.setattr(
-        checking, "is_quoted", lambda s: breaks() if s.claim.id == "one" else is_quoted(s)
+        check_claim, "is_quoted", lambda s: breaks() if s.claim.id == "one" else is_quoted(s)
     )
     assert [c["outcome"] for c in ledger.verify(workspace.root)["claims"]] == ["ERROR", "PASS"]
 

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from ledger.history.journal import seal_of, sealed
+from ledger.history.store.journal import seal_of, sealed
 from support.repository import Repository
 from support.workspace import Workspace
 

@@ -13,10 +13,10 @@ import pytest
 import ledger
 from ledger.actions.correct import retract
 from ledger.claims.workspace import load_workspace
-from ledger.history import writing
-from ledger.history.audit import Auditor
-from ledger.history.journal import Journal
 from ledger.history.reading import open_history
+from ledger.history.store import run_writer
+from ledger.history.store.audit import Auditor
+from ledger.history.store.journal import Journal
 from support.paths import FROZEN
 from support.workspace import Workspace
 
@@ -89,7 +89,7 @@ def test_a_deleted_corrupt_or_doctored_index(workspace, tmp_path):
 def test_a_clock_set_back(workspace, monkeypatch):
     workspace.claims({"one": README})
     for text, year in [("fast", 2026), ("slow", 2001)]:
-        monkeypatch.setattr(writing, "now", lambda year=year: f"{year}-01-01T00:00:00.000000Z")
+        monkeypatch.setattr(run_writer, "now", lambda year=year: f"{year}-01-01T00:00:00.000000Z")
         workspace.write("README.md", text)
         ledger.verify(workspace.root)
     assert [entry["verdict"] for entry in workspace.log()] == ["PASS", "FAIL"]
@@ -97,7 +97,7 @@ def test_a_clock_set_back(workspace, monkeypatch):
 
 
 def test_a_long_run_keeps_its_early_parts_when_killed(workspace, monkeypatch):
-    monkeypatch.setattr(writing.Parts, "EVERY_SECONDS", 0)
+    monkeypatch.setattr(run_writer.Parts, "EVERY_SECONDS", 0)
     workspace.write("README.md", "fast")
     workspace.claims({"one": README, "two": {"probe": README, "depends_on": "one"}})
     ledger.verify(workspace.root)
@@ -121,7 +121,7 @@ def test_the_index_equals_one_rebuilt_from_the_journal(tmp_path, monkeypatch, se
     ticks = iter(range(1000))
     # A clock that mostly goes forwards.
     monkeypatch.setattr(
-        writing, "now", lambda: f"2026-01-01T00:00:00.{next(ticks) + chance.randrange(8):06}Z"
+        run_writer, "now", lambda: f"2026-01-01T00:00:00.{next(ticks) + chance.randrange(8):06}Z"
     )
     for step in range(40):
         ours, theirs = chance.sample(branches, 2)

@@ -9,9 +9,9 @@ import pytest
 import ledger
 from ledger.actions.audit import accept, audit
 from ledger.claims.workspace import load_workspace
-from ledger.history import writing
 from ledger.history.reading import open_history
 from ledger.history.standing import standings
+from ledger.history.store import run_writer
 from support.repository import Repository
 
 ACCEPT = ("audit", "--accept-gaps", "--reason", "The branch was deleted.")
@@ -138,7 +138,7 @@ def test_whichever_runs_go_a_verdict_is_the_true_one_or_none(workspace, monkeypa
     chance, ticks = random.Random(seed), iter(range(1000))
     # A clock that mostly goes forwards.
     monkeypatch.setattr(
-        writing, "now", lambda: f"2026-01-01T00:00:00.{next(ticks) + chance.randrange(5):06}Z"
+        run_writer, "now", lambda: f"2026-01-01T00:00:00.{next(ticks) + chance.randrange(5):06}Z"
     )
     workspace.claims({name: {"readme": f"{name}.txt", "contains": "fast"} for name in "abcd"})
     runs = []

@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ledger.judge.documents import Document
 from ledger.judge.figures import states
-from ledger.judge.rendering import markup_of
 from ledger.judge.verdicts import judge
 from ledger.model.observation import Seen
+from ledger.readers.documents.document import Document
+from ledger.readers.documents.rendering import markup_of
 
 BACKTRACKS = r"(\w+\s?)+ faster"
 SENTENCE = "This library parses large documents with remarkably little memory and no fuss."
@@ -60,7 +60,7 @@ def test_ctrl_c_is_heard_while_a_pattern_backtracks(workspace):
 )
 @pytest.mark.filterwarnings("ignore:Possible nested set")
 def test_a_pattern_means_what_it_does_in_re(pattern, text):
-    from ledger.judge.patterns import spans_of
+    from ledger.system.patterns import spans_of
 
     assert spans_of(pattern, text, 99) == [found.span() for found in re.finditer(pattern, text)]
 

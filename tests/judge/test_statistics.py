@@ -9,9 +9,9 @@ from scipy import stats
 
 from ledger.judge import metrics
 from ledger.judge.comparisons import Side, compare
-from ledger.judge.rows import Unusable, read_rows
 from ledger.judge.statistics import mcnemar, paired_permutation, rows_needed, wilson_interval
 from ledger.model.errors import Broken
+from ledger.readers.rows.reading import Unusable, read_rows
 
 
 @settings(max_examples=40)

@@ -4,8 +4,8 @@ import os
 import subprocess
 import sys
 
-from ledger.subjects.releases import ReleaseFile
-from ledger.subjects.wheels import affordable
+from ledger.ecosystems.python.releases import ReleaseFile
+from ledger.ecosystems.python.wheels import affordable
 from support.packages import wheel
 
 FILES = {

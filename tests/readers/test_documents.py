@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ledger.judge.documents import Document, NotFound
+from ledger.readers.documents.document import Document, NotFound
 
 MARKDOWN = """\
 # Tool

@@ -4,8 +4,8 @@ import io
 
 import pytest
 
-from ledger.judge.rows import Unusable, read_rows
 from ledger.model.errors import Broken
+from ledger.readers.rows.reading import Unusable, read_rows
 
 ROWS = "id,v\na,0.5\nb,0.7\n"
 

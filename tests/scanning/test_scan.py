@@ -3,7 +3,7 @@ from textwrap import dedent
 
 import pytest
 
-from ledger.judge.usage import uses_in
+from ledger.scanning.usage import uses_in
 
 DEMO = """
     import functools

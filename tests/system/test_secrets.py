@@ -8,10 +8,10 @@ from urllib.parse import quote
 
 import pytest
 
-from ledger.history.scrubbing import Scrubber
 from ledger.judge.excerpts import excerpt
 from ledger.judge.verdicts import judge
 from ledger.model.observation import Seen
+from ledger.system.scrubbing.scrubber import Scrubber
 
 KEY = "sk-Zq8vW3nT5yLp0RdK7mXc2HbJ9fGs4AeU6iOw1VtN"
 PEM_LINES = [base64.b64encode(random.Random(n).randbytes(48)).decode() for n in range(4)]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ledger.model.text import NotText, decode, decode_script, encode_script
+from ledger.system.text import NotText, decode, decode_script, encode_script
 
 README = "# Tool\n\nIt’s fast — really. Try the café.\n"
 SCRIPT = "# coding: koi8-r\ndef word():\n    return 'мир'\nif __name__ == '__main__':\n"

@@ -8,7 +8,6 @@ from functools import cached_property
 from ledger.claims.site_settings import SiteSettings, entry_path
 from ledger.claims.workspace import Workspace
 from ledger.history.reading import History
-from ledger.history.stages import track
 from ledger.history.standing import Standing, standings
 from ledger.model.entry import (
     Acceptance,
@@ -25,6 +24,7 @@ from ledger.model.entry import (
 from ledger.model.reports.issues import Tracked
 from ledger.model.times import stamp_of_day, today
 from ledger.model.values import digest
+from ledger.tracking.stages import track
 
 # Flags that are news, as against those that only describe.
 _WORRYING = ("erroring", "retracted", "undermined", "withdrawn", "flaky", "stale", "edited", "gap")

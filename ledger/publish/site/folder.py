@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ledger.model.errors import LedgerError
-from ledger.model.files import cache_root, lock_of, locked
 from ledger.model.values import digest
+from ledger.system.files import cache_root, lock_of, locked
 
 # It lists what the build made, so that what others put beside it (CNAME, .git) is kept.
 MARKER = ".ledger-site"

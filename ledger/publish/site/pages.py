@@ -20,8 +20,8 @@ from ledger.publish.citing import cite, observed_text
 from ledger.publish.site.content import Content, Event, concerns, events_of, since, vendor_path
 from ledger.publish.site.matrix import Results, matrices, results_of
 from ledger.publish.site.rendering import HERE, Renderer
-from ledger.publish.status import standing_json
-from ledger.publish.sweeps import sweep_json
+from ledger.publish.terminal.status import standing_json
+from ledger.publish.terminal.sweeps import sweep_json
 
 Reproduce = Callable[[Claim, RecordedEnvironment, Mapping[str, str]], str]
 CLAIMS_PER_PAGE = 150

@@ -40,7 +40,7 @@ def test_half_a_listing_is_never_a_shorter_list(workspace, index):
 
 @pytest.mark.parametrize("framed", [True, False])
 def test_a_document_cut_anywhere_before_its_end_is_not_whole(framed):
-    from ledger.subjects.listings import is_whole_html
+    from ledger.ecosystems.python.index.listings import is_whole_html
 
     page = b'<!DOCTYPE html>\n<HTML><body><a href="a">a</a><br/>\n<a href="b">b</a></body>'
     assert [n for n in range(len(page) + 1) if is_whole_html(page[:n], framed)] == [len(page)]

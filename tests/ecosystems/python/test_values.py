@@ -17,6 +17,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from packaging.version import Version
 
+from ledger.ecosystems.python.worker.encoding import encode
 from ledger.judge.excerpts import excerpt
 from ledger.judge.paths import field_mentions
 from ledger.judge.verdicts import judge
@@ -24,7 +25,6 @@ from ledger.model.observation import Seen
 from ledger.model.shapes import Node, Notes, Struct
 from ledger.model.wire import decode
 from ledger.probes.options import VALUE_MATCHERS
-from ledger.worker.encoding import encode
 
 Point = namedtuple("Point", "x y")
 Colour = enum.Enum("Colour", {"RED": 1, "BLUE": 2})

@@ -1,0 +1,1 @@
+"""Where packages come from, and how their code is run."""

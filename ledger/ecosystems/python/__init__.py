@@ -1,0 +1,1 @@
+"""Python's packages, through an index and uv."""

@@ -1,0 +1,62 @@
+"""Probes see their code read-only, so whatever is to be compiled has to be compiled for them."""
+
+import shutil
+from pathlib import Path
+
+from ledger.ecosystems.python.environments import READY, Environment
+from ledger.ecosystems.python.seals import COMPILED, USED, seal_bytecode
+from ledger.model.values import digest
+from ledger.system.files import lock_of, locked
+from ledger.system.sandbox.processes import Processes
+from ledger.system.sandbox.sandbox import WORKER
+
+
+def compile_if_reused(environment: Environment, processes: Processes) -> None:
+    """Compiling everything costs more than one slow import, and a sweep needs only the one."""
+    folder = environment.cached_in
+    if not folder or (folder / COMPILED).exists():
+        return
+    if not (folder / USED).exists():
+        (folder / USED).touch()
+        return
+    with locked(folder / USED):
+        if not (folder / COMPILED).exists() and _compile(
+            environment, environment.search_path, processes
+        ):
+            seal_bytecode(folder)
+
+
+def compiled_worker(environment: Environment, cache: Path, processes: Processes) -> Path:
+    """A copy, since the tool may be installed read-only, and runs on another Python anyway."""
+    stamps = [(name, (WORKER / name).stat().st_mtime_ns) for name in _worker_files()]
+    folder = cache / "workers" / digest(str(WORKER), stamps, environment.version)
+    if not _is_copy(folder):
+        with locked(lock_of(folder)):
+            if not _is_copy(folder):
+                shutil.rmtree(folder, ignore_errors=True)
+                shutil.copytree(WORKER, folder, dirs_exist_ok=True)
+                _compile(environment, (str(folder),), processes)
+                (folder / READY).touch()
+    (folder / READY).touch()
+    return folder
+
+
+def _worker_files() -> list[str]:
+    return sorted(str(file.relative_to(WORKER)) for file in WORKER.rglob("*.py"))
+
+
+def _is_copy(folder: Path) -> bool:
+    try:
+        return (folder / READY).exists() and all(
+            (folder / name).stat().st_size == (WORKER / name).stat().st_size
+            for name in _worker_files()
+        )
+    except OSError:
+        return False
+
+
+def _compile(environment: Environment, folders: tuple[str, ...], processes: Processes) -> bool:
+    """Whether it ran to its end. Files that do not compile are the vendor's to answer for."""
+    # -I -S keeps the environment's own modules and .pth files from running.
+    argv = [environment.python, "-I", "-S", "-m", "compileall", "-qq", "-j0", *folders]
+    return processes.run(argv, env={}, timeout=1800).code >= 0

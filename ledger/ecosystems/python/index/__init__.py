@@ -1,0 +1,1 @@
+"""Python's package indexes: which are asked, and what they list."""

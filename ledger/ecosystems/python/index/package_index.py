@@ -1,0 +1,119 @@
+"""The package indexes: which releases exist, and which one a requirement means."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from ledger.ecosystems.python.index.listings import Listings
+from ledger.ecosystems.python.index.settings import Rule
+from ledger.ecosystems.python.index.settings import canonical_name as canonical_name
+from ledger.ecosystems.python.releases import Release
+from ledger.model.errors import Broken
+from ledger.model.values import digest
+from ledger.system.files import read_record, write_record
+from ledger.system.network.connections import Connections
+from ledger.system.once import Once
+
+EXACT_PIN = re.compile(r"([\w.-]+)(\[[^]]*\])?\s*===?\s*[\w.!+-]+")
+
+
+class PackageIndex:
+    def __init__(
+        self, cache: Path, connections: Connections, *, offline: bool, refresh: bool
+    ) -> None:
+        self.settings = connections.settings
+        self._cache = cache / "releases"
+        self._listings = Listings(self._cache, connections, offline)
+        self._offline, self._refresh = offline, refresh
+        self._once = Once()
+
+    def release(self, requirement: str) -> Release:
+        """The newest final, unyanked release that the requirement admits; or the one it pins."""
+        return self._once(("release", requirement), lambda: self._release(requirement))
+
+    def releases(self, name: str) -> list[Release]:
+        """Every release, oldest first, read from the indexes on each run."""
+        name = canonical_name(name)
+        return self._once(("releases", name), lambda: self._list(name))
+
+    def confirm(self, pins: Iterable[str]) -> None:
+        """Raises if uv may have chosen a pin from half a page, or from an index that is hidden."""
+        for pin in filter(None, map(EXACT_PIN.fullmatch, pins)):
+            self.settings.insist(pin[1])
+            if not self._offline:
+                self._confirm(canonical_name(pin[1]), pin[0].rpartition("=")[2])
+
+    def _confirm(self, name: str, version: str) -> None:
+        for source in self.settings.sources[:-1]:
+            releases = self._listings.releases(source, name)
+            if version in (release.version for release in releases):
+                return
+            if releases and source.rule is not Rule.ADDS:
+                if version in (release.version for release in self.releases(name)):
+                    return
+                raise Broken(
+                    f"{name} {version} is needed, but an extra index has another package of that "
+                    "name; UV_INDEX_STRATEGY=unsafe-best-match lets either be used"
+                )
+        for source in self.settings.sources[-1:]:
+            self._listings.insist_whole(source, name)
+
+    def _release(self, requirement: str) -> Release:
+        if not (pin := EXACT_PIN.fullmatch(requirement)):
+            return self._choose(requirement)
+        self.settings.insist(pin[1])
+        path = self._cache / f"{digest(self.settings.identity, requirement)}.json"
+        if (self._offline or not self._refresh) and (known := read_record(path, Release)):
+            return known
+        release = self._choose(requirement)
+        write_record(path, release)
+        return release
+
+    def _choose(self, text: str) -> Release:
+        from packaging.requirements import Requirement
+
+        requirement = Requirement(text)
+        releases = self.releases(requirement.name)
+        admitted = [r for r in releases if requirement.specifier.contains(r.version, True)]
+        if not EXACT_PIN.fullmatch(text):
+            asks_for_pre = bool(requirement.specifier.prereleases)
+            admitted = [r for r in admitted if not r.yanked and (asks_for_pre or not r.prerelease)]
+        if not admitted:
+            newest = ", ".join(release.version for release in releases[-3:]) or "none"
+            raise Broken(f"the index has no usable release for {text} (newest: {newest})")
+        return admitted[-1]
+
+    def _list(self, name: str) -> list[Release]:
+        from packaging.version import Version
+
+        self.settings.insist(name)
+        found: dict[Version, Release] = {}
+        # What an earlier index has, which a later one must share to count as the same package.
+        leading: list[Release] = []
+        for source in self.settings.sources:
+            releases = self._listings.releases(source, name)
+            if leading and not any(a.shares_a_file(b) for a in leading for b in releases):
+                continue
+            for release in releases:
+                version = Version(release.version)
+                found[version] = _joined(found.get(version), release)
+            if releases and source.rule is Rule.HIDES:
+                break
+            if source.rule is Rule.HIDES_UNLESS_COPY:
+                leading += releases
+        if not found:
+            indexed = any(not source.flat for source in self.settings.sources)
+            where = "the index has" if indexed else "`no-index` is set, and `find-links` has"
+            raise Broken(f"{where} no package named {name}")
+        return [found[version] for version in sorted(found)]
+
+
+def _joined(earlier: Release | None, later: Release) -> Release:
+    """A copy seldom has all of the files, or knows when the release came out or was yanked."""
+    if not earlier:
+        return later
+    if not earlier.shares_a_file(later):
+        return earlier
+    files = {file.name: file for file in (*later.files, *earlier.files)}
+    return replace(later, files=tuple(files.values()))

@@ -1,0 +1,257 @@
+"""Where packages come from and how to get in: one record, for listing and installing alike."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from pathlib import Path
+from urllib.parse import quote, unquote, urlsplit
+
+from ledger.ecosystems.python.index import installer_config as config
+from ledger.ecosystems.python.index.installer_config import IndexTable, Layer, first_with, is_on
+from ledger.model.errors import Unavailable
+
+
+class Rule(StrEnum):
+    """What a source's having a package means for the sources after it."""
+
+    HIDES = "first-index"
+    HIDES_UNLESS_COPY = "unsafe-first-match"
+    ADDS = "unsafe-best-match"
+
+
+@dataclass(frozen=True)
+class Source:
+    """An index, or when `flat` a page or folder of files. No address means the public index."""
+
+    address: str = ""
+    login: tuple[str, str] | None = field(default=None, repr=False)
+    rule: Rule = Rule.HIDES
+    flat: bool = False
+
+    @property
+    def folder(self) -> Path | None:
+        parts = urlsplit(self.address)
+        return Path(unquote(parts.path)) if parts.scheme == "file" else None
+
+    @property
+    def address_with_login(self) -> str:
+        if not self.login:
+            return self.address
+        login = ":".join(quote(part, safe="") for part in self.login)
+        return self.address.replace("://", f"://{login}@", 1)
+
+
+@dataclass(frozen=True)
+class IndexSettings:
+    # In the order in which they are asked: find-links, extra indexes, the default index.
+    sources: tuple[Source, ...] = ()
+    strategy: Rule = Rule.HIDES
+    # Files and folders of certificates, trusted besides or instead of the usual ones.
+    authorities: tuple[str, ...] = ()
+    usual_authorities: bool = True
+    client_certificate: str = ""
+    insecure_hosts: tuple[str, ...] = ()
+    proxy: str = field(default="", repr=False)
+    # Why no package, or why a certain package, can be fetched as the settings ask.
+    refusal: str = ""
+    refused_packages: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def addresses(self) -> list[str]:
+        """Every configured address, without its login."""
+        return [source.address for source in self.sources if source.address]
+
+    @property
+    def secrets(self) -> list[str]:
+        """Every password, and every token that stands in a user name's place."""
+        logins = [*(source.login for source in self.sources), _split_login(self.proxy)[1]]
+        return [password or user for user, password in filter(None, logins)]
+
+    @property
+    def identity(self) -> list[object]:
+        """What cached answers depend on. A new password changes nothing."""
+        return [[source.address, source.rule.value, source.flat] for source in self.sources]
+
+    def insist(self, package: str = "") -> None:
+        if refusal := self.refusal or self.refused_packages.get(canonical_name(package)):
+            raise Unavailable(refusal)
+
+
+def canonical_name(name: str) -> str:
+    return re.sub(r"[-_.]+", "-", name).lower()
+
+
+def index_settings(root: Path) -> IndexSettings:
+    """Never raises: faulty settings stop only the claims that need an index."""
+    try:
+        return _read(root)
+    except Unavailable as refusal:
+        return IndexSettings(refusal=str(refusal))
+
+
+def _read(root: Path) -> IndexSettings:
+    uv = [config.uv_variables(), *config.uv_files(root)]
+    pip = [config.pip_variables(), *config.pip_files()]
+    chosen = first_with("index-strategy", uv)
+    try:
+        rule = Rule(chosen.text("index-strategy") or Rule.HIDES)
+    except ValueError:
+        raise Unavailable(f"`index-strategy` in {chosen.origin} is not one of uv's") from None
+    sources = tuple(dict.fromkeys(_sources(uv, pip, rule)))
+    if rule is Rule.HIDES and any(source.rule is Rule.HIDES_UNLESS_COPY for source in sources):
+        rule = Rule.HIDES_UNLESS_COPY
+    replacing = [
+        os.environ.get("SSL_CERT_FILE", ""),
+        *os.environ.get("SSL_CERT_DIR", "").split(":"),
+    ]
+    adding = [os.environ.get(name, "") for name in ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")]
+    adding.append(_setting("cert", pip))
+    system = any(is_on(_setting(key, uv)) for key in ("native-tls", "system-certs"))
+    client = os.environ.get("SSL_CLIENT_CERT") or _setting("client-cert", pip)
+    insecure = [host for layer in uv for host in layer.words("allow-insecure-host")]
+    insecure += [host for layer in pip for host in layer.words("trusted-host")]
+    return IndexSettings(
+        sources=sources,
+        strategy=rule,
+        authorities=tuple(dict.fromkeys(map(_absolute, filter(None, replacing + adding)))),
+        usual_authorities=system or not any(map(os.path.exists, replacing)),
+        client_certificate=client and _absolute(client),
+        insecure_hosts=tuple(host.rpartition("://")[2].rstrip("/") for host in insecure),
+        proxy=_setting("https-proxy", uv) or _setting("http-proxy", uv) or _setting("proxy", pip),
+        refusal=_keyring_refusal(sources, uv + pip),
+        refused_packages=dict(_tied_packages(uv)),
+    )
+
+
+def _sources(uv: list[Layer], pip: list[Layer], rule: Rule) -> Iterator[Source]:
+    for layer in uv:
+        for address in layer.words("find-links"):
+            yield replace(_source(address, layer), rule=Rule.ADDS, flat=True)
+    for source in _pip_sources("find-links", pip):
+        yield replace(source, rule=Rule.ADDS, flat=True)
+    if is_on(_setting("no-index", uv)):
+        return
+    for layer in uv:
+        for table in layer.indexes:
+            if not table.default and not table.explicit:
+                yield replace(_table_source(table, layer), rule=rule)
+        for address in layer.words("extra-index-url"):
+            yield replace(_source(address, layer), rule=rule)
+    if is_on(_setting("no-index", pip)):
+        # That is about pip's indexes, and does not undo one that uv was given.
+        yield from _defaults(uv)[:1]
+        return
+    for source in _pip_sources("extra-index-url", pip):
+        yield replace(source, rule=rule if rule is Rule.ADDS else Rule.HIDES_UNLESS_COPY)
+    yield [*_defaults([uv[0], pip[0], *uv[1:], *pip[1:]]), Source()][0]
+
+
+def _defaults(layers: list[Layer]) -> list[Source]:
+    """The default index of the first layer that names one."""
+    for layer in layers:
+        for table in layer.indexes:
+            if table.default:
+                return [_table_source(table, layer)]
+        if address := layer.text("index-url"):
+            return [_source(address, layer)]
+    return []
+
+
+def _pip_sources(key: str, pip: list[Layer]) -> Iterator[Source]:
+    """pip passes over a folder that is not there, so machines come with such settings."""
+    layer = first_with(key, pip)
+    for address in layer.words(key):
+        if "://" in address.removeprefix("file://") or _local(address, layer).exists():
+            yield _source(address, layer)
+
+
+def _table_source(table: IndexTable, layer: Layer) -> Source:
+    source = _source(table.url, layer, table.name)
+    if table.needs_login and not source.login:
+        raise Unavailable(
+            f'an index in {layer.origin} has `authenticate = "always"` and no login; '
+            "set UV_INDEX_<NAME>_USERNAME and _PASSWORD, or use .netrc"
+        )
+    return replace(source, flat=table.flat)
+
+
+def _source(address: str, layer: Layer, name: str = "") -> Source:
+    if named := re.match(r"([\w.-]+)=(.*)", address):
+        name, address = named.groups()
+    if "://" not in address.removeprefix("file://"):
+        if not (path := _local(address, layer)).exists():
+            raise Unavailable(f"{path}, a source of packages in {layer.origin}, does not exist")
+        return Source(path.as_uri())
+    address, login = _split_login(address)
+    try:
+        parts = urlsplit(address)
+    except ValueError:
+        parts = urlsplit("")
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        raise Unavailable(f"an index in {layer.origin} is neither an HTTP address nor a folder")
+    prefix = "UV_INDEX_" + re.sub(r"\W", "_", name).upper()
+    user, password = (os.environ.get(f"{prefix}_{part}", "") for part in ("USERNAME", "PASSWORD"))
+    if name and (user or password):
+        login = user, password
+    if not login or not login[1]:
+        stored = _netrc_login(parts.hostname)
+        if stored and (not login or login[0] == stored[0]):
+            login = stored
+    return Source(address, login)
+
+
+def _split_login(address: str) -> tuple[str, tuple[str, str] | None]:
+    if not (found := re.match(r"([^/]*//)([^/]*)@(.*)", address)):
+        return address, None
+    user, _, password = found[2].partition(":")
+    return found[1] + found[3], (unquote(user), unquote(password))
+
+
+def _netrc_login(host: str) -> tuple[str, str] | None:
+    import netrc
+
+    path = _absolute(os.environ.get("NETRC") or "~/.netrc")
+    with suppress(OSError, ValueError, netrc.NetrcParseError):
+        if entry := netrc.netrc(path).authenticators(host):
+            return entry[0], entry[2]
+    return None
+
+
+def _keyring_refusal(sources: tuple[Source, ...], layers: list[Layer]) -> str:
+    """Without its login an index may deny having a package, and the public one would be judged."""
+    layer = first_with("keyring-provider", layers)
+    remote = [source for source in sources if source.address and not source.folder]
+    if layer.text("keyring-provider") in ("", "disabled", "auto") or all(
+        source.login and source.login[1] for source in remote
+    ):
+        return ""
+    return (
+        f"`keyring-provider` in {layer.origin} is not supported; "
+        "put the index's login in .netrc or in its address"
+    )
+
+
+def _tied_packages(uv: list[Layer]) -> Iterator[tuple[str, str]]:
+    for layer in uv:
+        for name in layer.tied_packages:
+            yield (
+                canonical_name(name),
+                f"`tool.uv.sources` in {layer.origin} ties {name} to one index, which is not "
+                "supported; set UV_NO_CONFIG=1 and name that index in UV_INDEX",
+            )
+
+
+def _setting(key: str, layers: list[Layer]) -> str:
+    return first_with(key, layers).text(key)
+
+
+def _local(address: str, layer: Layer) -> Path:
+    path = unquote(urlsplit(address).path) if address.startswith("file:") else address
+    return (layer.folder / os.path.expanduser(path)).resolve()
+
+
+def _absolute(path: str) -> str:
+    return os.path.abspath(os.path.expanduser(path))

@@ -1,0 +1,72 @@
+"""A published release, and what can be read from it without installing it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from ledger.model.errors import Broken
+from ledger.system.network.downloads import Downloads
+
+MOST_METADATA = 16 * 1024 * 1024
+
+
+@dataclass(frozen=True)
+class ReleaseFile:
+    name: str
+    url: str
+    sha256: str | None = None
+    size: int | None = None
+    has_metadata: bool = False
+
+    def is_same(self, other: Self) -> bool:
+        if self.name != other.name:
+            return False
+        if self.sha256 and other.sha256:
+            return self.sha256 == other.sha256
+        return self.size is not None and self.size == other.size
+
+
+@dataclass(frozen=True)
+class Release:
+    name: str
+    version: str
+    files: tuple[ReleaseFile, ...] = ()
+    published: str | None = None
+    requires_python: str | None = None
+    yanked: bool = False
+    prerelease: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.version}"
+
+    @property
+    def wheels(self) -> list[ReleaseFile]:
+        return [file for file in self.files if file.name.endswith(".whl")]
+
+    def shares_a_file(self, other: Self) -> bool:
+        return self.version == other.version and any(
+            ours.is_same(theirs) for ours in self.files for theirs in other.files
+        )
+
+    def sdist(self, downloads: Downloads) -> Path:
+        for file in self.files:
+            if file not in self.wheels:
+                return downloads.fetch(file.url, file.sha256)
+        raise Broken(f"{self} has no source distribution")
+
+    def metadata(self, downloads: Downloads) -> str:
+        from ledger.system.archives import open_member
+
+        if not self.wheels:
+            archive, member = self.sdist(downloads), "PKG-INFO"
+        else:
+            wheel = min(self.wheels, key=lambda file: (file.size or 0, file.name))
+            if wheel.has_metadata:
+                return downloads.fetch(f"{wheel.url}.metadata", None).read_text("utf-8", "replace")
+            archive, member = downloads.fetch(wheel.url, wheel.sha256), "METADATA"
+        top = ".dist-info" if self.wheels else ""
+        with open_member(archive, member, str(self), top_ends_with=top) as stream:
+            data = stream.read(MOST_METADATA + 1)
+        if len(data) > MOST_METADATA:
+            raise Broken(f"the metadata of {self} is larger than {MOST_METADATA >> 20} MB")
+        return data.decode(errors="replace")

@@ -1,0 +1,126 @@
+"""From what a claim declares to an exact Python and exact pins."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ledger.ecosystems.python.index.package_index import EXACT_PIN, PackageIndex
+from ledger.ecosystems.python.releases import Release
+from ledger.ecosystems.python.uv import Python, Unsatisfiable, Uv, own_python
+from ledger.model.errors import Broken, NoWheel, Unavailable
+from ledger.model.setup import Setup
+from ledger.model.times import today
+from ledger.model.values import digest
+from ledger.system.files import read_record, write_record
+
+
+@dataclass(frozen=True)
+class Resolution:
+    python: Python
+    pins: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class _KeptResolution:
+    # Its path and its version.
+    python: tuple[str, str]
+    pins: tuple[str, ...]
+    day: str
+
+
+class Resolver:
+    def __init__(self, cache: Path, uv: Uv, index: PackageIndex, refresh: bool) -> None:
+        self._folder = cache / "resolutions"
+        self._uv, self._index, self._refresh = uv, index, refresh
+
+    def resolve(self, setup: Setup, release: Release | None) -> Resolution:
+        """A resolution holds for the day, or for good once its cut-off has passed."""
+        cutoff = _cutoff(setup, release)
+        own = [setup.pin(release.name, release.version)] if release else []
+        requirements = [*own, *setup.extra]
+        if requirements:
+            self._index.settings.insist()
+        key = (requirements, setup.python or own_python().path, setup.build, cutoff)
+        path = self._folder / f"{digest(key, self._index.settings.identity)}.json"
+        earlier = None
+        if (kept := read_record(path, _KeptResolution)) and os.path.exists(kept.python[0]):
+            earlier = Resolution(Python(*kept.python), kept.pins)
+            settled = cutoff is not None and cutoff < kept.day
+            if not self._refresh and (settled or kept.day == today()):
+                return earlier
+        try:
+            fresh = self._search(setup, release, requirements, cutoff)
+            self._index.confirm(fresh.pins)
+        except Unavailable:
+            # The probe still runs for real, and its evidence lists the pins that it ran on.
+            if earlier and not self._refresh:
+                return earlier
+            raise
+        python = fresh.python.path, fresh.python.version
+        write_record(path, _KeptResolution(python, fresh.pins, today()))
+        return fresh
+
+    def _search(
+        self, setup: Setup, release: Release | None, requirements: list[str], cutoff: str | None
+    ) -> Resolution:
+        exact = [pin[1] for pin in map(EXACT_PIN.fullmatch, requirements) if pin]
+        options = ["--refresh"] if self._refresh and self._uv.online else []
+        # uv's own copy of the listing may be older than a release that has just come out.
+        if release and self._uv.online and (release.published or "9") >= today():
+            options += ["--refresh-package", release.name]
+        if cutoff:
+            options += ["--exclude-newer", f"{cutoff}T23:59:59.999Z"]
+            for name in exact:
+                options += ["--exclude-newer-package", f"{name}=false"]
+        failure: Broken | None = None
+        for python in self._candidates(setup, release):
+            try:
+                pins = requirements and self._uv.resolve(requirements, python, options, setup.build)
+                return Resolution(python, tuple(pins))
+            except (NoWheel, Unsatisfiable) as error:
+                failure = failure or error
+        if failure and cutoff:
+            raise type(failure)(f"{failure} (Dependencies are held back to {cutoff}.)")
+        if failure:
+            raise failure
+        assert release
+        which = f"Python {setup.python}" if setup.python else "every installed Python"
+        raise Unavailable(
+            f"{release} needs Python {release.requires_python}, which excludes {which}"
+        )
+
+    def _candidates(self, setup: Setup, release: Release | None) -> Iterator[Python]:
+        named = False
+        for python in self._installed():
+            if setup.python and not f"{python.version}.".startswith(f"{setup.python}."):
+                continue
+            named = True
+            if not release or _admits(release.requires_python, python):
+                yield python
+                if setup.python:
+                    return
+        if not named:
+            raise Unavailable(f"Python {setup.python} is not installed")
+
+    def _installed(self) -> Iterator[Python]:
+        yield own_python()
+        yield from (python for python in self._uv.pythons if python != own_python())
+
+
+def _cutoff(setup: Setup, release: Release | None) -> str | None:
+    published = release.published[:10] if release and release.published else None
+    if setup.as_of != "release":
+        return setup.as_of and max(setup.as_of, published or "")
+    if release and not published:
+        raise Broken(f"the index does not say when {release} came out; drop `dependencies_as_of`")
+    return published
+
+
+def _admits(requires_python: str | None, python: Python) -> bool:
+    from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
+    try:
+        return SpecifierSet(requires_python or "").contains(python.version, prereleases=True)
+    except InvalidSpecifier:
+        return True

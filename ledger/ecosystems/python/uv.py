@@ -1,0 +1,251 @@
+"""uv: finding Pythons, resolving requirements, and installing exactly what was resolved."""
+
+import copy
+import json
+import os
+import platform
+import re
+import sys
+import sysconfig
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from ledger.ecosystems.python import uv_watch
+from ledger.model.errors import Broken, CannotCheck, NoWheel, Unavailable
+from ledger.model.values import clip, fold, tail
+from ledger.system.network.connections import (
+    CERTIFICATE_REMEDY,
+    LOGIN_REMEDY,
+    Connections,
+    patience,
+    too_slow,
+)
+from ledger.system.sandbox.processes import Ending, Processes
+from ledger.system.sandbox.sandbox import Allowance, Sandbox
+
+TIMEOUT = 1800
+# Settings that say how to reach an index. Tokens are not among them, so no build sees one.
+_PASSED_ON = re.compile(r"(?i:(https?|all|no)_proxy)|UV_(HTTP_\w+|LINK_MODE)")
+_UNREACHABLE = re.compile(
+    r"error sending request|network (was|connectivity is) disabled|dns error|timed out",
+    re.IGNORECASE,
+)
+_REFUSED = re.compile(r"401 Unauthorized|403 Forbidden|429 Too Many")
+_UNTRUSTED = re.compile(r"invalid peer certificate: (\w+)")
+_NO_WHEEL = re.compile(r"no usable wheels|has no wheels|Wheels are required")
+
+
+class Unsatisfiable(Broken):
+    """The requirements conflict on this Python; another may do."""
+
+
+class InstallFailed(Broken):
+    """For no known reason, so perhaps for damage in uv's cache."""
+
+
+@dataclass(frozen=True)
+class Python:
+    path: str
+    version: str
+
+    @property
+    def numbers(self) -> tuple[int, ...]:
+        return tuple(map(int, re.findall(r"\d+", self.version)[:3]))
+
+    @property
+    def prefix(self) -> str:
+        return str(Path(self.path).parent.parent)
+
+
+def own_python() -> Python:
+    path = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
+    return Python(path, platform.python_version())
+
+
+class Uv:
+    def __init__(
+        self,
+        cache: Path,
+        connections: Connections,
+        processes: Processes,
+        sandbox: Sandbox,
+        offline: bool,
+    ) -> None:
+        self._cache = Path(os.environ.get("UV_CACHE_DIR") or cache / "uv").resolve()
+        self._connections, self._settings = connections, connections.settings
+        self.online = not offline
+        self._processes, self._sandbox = processes, sandbox
+        # Finding uv reads these, and before Python 3.12 their first reading is not thread-safe.
+        sysconfig.get_config_vars()
+
+    @cached_property
+    def pythons(self) -> list[Python]:
+        """Every installed CPython that the worker can run on, newest first."""
+        # pyenv's shims hide all of its versions but one.
+        pyenv = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv")
+        folders = [*os.get_exec_path(), *map(str, pyenv.glob("versions/*/bin"))]
+        path = os.pathsep.join(folder for folder in folders if not folder.endswith("/shims"))
+        argv = ["python", "list", "--only-installed", "--output-format", "json", "--no-config"]
+        env = {**os.environ, "PATH": path, "UV_CACHE_DIR": str(self._cache)}
+        with tempfile.NamedTemporaryFile("r") as listing:
+            redirected = ["/bin/sh", "-c", '"$@" > "$0"', listing.name, _program(), *argv]
+            self._processes.run(redirected, env=env, timeout=60)
+            listed = json.loads(listing.read() or "[]")
+        found = {
+            Python(os.path.realpath(item["path"]), item["version"])
+            for item in listed
+            if item["implementation"] == "cpython" and item["variant"] == "default"
+        }
+        usable = [python for python in found | {own_python()} if python.numbers >= (3, 8)]
+        return sorted(usable, key=lambda python: (python.numbers, python.path), reverse=True)
+
+    def resolve(
+        self, requirements: Sequence[str], python: Python, options: Sequence[str], build: bool
+    ) -> list[str]:
+        self._cache.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=self._cache) as folder:
+            pins = Path(folder, "pins.txt")
+            argv = ["pip", "compile", "-", "--python", python.path, "--output-file", str(pins)]
+            argv += ["--no-header", "--no-annotate", *options]
+            self._with_requirements(argv, requirements, python, build)
+            return pins.read_text().splitlines()
+
+    @contextmanager
+    def without_cache(self) -> Iterator[Self]:
+        """uv's cache may be the user's own and in use, so damage there is avoided, not mended."""
+        with tempfile.TemporaryDirectory(dir=self._cache) as folder:
+            afresh = copy.copy(self)
+            afresh._cache = Path(folder)
+            yield afresh
+
+    def install(self, folder: Path, python: Python, pins: Sequence[str], build: bool) -> None:
+        self._run(["venv", "--no-project", "--relocatable", "--python", python.path, str(folder)])
+        if pins:
+            argv = ["pip", "install", "-r", "-", "--no-deps"]
+            argv += ["--python", str(folder / "bin" / "python")]
+            self._with_requirements(argv, pins, python, build, [str(folder)])
+
+    def _with_requirements(
+        self,
+        argv: list[str],
+        requirements: Sequence[str],
+        python: Python,
+        build: bool,
+        writable: Sequence[str] = (),
+    ) -> None:
+        # On stdin, the indexes' logins stay out of the process list and out of builds.
+        stdin = "\n".join([*self._source_options(), *requirements])
+        argv = [*argv, "--index-strategy", self._settings.strategy.value]
+        for host in self._settings.insecure_hosts:
+            argv += ["--allow-insecure-host", host]
+        if not build:
+            self._run([*argv, "--only-binary", ":all:"], stdin)
+            return
+        readable = [_program(), uv_watch.__file__, own_python().prefix, python.prefix]
+        readable.append(self._connections.authorities)
+        for source in self._settings.sources:
+            if folder := source.folder:
+                # A page's links often lead to a folder beside it.
+                readable.append(str(folder if source.flat and folder.is_dir() else folder.parent))
+        allowance = Allowance(
+            TIMEOUT,
+            readable=readable,
+            writable=[str(self._cache), *writable],
+            env=self._env(),
+            network=True,
+        )
+        _check(self._sandbox.run(self._argv(argv), allowance, stdin=stdin))
+
+    def _source_options(self) -> Iterator[str]:
+        sources = self._settings.sources
+        if all(source.flat for source in sources):
+            yield "--no-index"
+        last_index = next((source for source in reversed(sources) if not source.flat), None)
+        for source in sources:
+            if source.flat:
+                yield f"--find-links {source.address_with_login}"
+            elif source != last_index:
+                yield f"--extra-index-url {source.address_with_login}"
+            elif source.address:
+                yield f"--index-url {source.address_with_login}"
+
+    def _run(self, argv: list[str], stdin: str = "") -> None:
+        # .netrc may have a login for another host that an index's links lead to.
+        env = self._env() | {k: v for k, v in os.environ.items() if k in ("HOME", "PATH", "TMPDIR")}
+        if netrc := os.environ.get("NETRC"):
+            env["NETRC"] = os.path.abspath(netrc)
+        if self._settings.client_certificate:
+            env["SSL_CLIENT_CERT"] = self._settings.client_certificate
+        ending = self._processes.run(
+            self._argv(argv), env=env, cwd=Path("/"), stdin=stdin, timeout=TIMEOUT
+        )
+        _check(ending)
+
+    def _argv(self, argv: list[str]) -> list[str]:
+        options = ["--quiet", "--no-config", "--no-python-downloads", "--color", "never"]
+        options += ["--cache-dir", str(self._cache), *([] if self.online else ["--offline"])]
+        if argv[0] == "venv" or not self.online:
+            return [_program(), *argv, *options]
+        watch = [own_python().path, "-I", "-S", uv_watch.__file__, str(patience())]
+        return [*watch, str(self._cache), _program(), *argv, *options]
+
+    def _env(self) -> dict[str, str]:
+        # A signed link that is broken over lines would escape scrubbing.
+        env = {
+            "UV_NO_WRAP": "1",
+            "UV_HTTP_RETRIES": "1",
+            "SSL_CERT_FILE": self._connections.authorities,
+        }
+        env |= {name: value for name, value in os.environ.items() if _PASSED_ON.fullmatch(name)}
+        if env.get("UV_LINK_MODE") == "symlink":
+            # The sandbox does not show uv's cache, where such links lead.
+            del env["UV_LINK_MODE"]
+        if self._settings.proxy:
+            env |= dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY"), self._settings.proxy)
+        return env
+
+
+def _program() -> str:
+    from uv import find_uv_bin
+
+    return os.path.realpath(find_uv_bin())
+
+
+def _check(ending: Ending) -> None:
+    if ending.cut_short:
+        raise Broken(f"the install {ending.cut_short}")
+    if ending.code == uv_watch.STALLED:
+        raise too_slow("fetching packages")
+    if ending.code:
+        raise _failure(fold(ending.output))
+
+
+def _failure(output: str) -> CannotCheck:
+    """uv exits with the same code whatever went wrong; only its words tell."""
+    cause = clip(re.sub(r"^.*?(cause|error): (?!No solution)| hint: .*", "", output), 400)
+    if why := _UNTRUSTED.search(output):
+        return Unavailable(
+            f"the certificate of a package server is not trusted ({why[1]}); {CERTIFICATE_REMEDY}"
+        )
+    if "Failed to build" in output:
+        return Broken(f"the build from source failed: {tail(output, 400)}")
+    if status := _REFUSED.search(output):
+        return Unavailable(f"an index refused with HTTP {status[0][:3]}; {LOGIN_REMEDY}")
+    if _UNREACHABLE.search(output):
+        return Unavailable("the packages are not in the cache, and the index is not available")
+    if _NO_WHEEL.search(output):
+        return NoWheel(f"no wheel: {cause} Try another `python`, or allow `build: true`.")
+    if "No solution" in output:
+        return Unsatisfiable(f"the requirements do not resolve: {cause}")
+    return InstallFailed(f"the install failed: {cause}")
+
+
+def clean_cache(cache: Path) -> None:
+    """Environments keep their own links to what they need. uv waits for its other users."""
+    argv = [_program(), "cache", "clean", "--no-config", "--cache-dir", str(cache / "uv")]
+    Processes().run(argv, env={"UV_LOCK_TIMEOUT": "5"}, timeout=TIMEOUT)

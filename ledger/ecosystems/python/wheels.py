@@ -1,0 +1,89 @@
+"""The files that a release's wheels install, read without installing them."""
+
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from ledger.ecosystems.python.releases import ReleaseFile
+from ledger.model.errors import Broken
+
+MOST_DOWNLOAD = 200 * 1024 * 1024
+# Some indexes give no sizes.
+_ASSUMED_SIZE = 2 * 1024 * 1024
+# Where the parts of a wheel's `.data` folder go: in site-packages, or under the environment's top.
+_DATA_FOLDERS = {"purelib": "", "platlib": "", "data": "", "scripts": "bin/", "headers": "include/"}
+
+
+@dataclass(frozen=True)
+class InstalledFile:
+    path: str
+    # None for a command that the installer makes from an entry point.
+    member: zipfile.ZipInfo | None = None
+
+
+def for_python(wheels: Sequence[ReleaseFile], python: str | None) -> list[ReleaseFile]:
+    """Those that this CPython, or else any Python 3, could install on some platform."""
+    from packaging import tags
+
+    version = re.fullmatch(r"3\.(\d+)(\.\d+)?", python or "")
+
+    def suits(tag: tags.Tag) -> bool:
+        if not version:
+            return tag.interpreter[2:3] == "3"
+        wanted, platforms = (3, int(version[1])), [tag.platform]
+        return tag in (
+            *tags.cpython_tags(wanted, [f"cp3{version[1]}"], platforms),
+            *tags.compatible_tags(wanted, f"cp3{version[1]}", platforms),
+        )
+
+    return [wheel for wheel in wheels if any(map(suits, tags.parse_tag(_tag_of(wheel))))]
+
+
+def affordable(wheels: Sequence[ReleaseFile]) -> list[ReleaseFile]:
+    """All of them or, if that is too much to download, the smallest for each operating system."""
+    by_size = sorted(wheels, key=lambda wheel: (wheel.size or 0, wheel.name))
+    if sum(wheel.size or _ASSUMED_SIZE for wheel in wheels) <= MOST_DOWNLOAD:
+        return by_size
+    smallest: dict[str, ReleaseFile] = {}
+    for wheel in by_size:
+        system = re.search("linux|macos|win|$", _tag_of(wheel))
+        smallest.setdefault(system[0] if system else "", wheel)
+    return list(smallest.values())
+
+
+def _tag_of(wheel: ReleaseFile) -> str:
+    return "-".join(wheel.name.removesuffix(".whl").split("-")[-3:])
+
+
+@contextmanager
+def open_wheel(path: Path, name: str) -> Iterator[zipfile.ZipFile]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            yield archive
+    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+        raise Broken(f"{name} cannot be read: {error}") from error
+
+
+def installed_files(archive: zipfile.ZipFile) -> Iterator[InstalledFile]:
+    for member in archive.infolist():
+        if member.is_dir():
+            continue
+        path = member.filename
+        if moved := re.fullmatch(r"[^/]+\.data/([^/]+)/(.+)", path):
+            path = _DATA_FOLDERS.get(moved[1], "") + moved[2]
+        yield InstalledFile(path, member)
+        if re.fullmatch(r"[^/]+\.dist-info/entry_points\.txt", path):
+            for entry in _commands(archive, member):
+                yield InstalledFile(f"bin/{entry}")
+
+
+def _commands(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> list[str]:
+    from importlib.metadata import PathDistribution
+
+    folder = zipfile.Path(archive, member.filename).parent
+    entries = PathDistribution(folder).entry_points  # type: ignore[arg-type]
+    return [entry.name for entry in entries if entry.group in ("console_scripts", "gui_scripts")]

@@ -1,0 +1,83 @@
+"""The tool's side of the conversation with a worker."""
+
+import signal
+from collections.abc import Sequence
+from contextlib import suppress
+
+from ledger.ecosystems.python import bytecode
+from ledger.ecosystems.python.environments import Environment
+from ledger.engine.run_context import World
+from ledger.model.complaints import complaint
+from ledger.model.replies import Answer, Busy, Failed, Reply, decode_progress, decode_reply
+from ledger.model.requests import InspectRequest, Question, Request
+from ledger.model.values import Json
+from ledger.system.sandbox.processes import Ending
+from ledger.system.sandbox.sandbox import Allowance
+
+_REMEDIES = {
+    "timeout": "; raise `timeout` if it needs longer",
+    "memory": "; raise `memory` if it needs more",
+}
+
+
+def serve(world: World, environment: Environment, allowance: Allowance, request: Request) -> Reply:
+    """One request, in a fresh process."""
+    ending = _work(world, environment, allowance, request)
+    messages = _messages(ending)
+    return decode_reply(messages[-1]) if messages else _death(ending)
+
+
+def inspect(
+    world: World, environment: Environment, allowance: Allowance, questions: Sequence[Question]
+) -> list[Reply]:
+    """Many questions in one worker. If it dies, only those that it was busy with share its fate."""
+    replies: dict[int, Reply] = {}
+    while waiting := [number for number in range(len(questions)) if number not in replies]:
+        request = InspectRequest([questions[number] for number in waiting])
+        ending = _work(world, environment, allowance, request)
+        for place, reply in _answers(ending, range(len(waiting))).items():
+            replies[waiting[place]] = reply
+    return [replies[number] for number in range(len(questions))]
+
+
+def _answers(ending: Ending, asked: range) -> dict[int, Reply]:
+    """Never empty, so that asking again for the rest comes to an end."""
+    answers: dict[int, Reply] = {}
+    busy: list[int] = []
+    for message in map(decode_progress, _messages(ending)):
+        if isinstance(message, Busy):
+            busy = message.numbers
+        elif isinstance(message, Answer) and message.number in asked:
+            answers[message.number] = decode_reply(message.reply)
+    lost = [number for number in busy if number in asked and number not in answers]
+    if not lost and not answers:
+        lost = list(asked)
+    return answers | dict.fromkeys(lost, _death(ending))
+
+
+def _messages(ending: Ending) -> list[Json]:
+    """Vendor code can write on the pipe too. A line with no "status" is not the worker's."""
+    return [line for line in ending.messages if isinstance(line, dict) and "status" in line]
+
+
+def _work(world: World, environment: Environment, allowance: Allowance, request: Request) -> Ending:
+    worker = world.once(
+        ("worker", environment.version),
+        lambda: bytecode.compiled_worker(environment, world.cache, world.processes),
+    )
+    with environment.in_use():
+        bytecode.compile_if_reused(environment, world.processes)
+        return world.sandbox.work(environment.python, request, allowance, worker)
+
+
+def _death(ending: Ending) -> Failed:
+    if ending.cut_short:
+        remedy = _REMEDIES.get(ending.limit or "", "")
+        return Failed(f"the probe {ending.cut_short}{remedy}")
+    how = f"exited with code {ending.code}"
+    if ending.code < 0 or ending.code > 128:
+        with suppress(ValueError):
+            how = f"was killed by {signal.Signals(abs(ending.code) % 128).name}"
+    error = complaint(ending.output)
+    said = f" (it wrote: {error})" if error else ""
+    return Failed(f"the probe {how} before it gave an answer{said}")

@@ -1,0 +1,1 @@
+"""A run's context, checking one claim, and checking many."""

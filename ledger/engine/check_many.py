@@ -1,0 +1,145 @@
+"""Checks many claims in parallel, and stops cleanly when interrupted."""
+
+import os
+import queue
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import TypeVar
+
+from ledger.claims.workspace import Workspace
+from ledger.engine.check_claim import check
+from ledger.engine.claim_context import Subject, worker_key
+from ledger.engine.run_context import World
+from ledger.engine.secrets import scrubber_for, secrets_of
+from ledger.model.claim import Claim
+from ledger.model.concealing import concealing
+from ledger.model.observation import Result
+from ledger.model.progress import Progress
+from ledger.model.requests import Question
+from ledger.probes import KINDS
+from ledger.probes.quotes import quote_probe
+from ledger.system.interruptions import signals_held
+from ledger.system.scrubbing.scrubber import Scrubber
+
+T = TypeVar("T")
+Task = Callable[[], Iterator[T]]
+MOST_JOBS = 16
+
+
+def default_jobs() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    # Much of the work is waiting for an index or a disk.
+    return min((cores or 1) * 2, MOST_JOBS)
+
+
+def open_world(
+    workspace: Workspace,
+    progress: Progress,
+    *,
+    offline: bool = False,
+    refresh: bool = False,
+    also: Sequence[Claim] = (),
+) -> tuple[World, Scrubber]:
+    """`also` are claims from outside the claim files, whose secrets must be scrubbed too."""
+    scrub = scrubber_for(workspace.root, [*workspace.claims, *also])
+    world = World(
+        workspace.root,
+        offline=offline,
+        refresh=refresh,
+        announce=lambda activity: progress.announce(scrub(activity)),
+    )
+    return world, scrub
+
+
+def in_parallel(
+    tasks: Sequence[Task[T]],
+    world: World,
+    jobs: int | None,
+    receive: Callable[[T], None],
+    tick: Callable[[], None] = lambda: None,
+) -> None:
+    """`receive` and `tick` run in this thread. What finished before an interruption is received."""
+    waiting = iter(tasks)
+    done: queue.SimpleQueue[tuple[T] | BaseException | None] = queue.SimpleQueue()
+    stopping = threading.Event()
+
+    def work() -> None:
+        try:
+            for task in waiting:
+                for item in task():
+                    # A probe that we killed has not failed; it has no result.
+                    if stopping.is_set():
+                        return
+                    done.put((item,))
+        except BaseException as error:
+            done.put(error)
+        finally:
+            done.put(None)
+
+    # Daemon threads, so that one stuck on the network cannot delay the exit.
+    threads = [threading.Thread(target=work, daemon=True) for _ in tasks[: jobs or default_jobs()]]
+    running = len(threads)
+    with signals_held() as deliver_signals:
+        try:
+            for thread in threads:
+                thread.start()
+            while running:
+                with suppress(queue.Empty):
+                    message = done.get(timeout=0.05)
+                    if isinstance(message, BaseException):
+                        raise message
+                    if message:
+                        receive(*message)
+                    else:
+                        running -= 1
+                deliver_signals()
+                tick()
+        except BaseException:
+            stopping.set()
+            world.processes.stop()
+            for thread in filter(threading.Thread.is_alive, threads):
+                thread.join(1 / len(threads))
+            while not done.empty():
+                if isinstance(message := done.get(), tuple):
+                    receive(*message)
+            raise
+
+
+def tasks_for(claims: Sequence[Claim], world: World, scrub: Scrubber) -> list[Task[Result]]:
+    """One task per group of claims that can share a worker, and one for each other claim."""
+    groups: dict[object, list[Claim]] = {}
+    for number, claim in enumerate(claims):
+        only_inspects = claim.probes and all(KINDS[probe.kind].question for probe in claim.probes)
+        only_inspects = only_inspects and not claim.control
+        key = (worker_key(claim), _package(claim.probes[0].target)) if only_inspects else number
+        groups.setdefault(key, []).append(claim)
+    return [partial(_check_together, group, world, scrub) for group in groups.values()]
+
+
+def _check_together(claims: Sequence[Claim], world: World, scrub: Scrubber) -> Iterator[Result]:
+    # Whatever goes wrong here goes wrong again for each claim, and is reported there.
+    with suppress(Exception):
+        _ask_ahead(claims, world, scrub)
+    for claim in claims:
+        yield check(claim, world, scrub)
+
+
+def _ask_ahead(claims: Sequence[Claim], world: World, scrub: Scrubber) -> None:
+    by_package: dict[str, list[Question]] = {}
+    for claim in claims:
+        for probe in filter(None, (*claim.probes, quote_probe(claim))):
+            if ask := KINDS[probe.kind].question:
+                by_package.setdefault(_package(probe.target), []).append(ask(probe))
+    if not by_package or not claims[0].probes:
+        return
+    secrets = secrets_of(claims[0])
+    # The last words of a worker that dies are cut here, and must not be cut through a secret.
+    with concealing((scrub.knowing(secrets) if secrets else scrub).portion):
+        for questions in by_package.values():
+            Subject(claims[0], world).prepare(questions)
+
+
+def _package(name: str) -> str:
+    return name.partition(".")[0]

@@ -1,0 +1,59 @@
+"""What this machine knows that must not reach a report or the history."""
+
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from urllib.parse import unquote
+
+from ledger.ecosystems.python.index.settings import index_settings
+from ledger.model.claim import Claim
+from ledger.system.files import cache_root
+from ledger.system.sandbox.sandbox import SCRATCH_PREFIX, WORKER
+from ledger.system.scrubbing.scrubber import Scrubber
+
+_LOGIN = re.compile("://([^/]*)@")
+# Some indexes take their token as a part of the path, which their links to files then repeat.
+_TOKEN_IN_ADDRESS = re.compile(r"[/=]((?=[\w-]*\d)[\w-]{16,})(?=[/&]|$)")
+
+
+def scrubber_for(root: Path, claims: Iterable[Claim]) -> Scrubber:
+    """For any text of a run. It knows no claim's own secrets: see `secrets_of`."""
+    server, indexes = os.environ.get("GITHUB_SERVER_URL", ""), index_settings(root)
+    secrets = [os.environ.get(name, "") for name in ("GITHUB_TOKEN", "GH_TOKEN")]
+    secrets += [*indexes.secrets, *_passwords_in([server])]
+    places = {sys.base_prefix: "<python>", sys.prefix: "<python>", str(Path.home()): "<home>"}
+    places |= {str(WORKER.parents[2]): "<tool>", str(cache_root()): "<cache>"}
+    for address in {server, *(address for claim in claims for address in _addresses(claim))}:
+        path = address.removeprefix("file://")
+        if path.startswith(("/", "../")):
+            places[os.path.normpath(root / path)] = "<local>"
+    for address in indexes.addresses:
+        places[address] = "<index>"
+        if web := re.match("https?://([^/?]+)(.*)", address):
+            places[web[1]] = "<index>"
+            secrets += _TOKEN_IN_ADDRESS.findall(web[2])
+    places[str(root)] = "<workspace>"
+    scratch = re.escape(f"{Path(tempfile.gettempdir()).resolve()}/{SCRATCH_PREFIX}") + r"\w+"
+    return Scrubber(secrets, places, scratch)
+
+
+def secrets_of(*claims: Claim) -> frozenset[str]:
+    """The variables that they receive, and the passwords in their addresses."""
+    secrets: set[str] = set()
+    for claim in filter(None, (each for main in claims for each in (main, main.control))):
+        secrets.update(os.environ.get(name, "") for name in claim.needs.variables)
+        secrets.update(_passwords_in(_addresses(claim)))
+    return frozenset(secrets)
+
+
+def _addresses(claim: Claim) -> Iterator[str]:
+    for each in filter(None, (claim, claim.control)):
+        yield from filter(None, (each.repo, each.setup.existing))
+
+
+def _passwords_in(addresses: Iterable[str]) -> list[str]:
+    logins = filter(None, map(_LOGIN.search, addresses))
+    return [unquote(login[1].split(":", 1)[-1]) for login in logins]

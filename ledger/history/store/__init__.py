@@ -1,0 +1,1 @@
+"""The files under `history/`, and the index over them."""

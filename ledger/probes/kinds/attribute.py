@@ -1,0 +1,46 @@
+"""`attribute`: whether a name can be imported or reached, and its value."""
+
+from ledger.engine.claim_context import Subject
+from ledger.model.claim import Claim, Probe
+from ledger.model.lookup import Lookup
+from ledger.model.observation import Observation, Presence, Seen, Undecided
+from ledger.model.outcome import Basis
+from ledger.model.replies import AttributeFound
+from ledger.model.requests import AttributeQuestion
+from ledger.model.values import brief
+from ledger.probes import options, replies
+from ledger.probes.kind import Kind
+from ledger.probes.snippets import Inputs
+
+
+def question(probe: Probe) -> AttributeQuestion:
+    wanted = tuple(options.attributes_wanted(probe.matchers))
+    return AttributeQuestion(probe.target, probe.matchers.judges_value, wanted)
+
+
+def observe(probe: Probe, subject: Subject) -> Observation:
+    reply = subject.inspect(question(probe))
+    if not isinstance(reply, AttributeFound):
+        return replies.absence(reply, subject)
+    found, lookup = f"{subject.title} has {probe.target}", Lookup(reply.type)
+    if reply.value:
+        value = reply.value.decoded()
+        return Presence(True, f"{found} = {brief(value)}", Seen(probe.target, value), lookup)
+    no_value = Undecided(f"{probe.target} has a value only on instances; use a `script` probe")
+    return Presence(True, f"{found} ({reply.type})", no_value, lookup)
+
+
+def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
+    return f"show(lambda: find({probe.target!r}))"
+
+
+KIND = Kind(
+    name="attribute",
+    basis=Basis.MEASURED,
+    target=options.DOTTED_NAME,
+    options={**options.EXISTS, **options.VALUE_MATCHERS, **options.FAILS_ON},
+    mistakes=options.needs_environment,
+    question=question,
+    reproduce=reproduce,
+    observe=observe,
+)

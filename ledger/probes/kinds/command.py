@@ -1,0 +1,179 @@
+"""`command`: a program's exit code and output."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from ledger.engine.claim_context import Subject
+from ledger.judge.verdicts import judge
+from ledger.model.claim import Claim, Probe
+from ledger.model.concealing import OwnRecord
+from ledger.model.errors import Broken
+from ledger.model.matchers import Matchers
+from ledger.model.observation import Decided, Observation, Seen, Undecided
+from ledger.model.outcome import Basis, Judgement, Outcome
+from ledger.model.replies import Exited
+from ledger.model.requests import CommandRequest
+from ledger.model.shapes import ListOf, Text
+from ledger.model.values import NUMBER, Json, clip, spelling
+from ledger.probes import hidden_files, options, replies
+from ledger.probes.command_run import Run
+from ledger.probes.kind import Kind
+from ledger.probes.snippets import Inputs
+
+# What Python, a shell and the dynamic loader say when they cannot start a program.
+_NOT_STARTED = re.compile(
+    r"^\S*python[\d.]*: No module named .*|^\S*sh: .*not found$"
+    r"|error while loading shared libraries.*",
+    re.MULTILINE,
+)
+_MEANT_TO_FAIL = "If it is meant to fail, judge `path: exit_code`."
+
+
+def observe(probe: Probe, subject: Subject) -> Observation:
+    reply = subject.serve(CommandRequest(probe.target))
+    if not isinstance(reply, Exited):
+        if "/" in probe.target[0]:
+            hidden_files.refuse(hidden_files.hidden(probe.target[:1], subject), "the probe")
+        raise replies.breakage(reply)
+    run = Run(probe.target, reply.exit_code, reply.stdout, reply.stderr, subject)
+    hidden_files.refuse(hidden_files.missed(run), run.name)
+    observation = _shown(run, probe)
+    if run.exit_code:
+        return _after_failure(run, probe, observation)
+    # A program may pass over a missing file in silence, and then has nothing to say about it.
+    unseen = list(hidden_files.named(run))
+    if unseen and (probe.matchers.lacks or _outcome(observation, probe) is not Outcome.PASS):
+        hidden_files.refuse(unseen, run.name)
+    return observation
+
+
+def _shown(run: Run, probe: Probe) -> Observation:
+    """What the matchers look at."""
+    result = OwnRecord(exit_code=run.exit_code, stdout=run.stdout, stderr=run.stderr)
+    with suppress(ValueError):
+        result["json"] = json.loads(run.stdout)
+    if not probe.matchers.judges_value:
+        outcome = Outcome.FAIL if run.exit_code else Outcome.PASS
+        return Decided(Judgement(outcome, run.ending), result)
+    matchers = probe.matchers
+    path, equals = matchers.path, matchers.equals
+    if equals and path in ("stdout", "stderr"):
+        result[path] = _as_typed(result[path], equals.literal)
+    searches = matchers.contains or matchers.lacks or matchers.matches or matchers.figure
+    if path or not (equals or searches) or _looks_at_exit_code(probe):
+        return Seen(f"the result of {run.name}", result)
+    label = f"the output of {run.name}"
+    if not equals:
+        return Seen(label, run.output, result)
+    wanted = equals.literal
+    if not _is_text_or_number(wanted):
+        if "json" not in result:
+            return Undecided(f"{label} is not JSON; to compare it as text, put `equals` in quotes")
+        return Seen(label, result["json"], result)
+    # A warning beside the right answer does not make it wrong.
+    answer = Seen(label, _as_typed(run.stdout, wanted), result)
+    if not searches and run.stdout and _outcome(answer, probe) is Outcome.PASS:
+        return answer
+    return Seen(label, _as_typed(run.output, wanted), result)
+
+
+def _after_failure(run: Run, probe: Probe, observation: Observation) -> Observation:
+    if refusal := _NOT_STARTED.search(run.stderr):
+        raise Broken(f"{run.name} could not start a program: {clip(refusal[0])}")
+    hidden_files.refuse(hidden_files.named(run), run.name)
+    if breakage := run.breakage():
+        return replies.raised(breakage, run.subject, run.name)
+    ending = run.ending.removesuffix(".")
+    if run.subject.claim.needs.network:
+        if not _looks_at_exit_code(probe):
+            raise Broken(f"{ending}. The network or a service may be down. {_MEANT_TO_FAIL}")
+    elif _names_an_address(run) and not run.is_the_packages_doing():
+        raise Broken(f"{ending}. Probes get no network without `needs: {{network: true}}`.")
+    if isinstance(observation, Decided):
+        return observation
+    if _looks_at_exit_code(probe) or _is_proven(run, probe, observation):
+        if isinstance(observation, Seen) and _outcome(observation, probe) is not Outcome.PASS:
+            return replace(observation, remark=f" ({ending.replace(run.name, 'it', 1)})")
+        return observation
+    if probe.matchers.fails_on and (exception := run.exception()):
+        raised = replies.raised(exception, run.subject, run.name)
+        if _outcome(raised, probe) is Outcome.FAIL:
+            return raised
+    raise Broken(
+        f"{ending}. A failed command's output cannot show that something is missing. "
+        + _MEANT_TO_FAIL
+    )
+
+
+def _is_proven(run: Run, probe: Probe, observation: Observation) -> bool:
+    """Words in a failed command's output are there. Others might have come, had it gone on."""
+    outcome = _outcome(observation, probe)
+    if probe.matchers.lacks:
+        alone = Matchers(path=probe.matchers.path, lacks=probe.matchers.lacks)
+        if judge(observation, alone).outcome is Outcome.FAIL:
+            return True
+        if outcome is not Outcome.FAIL:
+            return False
+    if outcome is Outcome.PASS or run.is_the_packages_doing():
+        return True
+    # JSON that parses was written to its end, as by a linter that exits with 1 on a finding.
+    reads_json = (probe.matchers.path or "").startswith("json")
+    return reads_json and outcome is not Outcome.INCONCLUSIVE
+
+
+def _outcome(observation: Observation, probe: Probe) -> Outcome:
+    return judge(observation, probe.matchers).outcome
+
+
+def _looks_at_exit_code(probe: Probe) -> bool:
+    if path := probe.matchers.path:
+        return bool(re.search(r"(?<![\w.])exit_code\b", path))
+    whole = probe.matchers.equals and probe.matchers.equals.literal
+    return isinstance(whole, dict) and "exit_code" in whole
+
+
+def _names_an_address(run: Run) -> bool:
+    return any(re.search(r"\bhttps?://", argument) for argument in run.argv)
+
+
+def _is_text_or_number(literal: Json) -> bool:
+    if isinstance(literal, dict):
+        return NUMBER in literal
+    return isinstance(literal, str | int | float) and not isinstance(literal, bool)
+
+
+def _as_typed(text: str, wanted: Json) -> str:
+    """Programs end their output with a line break, which nobody types into `equals`."""
+    return text if spelling(wanted).endswith("\n") else text.rstrip("\r\n")
+
+
+def scripts(probe: Probe) -> Iterator[str]:
+    """The working directory starts empty, so files under probes/ that it names are copied in."""
+    for argument in probe.target:
+        if argument.removeprefix("./").startswith("probes/") and ".." not in argument:
+            yield options.relative_path(argument)
+
+
+def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
+    if len(probe.target) == 1 and " " in probe.target[0]:
+        yield "`command` is not run by a shell. Write a list, as in [python, --version]."
+
+
+def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
+    return f"print('exit code', subprocess.run({probe.target!r}).returncode)"
+
+
+KIND = Kind(
+    name="command",
+    basis=Basis.MEASURED,
+    target=ListOf(Text(may_be_empty=True), may_be_empty=False),
+    options={**options.VALUE_MATCHERS, **options.FAILS_ON},
+    mistakes=mistakes,
+    scripts=scripts,
+    runs_alone=True,
+    reproduce=reproduce,
+    observe=observe,
+)

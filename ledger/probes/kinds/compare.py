@@ -1,0 +1,150 @@
+"""`compare`: whether `a` beats `b` on the same rows, under the same conditions."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from ledger.engine.claim_context import Subject
+from ledger.model.claim import Claim, Probe
+from ledger.model.errors import Broken
+from ledger.model.observation import Observation, Undecided
+from ledger.model.outcome import Basis
+from ledger.model.probe_options import Side
+from ledger.model.shapes import Choice, ListOf, MapOf, Number, Struct, Text
+from ledger.model.values import compact, did_you_mean
+from ledger.probes import options, snippets
+from ledger.probes.kind import Kind
+from ledger.probes.kinds.results import ROW_OPTIONS
+from ledger.probes.locations import open_location
+from ledger.probes.snippets import Inputs
+
+if TYPE_CHECKING:
+    from ledger.judge.comparisons import ScoredSide
+
+MOST_ROWS = 1_000_000
+_TEST = """gaps = [a[key] - b[key] for key in a if a[key] != b[key]]
+print("a", sum(a.values()) / len(a), "b", sum(b.values()) / len(b), "over", len(a), "rows")
+if gaps and {*a.values(), *b.values()} <= {0, 1}:
+    print("p", scipy.stats.binomtest(gaps.count(1), len(gaps)).pvalue)
+elif len(gaps) > 1:
+    print("p", scipy.stats.permutation_test([gaps], sum, permutation_type="samples").pvalue)"""
+
+
+def observe(probe: Probe, subject: Subject) -> Observation:
+    from ledger.judge.comparisons import compare
+    from ledger.readers.rows.reading import Unusable
+
+    # Before a row is read, so that no figure of an unfair comparison exists to be quoted.
+    if unfair := _unfairness(probe, subject.claim):
+        return Undecided(unfair)
+    comparison = probe.comparison
+    try:
+        return compare(_read(comparison.a, subject), _read(comparison.b, subject), comparison.rule)
+    except Unusable as problem:
+        return Undecided(f"the sides cannot be compared: {problem}")
+
+
+def _unfairness(probe: Probe, claim: Claim) -> str | None:
+    from ledger.judge.comparisons import unfairness
+
+    a, b = ({**claim.own_conditions, **side.conditions} for side in probe.comparison.sides)
+    return unfairness(a, b, probe.comparison.rule)
+
+
+def _read(side: Side, subject: Subject) -> "ScoredSide":
+    from ledger.judge import metrics
+    from ledger.judge.comparisons import ScoredSide
+    from ledger.judge.paths import picker
+    from ledger.readers.rows.reading import Unusable, read_rows, value_at
+    from ledger.readers.rows.spreadsheets import PassedOver
+
+    name, metric = side.results, side.rows.metric
+    take_key, take_value = picker(side.key), picker(side.path)
+    places: dict[str, str] = {}
+    values, passed_over = [], PassedOver()
+    try:
+        with open_location(subject, name) as stream:
+            rows = read_rows(stream, name, side.rows, passed_over)
+            for place, row in islice(rows, MOST_ROWS + 1):
+                key = value_at(place, take_key, row)
+                if key is None:
+                    raise Unusable(f"{place} has no value for its key")
+                key = key if isinstance(key, str) else compact(key)
+                if places.setdefault(key, place) != place:
+                    raise Unusable(f'{place} has the duplicate key "{key}", as {places[key]} has')
+                values.append((place, value_at(place, take_value, row)))
+        if len(values) > MOST_ROWS:
+            raise Broken(
+                f"{name} has more than {MOST_ROWS:,} rows to compare; narrow it with `where`"
+            )
+        remark = ""
+        if metrics.is_of_ranks(metric):
+            ranks = [metrics.rank(*value) for value in values]
+            scores = [metrics.score(metric, rank) for rank in ranks]
+            remark = f" ({metrics.of_ranks(metric, Counter(ranks)).misses})"
+        else:
+            scores = list(metrics.numbers(values))
+    except Unusable as problem:
+        raise Unusable(f"in {name}, {problem}") from None
+    if passed_over.remark:
+        remark += f" ({passed_over.remark})"
+    paired = zip(places.items(), scores, strict=True)
+    return ScoredSide({key: (place, score) for (key, place), score in paired}, remark)
+
+
+def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
+    sides = probe.comparison.sides
+    stated = {name for side in sides for name in side.conditions}
+    for side in sides:
+        yield from options.needs_file(side.results, claim)
+        if not side.conditions:
+            yield "a figure means nothing without its conditions. Give each side some."
+    for name in set(probe.comparison.rule.varies) - stated:
+        yield f'`varies` names "{name}", which neither side states.{did_you_mean(name, stated)}'
+    metrics = {side.rows.metric for side in sides}
+    if len(metrics) > 1 or not metrics.pop().startswith(("mean", "mrr", "recall")):
+        yield "rows are compared by mean, mrr or recall@K. Give both sides the same one."
+
+
+def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
+    if unfair := _unfairness(probe, claim):
+        return f"print({unfair!r})"
+    lines = [
+        f"{name} = {{str(jmespath.search({side.key!r}, row)): "
+        f"{snippets.score(side.rows.metric, side.path)} "
+        f"for row in {snippets.rows(side.results, side.rows, claim, read)}}}"
+        for name, side in zip("ab", probe.comparison.sides, strict=True)
+    ]
+    return "\n".join([*lines, _TEST])
+
+
+_SIDE = Struct(
+    {
+        "results": options.LOCATION,
+        "key": options.JMESPATH,
+        **ROW_OPTIONS,
+        "conditions": MapOf(Text()),
+    },
+    required=("results", "path", "key", "conditions"),
+)
+_RULE = Struct(
+    {
+        "varies": ListOf(Text()),
+        "better": Choice(("higher", "lower")),
+        "alpha": Number("a level between 0 and 1, such as 0.05", lambda alpha: 1e-9 < alpha < 1),
+        "comparisons": Number("a whole number, 1 or more", lambda n: 1 <= n < 1e9 and n == int(n)),
+    }
+)
+KIND = Kind(
+    name="compare",
+    basis=Basis.RECOMPUTED,
+    target=Struct({"a": _SIDE, "b": _SIDE}, required=("a", "b")),
+    options={"rule": _RULE},
+    required=("rule",),
+    mistakes=mistakes,
+    locations=lambda probe: [side.results for side in probe.comparison.sides],
+    uses_package=False,
+    reproduce=reproduce,
+    observe=observe,
+)

@@ -1,0 +1,51 @@
+"""`field`: whether a dataclass, a model or the like declares a field."""
+
+from ledger.engine.claim_context import Subject
+from ledger.model.claim import Claim, Probe
+from ledger.model.observation import Observation, Presence, Undecided
+from ledger.model.outcome import Basis
+from ledger.model.replies import FieldsFound
+from ledger.model.requests import FieldQuestion
+from ledger.model.shapes import Text
+from ledger.model.values import clip
+from ledger.probes import options, replies
+from ledger.probes.kind import Kind
+from ledger.probes.snippets import Inputs
+
+
+def question(probe: Probe) -> FieldQuestion:
+    return FieldQuestion(probe.target, options.own(probe, options.MemberOptions).name)
+
+
+def observe(probe: Probe, subject: Subject) -> Observation:
+    asked = question(probe)
+    reply = subject.inspect(asked)
+    if not isinstance(reply, FieldsFound):
+        return replies.unobserved(reply, subject)
+    target, name = asked.target, asked.name
+    if name in reply.names:
+        return Presence(True, f"{target} declares the field {name}")
+    if reply.alias_of:
+        return Undecided(f"in {target}, {name} is only an alias of the field {reply.alias_of}")
+    fields = clip(", ".join(reply.names), 200) or "none"
+    return Presence(False, f"{target} has no field {name} (fields: {fields})")
+
+
+def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
+    holders = "dataclass_fields attrs_attrs struct_fields fields annotations slots"
+    names = ["model_fields", "_fields", *(f"__{name}__" for name in holders.split())]
+    declared = f"next(filter(None, (getattr(find({probe.target!r}), n, 0) for n in {names})), [])"
+    return f"show(lambda: [getattr(field, 'name', field) for field in {declared}])"
+
+
+KIND = Kind(
+    name="field",
+    basis=Basis.MEASURED,
+    target=options.DOTTED_NAME,
+    options={"name": Text("the name of a field"), **options.EXISTS, **options.FAILS_ON},
+    required=("name",),
+    mistakes=options.needs_environment,
+    question=question,
+    reproduce=reproduce,
+    observe=observe,
+)

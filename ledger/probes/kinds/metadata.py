@@ -1,0 +1,117 @@
+"""`metadata`: one header of the release, such as Requires-Python."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from ledger.engine.claim_context import Subject
+from ledger.judge.verdicts import judge
+from ledger.model.claim import Claim, Probe
+from ledger.model.observation import Decided, Observation, Passages, Presence, Seen, Undecided
+from ledger.model.outcome import Basis, Judgement, Outcome
+from ledger.model.shapes import Text
+from ledger.model.values import did_you_mean
+from ledger.probes import options
+from ledger.probes.kind import Kind
+from ledger.probes.locations import headers
+from ledger.probes.snippets import Inputs
+
+if TYPE_CHECKING:
+    from email.message import Message
+
+_REPEATABLE = (
+    *("classifier", "dynamic", "import-name", "import-namespace", "license-file"),
+    *("obsoletes-dist", "project-url", "provides-dist", "provides-extra", "requires-dist"),
+    "requires-external",
+)
+_STANDARD = (
+    *_REPEATABLE,
+    *("author", "author-email", "description", "description-content-type", "download-url"),
+    *("home-page", "keywords", "license", "license-expression", "maintainer", "maintainer-email"),
+    *("metadata-version", "name", "platform", "requires-python", "summary", "supported-platform"),
+    "version",
+)
+# A release may say the same thing under either name.
+_ALSO_KNOWN_AS = {"license": "License-Expression", "license-expression": "License"}
+# Without one of these, the release says that it has none. Without another, it says nothing.
+_COMPLETE = ("requires-dist", "provides-extra", "requires-python")
+
+
+def observe(probe: Probe, subject: Subject) -> Observation:
+    from ledger.judge.headers import MEANINGS
+
+    found, name = headers(subject), probe.target.replace("_", "-").lower()
+    values = [str(value) for value in found.get_all(name, [])]
+    label = f"{probe.target} of {subject.title}"
+    if name == "description" and not values and (body := str(found.get_payload()).strip()):
+        values = [body]
+    if not values and (doubt := _doubt_about_absence(name, found, probe, subject)):
+        return Undecided(f"there is no {label}{doubt}")
+    matchers = probe.matchers
+    is_list = len(values) > 1 or name in _REPEATABLE
+    seen = Seen(label, values if is_list else "".join(values))
+    if not probe.matchers.judges_value or (probe.matchers.exists and not values):
+        return Presence(bool(values), f"there is {'a' if values else 'no'} {label}", seen)
+    # These ask for no comparison of text.
+    is_structural = matchers.path or matchers.type or matchers.within is not None
+    if is_structural or not (is_list or name in MEANINGS):
+        return seen
+    return Decided(_judge(name, label, values, probe), seen.value)
+
+
+def _doubt_about_absence(name: str, found: "Message", probe: Probe, subject: Subject) -> str:
+    """Why a header that is not there cannot be taken for an empty one."""
+    if name not in _STANDARD:
+        return f", nor is that a standard header.{did_you_mean(name, [*_STANDARD, *found.keys()])}"
+    other = _ALSO_KNOWN_AS.get(name)
+    if other and other in found and probe.matchers.judges_value:
+        return f", but there is a {other}. Look at that."
+    if name in ("requires-dist", "provides-extra") and _is_left_to_the_build(name, found, subject):
+        return ", but it has no wheel, and building it may add one"
+    return ""
+
+
+def _is_left_to_the_build(name: str, found: "Message", subject: Subject) -> bool:
+    if subject.claim.setup.existing or subject.release().wheels:
+        return False
+    # Before version 2.2, an sdist's metadata promised nothing about its wheel's.
+    is_old = found.get("Metadata-Version", "1.0") in ("1.0", "1.1", "1.2", "2.0", "2.1")
+    return is_old or name in map(str.lower, found.get_all("Dynamic", []))
+
+
+def _judge(name: str, label: str, values: list[str], probe: Probe) -> Judgement:
+    from ledger.judge.headers import judge_header
+
+    judgements = judge_header(name, values, probe.matchers)
+    if not values and name not in _COMPLETE and probe.matchers.lacks:
+        judgements.append(Judgement(Outcome.INCONCLUSIVE, "is empty, so it lacks everything"))
+    others = replace(probe.matchers, equals=None, contains=None, lacks=None)
+    if others.judges_value:
+        other = judge(Passages(label, tuple(values or [""])), others)
+        judgements.append(Judgement(other.outcome, other.reason.removeprefix(f"{label} ")))
+    outcomes = {judgement.outcome for judgement in judgements}
+    worst = next((o for o in (Outcome.FAIL, Outcome.INCONCLUSIVE) if o in outcomes), Outcome.PASS)
+    reasons = [judgement.reason for judgement in judgements if judgement.outcome is worst]
+    return Judgement(worst, f"{label} {' and '.join(reasons)}")
+
+
+def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
+    if not claim.package:
+        yield "`metadata` is read from a release. Add `package`."
+    if not probe.matchers.judges_value and probe.matchers.exists is None:
+        yield "nothing judges what this `metadata` probe sees. Add `exists`, or another matcher."
+
+
+def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
+    return f"print(importlib.metadata.metadata({claim.package_name!r}).get_all({probe.target!r}))"
+
+
+KIND = Kind(
+    name="metadata",
+    basis=Basis.DOCUMENTED,
+    target=Text("the name of a header, such as Requires-Python", r"[A-Za-z][A-Za-z_-]*"),
+    options={**options.VALUE_MATCHERS, **options.EXISTS},
+    mistakes=mistakes,
+    reproduce=reproduce,
+    observe=observe,
+)

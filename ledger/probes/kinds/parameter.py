@@ -1,0 +1,68 @@
+"""`parameter`: whether a function declares a parameter, and its default."""
+
+from ledger.engine.claim_context import Subject
+from ledger.model.claim import Claim, Probe
+from ledger.model.lookup import Lookup
+from ledger.model.observation import Observation, Presence, Seen, Undecided
+from ledger.model.outcome import Basis
+from ledger.model.replies import ParametersFound
+from ledger.model.requests import ParameterQuestion
+from ledger.model.shapes import Text
+from ledger.model.values import clip
+from ledger.probes import options, replies
+from ledger.probes.kind import Kind
+from ledger.probes.snippets import Inputs
+
+
+def question(probe: Probe) -> ParameterQuestion:
+    name = options.own(probe, options.MemberOptions).name
+    wanted = tuple(options.attributes_wanted(probe.matchers))
+    return ParameterQuestion(probe.target, name, probe.matchers.judges_value, wanted)
+
+
+def observe(probe: Probe, subject: Subject) -> Observation:
+    asked = question(probe)
+    reply = subject.inspect(asked)
+    if not isinstance(reply, ParametersFound):
+        return replies.unobserved(reply, subject)
+    target, name, lookup = asked.target, asked.name, Lookup(disguised=reply.disguised)
+    if not reply.declared:
+        reason = f"{target}({clip(', '.join(reply.names), 200)}) does not declare {name}"
+        if any(other.startswith("**") for other in reply.names):
+            return Undecided(f"{reason}, but takes any keyword; a `call` probe can decide", lookup)
+        return Presence(False, reason, lookup=lookup)
+    reason = f"{target} declares {name}"
+    default: Seen | Undecided | None = None
+    if reply.computed_default:
+        default = Undecided(f"{reason}, whose default is made for each call")
+    elif not reply.default:
+        reason += ", with no default"
+    elif asked.wants_value:
+        default = Seen(f"the default of {name} in {target}", reply.default.decoded())
+    return Presence(True, reason, default, lookup)
+
+
+def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
+    return (
+        "# Format 4 leaves annotations unevaluated.\n"
+        "as_text = {'annotation_format': 4} if sys.version_info >= (3, 14) else {}\n"
+        f"show(lambda: str(inspect.signature(find({probe.target!r}), **as_text)))"
+    )
+
+
+KIND = Kind(
+    name="parameter",
+    basis=Basis.MEASURED,
+    target=options.DOTTED_NAME,
+    options={
+        "name": Text("the name of a parameter"),
+        **options.EXISTS,
+        **options.VALUE_MATCHERS,
+        **options.FAILS_ON,
+    },
+    required=("name",),
+    mistakes=options.needs_environment,
+    question=question,
+    reproduce=reproduce,
+    observe=observe,
+)

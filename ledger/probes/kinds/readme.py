@@ -1,0 +1,119 @@
+"""`readme`: a document's text as it is rendered, or a place in it."""
+
+import re
+from typing import TYPE_CHECKING
+
+from ledger.engine.claim_context import Subject
+from ledger.model.claim import Claim, Probe
+from ledger.model.errors import Broken
+from ledger.model.matchers import words_of
+from ledger.model.observation import Observation, Passages, Undecided
+from ledger.model.outcome import Basis
+from ledger.model.shapes import Fields, Text
+from ledger.model.values import fold
+from ledger.probes import options, snippets
+from ledger.probes.kind import Kind
+from ledger.probes.locations import headers, open_location
+from ledger.probes.snippets import Inputs
+from ledger.system.text import WINDOWS, NotText, decode, encoding_of
+
+if TYPE_CHECKING:
+    from ledger.readers.documents.document import Document
+
+MOST_BYTES = 2 * 1024 * 1024
+_NARROWING: Fields = {
+    "under": Text("a heading"),
+    "near": Text("words in the paragraph, list item or table row"),
+    "row": Text("the text of any cell in a table's row"),
+    "column": Text("the header of a table's column"),
+}
+
+
+def observe(probe: Probe, subject: Subject) -> Observation:
+    from ledger.readers.documents.document import NotFound
+
+    if probe.target == "package":
+        document = render(*source(probe.target, subject), subject)
+    else:
+        text, encoding = _read(probe.target, subject)
+        if encoding == WINDOWS and (words := _maybe_garbled(probe, text)):
+            return Undecided(
+                f'{probe.target} is not UTF-8, or has a stray byte, which may hide "{words}"; '
+                "save it as UTF-8"
+            )
+        document = render(text, probe.target, subject)
+    name = f"the description of {subject.title}" if probe.target == "package" else probe.target
+    try:
+        places = document.places(probe.narrowing)
+    except NotFound as absent:
+        return Undecided(f"{name} {absent}")
+    where = probe.narrowing.described
+    return Passages(f"{name}, {where}," if where else name, tuple(places))
+
+
+def _maybe_garbled(probe: Probe, text: str) -> str | None:
+    """Words that are missing from a text whose encoding was guessed, perhaps for that reason."""
+    matchers = probe.matchers
+    sought = [*words_of(matchers.contains), *words_of(matchers.lacks)]
+    sought += filter(None, (matchers.matches, matchers.figure))
+    return next((w for w in sought if not w.isascii() and fold(w) not in fold(text)), None)
+
+
+def source(location: str, subject: Subject) -> tuple[str, str]:
+    """The document's text as written, and what it declares about its markup."""
+    if location == "package":
+        found = headers(subject)
+        # Old metadata holds the description in a header, indented.
+        folded = re.sub(r"\n {7}[ |]", "\n", str(found.get("Description", "")))
+        text = str(found.get_payload()).strip("\n") or folded
+        return "" if text.strip() == "UNKNOWN" else text, found.get("Description-Content-Type", "")
+    return _read(location, subject)[0], location
+
+
+def _read(location: str, subject: Subject) -> tuple[str, str]:
+    """A file's text, and its encoding."""
+    with open_location(subject, location) as stream:
+        data = stream.read(MOST_BYTES + 1)
+        if len(data) > MOST_BYTES:
+            raise Broken(f"{location} is larger than {MOST_BYTES >> 20} MB")
+    try:
+        encoding = encoding_of(data)
+        text = decode(data, encoding)
+    except NotText as error:
+        raise Broken(f"{location} {error}") from None
+    if "\0" in text:
+        raise Broken(f"{location} is not a text file")
+    return text, encoding
+
+
+def render(text: str, declared: str, subject: Subject) -> "Document":
+    from ledger.readers.documents.document import Document
+    from ledger.readers.documents.rendering import markup_of
+
+    def parse() -> Document:
+        try:
+            return Document(text, markup_of(text, declared))
+        except RecursionError:
+            raise Broken("the document is nested too deeply to be read") from None
+
+    return subject.world.once(("document", text, declared), parse)
+
+
+def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
+    text = f"{snippets.content(probe.target, claim, read)}.decode(errors='replace')"
+    words = snippets.sought(probe.matchers)
+    return f"print(grep({probe.target!r}, {text}, {words!r}), 'matches in the source')"
+
+
+KIND = Kind(
+    name="readme",
+    basis=Basis.DOCUMENTED,
+    target=options.LOCATION,
+    options={**_NARROWING, **options.TEXT_MATCHERS},
+    needs_matcher=True,
+    mistakes=lambda probe, claim: options.needs_location(probe.target, claim),
+    locations=lambda probe: [probe.target],
+    uses_package=False,
+    reproduce=reproduce,
+    observe=observe,
+)

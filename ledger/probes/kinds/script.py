@@ -1,0 +1,66 @@
+"""`script`: what a plain function of the user's returns, run in the claim's environment."""
+
+from ledger.engine.claim_context import Subject
+from ledger.model.claim import Claim, Probe
+from ledger.model.errors import Broken
+from ledger.model.matchers import Expected
+from ledger.model.observation import Decided, Observation, Seen
+from ledger.model.outcome import Basis, Judgement, Outcome
+from ledger.model.replies import Returned, Threw
+from ledger.model.shapes import Text
+from ledger.model.typed import bare
+from ledger.model.values import brief, clip
+from ledger.probes import options, replies
+from ledger.probes.kind import Kind
+from ledger.probes.kinds import call
+from ledger.probes.snippets import Inputs
+
+
+def _target(text: str) -> str:
+    path, _, function = text.removesuffix("()").partition("::")
+    if not function.strip().isidentifier():
+        raise ValueError("write the file and its function, as in probes/vendor.py::my_check.")
+    return f"{options.relative_path(path.strip())}::{function.strip()}"
+
+
+def observe(probe: Probe, subject: Subject) -> Observation:
+    path, function = probe.target.split("::")
+    reply = subject.serve(call.request(probe, subject, function, script=path))
+    name = clip(call.spelled(function, probe), 120)
+    if isinstance(reply, Threw):
+        raised = replies.raised_in_script(reply, subject, path if reply.loading else name)
+        return call.with_warnings(raised, reply, name)
+    if not isinstance(reply, Returned):
+        raise replies.breakage(reply)
+    value = reply.value.decoded()
+    matchers = probe.matchers
+    is_only_warning = matchers.warns and not matchers.judges_value
+    if not matchers.raises and not is_only_warning:
+        # A forgotten `return` must neither pass nor refute.
+        if value is None and matchers.equals != Expected(None):
+            raise Broken(f"{name} returned nothing; return what it saw, or True or False")
+        if not matchers.judges_value:
+            if not isinstance(answer := bare(value), bool):
+                raise Broken(
+                    f"{name} returned {brief(value)}; return True or False, or add a matcher"
+                )
+            outcome = Outcome.PASS if answer else Outcome.FAIL
+            return Decided(Judgement(outcome, f"{name} returned {answer}"), value)
+    return call.with_warnings(Seen(f"the result of {name}", value), reply, name)
+
+
+def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
+    path, function = probe.target.split("::")
+    return call.shown_call(f"runpy.run_path({path!r})[{function!r}]", probe)
+
+
+KIND = Kind(
+    name="script",
+    basis=Basis.MEASURED,
+    target=Text("a function, as in probes/vendor.py::my_check", parse=_target),
+    options=options.CALL_OPTIONS,
+    scripts=lambda probe: [probe.target.split("::")[0]],
+    runs_alone=True,
+    reproduce=reproduce,
+    observe=observe,
+)

@@ -1,0 +1,54 @@
+"""The reports of `init`, `site build` and `cache`, which each tell of a folder."""
+
+from dataclasses import asdict
+
+from ledger.model.reports.cache import CacheContents
+from ledger.model.reports.init import WORKFLOW, Started
+from ledger.model.reports.site import Built
+from ledger.model.values import Record, count
+from ledger.publish.terminal.layout import facts
+
+
+def init_json(report: Started) -> Record:
+    return asdict(report)
+
+
+def init_text(report: Started) -> str:
+    lines = [f"created  {name}" for name in report.created]
+    lines += [f"kept     {name} (it was there already)" for name in report.kept]
+    lines += ["", "Next: ledger verify"]
+    if WORKFLOW in report.created:
+        lines.append(f"The top of {WORKFLOW} says what to set on GitHub.")
+    return "\n".join(lines)
+
+
+def site_json(report: Built) -> Record:
+    return asdict(report) | {"out": str(report.out), "explorer": not report.no_explorer}
+
+
+def site_text(report: Built) -> str:
+    lines = [f"Built {count(report.claims, 'claim')} into {report.out / 'index.html'}"]
+    if report.withheld:
+        left_out = count(report.withheld, "claim")
+        lines.append(f"Left out {left_out} with private evidence; see `publish_private`.")
+    if report.no_explorer:
+        lines.append(f"There is no explorer: {report.no_explorer}.")
+    return "\n".join(lines)
+
+
+def cache_json(report: CacheContents) -> Record:
+    return {
+        "path": str(report.path),
+        "bytes": report.bytes,
+        "parts": [asdict(part) for part in report.parts],
+        "removed": report.removed,
+    }
+
+
+def cache_text(report: CacheContents) -> str:
+    used = [part for part in report.parts if part.items]
+    sizes = {part.name: f"{part.bytes / 1e6:8,.1f} MB in {part.items}" for part in used}
+    sizes["total"] = f"{report.bytes / 1e6:8,.1f} MB"
+    if report.removed is not None:
+        sizes["removed"] = str(report.removed)
+    return "\n".join([str(report.path), *facts(sizes)])

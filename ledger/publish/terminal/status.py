@@ -1,0 +1,61 @@
+"""The report of `status`."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from ledger.model.standing import Standing
+from ledger.model.times import to_minute
+from ledger.model.values import Record
+from ledger.publish.terminal.layout import Row, conditions_text, paragraphs, table, tally
+
+
+def standing_json(standing: Standing) -> Record:
+    entry = standing.entry if standing.verdict else None
+    return {
+        "id": standing.claim.id,
+        "verdict": standing.verdict,
+        "entry": entry and entry.id,
+        "verified_at": entry and standing.latest.observed_at,
+        "last_outcome": standing.last_outcome,
+        "flags": list(standing.flags),
+        "last_reason": standing.latest.reason,
+        "expect": standing.claim.expect,
+        "basis": entry and entry.basis,
+        "version": entry and entry.version,
+        "quoted": entry and entry.quoted,
+        "conditions": standing.claim.conditions,
+    }
+
+
+def status_json(standings: Sequence[Standing]) -> Record:
+    return {"claims": [standing_json(standing) for standing in standings]}
+
+
+def status_text(standings: Sequence[Standing]) -> str:
+    rows = [_row(standing) for standing in standings]
+    counts = Counter(standing.verdict or "without a verdict" for standing in standings)
+    return paragraphs([table(rows), [tally(len(rows), "claim", counts.most_common())]])
+
+
+def _row(standing: Standing) -> Row:
+    claim, entry, latest = standing.claim, standing.entry, standing.latest
+    parts, notes = [], []
+    if entry and standing.verdict:
+        at = f" at {entry.version}" if entry.version else ""
+        parts.append(f"{entry.basis}{at}, {to_minute(str(latest.observed_at))}")
+        if not claim.expects(standing.verdict):
+            parts.append(f"expected {claim.expect}")
+        if claim.conditions:
+            notes.append(f"conditions: {conditions_text(claim.conditions)}")
+    elif "gap" in standing.flags:
+        parts.append("unknown until it runs again")
+    elif not entry and not latest.outcome and claim.probes:
+        parts.append("never run")
+    if not claim.probes:
+        parts.append(claim.unchecked or "")
+    if standing.flags:
+        parts.append(f"[{', '.join(standing.flags)}]")
+    if latest.outcome:
+        notes.append(f"last attempt {latest.outcome}: {latest.reason}")
+    without_verdict = "-" if claim.probes else "UNCHECKED"
+    return Row(standing.verdict or without_verdict, claim.id, "  ".join(parts), notes)

@@ -1,0 +1,128 @@
+"""The report of `verify`."""
+
+from ledger.model.outcome import Basis, Outcome
+from ledger.model.recorded import Recorded
+from ledger.model.reports.verify import Verification
+from ledger.model.values import Record, count
+from ledger.publish.terminal.layout import Row, conditions_text, heading, paragraphs, table, tally
+
+# Past this many, rows that are as expected are only counted.
+MOST_LISTED = 60
+
+
+def verify_json(report: Verification) -> Record:
+    issues = None
+    if report.tracking:
+        from ledger.publish.terminal.issues import tracking_json
+
+        issues = tracking_json(report.tracking)
+    return {
+        "claims": [_claim_json(item, report.recorded) for item in report.claims],
+        "summary": {str(outcome): number for outcome, number in report.counts.items()},
+        "issues": issues,
+        "interrupted": report.interrupted,
+    }
+
+
+def _claim_json(item: Recorded, recorded: bool) -> Record:
+    result, claim = item.result, item.result.claim
+    exists = recorded or not item.changed
+    return {
+        "id": claim.id,
+        "outcome": result.outcome,
+        "expect": claim.expect,
+        "basis": result.basis,
+        "reason": result.reason,
+        "version": result.version,
+        "quoted": result.quoted,
+        "stage": result.stage,
+        "changed": item.changed,
+        "entry": item.entry.id if item.entry and exists else None,
+        "previous": item.previous,
+        "causes": item.causes,
+        "rule_edited": bool(item.entry and item.entry.rule_edited),
+        "conditions": claim.conditions,
+    }
+
+
+def verify_text(report: Verification, *, everything: bool = False) -> str:
+    if report.nothing_to_do:
+        return report.nothing_to_do
+    sections: dict[str, list[Row]] = {title: [] for title in _SECTIONS}
+    for item in report.claims:
+        sections[_section(item)].append(_row(item))
+    if not everything and len(sections["As expected"]) > MOST_LISTED:
+        sections["As expected"] = []
+    blocks = [[heading(title), *table(rows)] for title, rows in sections.items() if rows]
+    if report.tracking:
+        from ledger.publish.terminal.issues import tracking_lines
+
+        blocks.append(tracking_lines(report.tracking))
+    return paragraphs([*blocks, closing_lines(report)])
+
+
+def closing_lines(report: Verification) -> list[str]:
+    lines = [tally(len(report.claims), "claim", report.counts.items())]
+    verdicts = [item for item in report.claims if item.result.outcome.is_verdict]
+    if report.interrupted:
+        lines.append("Interrupted; the rest were not checked.")
+    if not verdicts:
+        return [*lines, "Nothing was verified."]
+    troubles = []
+    if unexpected := sum(item.result.unexpected for item in verdicts):
+        troubles.append(f"{unexpected} unexpected")
+    if errors := report.counts[Outcome.ERROR]:
+        troubles.append(f"{errors} could not be checked")
+    expectation = "; ".join(troubles) or "Every verdict is as expected"
+    new = count(sum(item.changed for item in verdicts), "new entry", "new entries")
+    return [*lines, f"{expectation}; {new if report.recorded else 'nothing recorded'}."]
+
+
+_SECTIONS = (
+    "Changed",
+    "Corrected",
+    "Unexpected",
+    "Could not be checked",
+    "As expected",
+    "Skipped",
+    "Unchecked",
+)
+
+
+def _section(item: Recorded) -> str:
+    if item.flipped:
+        return "Corrected" if item.corrects else "Changed"
+    if item.result.unexpected:
+        return "Unexpected"
+    by_outcome = {
+        Outcome.ERROR: "Could not be checked",
+        Outcome.SKIPPED: "Skipped",
+        Outcome.UNCHECKED: "Unchecked",
+    }
+    return by_outcome.get(item.result.outcome, "As expected")
+
+
+def _row(item: Recorded) -> Row:
+    result, claim = item.result, item.result.claim
+    remarks = []
+    if item.flipped:
+        at = f" at {result.version}" if result.version else ""
+        was = f"{item.previous} (retracted)" if item.corrects else item.previous
+        remarks.append(f"was {was}, now {result.outcome}{at}; cause: {', '.join(item.causes)}")
+    if result.unexpected:
+        remarks.append(f"expected {claim.expect} ({claim.file}:{claim.line})")
+    if item.entry and item.entry.rule_edited:
+        remarks.append("its rule was edited after its first verdict")
+    if result.quoted is False:
+        remarks.append("the quoted words are not in their source")
+    if claim.conditions:
+        remarks.append(f"conditions: {conditions_text(claim.conditions)}")
+    labelled = result.outcome.is_verdict and (
+        result.basis is not Basis.MEASURED or claim.conditions
+    )
+    return Row(
+        result.outcome,
+        claim.id,
+        f"[{result.basis}] {result.reason}" if labelled else result.reason,
+        remarks,
+    )

@@ -1,0 +1,1 @@
+"""From bytes to documents, tables and rows."""

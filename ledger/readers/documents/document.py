@@ -1,0 +1,190 @@
+"""A document as its reader sees it, and the places in it that a probe picks."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate
+
+from bs4 import BeautifulSoup
+from bs4.element import NavigableString, Tag
+
+from ledger.judge.matchers import Options
+from ledger.model.probe_options import Narrowing
+from ledger.model.values import did_you_mean, plain_words
+from ledger.readers.documents.headings import is_named, near_misses, titles_meant
+from ledger.readers.documents.rendering import to_html
+from ledger.readers.documents.tables import rows_of
+
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_PLACES = (
+    "p",
+    "li",
+    "tr",
+    "pre",
+    "dt",
+    "dd",
+    "summary",
+    "caption",
+    "blockquote",
+    "div",
+    *_HEADINGS,
+)
+_BLOCKS = {*_PLACES, "td", "th", "br", "hr", "ul", "ol", "table", "section", "details", "center"}
+# A line break between two Chinese or Japanese characters is not a space.
+_WRAPPED_CJK = re.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef])\n(?=[\u3000-\u9fff\uff00-\uffef])")
+_HEADER_UNIT = re.compile(r"[(\[](?:in )?(%|[a-zµμ]?s|[KkMGT]i?B)[)\]]$")
+
+
+class NotFound(Exception):
+    """The document has no such place."""
+
+
+@dataclass(frozen=True)
+class Span:
+    start: int
+    end: int
+
+    def holds(self, other: "Span") -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+
+class Region:
+    """Several spans, which can be asked quickly whether one of them holds another."""
+
+    def __init__(self, spans: list[Span]) -> None:
+        ordered = sorted(spans, key=lambda span: span.start)
+        self._starts = [span.start for span in ordered]
+        self._furthest = list(accumulate((span.end for span in ordered), max))
+
+    def holds(self, span: Span) -> bool:
+        begun = bisect_right(self._starts, span.start)
+        return begun > 0 and span.end <= self._furthest[begun - 1]
+
+
+class Document:
+    def __init__(self, source: str, markup: str) -> None:
+        self._pieces: list[str] = []
+        self._length = 0
+        self._spans: list[tuple[Tag, Span]] = []
+        self._read(BeautifulSoup(f"<div>{to_html(source, markup)}</div>", "html.parser"))
+        self.text = "".join(self._pieces)
+
+    def _read(self, root: Tag) -> None:
+        # A stack, not recursion: unclosed tags nest without limit.
+        stack = [(root, iter(root.children), 0)]
+        while stack:
+            tag, children, start = stack[-1]
+            child = next(children, None)
+            if child is None:
+                stack.pop()
+                self._spans.append((tag, Span(start, self._length)))
+                self._separate(tag)
+            elif type(child) is NavigableString:
+                in_code = any(parent.name == "pre" for parent, _, _ in stack[-2:])
+                self._add(child if in_code else re.sub(r"\s+", " ", _WRAPPED_CJK.sub("", child)))
+            elif isinstance(child, Tag) and child.name not in ("script", "style"):
+                self._separate(child)
+                stack.append((child, iter(child.children), self._length))
+
+    def _separate(self, tag: Tag) -> None:
+        if tag.name in _BLOCKS:
+            self._add("\n")
+        elif tag.name == "sup":
+            # A footnote mark must not run into the figure before it.
+            self._add(" ")
+
+    def _add(self, text: str) -> None:
+        self._pieces.append(text)
+        self._length += len(text)
+
+    def text_of(self, span: Span) -> str:
+        return re.sub(r"(?<! ) *\n\s*", "\n", self.text[span.start : span.end]).strip()
+
+    def places(self, narrowing: Narrowing | Options) -> list[str]:
+        """The text of each place that is picked."""
+        if not isinstance(narrowing, Narrowing):
+            narrowing = Narrowing.of(narrowing)
+        spans = [Span(0, len(self.text))]
+        if narrowing.under:
+            spans = self._sections(narrowing.under)
+        if narrowing.near:
+            spans = self._near(narrowing.near, spans)
+        if narrowing.row or narrowing.column:
+            return self._cells(narrowing, spans)
+        return [self.text_of(span) for span in spans]
+
+    def _cells(self, narrowing: Narrowing, within: list[Span]) -> list[str]:
+        name, column = narrowing.row, narrowing.column
+        spans = {id(tag): span for tag, span in self._spans}
+
+        def text(tag: Tag) -> str:
+            return self.text_of(spans[id(tag)])
+
+        tables = [tag for tag, _ in self._spans if tag.name == "table"]
+        rows = [row for table in tables for row in rows_of(table)]
+        region = Region(within)
+        rows = [row for row in rows if region.holds(spans[id(row.tag)])]
+        if name:
+            labels = [text(cell) for row in rows for cell in row.cells]
+            rows = [row for row in rows if any(is_named(name, text(cell)) for cell in row.cells)]
+            if not rows:
+                raise NotFound(f'has no table row "{name}".{did_you_mean(name, labels)}')
+        if not column:
+            return ["\n".join(map(text, row.cells)) for row in rows]
+        headed = [pair for row in rows for pair in zip(row.cells, row.headers, strict=True)]
+        found = [
+            text(cell) for cell, above in headed if any(is_named(column, text(h)) for h in above)
+        ]
+        if not found:
+            headers = [text(header) for _, above in headed for header in above]
+            raise NotFound(f'has no such column as "{column}".{did_you_mean(column, headers)}')
+        # Under "Latency (ms)", a bare 12 is 12 ms.
+        if narrowing.with_units and (unit := _HEADER_UNIT.search(column)):
+            return [
+                f"{cell} {unit[1]}" if re.fullmatch(r"[\d.,]+", cell) else cell for cell in found
+            ]
+        return found
+
+    def _tagged(self, names: tuple[str, ...], within: list[Span]) -> Iterator[tuple[Tag, Span]]:
+        region = Region(within)
+        for tag, span in self._spans:
+            if tag.name in names and region.holds(span):
+                yield tag, span
+
+    def _sections(self, heading: str) -> list[Span]:
+        whole = Span(0, len(self.text))
+        headings = sorted(self._tagged(_HEADINGS, [whole]), key=lambda found: found[1].start)
+        titles = [self.text_of(span) for _, span in headings]
+        meant = titles_meant(heading, titles)
+        if not meant:
+            raise NotFound(f'has no heading "{heading}".{near_misses(heading, titles)}')
+        sections = []
+        for index, (tag, span) in enumerate(headings):
+            if titles[index] in meant:
+                later = (s.start for other, s in headings[index + 1 :] if other.name <= tag.name)
+                sections.append(Span(span.start, next(later, whole.end)))
+        return sections
+
+    def _near(self, words: str, within: list[Span]) -> list[Span]:
+        wanted = plain_words(words).casefold()
+        found = [
+            span
+            for tag, span in self._tagged(_PLACES, within)
+            if _is_place(tag) and wanted in plain_words(self.text_of(span)).casefold()
+        ]
+        # Spans close innermost first.
+        innermost: list[Span] = []
+        for span in found:
+            if not (innermost and span.holds(innermost[-1])):
+                innermost.append(span)
+        if not innermost:
+            raise NotFound(f'has no paragraph, list item or row with the words "{words}"')
+        return innermost
+
+
+def _is_place(tag: Tag) -> bool:
+    """Neither the wrapper around the whole document, nor a part of a table's row."""
+    if not tag.parent or not tag.parent.parent:
+        return False
+    return tag.name == "tr" or not tag.find_parent("tr")

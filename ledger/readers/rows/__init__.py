@@ -1,0 +1,1 @@
+"""Rows of JSON, JSON Lines and CSV, as streams."""

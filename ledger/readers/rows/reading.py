@@ -1,0 +1,165 @@
+"""Rows of JSON, JSON Lines or CSV, as a stream. No row is ever dropped in silence."""
+
+import gzip
+import io
+import json
+import unicodedata
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import IO, Any
+
+from ledger.judge.matchers import Options, is_equal
+from ledger.judge.paths import Missing, pick, picker
+from ledger.model.errors import Broken
+from ledger.model.probe_options import RowOptions
+from ledger.model.values import NUMBER, Json, brief, spelling
+from ledger.readers.rows.csv_text import LONGEST_LINE
+from ledger.readers.rows.spreadsheets import Cells, PassedOver, csv_rows
+from ledger.system.text import NotText
+
+LARGEST_JSON = 64 * 1024 * 1024
+
+# Where a row is, as in "line 12", and the row.
+Rows = Iterator[tuple[str, Json]]
+
+
+class Unusable(Exception):
+    """The rows were read, and no honest figure follows from them."""
+
+
+def read_rows(
+    stream: "io.BufferedReader[Any]",
+    name: str,
+    options: RowOptions | Options,
+    passed_over: PassedOver | None = None,
+) -> Rows:
+    """The rows that pass `where`. `passed_over` is filled in as they are read."""
+    if not isinstance(options, RowOptions):
+        options = RowOptions.of(options)
+    keeps = _filter(options.where)
+    try:
+        for place, row in _all_rows(stream, name.lower(), options, passed_over or PassedOver()):
+            if value_at(place, keeps, row):
+                if isinstance(row, Cells) and row.objection:
+                    raise Broken(row.objection)
+                yield place, row
+    except (UnicodeError, NotText) as error:
+        raise Broken(f"{name} {NotText()}") from error
+    except (gzip.BadGzipFile, zlib.error, EOFError) as error:
+        raise Broken(f"{name} cannot be unpacked: {error}") from error
+    except Broken as error:
+        raise Broken(f"{name}: {error}") from None
+
+
+def value_at(place: str, take: Callable[[Json], Json], row: Json) -> Json:
+    try:
+        return take(row)
+    except Missing as missing:
+        raise Unusable(f"{place} has {missing}") from None
+
+
+def _filter(where: Json) -> Callable[[Json], Json]:
+    if where is None:
+        return lambda row: True
+    if isinstance(where, dict):
+        tests = [(picker(json.dumps(key)), wanted) for key, wanted in where.items()]
+
+        def holds(row: Json, take: Callable[[Json], Json], wanted: Json) -> bool:
+            # In CSV, 3.10 and 007 are picked by how they are written.
+            if isinstance(row, Cells) and (isinstance(wanted, str) or NUMBER in str(wanted)):
+                return bool(take(row.written) == spelling(wanted))
+            return is_equal(take(row), wanted)
+
+        def keeps(row: Json) -> bool:
+            near_miss = None
+            for take, wanted in tests:
+                if holds(row, take, wanted):
+                    continue
+                if not _is_respelled(take(row), wanted):
+                    return False
+                near_miss = f"{brief(take(row), 60)}, and `where` asks for {brief(wanted, 60)}"
+            if near_miss:
+                raise Missing(f"{near_miss}; spell them alike, or write `where` as JMESPath")
+            return True
+
+        return keeps
+    return picker(where)
+
+
+def _is_respelled(found: Json, wanted: Json) -> bool:
+    """Whether a text such as "Test " may be a slip for "test"."""
+    if not isinstance(found, str) or not isinstance(wanted, str):
+        return False
+    ours, theirs = (
+        unicodedata.normalize("NFKC", t).casefold().strip(" .") for t in (found, wanted)
+    )
+    return ours == theirs
+
+
+def _all_rows(
+    stream: "io.BufferedReader[Any]", name: str, options: RowOptions, passed_over: PassedOver
+) -> Rows:
+    source: Any = stream
+    if stream.peek(2).startswith(b"\x1f\x8b"):
+        source, name = io.BufferedReader(gzip.GzipFile(fileobj=stream)), name.removesuffix(".gz")
+    head = source.peek(4096)[:4096]
+    encoding = json.detect_encoding(head)
+    looks_like_json = head.decode(encoding, "ignore").lstrip().startswith(("{", "["))
+    if name.endswith((".csv", ".tsv")) or not (
+        looks_like_json or "json" in name.rpartition(".")[2]
+    ):
+        return csv_rows(source, options, passed_over)
+    text = io.TextIOWrapper(source, encoding)
+    return _json_lines(text) if name.endswith((".jsonl", ".ndjson")) else _json(text, options)
+
+
+def _json_lines(text: IO[str]) -> Rows:
+    for number, line in enumerate(iter(lambda: text.readline(LONGEST_LINE + 1), ""), 1):
+        if len(line) > LONGEST_LINE:
+            raise Broken(f"line {number} is longer than {LONGEST_LINE >> 20} MB")
+        try:
+            if not line.isspace():
+                yield f"line {number}", _decode(line)
+        except (ValueError, RecursionError) as error:
+            problem = getattr(error, "msg", error)
+            raise Broken(
+                f"line {number} is not one JSON value ({problem}); mend or remove it"
+            ) from None
+
+
+def _json(text: IO[str], options: RowOptions) -> Rows:
+    content = text.read(LARGEST_JSON + 1)
+    if len(content) > LARGEST_JSON:
+        raise Broken(f"it is over {LARGEST_JSON >> 20} MB; save it as JSON Lines, named .jsonl")
+    try:
+        document = _decode(content) if content.strip() else []
+    except json.JSONDecodeError as error:
+        if error.msg == "Extra data":
+            return _json_lines(io.StringIO(content))
+        raise Broken(f"line {error.lineno} is not JSON ({error.msg}); mend it") from None
+    except (ValueError, RecursionError) as error:
+        raise Broken(f"it cannot be read as JSON ({error})") from None
+    if path := options.rows:
+        document = value_at("the file", lambda whole: pick(path, whole), document)
+    elif isinstance(document, dict):
+        lists = [key for key, value in document.items() if isinstance(value, list)]
+        if len(lists) != 1:
+            raise Broken(
+                f"say with `rows` where its rows are (keys: {', '.join(list(document)[:12])})"
+            )
+        document = document[lists[0]]
+    if not isinstance(document, list):
+        raise Broken(f"its rows are not a list, but {brief(document, 60)}")
+    return ((f"row {number}", row) for number, row in enumerate(document, 1))
+
+
+def _without_repeats(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
+    record = dict(pairs)
+    if len(record) < len(pairs):
+        [(repeated, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f'it has the key "{repeated}" twice')
+    return record
+
+
+_decode = json.JSONDecoder(object_pairs_hook=_without_repeats).decode

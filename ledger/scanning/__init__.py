@@ -1,0 +1,1 @@
+"""Claims from the user's own code."""

@@ -1,0 +1,1 @@
+"""What vendors keep outside their packages: git repositories and GitHub."""

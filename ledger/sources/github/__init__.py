@@ -1,0 +1,1 @@
+"""Issues, pull requests and comments, through GitHub's API."""

@@ -1,0 +1,148 @@
+"""The GraphQL query for many issues and pull requests, and the nodes that it answers with."""
+
+from collections.abc import Sequence
+from typing import Generic, Literal, TypeVar
+
+import msgspec
+
+from ledger.model.issue_facts import Facts, IssueFacts, PullRequestFacts
+from ledger.model.refs import IssueRef, short_ref
+from ledger.model.values import Json
+from ledger.sources.github.rest import Label, label_names, moved_to
+
+T = TypeVar("T")
+
+_COMMON = """url title createdAt closedAt repository { isPrivate }
+  labels(first: 100) { nodes { name } } comments { totalCount }
+  thumbsUp: reactions(content: THUMBS_UP) { totalCount }"""
+_FRAGMENT = f"""
+fragment Item on IssueOrPullRequest {{
+  __typename
+  ... on PullRequest {{ {_COMMON} pullState: state isDraft baseRefName mergeCommit {{ oid }} }}
+  ... on Issue {{
+    {_COMMON} state stateReason
+    closedByPullRequestsReferences(first: 5, includeClosedPrs: true) {{ nodes {{ url }} }}
+    timelineItems(last: 1, itemTypes: [CLOSED_EVENT]) {{ nodes {{ ... on ClosedEvent {{ closer {{
+      ... on PullRequest {{ url }}
+      ... on Commit {{ associatedPullRequests(first: 1) {{ nodes {{ url }} }} }}
+    }} }} }} }}
+  }}
+}}"""
+
+
+def batch_query(refs: Sequence[str]) -> str:
+    rows = []
+    for position, ref in enumerate(map(IssueRef, refs)):
+        owner, name = ref.repository.split("/")
+        item = f"issueOrPullRequest(number: {ref.number}) {{ ...Item }}"
+        rows.append(f'r{position}: repository(owner: "{owner}", name: "{name}") {{ {item} }}')
+    return "query {\n" + "\n".join(rows) + "\n}" + _FRAGMENT
+
+
+class _Node(msgspec.Struct, rename="camel"):
+    pass
+
+
+class _Connection(_Node, Generic[T]):
+    nodes: list[T]
+
+
+class _Count(_Node):
+    total_count: int
+
+
+class _Repository(_Node):
+    is_private: bool
+
+
+class _Commit(_Node):
+    oid: str
+
+
+class _Link(_Node):
+    url: str
+
+
+class _Closer(_Node):
+    """A pull request has the first field, a commit the second."""
+
+    url: str | None = None
+    associated_pull_requests: _Connection[_Link | None] | None = None
+
+
+class _ClosedEvent(_Node):
+    closer: _Closer | None = None
+
+
+class _Item(_Node, tag_field="__typename"):
+    url: str
+    title: str
+    created_at: str
+    closed_at: str | None
+    repository: _Repository
+    labels: _Connection[Label]
+    comments: _Count
+    thumbs_up: _Count
+
+
+class _PullRequest(_Item, tag="PullRequest"):
+    pull_state: Literal["OPEN", "CLOSED", "MERGED"]
+    is_draft: bool
+    base_ref_name: str
+    merge_commit: _Commit | None
+
+
+class _Issue(_Item, tag="Issue"):
+    state: Literal["OPEN", "CLOSED"]
+    state_reason: str | None
+    closed_by_pull_requests_references: _Connection[_Link | None]
+    timeline_items: _Connection[_ClosedEvent]
+
+
+class _Row(_Node):
+    issue_or_pull_request: _PullRequest | _Issue
+
+
+def facts_in_row(ref: IssueRef, row: Json) -> Facts:
+    """Raises ValueError for a row that is empty or malformed."""
+    node = msgspec.convert(row, _Row).issue_or_pull_request
+    moved = moved_to(ref, node.url)
+    if isinstance(node, _PullRequest):
+        return PullRequestFacts(
+            state=node.pull_state.lower(),
+            title=node.title,
+            labels=label_names(node.labels.nodes),
+            created_at=node.created_at,
+            closed_at=node.closed_at,
+            comments=node.comments.total_count,
+            thumbs_up=node.thumbs_up.total_count,
+            moved_to=moved and str(moved),
+            private=node.repository.is_private,
+            draft=node.is_draft,
+            base=node.base_ref_name,
+            merge_commit=node.merge_commit.oid if node.merge_commit else None,
+        )
+    return IssueFacts(
+        state=node.state.lower(),
+        title=node.title,
+        labels=label_names(node.labels.nodes),
+        created_at=node.created_at,
+        closed_at=node.closed_at,
+        comments=node.comments.total_count,
+        thumbs_up=node.thumbs_up.total_count,
+        moved_to=moved and str(moved),
+        private=node.repository.is_private,
+        state_reason=node.state_reason and node.state_reason.lower(),
+        closers=[short_ref(address) for address in _closers(node)],
+    )
+
+
+def _closers(issue: _Issue) -> list[str]:
+    """The address of the pull request that closed it; failing that, of those linked to close it."""
+    links: list[_Link | None] = []
+    for event in issue.timeline_items.nodes:
+        if event.closer and event.closer.associated_pull_requests:
+            links += event.closer.associated_pull_requests.nodes
+        elif event.closer and event.closer.url:
+            links.append(_Link(event.closer.url))
+    return [link.url for link in links or issue.closed_by_pull_requests_references.nodes if link]

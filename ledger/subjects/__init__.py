@@ -1,1 +1,0 @@
-"""The outside world. Its failures leave this package as `Unavailable` or `Broken`."""

@@ -1,0 +1,1 @@
+"""This machine: files, the cache, downloads, processes, the sandbox and scrubbing."""

@@ -1,0 +1,1 @@
+"""Requests and downloads, with the user's logins and certificates."""

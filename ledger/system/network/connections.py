@@ -1,0 +1,180 @@
+"""Our own requests to indexes: with the user's logins and certificates, and never waiting long."""
+
+import os
+import re
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import takewhile
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import TYPE_CHECKING, BinaryIO
+from urllib.parse import urlsplit
+
+from ledger.ecosystems.python.index.settings import IndexSettings
+from ledger.model.errors import Broken, CannotCheck, Unavailable
+from ledger.model.values import sha256
+from ledger.system.files import write_atomically
+
+if TYPE_CHECKING:
+    import requests
+
+# A transfer must bring this much in each spell of `patience()`.
+LEAST_PROGRESS = 16 * 1024
+CERTIFICATE_REMEDY = "if its authority is your own, name that in SSL_CERT_FILE or pip's `cert`"
+LOGIN_REMEDY = "check its limits, and the login in its address, .netrc or UV_INDEX_<NAME>_PASSWORD"
+_CERTIFICATE = re.compile(rb"-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----")
+
+
+class NotFound(Broken):
+    """The server answered 404."""
+
+
+@dataclass(frozen=True)
+class Received:
+    url: str
+    content_type: str
+    # False when only the closing of the connection marked the end, as a cut also would.
+    framed: bool = True
+
+
+def patience() -> int:
+    seconds = os.environ.get("UV_HTTP_TIMEOUT", "")
+    return int(seconds) if seconds.isdecimal() and int(seconds) else 30
+
+
+def too_slow(what: str) -> Unavailable:
+    return Unavailable(
+        f"{what} made next to no progress in {patience()} s; UV_HTTP_TIMEOUT sets that limit"
+    )
+
+
+class Connections:
+    def __init__(self, settings: IndexSettings, cache: Path) -> None:
+        self.settings, self._cache = settings, cache
+
+    @cached_property
+    def authorities(self) -> str:
+        """One file of all trusted certificates, since uv and requests each take just one."""
+        found: set[bytes] = set()
+        for path in map(Path, self._authority_paths()):
+            for file in {f.resolve() for f in path.glob("*")} if os.path.isdir(path) else [path]:
+                with suppress(OSError):
+                    found.update(_CERTIFICATE.findall(file.read_bytes()))
+        data = b"\n".join([*sorted(found), b""])
+        bundle = self._cache / "certificates" / f"{sha256(data)}.pem"
+        if not bundle.exists() or bundle.read_bytes() != data:
+            write_atomically(bundle, data)
+        return str(bundle)
+
+    def _authority_paths(self) -> Iterator[str]:
+        yield from self.settings.authorities
+        if self.settings.usual_authorities:
+            import ssl
+
+            import certifi
+
+            yield certifi.where()
+            yield ssl.get_default_verify_paths().openssl_cafile
+            yield from ("/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt")
+
+    def receive(self, url: str, into: BinaryIO, headers: dict[str, str], what: str) -> Received:
+        """A socket's own time limit starts again at every byte, so a thread does the reading."""
+        events: SimpleQueue[Received | Exception | None] = SimpleQueue()
+        abandoned = threading.Event()
+
+        def transfer() -> None:
+            try:
+                with closing(self._get(url, headers)) as reply:
+                    reply.raise_for_status()
+                    unreported = 0
+                    for chunk in reply.iter_content(LEAST_PROGRESS):
+                        if abandoned.is_set():
+                            return
+                        unreported += into.write(chunk)
+                        if unreported >= LEAST_PROGRESS:
+                            unreported = 0
+                            events.put(None)
+                    framed = "Content-Length" in reply.headers or bool(reply.raw.chunked)
+                    kind = reply.headers.get("Content-Type", "text/html")
+                    events.put(Received(reply.url, kind, framed))
+            except Exception as error:
+                events.put(error)
+
+        threading.Thread(target=transfer, daemon=True).start()
+        try:
+            while (event := events.get(timeout=patience())) is None:
+                continue
+        except Empty:
+            raise too_slow(what) from None
+        finally:
+            abandoned.set()
+        if isinstance(event, Exception):
+            raise _failure(event, what) from event
+        return event
+
+    def _get(self, url: str, headers: dict[str, str]) -> "requests.Response":
+        import requests
+
+        settings, parts = self.settings, urlsplit(url)
+        verify: str | bool = self.authorities
+        if {parts.netloc, parts.hostname, "*"} & set(settings.insecure_hosts):
+            verify = False
+            warnings.filterwarnings("ignore", "Unverified HTTPS request")
+        return requests.get(
+            url,
+            auth=self._login(url),
+            headers=headers,
+            verify=verify,
+            cert=settings.client_certificate or None,
+            proxies=dict.fromkeys(("http", "https"), settings.proxy) if settings.proxy else None,
+            stream=True,
+            timeout=(10, 2 * patience()),
+        )
+
+    def _login(self, url: str) -> tuple[str, str] | None:
+        """That of the index with the nearest address on the same server. Others get none."""
+        server = urlsplit(url)[:2]
+        logins = {
+            _shared_steps(source.address, url): source.login
+            for source in reversed(self.settings.sources)
+            if source.login and urlsplit(source.address)[:2] == server
+        }
+        if not logins:
+            return None
+        # requests sends Latin-1, and uv sends UTF-8.
+        user, password = (part.encode().decode("latin-1") for part in logins[max(logins)])
+        return user, password
+
+
+def _shared_steps(one: str, other: str) -> int:
+    pairs = zip(one.split("/"), other.split("/"), strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+
+
+def _failure(error: Exception, what: str) -> CannotCheck:
+    """Tells "not available now" from "wrong". The error's words may hold a signed address."""
+    import requests
+
+    status = getattr(getattr(error, "response", None), "status_code", None)
+    if status in (401, 403, 407, 429):
+        return Unavailable(f"{what} was refused with HTTP {status}; {LOGIN_REMEDY}")
+    if status:
+        return (NotFound if status == 404 else Broken)(f"{what} failed with HTTP {status}")
+    if isinstance(error, requests.exceptions.SSLError):
+        if why := re.search(r"certificate verify failed: ([^(,]*\w)", str(error)):
+            return Unavailable(
+                f"{what} failed: the server's certificate is not trusted ({why[1]}); "
+                + CERTIFICATE_REMEDY
+            )
+        return Unavailable(f"{what} failed: no TLS connection; check the certificates")
+    if isinstance(error, requests.ConnectionError | requests.Timeout):
+        return Unavailable(f"{what} failed: the server cannot be reached")
+    if isinstance(error, requests.exceptions.ChunkedEncodingError):
+        return Broken(f"{what} failed: the reply was cut off")
+    if isinstance(error, OSError) and not isinstance(error, requests.RequestException):
+        return Broken(f"{what} failed: {error.strerror or error}")
+    return Broken(f"{what} failed: {type(error).__name__}")

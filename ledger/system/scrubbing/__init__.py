@@ -1,0 +1,1 @@
+"""Keeps secrets and local details out of what is shown or recorded."""

@@ -1,0 +1,1 @@
+"""Watched issues: how far each fix has come."""
