@@ -116,12 +116,10 @@ def _pinned(claim: Claim, entry: JudgedEntry, history: History) -> Claim:
 
 
 def _run(workspace: Workspace, claim: Claim, read: dict[str, str], progress: Progress) -> Result:
-    world, scrub = open_world(workspace, progress, also=[claim])
-    world.pinned = read
+    run, scrub = open_world(workspace, progress, also=[claim])
+    run.pinned = read
     results: list[Result] = []
-    in_parallel(
-        [lambda: iter([check(claim, world, scrub)])], world, 1, results.append, progress.show
-    )
+    in_parallel([lambda: iter([check(claim, run, scrub)])], run, 1, results.append, progress.show)
     [result] = results
     return result
 

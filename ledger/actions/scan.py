@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ledger.claims.workspace import Workspace
 from ledger.engine.check_many import in_parallel, open_world, tasks_for
-from ledger.engine.claim_context import Subject
+from ledger.engine.claim_context import ClaimContext
 from ledger.model.claim import Claim
 from ledger.model.errors import CannotCheck, LedgerError
 from ledger.model.lookup import Lookup
@@ -26,25 +26,25 @@ _NOT_SOURCE = ("node_modules", "site-packages", "__pycache__")
 def scan(paths: Sequence[str], setup: Record, progress: Progress) -> Scan:
     """`setup` has the keys of a claim that say which environment to look in."""
     base = Claim({"id": "scan", "says": "", **setup})
-    world, scrub = open_world(Workspace(Path.cwd(), (base,)), progress)
-    subject = Subject(base, world)
+    run, scrub = open_world(Workspace(Path.cwd(), (base,)), progress)
+    context = ClaimContext(base, run)
     try:
-        prefixes = tuple(f"{name}." for name in _module_names(subject))
+        prefixes = tuple(f"{name}." for name in _module_names(context))
     except CannotCheck as failure:
         raise LedgerError(scrub(str(failure))) from failure
     found, unread = _read(paths, prefixes)
     results: dict[str, Result] = {}
     claims = claims_for([use for _, use in found], base)
     with progress.counting(len(claims), "names"):
-        tasks = tasks_for(claims, world, scrub)
-        in_parallel(tasks, world, None, lambda r: results.update({r.claim.id: r}), progress.show)
+        tasks = tasks_for(claims, run, scrub)
+        in_parallel(tasks, run, None, lambda r: results.update({r.claim.id: r}), progress.show)
     checked = (weigh(file, use, results) for file, use in found)
-    return Scan(subject.title, list(dict.fromkeys(filter(None, checked))), unread)
+    return Scan(context.title, list(dict.fromkeys(filter(None, checked))), unread)
 
 
-def _module_names(subject: Subject) -> Iterator[str]:
-    for path in subject.modules():
-        root = next(root for root in subject.environment().search_path if path.is_relative_to(root))
+def _module_names(context: ClaimContext) -> Iterator[str]:
+    for path in context.modules():
+        root = next(root for root in context.environment().search_path if path.is_relative_to(root))
         yield ".".join(part.partition(".")[0] for part in path.relative_to(root).parts)
 
 

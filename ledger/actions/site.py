@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from ledger.claims.site_settings import load_settings
 from ledger.claims.workspace import Workspace
 from ledger.ecosystems.python.environments import READY
-from ledger.engine.run_context import World
+from ledger.engine.run_context import RunContext
 from ledger.history.reading import open_snapshot
 from ledger.model.errors import CannotCheck, LedgerError
 from ledger.model.reports.site import Built
@@ -45,7 +45,7 @@ def build(
 
 def _add_explorer(workspace: Workspace, draft: Path, named: Path | None) -> str | None:
     try:
-        files = runtime(World(workspace.root), named)
+        files = runtime(RunContext(workspace.root), named)
     except CannotCheck as failure:
         return f"{failure}. Install npm, or name a folder of its files with --runtime"
     explorer = draft / "explorer"

@@ -8,8 +8,8 @@ from functools import partial
 from ledger.claims.workspace import Selection, Workspace
 from ledger.engine.check_claim import refuse_retracted
 from ledger.engine.check_many import MOST_JOBS, default_jobs, in_parallel, open_world, tasks_for
-from ledger.engine.claim_context import Subject
-from ledger.engine.run_context import World
+from ledger.engine.claim_context import ClaimContext
+from ledger.engine.run_context import RunContext
 from ledger.history.reading import History, open_history
 from ledger.history.sweep_recording import SweepRecorder
 from ledger.history.sweeps import swept_entries
@@ -39,7 +39,7 @@ class SweepOptions:
 def sweep(
     workspace: Workspace, selection: Selection, options: SweepOptions, progress: Progress
 ) -> SweepReport:
-    world, scrub = open_world(workspace, progress)
+    run, scrub = open_world(workspace, progress)
     claims = selection.apply(workspace.claims)
     passed_over = {claim.id: why for claim in claims if (why := _obstacle(claim, options))}
     if len(passed_over) == len(claims):
@@ -55,30 +55,30 @@ def sweep(
             failures[claim.id] = f"{refusal.reason}."
             continue
         try:
-            sweeps.append(plan(claim, world, options))
+            sweeps.append(plan(claim, run, options))
         except CannotCheck as failure:
             failures[claim.id] = scrub(str(failure))
     if not sweeps:
         raise LedgerError(next(iter(failures.values())))
     passed_over |= {name: reason.removesuffix(".") for name, reason in failures.items()}
-    report = run_sweeps(sweeps, world, scrub, options, progress)
+    report = run_sweeps(sweeps, run, scrub, options, progress)
     return replace(report, passed_over=passed_over, incomplete=bool(failures))
 
 
 def run_sweeps(
     sweeps: Sequence[Sweep],
-    world: World,
+    run: RunContext,
     scrub: Scrubber,
     options: SweepOptions,
     progress: Progress,
 ) -> SweepReport:
     if not options.refresh:
-        with open_history(world.root) as history:
+        with open_history(run.root) as history:
             sweeps = [_with_known(planned, history) for planned in sweeps]
-    recorder = SweepRecorder(world.root, sweeps)
+    recorder = SweepRecorder(run.root, sweeps)
     known = sum(bool(point.entry) for planned in sweeps for point in planned.points)
     try:
-        ran, interrupted = _run(sweeps, recorder, world, scrub, options, progress)
+        ran, interrupted = _run(sweeps, recorder, run, scrub, options, progress)
     finally:
         # Whatever ends the run, what was finished is kept.
         with signals_held():
@@ -103,8 +103,8 @@ def _git_files(claim: Claim) -> list[str]:
     return [location.removeprefix("git:") for location in locations if location.startswith("git:")]
 
 
-def _plan_commits(claim: Claim, world: World, options: SweepOptions) -> Sweep:
-    repository, tip = Subject(claim, world).commit(claim.ref)
+def _plan_commits(claim: Claim, run: RunContext, options: SweepOptions) -> Sweep:
+    repository, tip = ClaimContext(claim, run).commit(claim.ref)
     changes = repository.changes(tip, _git_files(claim))
     points = [
         Point(commit[:8], day, parents=[p[:8] for p in parents]) for commit, day, parents in changes
@@ -112,7 +112,7 @@ def _plan_commits(claim: Claim, world: World, options: SweepOptions) -> Sweep:
     return Sweep(claim, "commit", points)
 
 
-def plan_releases(claim: Claim, world: World, options: SweepOptions) -> Sweep:
+def plan_releases(claim: Claim, run: RunContext, options: SweepOptions) -> Sweep:
     from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
     try:
@@ -121,7 +121,7 @@ def plan_releases(claim: Claim, world: World, options: SweepOptions) -> Sweep:
     except InvalidSpecifier:
         raise LedgerError("--releases takes a specifier, such as '>=3,<4'.") from None
     points = []
-    for release in world.index.releases(str(claim.package_name)):
+    for release in run.index.releases(str(claim.package_name)):
         reasons = {
             "yanked": release.yanked and not options.yanked,
             "pre-release": release.prerelease and not options.pre,
@@ -150,7 +150,7 @@ def _with_known(planned: Sweep, history: History) -> Sweep:
 def _run(
     sweeps: Sequence[Sweep],
     recorder: SweepRecorder,
-    world: World,
+    run: RunContext,
     scrub: Scrubber,
     options: SweepOptions,
     progress: Progress,
@@ -174,25 +174,25 @@ def _run(
         recorder.tick()
         progress.show()
 
-    tasks = [partial(_check_at, key[1], claims, world, scrub) for key, claims in by_point.items()]
+    tasks = [partial(_check_at, key[1], claims, run, scrub) for key, claims in by_point.items()]
     jobs = options.jobs or default_jobs()
-    world.sandbox.limit(jobs)
+    run.sandbox.limit(jobs)
     # Installing is mostly waiting for the index, so the next releases install while probes run.
     threads = max(jobs, min(jobs * 2, MOST_JOBS))
     try:
         with progress.counting(sum(map(len, by_point.values())), "checks"):
-            in_parallel(tasks, world, threads, receive, tick)
+            in_parallel(tasks, run, threads, receive, tick)
     except KeyboardInterrupt:
         return len(ran), True
     return len(ran), False
 
 
 def _check_at(
-    version: str, claims: Sequence[Claim], world: World, scrub: Scrubber
+    version: str, claims: Sequence[Claim], run: RunContext, scrub: Scrubber
 ) -> Iterator[tuple[str, Result]]:
-    for task in tasks_for(claims, world, scrub):
+    for task in tasks_for(claims, run, scrub):
         yield from ((version, result) for result in task())
     # The verdicts are recorded, so twenty copies of a large environment would only fill the disk.
     for setup in {claim.setup for claim in claims}:
         with suppress(OSError):
-            world.discard_if_large(setup)
+            run.discard_if_large(setup)

@@ -8,7 +8,7 @@ import msgspec
 from ledger.actions.sweep import SweepOptions, plan_releases, run_sweeps
 from ledger.claims.workspace import Workspace
 from ledger.engine.check_claim import refuse_retracted
-from ledger.engine.run_context import World
+from ledger.engine.run_context import RunContext
 from ledger.history.issues import known_issue
 from ledger.history.reading import open_history
 from ledger.history.recording import Recorder
@@ -35,7 +35,7 @@ from ledger.tracking.stages import fix_of, fix_refs, track
 
 
 def refresh(
-    workspace: Workspace, world: World, scrub: Scrubber, progress: Progress
+    workspace: Workspace, run: RunContext, scrub: Scrubber, progress: Progress
 ) -> Iterator[IssueLook]:
     """Each item once, as soon as it is read, so that an interruption keeps it."""
     watches = workspace.watches
@@ -45,7 +45,7 @@ def refresh(
         age = {key: history.latest_of([key]).observed_run for key in refs}
     fixes = {ref for watch in watches for ref in fix_refs(watch, before[watch.key])}
     fixes |= {p.target for c in workspace.claims for p in c.probes if p.kind == "pull_request"}
-    tracker, seen = Tracker(world.github), dict(before)
+    tracker, seen = Tracker(run.github), dict(before)
     # Whatever the rate limit cut off last time is now the oldest, and goes first.
     waiting = [refs[key] for key in sorted(refs, key=age.__getitem__)]
     while waiting:
@@ -56,7 +56,7 @@ def refresh(
                     yield IssueLook(ref.key, problem=scrub(str(facts)))
                 else:
                     seen[ref.key] = updated_facts(seen.get(ref.key), facts)
-                    facts, problem = _with_releases(ref, facts, packages.get(ref.key, set()), world)
+                    facts, problem = _with_releases(ref, facts, packages.get(ref.key, set()), run)
                     yield IssueLook(ref.key, _scrubbed(facts, scrub), problem and scrub(problem))
                 progress.advance()
                 progress.show()
@@ -84,7 +84,7 @@ def _scrubbed(facts: Facts, scrub: Scrubber) -> Facts:
 
 
 def _with_releases(
-    ref: IssueRef, facts: Facts, packages: set[str], world: World
+    ref: IssueRef, facts: Facts, packages: set[str], run: RunContext
 ) -> tuple[Facts, str | None]:
     """A merged pull request's facts with the releases that have it, and what stood in the way."""
     if not isinstance(facts, PullRequestFacts) or not facts.merge_commit:
@@ -95,13 +95,13 @@ def _with_releases(
     releases: dict[str, list[str] | None] = {}
     problem = None
     try:
-        repository, project = world.repository(name), name.partition("/")[2]
+        repository, project = run.repository(name), name.partition("/")[2]
         for package in (None, *sorted(packages)):
             tagged = versions_containing(repository, facts.merge_commit, [project, package or ""])
             if tagged is None:
                 releases[releases_key(package)] = None
             elif package:
-                releases[releases_key(package)] = _published(package, tagged, world)
+                releases[releases_key(package)] = _published(package, tagged, run)
             else:
                 releases[releases_key(package)] = [*map(str, tagged)]
     except CannotCheck as failure:
@@ -109,26 +109,26 @@ def _with_releases(
     return msgspec.structs.replace(facts, releases=releases), problem
 
 
-def _published(package: str, tagged: Sequence[object], world: World) -> list[str]:
+def _published(package: str, tagged: Sequence[object], run: RunContext) -> list[str]:
     from packaging.version import Version
 
-    releases = world.index.releases(package)
+    releases = run.index.releases(package)
     return [r.version for r in releases if not r.yanked and Version(r.version) in tagged]
 
 
 def conclude(
     workspace: Workspace,
     recorder: Recorder,
-    world: World,
+    run: RunContext,
     scrub: Scrubber,
     jobs: int | None,
     progress: Progress,
 ) -> Tracking:
     """After the refresh is recorded: tries the fixes, and says where everything stands."""
     problems = [look for look in recorder.sightings if look.problem]
-    if not recorder.dry and not world.offline:
-        world.keep_environments()
-        problems += _try_fixes(workspace, world, scrub, jobs, progress)
+    if not recorder.dry and not run.offline:
+        run.keep_environments()
+        problems += _try_fixes(workspace, run, scrub, jobs, progress)
     with open_history(workspace.root) as history:
         tracked = track(workspace.watches, standings(workspace.claims, history), history)
     refreshed = sum(bool(look.facts) for look in recorder.sightings)
@@ -136,7 +136,7 @@ def conclude(
 
 
 def _try_fixes(
-    workspace: Workspace, world: World, scrub: Scrubber, jobs: int | None, progress: Progress
+    workspace: Workspace, run: RunContext, scrub: Scrubber, jobs: int | None, progress: Progress
 ) -> list[IssueLook]:
     """Runs each `fixed_when` on the first and the newest release that should have the fix.
 
@@ -157,12 +157,10 @@ def _try_fixes(
     problems, sweeps = [], []
     for name, watches in wanted.items():
         try:
-            sweeps.append(
-                _plan(plan_releases(workspace.by_id[name], world, SweepOptions()), watches)
-            )
+            sweeps.append(_plan(plan_releases(workspace.by_id[name], run, SweepOptions()), watches))
         except CannotCheck as failure:
             problems += [IssueLook(watch.key, problem=scrub(str(failure))) for watch in watches]
-    report = run_sweeps(sweeps, world, scrub, SweepOptions(jobs=jobs), progress)
+    report = run_sweeps(sweeps, run, scrub, SweepOptions(jobs=jobs), progress)
     if report.interrupted:
         raise KeyboardInterrupt
     for sweep in report.sweeps:

@@ -7,7 +7,7 @@ from ledger.claims.links import in_shard, in_waves
 from ledger.claims.workspace import Selection, Workspace
 from ledger.engine.check_claim import refuse_retracted
 from ledger.engine.check_many import in_parallel, open_world, tasks_for
-from ledger.engine.run_context import World
+from ledger.engine.run_context import RunContext
 from ledger.history.corrections import Corrections
 from ledger.history.reading import History, open_history
 from ledger.history.recording import Recorder
@@ -44,17 +44,17 @@ def verify(workspace: Workspace, options: VerifyOptions, progress: Progress) -> 
         return Verification(
             [], nothing_to_do="Nothing is stale." if options.stale else "This shard is empty."
         )
-    world, scrub = open_world(workspace, progress, offline=options.offline, refresh=options.refresh)
+    run, scrub = open_world(workspace, progress, offline=options.offline, refresh=options.refresh)
     recorder = Recorder(workspace.root, dry=not options.record)
     interrupted = False
     try:
         try:
             with progress.counting(len(claims), "claims"):
-                _run(claims, world, scrub, options, corrections, recorder, progress)
+                _run(claims, run, scrub, options, corrections, recorder, progress)
             if tracks:
                 from ledger.actions.track import refresh
 
-                recorder.sightings.extend(refresh(workspace, world, scrub, progress))
+                recorder.sightings.extend(refresh(workspace, run, scrub, progress))
         finally:
             # Whatever ends the run, what was finished is kept.
             with signals_held():
@@ -67,7 +67,7 @@ def verify(workspace: Workspace, options: VerifyOptions, progress: Progress) -> 
         from ledger.actions.track import conclude
 
         return replace(
-            done, tracking=conclude(workspace, recorder, world, scrub, options.jobs, progress)
+            done, tracking=conclude(workspace, recorder, run, scrub, options.jobs, progress)
         )
     return done
 
@@ -90,7 +90,7 @@ def _choose(workspace: Workspace, options: VerifyOptions, history: History) -> l
 
 def _run(
     claims: Sequence[Claim],
-    world: World,
+    run: RunContext,
     scrub: Scrubber,
     options: VerifyOptions,
     corrections: Corrections,
@@ -113,7 +113,7 @@ def _run(
             if refusal := refuse_retracted(claim, corrections) or _unmet(claim, outcomes):
                 receive(refusal)
         ready = [claim for claim in wave if claim.id not in outcomes]
-        in_parallel(tasks_for(ready, world, scrub), world, options.jobs, receive, tick)
+        in_parallel(tasks_for(ready, run, scrub), run, options.jobs, receive, tick)
 
 
 def _unmet(claim: Claim, outcomes: Mapping[str, Outcome]) -> Result | None:

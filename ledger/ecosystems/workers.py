@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from ledger.ecosystems.python import bytecode
 from ledger.ecosystems.python.environments import Environment
-from ledger.engine.run_context import World
+from ledger.engine.run_context import RunContext
 from ledger.model.complaints import complaint
 from ledger.model.replies import Answer, Busy, Failed, Reply, decode_progress, decode_reply
 from ledger.model.requests import InspectRequest, Question, Request
@@ -20,21 +20,23 @@ _REMEDIES = {
 }
 
 
-def serve(world: World, environment: Environment, allowance: Allowance, request: Request) -> Reply:
+def serve(
+    run: RunContext, environment: Environment, allowance: Allowance, request: Request
+) -> Reply:
     """One request, in a fresh process."""
-    ending = _work(world, environment, allowance, request)
+    ending = _work(run, environment, allowance, request)
     messages = _messages(ending)
     return decode_reply(messages[-1]) if messages else _death(ending)
 
 
 def inspect(
-    world: World, environment: Environment, allowance: Allowance, questions: Sequence[Question]
+    run: RunContext, environment: Environment, allowance: Allowance, questions: Sequence[Question]
 ) -> list[Reply]:
     """Many questions in one worker. If it dies, only those that it was busy with share its fate."""
     replies: dict[int, Reply] = {}
     while waiting := [number for number in range(len(questions)) if number not in replies]:
         request = InspectRequest([questions[number] for number in waiting])
-        ending = _work(world, environment, allowance, request)
+        ending = _work(run, environment, allowance, request)
         for place, reply in _answers(ending, range(len(waiting))).items():
             replies[waiting[place]] = reply
     return [replies[number] for number in range(len(questions))]
@@ -60,14 +62,16 @@ def _messages(ending: Ending) -> list[Json]:
     return [line for line in ending.messages if isinstance(line, dict) and "status" in line]
 
 
-def _work(world: World, environment: Environment, allowance: Allowance, request: Request) -> Ending:
-    worker = world.once(
+def _work(
+    run: RunContext, environment: Environment, allowance: Allowance, request: Request
+) -> Ending:
+    worker = run.once(
         ("worker", environment.version),
-        lambda: bytecode.compiled_worker(environment, world.cache, world.processes),
+        lambda: bytecode.compiled_worker(environment, run.cache, run.processes),
     )
     with environment.in_use():
-        bytecode.compile_if_reused(environment, world.processes)
-        return world.sandbox.work(environment.python, request, allowance, worker)
+        bytecode.compile_if_reused(environment, run.processes)
+        return run.sandbox.work(environment.python, request, allowance, worker)
 
 
 def _death(ending: Ending) -> Failed:

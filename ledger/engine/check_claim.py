@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from msgspec import UNSET, convert, structs
 
-from ledger.engine.claim_context import Subject
-from ledger.engine.run_context import World
+from ledger.engine.claim_context import ClaimContext
+from ledger.engine.run_context import RunContext
 from ledger.engine.secrets import secrets_of
 from ledger.history.corrections import Corrections
 from ledger.judge.excerpts import excerpt
@@ -25,8 +25,8 @@ from ledger.model.observation import (
     Observation,
     Passages,
     Presence,
+    ProbeInput,
     Raised,
-    Reading,
     Result,
     Seen,
     Undecided,
@@ -50,37 +50,37 @@ class _Probed(NamedTuple):
     lookup: Lookup | None
 
 
-def check(claim: Claim, world: World, machine: Scrubber) -> Result:
+def check(claim: Claim, run: RunContext, machine: Scrubber) -> Result:
     """Whatever goes wrong is this claim's result, and never the end of the run."""
     started = time.monotonic()
     scrub = machine
     try:
         if secrets := secrets_of(claim):
-            scrub = world.once(("scrubber", secrets), lambda: machine.knowing(secrets))
+            scrub = run.once(("scrubber", secrets), lambda: machine.knowing(secrets))
         seconds = claim.stated_timeout or USUAL_SECONDS
         with concealing(scrub.portion), time_for_patterns(seconds):
-            result = _check(claim, world, scrub)
+            result = _check(claim, run, scrub)
     except Exception as error:
         judgement = _breakage(error)
         result = Result(claim, judgement.outcome, scrub(judgement.reason))
     return replace(result, seconds=time.monotonic() - started)
 
 
-def _check(claim: Claim, world: World, scrub: Scrubber) -> Result:
-    written = world.once("scrubber of written text", scrub.for_written_text)
+def _check(claim: Claim, run: RunContext, scrub: Scrubber) -> Result:
+    written = run.once("scrubber of written text", scrub.for_written_text)
     if not claim.probes:
         return Result(claim, Outcome.UNCHECKED, written(claim.unchecked or "it has no probe"))
-    subject = Subject(claim, world)
-    probed = [_run_probe(probe, subject) for probe in claim.probes]
+    context = ClaimContext(claim, run)
+    probed = [_run_probe(probe, context) for probe in claim.probes]
     judgement = combine([each.judgement for each in probed])
     findings = [each.finding for each in probed]
     if claim.control and judgement.outcome in (Outcome.PASS, Outcome.FAIL):
-        judgement, finding = _under_control(judgement, Subject(claim.control, world))
+        judgement, finding = _under_control(judgement, ClaimContext(claim.control, run))
         findings.append(finding)
     # The quote may be read from elsewhere, which is not what the verdict is about.
-    own_readings = list(subject.readings.values())
-    environment = subject.surroundings()
-    quoted = is_quoted(subject)
+    own_readings = list(context.inputs.values())
+    environment = context.surroundings()
+    quoted = is_quoted(context)
     return Result(
         claim=claim,
         outcome=judgement.outcome,
@@ -90,19 +90,19 @@ def _check(claim: Claim, world: World, scrub: Scrubber) -> Result:
         quoted=quoted,
         keeps=_shelf_life_days(own_readings),
         stage=next((finding.stage for finding in findings if finding.stage), None),
-        lacks_wheel=subject.lacks_wheel and judgement.outcome is Outcome.ERROR,
+        lacks_wheel=context.lacks_wheel and judgement.outcome is Outcome.ERROR,
         findings=tuple(_scrubbed(finding, scrub) for finding in findings),
-        readings=tuple(subject.readings.values()),
-        environment=world.once(environment, lambda: _scrubbed_environment(environment, written)),
+        inputs=tuple(context.inputs.values()),
+        environment=run.once(environment, lambda: _scrubbed_environment(environment, written)),
         lookup=probed[0].lookup,
         scrub=written,
     )
 
 
-def _shelf_life_days(readings: Sequence[Reading]) -> int | None:
-    if not readings:
+def _shelf_life_days(inputs: Sequence[ProbeInput]) -> int | None:
+    if not inputs:
         return USUAL_SHELF_DAYS
-    return min((reading.keeps for reading in readings if reading.keeps), default=None)
+    return min((reading.keeps for reading in inputs if reading.keeps), default=None)
 
 
 def _scrubbed(finding: Finding, scrub: Scrubber) -> Finding:
@@ -119,10 +119,10 @@ def _scrubbed_environment(environment: RecordedEnvironment, scrub: Scrubber) -> 
     return convert(scrub(structs.asdict(environment)), RecordedEnvironment)
 
 
-def _under_control(judgement: Judgement, control: Subject) -> tuple[Judgement, Finding]:
+def _under_control(judgement: Judgement, control: ClaimContext) -> tuple[Judgement, Finding]:
     """A verdict counts only if the control turns it over."""
     other = combine([_run_probe(probe, control).judgement for probe in control.claim.probes])
-    read = {reading.what: reading.fingerprint for reading in control.readings.values()}
+    read = {reading.what: reading.fingerprint for reading in control.inputs.values()}
     if not other.outcome.is_verdict:
         outcome, reason = other.outcome, f"the control could not be checked: {other.reason}"
     elif {judgement.outcome, other.outcome} == {Outcome.PASS, Outcome.FAIL}:
@@ -136,11 +136,11 @@ def _under_control(judgement: Judgement, control: Subject) -> tuple[Judgement, F
     return Judgement(outcome, reason), finding
 
 
-def _run_probe(probe: Probe, subject: Subject) -> _Probed:
+def _run_probe(probe: Probe, context: ClaimContext) -> _Probed:
     try:
-        subject.require_needs()
+        context.require_needs()
         kind = KINDS[probe.kind]
-        observation = kind.observe(probe, subject)
+        observation = kind.observe(probe, context)
         evidence = _evidence(observation, probe)
         matchers = replace(probe.matchers, path=None) if kind.follows_path else probe.matchers
         judgement = judge(observation, matchers)

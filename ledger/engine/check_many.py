@@ -10,8 +10,8 @@ from typing import TypeVar
 
 from ledger.claims.workspace import Workspace
 from ledger.engine.check_claim import check
-from ledger.engine.claim_context import Subject, worker_key
-from ledger.engine.run_context import World
+from ledger.engine.claim_context import ClaimContext, worker_key
+from ledger.engine.run_context import RunContext
 from ledger.engine.secrets import scrubber_for, secrets_of
 from ledger.model.claim import Claim
 from ledger.model.concealing import concealing
@@ -41,21 +41,21 @@ def open_world(
     offline: bool = False,
     refresh: bool = False,
     also: Sequence[Claim] = (),
-) -> tuple[World, Scrubber]:
+) -> tuple[RunContext, Scrubber]:
     """`also` are claims from outside the claim files, whose secrets must be scrubbed too."""
     scrub = scrubber_for(workspace.root, [*workspace.claims, *also])
-    world = World(
+    run = RunContext(
         workspace.root,
         offline=offline,
         refresh=refresh,
         announce=lambda activity: progress.announce(scrub(activity)),
     )
-    return world, scrub
+    return run, scrub
 
 
 def in_parallel(
     tasks: Sequence[Task[T]],
-    world: World,
+    run: RunContext,
     jobs: int | None,
     receive: Callable[[T], None],
     tick: Callable[[], None] = lambda: None,
@@ -98,7 +98,7 @@ def in_parallel(
                 tick()
         except BaseException:
             stopping.set()
-            world.processes.stop()
+            run.processes.stop()
             for thread in filter(threading.Thread.is_alive, threads):
                 thread.join(1 / len(threads))
             while not done.empty():
@@ -107,7 +107,7 @@ def in_parallel(
             raise
 
 
-def tasks_for(claims: Sequence[Claim], world: World, scrub: Scrubber) -> list[Task[Result]]:
+def tasks_for(claims: Sequence[Claim], run: RunContext, scrub: Scrubber) -> list[Task[Result]]:
     """One task per group of claims that can share a worker, and one for each other claim."""
     groups: dict[object, list[Claim]] = {}
     for number, claim in enumerate(claims):
@@ -115,18 +115,18 @@ def tasks_for(claims: Sequence[Claim], world: World, scrub: Scrubber) -> list[Ta
         only_inspects = only_inspects and not claim.control
         key = (worker_key(claim), _package(claim.probes[0].target)) if only_inspects else number
         groups.setdefault(key, []).append(claim)
-    return [partial(_check_together, group, world, scrub) for group in groups.values()]
+    return [partial(_check_together, group, run, scrub) for group in groups.values()]
 
 
-def _check_together(claims: Sequence[Claim], world: World, scrub: Scrubber) -> Iterator[Result]:
+def _check_together(claims: Sequence[Claim], run: RunContext, scrub: Scrubber) -> Iterator[Result]:
     # Whatever goes wrong here goes wrong again for each claim, and is reported there.
     with suppress(Exception):
-        _ask_ahead(claims, world, scrub)
+        _ask_ahead(claims, run, scrub)
     for claim in claims:
-        yield check(claim, world, scrub)
+        yield check(claim, run, scrub)
 
 
-def _ask_ahead(claims: Sequence[Claim], world: World, scrub: Scrubber) -> None:
+def _ask_ahead(claims: Sequence[Claim], run: RunContext, scrub: Scrubber) -> None:
     by_package: dict[str, list[Question]] = {}
     for claim in claims:
         for probe in filter(None, (*claim.probes, quote_probe(claim))):
@@ -138,7 +138,7 @@ def _ask_ahead(claims: Sequence[Claim], world: World, scrub: Scrubber) -> None:
     # The last words of a worker that dies are cut here, and must not be cut through a secret.
     with concealing((scrub.knowing(secrets) if secrets else scrub).portion):
         for questions in by_package.values():
-            Subject(claims[0], world).prepare(questions)
+            ClaimContext(claims[0], run).prepare(questions)
 
 
 def _package(name: str) -> str:

@@ -11,12 +11,12 @@ from ledger.ecosystems import workers
 from ledger.ecosystems.python.environments import Environment
 from ledger.ecosystems.python.index.package_index import EXACT_PIN
 from ledger.ecosystems.python.releases import Release
-from ledger.engine.run_context import World
+from ledger.engine.run_context import RunContext
 from ledger.model.brought import bring
 from ledger.model.claim import Claim
 from ledger.model.errors import Broken, NoWheel, Unavailable
 from ledger.model.evidence import RecordedEnvironment
-from ledger.model.observation import USUAL_SHELF_DAYS, Reading
+from ledger.model.observation import USUAL_SHELF_DAYS, ProbeInput
 from ledger.model.replies import Reply
 from ledger.model.requests import Question, Request
 from ledger.model.setup import Download
@@ -31,30 +31,32 @@ def worker_key(claim: Claim) -> Hashable:
     return claim.setup, repr(claim.needs), repr(claim.env), limits
 
 
-class Subject:
-    def __init__(self, claim: Claim, world: World) -> None:
-        self.claim, self.world = claim, world
-        self.readings: dict[str, Reading] = {}
+class ClaimContext:
+    def __init__(self, claim: Claim, run: RunContext) -> None:
+        self.claim, self.run = claim, run
+        self.inputs: dict[str, ProbeInput] = {}
         self.lacks_wheel = False
         self._environment: Environment | None = None
 
-    def note(self, reading: Reading) -> None:
-        self.readings[reading.what] = reading
+    def note(self, reading: ProbeInput) -> None:
+        self.inputs[reading.what] = reading
 
     def require_needs(self) -> None:
         needs = self.claim.needs
         if unset := [name for name in needs.variables if not os.environ.get(name)]:
             raise Unavailable(f"needs {' and '.join(unset)}, which is not set")
-        if needs.network and self.world.offline:
+        if needs.network and self.run.offline:
             raise Unavailable("needs the network, and the run is offline")
 
     def release(self) -> Release:
-        release = self.world.release(self.claim.setup)
+        release = self.run.release(self.claim.setup)
         setup = self.claim.setup
         pinned = EXACT_PIN.fullmatch(setup.package or "") and not setup.existing
         keeps = None if pinned else USUAL_SHELF_DAYS
         self.note(
-            Reading("package", f"{release.name}=={release.version}", release.version, keeps=keeps)
+            ProbeInput(
+                "package", f"{release.name}=={release.version}", release.version, keeps=keeps
+            )
         )
         return release
 
@@ -68,7 +70,7 @@ class Subject:
     def metadata(self) -> str:
         release = self.release()
         if not self.claim.setup.existing:
-            return self.world.once(release, lambda: release.metadata(self.world.downloads))
+            return self.run.once(release, lambda: release.metadata(self.run.downloads))
         installed = self.environment().distribution(release.name)
         assert installed
         return installed.read_text("METADATA") or installed.read_text("PKG-INFO") or ""
@@ -78,7 +80,7 @@ class Subject:
             if self.claim.setup.package:
                 self.release()
             try:
-                self._environment = self.world.environment(self.claim.setup)
+                self._environment = self.run.environment(self.claim.setup)
             except NoWheel:
                 self.lacks_wheel = True
                 raise
@@ -89,36 +91,36 @@ class Subject:
         if not self.claim.setup.package:
             return []
         name, environment = self.release().name, self.environment()
-        return self.world.once(("modules", environment, name), lambda: environment.modules_of(name))
+        return self.run.once(("modules", environment, name), lambda: environment.modules_of(name))
 
     def commit(self, ref: str | None) -> tuple[Repository, str]:
         if not (name := self.claim.repo):
             raise Broken("the claim names no `repo`")
         what = f"ref {ref or 'HEAD'}"
-        ref = self.world.pinned.get(what, ref)
-        repository = self.world.repository(name, ref)
+        ref = self.run.pinned.get(what, ref)
+        repository = self.run.repository(name, ref)
         commit = repository.resolve(ref)
         keeps = (
             None if ref and len(ref) > 6 and commit.startswith(ref.lower()) else USUAL_SHELF_DAYS
         )
-        self.note(Reading(what, commit, private=repository.private, keeps=keeps))
+        self.note(ProbeInput(what, commit, private=repository.private, keeps=keeps))
         return repository, commit
 
     def inspect(self, question: Question) -> Reply:
         key = self._worker_key, question
         self.environment()
-        if key not in self.world.answers:
+        if key not in self.run.answers:
             self.prepare([question])
-        return self.world.answers[key]
+        return self.run.answers[key]
 
     def prepare(self, questions: Iterable[Question]) -> None:
         """Has one worker answer these questions, ahead of the probes that will ask them."""
         self.require_needs()
-        environment, answers = self.environment(), self.world.answers
+        environment, answers = self.environment(), self.run.answers
         keyed = {(self._worker_key, question): question for question in questions}
         if new := {key: question for key, question in keyed.items() if key not in answers}:
             allowance = self._allowance({})
-            replies = workers.inspect(self.world, environment, allowance, [*new.values()])
+            replies = workers.inspect(self.run, environment, allowance, [*new.values()])
             answers.update(zip(new, replies, strict=True))
 
     def serve(self, request: Request) -> Reply:
@@ -132,13 +134,13 @@ class Subject:
                 )
             scripts[path] = text
         environment = self.environment()
-        return workers.serve(self.world, environment, self._allowance(scripts), request)
+        return workers.serve(self.run, environment, self._allowance(scripts), request)
 
     def copies(self) -> dict[str, Path]:
         """What `needs.workspace` brings, by its place in the working directory."""
         originals: dict[str, Path] = {}
         for path in self.claim.needs.workspace:
-            brought = self.world.once(("brought", path), partial(bring, self.world.root, path))
+            brought = self.run.once(("brought", path), partial(bring, self.run.root, path))
             if brought.fingerprint != self.claim.brought.get(path):
                 raise Broken(f"{path} is not what it was; check out the commit that recorded it")
             originals |= brought.originals
@@ -156,7 +158,7 @@ class Subject:
         return RecordedEnvironment(
             platform=host,
             python=environment.version,
-            sandbox=self.world.sandbox.kind,
+            sandbox=self.run.sandbox.kind,
             packages=environment.pins,
             hash_seed=hash_seed,
         )
@@ -183,5 +185,5 @@ class Subject:
         )
 
     def _fetch(self, file: Download) -> Path:
-        downloads = self.world.downloads
-        return self.world.once(file, lambda: downloads.fetch(file.url, file.sha256))
+        downloads = self.run.downloads
+        return self.run.once(file, lambda: downloads.fetch(file.url, file.sha256))

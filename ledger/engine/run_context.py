@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 LARGE_ENVIRONMENT = 20 * 1024 * 1024
 
 
-class World:
+class RunContext:
     def __init__(
         self,
         root: Path,

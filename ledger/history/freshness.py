@@ -13,7 +13,7 @@ from ledger.model.values import Json, compact, fold, spelling
 
 def changed_readings(result: Result, evidence: Evidence) -> set[str]:
     then = evidence.read
-    return {r.what for r in result.readings if then.get(r.what) not in (None, r.fingerprint)}
+    return {r.what for r in result.inputs if then.get(r.what) not in (None, r.fingerprint)}
 
 
 def seen_otherwise(result: Result, evidence: Evidence) -> Iterator[tuple[Probe, str]]:
@@ -22,7 +22,7 @@ def seen_otherwise(result: Result, evidence: Evidence) -> Iterator[tuple[Probe, 
     Both must hold: a probe may see a new random value each time, and a file may change anywhere.
     """
     changed = changed_readings(result, evidence)
-    read = {reading.what for reading in result.readings}
+    read = {reading.what for reading in result.inputs}
     # A control's finding comes last, and has no probe here.
     findings = zip(result.claim.probes, evidence.probes, result.findings, strict=False)
     for probe, then, now in findings:

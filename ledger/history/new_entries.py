@@ -44,11 +44,11 @@ def environment_of(result: Result) -> RecordedEnvironment:
 
 
 def subject_fingerprint(result: Result) -> str:
-    return fingerprints.of_subject(reading.fingerprint for reading in result.readings)
+    return fingerprints.of_subject(reading.fingerprint for reading in result.inputs)
 
 
 def is_private(result: Result) -> bool:
-    return any(reading.private for reading in result.readings)
+    return any(reading.private for reading in result.inputs)
 
 
 def _blobs(result: Result, publishable: Claim, draft: Draft) -> dict[str, str]:
@@ -56,7 +56,7 @@ def _blobs(result: Result, publishable: Claim, draft: Draft) -> dict[str, str]:
         "outcome": str(result.outcome),
         "reason": result.reason,
         "probes": [finding.as_json() for finding in result.findings],
-        "read": {reading.what: reading.fingerprint for reading in result.readings},
+        "read": {reading.what: reading.fingerprint for reading in result.inputs},
     }
     blobs = {
         "definition": draft.blob(publishable.definition),
@@ -69,7 +69,7 @@ def _blobs(result: Result, publishable: Claim, draft: Draft) -> dict[str, str]:
 
 
 def _release_of(result: Result) -> str | None:
-    for reading in result.readings:
+    for reading in result.inputs:
         if reading.what == "package" and result.version:
             return reading.version
     return None

@@ -114,9 +114,9 @@ def of_rules(rules: Sequence[Record]) -> str:
     return digest(rules)
 
 
-def of_subject(readings: Iterable[str]) -> str:
+def of_subject(inputs: Iterable[str]) -> str:
     """All that a claim's probes read, from the fingerprint of each thing."""
-    return digest(sorted(readings))
+    return digest(sorted(inputs))
 
 
 def of_item(facts: Record) -> str:

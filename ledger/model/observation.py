@@ -108,7 +108,7 @@ Observation: TypeAlias = Seen | Passages | Presence | Undecided | Raised | Decid
 
 
 @dataclass(frozen=True)
-class Reading:
+class ProbeInput:
     """One outside thing that a probe read, with a fingerprint of the state it was in."""
 
     what: str
@@ -133,7 +133,7 @@ class Result:
     stage: str | None = None
     lacks_wheel: bool = False
     findings: tuple[Finding, ...] = ()
-    readings: tuple[Reading, ...] = ()
+    inputs: tuple[ProbeInput, ...] = ()
     environment: RecordedEnvironment = field(default_factory=RecordedEnvironment)
     # From its first probe, for `scan`. It is never recorded.
     lookup: Lookup | None = field(default=None, compare=False)

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from ledger.engine.claim_context import Subject
+from ledger.engine.claim_context import ClaimContext
 from ledger.model.complaints import Traceback, complaint, tracebacks
 from ledger.model.replies import Origin, Threw
 from ledger.model.values import clip
@@ -28,7 +28,7 @@ class Run:
     exit_code: int
     stdout: str
     stderr: str
-    subject: Subject
+    context: ClaimContext
 
     @property
     def name(self) -> str:
@@ -50,14 +50,14 @@ class Run:
 
     def is_own_program(self) -> bool:
         """One that the package installs, or one of its modules under `python -m`."""
-        if not self.subject.claim.setup.package:
+        if not self.context.claim.setup.package:
             return False
         program, *arguments = self.argv
-        environment = self.subject.environment()
+        environment = self.context.environment()
         if _PYTHON.fullmatch(os.path.basename(program)) and "-m" in arguments[:-1]:
             module = arguments[arguments.index("-m") + 1].replace(".", "/")
             return any(self._is_own(f"{folder}/{module}") for folder in environment.search_path)
-        installed = environment.distribution(self.subject.release().name)
+        installed = environment.distribution(self.context.release().name)
         files = (installed and installed.files) or ()
         return any(file.parts[0] == ".." and file.parts[-2:] == ("bin", program) for file in files)
 
@@ -67,7 +67,7 @@ class Run:
         if failed := _IMPORT_FAILURE.search(self.stderr.rstrip()):
             last = Traceback(failed[1], failed[2], raised[-1].frames if raised else [])
             return self._described(last, "import")
-        refused = None if self.subject.claim.needs.network else _REFUSED.search(self.stderr)
+        refused = None if self.context.claim.needs.network else _REFUSED.search(self.stderr)
         if failed := _SANDBOX_FAILURE.search(self.stderr) or refused:
             return self._described(Traceback("OSError", failed[0], []), "sandbox")
         for traceback in raised:
@@ -97,7 +97,7 @@ class Run:
         if not os.path.isabs(file):
             return False
         path = Path(file).resolve()
-        own = [module.resolve() for module in self.subject.modules()]
+        own = [module.resolve() for module in self.context.modules()]
         return any(path.is_relative_to(root) or path == root.with_suffix("") for root in own)
 
 

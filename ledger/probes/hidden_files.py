@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
 
-from ledger.engine.claim_context import Subject
+from ledger.engine.claim_context import ClaimContext
 from ledger.model.errors import Broken
 from ledger.probes.command_run import Run
 
@@ -22,7 +22,7 @@ def missed(run: Run) -> Iterator[str]:
     lines = "\n".join(filter(_NOT_FOUND.search, run.output.splitlines()))
     yield from (path for path in named(run) if path in lines)
     if run.exit_code:
-        yield from hidden(_paths_in(lines, run.subject), run.subject)
+        yield from hidden(_paths_in(lines, run.context), run.context)
 
 
 def named(run: Run) -> Iterator[str]:
@@ -31,13 +31,13 @@ def named(run: Run) -> Iterator[str]:
         if before == "-m" or _is_subcommand(argument, run):
             continue
         value = argument.partition("=")[2] if argument.startswith("-") else ""
-        yield from hidden([argument, value, *_paths_in(argument, run.subject)], run.subject)
+        yield from hidden([argument, value, *_paths_in(argument, run.context)], run.context)
 
 
-def hidden(paths: Iterable[str], subject: Subject) -> Iterator[str]:
-    root = subject.world.root
+def hidden(paths: Iterable[str], context: ClaimContext) -> Iterator[str]:
+    root = context.run.root
     for path in paths:
-        if os.path.exists(root / path) and not _is_shown(os.path.normpath(path), subject):
+        if os.path.exists(root / path) and not _is_shown(os.path.normpath(path), context):
             yield path
 
 
@@ -49,25 +49,25 @@ def refuse(paths: Iterable[str], what: str) -> None:
         raise Broken(f"{what} cannot see {path}, which the sandbox hides. {remedy}.")
 
 
-def _paths_in(text: str, subject: Subject) -> Iterator[str]:
+def _paths_in(text: str, context: ClaimContext) -> Iterator[str]:
     """Amid other text, a plain word that is also a folder's name is taken for a word."""
     for word in list(dict.fromkeys(_WORD.findall(text)))[:_MOST_WORDS]:
-        if "/" in word or os.path.isfile(subject.world.root / word):
+        if "/" in word or os.path.isfile(context.run.root / word):
             yield word
 
 
 def _is_subcommand(argument: str, run: Run) -> bool:
     """As in `tool build`, run from a workspace that happens to have a folder of that name."""
-    if not argument.isalpha() or not os.path.isdir(run.subject.world.root / argument):
+    if not argument.isalpha() or not os.path.isdir(run.context.run.root / argument):
         return False
     is_mentioned = argument in run.output or _NOT_FOUND.search(run.output)
     return not is_mentioned and run.is_own_program()
 
 
-def _is_shown(path: str, subject: Subject) -> bool:
+def _is_shown(path: str, context: ClaimContext) -> bool:
     if not os.path.isabs(path):
-        given = [*subject.claim.scripts, *subject.copies()]
+        given = [*context.claim.scripts, *context.copies()]
         return path in (".", "..") or any(f"{name}/".startswith(f"{path}/") for name in given)
-    if subject.world.sandbox.kind == "process" or not Path(path).is_relative_to(subject.world.root):
+    if context.run.sandbox.kind == "process" or not Path(path).is_relative_to(context.run.root):
         return True
-    return any(map(Path(path).is_relative_to, subject.environment().readable))
+    return any(map(Path(path).is_relative_to, context.environment().readable))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from ledger.engine.claim_context import Subject
+from ledger.engine.claim_context import ClaimContext
 from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Observation
 from ledger.model.outcome import Basis
@@ -18,7 +18,7 @@ class Kind:
     name: str
     basis: Basis
     target: Shape
-    observe: Callable[[Probe, Subject], Observation]
+    observe: Callable[[Probe, ClaimContext], Observation]
     # Python that shows the same with no help from us, given the claim and what was read.
     reproduce: Callable[[Probe, Claim, Inputs], str]
     # Its own keys and the matchers that make sense for it.

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import IO, TYPE_CHECKING, Any
 
-from ledger.engine.claim_context import Subject
+from ledger.engine.claim_context import ClaimContext
 from ledger.model.errors import Broken
-from ledger.model.observation import USUAL_SHELF_DAYS, Reading
+from ledger.model.observation import USUAL_SHELF_DAYS, ProbeInput
 
 if TYPE_CHECKING:
     from email.message import Message
@@ -34,7 +34,7 @@ class _Hashing(io.RawIOBase):
 
 
 @contextmanager
-def open_location(subject: Subject, location: str) -> Iterator["io.BufferedReader[Any]"]:
+def open_location(context: ClaimContext, location: str) -> Iterator["io.BufferedReader[Any]"]:
     """Streams the file, and notes its hash in the subject's readings."""
     scheme, _, path = location.partition(":")
     version = None
@@ -42,18 +42,18 @@ def open_location(subject: Subject, location: str) -> Iterator["io.BufferedReade
         if scheme == "sdist":
             from ledger.system.archives import open_member
 
-            release = subject.release()
+            release = context.release()
             if not release.files:
-                release = subject.world.index.release(f"{release.name}=={release.version}")
-            archive = release.sdist(subject.world.downloads)
+                release = context.run.index.release(f"{release.name}=={release.version}")
+            archive = release.sdist(context.run.downloads)
             source = stack.enter_context(open_member(archive, path, f"the sdist of {release}"))
         elif scheme == "git":
-            repository, commit = subject.commit(subject.claim.ref)
+            repository, commit = context.commit(context.claim.ref)
             source = stack.enter_context(repository.open(commit, path))
             version = repository.last_change(commit, path)[:8]
         else:
             try:
-                source = stack.enter_context((subject.world.root / location).open("rb"))
+                source = stack.enter_context((context.run.root / location).open("rb"))
             except OSError as error:
                 raise Broken(f"cannot read {location}: {error.strerror}") from error
         hashing = _Hashing(source)
@@ -66,11 +66,11 @@ def open_location(subject: Subject, location: str) -> Iterator["io.BufferedReade
             pass
     # A file of a release or a commit keeps as long as that does.
     keeps = None if scheme in ("sdist", "git") else USUAL_SHELF_DAYS
-    subject.note(Reading(location, hashing.hash.hexdigest(), version, keeps=keeps))
+    context.note(ProbeInput(location, hashing.hash.hexdigest(), version, keeps=keeps))
 
 
-def headers(subject: Subject) -> "Message":
+def headers(context: ClaimContext) -> "Message":
     """The release's core metadata."""
     from email.parser import HeaderParser
 
-    return HeaderParser().parsestr(subject.metadata().replace("\r\n", "\n"))
+    return HeaderParser().parsestr(context.metadata().replace("\r\n", "\n"))

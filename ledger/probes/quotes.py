@@ -1,6 +1,6 @@
 """Whether the words that a claim quotes still stand where it says."""
 
-from ledger.engine.claim_context import Subject
+from ledger.engine.claim_context import ClaimContext
 from ledger.judge.searching import plain_words
 from ledger.model.claim import Claim, Probe
 from ledger.model.replies import Absent, DocstringFound
@@ -18,24 +18,24 @@ def quote_probe(claim: Claim) -> Probe | None:
     return None
 
 
-def is_quoted(subject: Subject) -> bool | None:
+def is_quoted(context: ClaimContext) -> bool | None:
     """None when there is no quote to check, or its place cannot be read."""
-    if not (probe := quote_probe(subject.claim)):
+    if not (probe := quote_probe(context.claim)):
         return None
     try:
-        texts = _texts(probe, subject)
+        texts = _texts(probe, context)
     except Exception:  # Whatever it was, a quote never alters or costs the verdict.
         return None
-    quote = plain_words(subject.claim.source["quote"])
+    quote = plain_words(context.claim.source["quote"])
     return None if texts is None else any(quote in plain_words(text) for text in texts)
 
 
-def _texts(probe: Probe, subject: Subject) -> list[str] | None:
+def _texts(probe: Probe, context: ClaimContext) -> list[str] | None:
     if probe.kind == "readme":
         # People copy from the page or from its source, and both are the vendor's words.
-        text, declared = readme.source(probe.target, subject)
-        return [text, readme.render(text, declared, subject).text]
-    reply = subject.inspect(docstring.question(probe))
+        text, declared = readme.source(probe.target, context)
+        return [text, readme.render(text, declared, context).text]
+    reply = context.inspect(docstring.question(probe))
     if isinstance(reply, DocstringFound):
         return [reply.text]
     return [] if isinstance(reply, Absent) else None

@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from ledger.engine.claim_context import Subject
+from ledger.engine.claim_context import ClaimContext
 from ledger.judge.excerpts import LONGEST_TEXT
 from ledger.model.concealing import OwnRecord
 from ledger.model.errors import Broken, Unavailable
@@ -14,17 +14,17 @@ from ledger.model.replies import Absent, Failed, NoModule, Reply, Threw, Unreada
 from ledger.model.values import clip, fold
 
 
-def absence(reply: Reply, subject: Subject) -> Observation:
+def absence(reply: Reply, context: ClaimContext) -> Observation:
     """A Presence only where the name is certainly not there."""
     match reply:
         case Absent():
-            return _absent(reply, subject)
+            return _absent(reply, context)
         case NoModule():
-            return _no_module(reply.name, subject)
+            return _no_module(reply.name, context)
         case Unsure():
             return Undecided(reply.reason)
         case Threw():
-            return raised(reply, subject, reply.module or "it")
+            return raised(reply, context, reply.module or "it")
     raise breakage(reply)
 
 
@@ -35,47 +35,47 @@ def breakage(reply: Reply) -> Broken:
     return Broken(f"the probe gave a reply to some other request ({type(reply).__name__})")
 
 
-def unobserved(reply: Reply, subject: Subject) -> Observation:
+def unobserved(reply: Reply, context: ClaimContext) -> Observation:
     """For every kind but `attribute`, a target that is not there leaves nothing to judge."""
-    observation = absence(reply, subject)
+    observation = absence(reply, context)
     return Undecided(observation.reason) if isinstance(observation, Presence) else observation
 
 
-def _absent(reply: Absent, subject: Subject) -> Presence:
+def _absent(reply: Absent, context: ClaimContext) -> Presence:
     similar = f" (similar: {', '.join(reply.similar)})" if reply.similar else ""
-    holder = "" if reply.holder == subject.claim.package_name else f": {reply.holder}"
-    reason = f"{subject.title}{holder} has no attribute {reply.name}{similar}"
+    holder = "" if reply.holder == context.claim.package_name else f": {reply.holder}"
+    reason = f"{context.title}{holder} has no attribute {reply.name}{similar}"
     lookup = Lookup(reply.holder_type, missing=f"{reply.holder}.{reply.name}")
     return Presence(False, reason, lookup=lookup)
 
 
-def _no_module(name: str, subject: Subject) -> Observation:
-    if not subject.claim.setup.package or subject.claim.setup.existing:
+def _no_module(name: str, context: ClaimContext) -> Observation:
+    if not context.claim.setup.package or context.claim.setup.existing:
         return Undecided(f"there is no module {name} in the environment")
-    shipped = sorted({path.name.split(".")[0] for path in subject.modules()})
-    if not shipped and not subject.environment().has_path_hooks(subject.release().name):
-        return Presence(False, f"{subject.title} ships no module at all")
+    shipped = sorted({path.name.split(".")[0] for path in context.modules()})
+    if not shipped and not context.environment().has_path_hooks(context.release().name):
+        return Presence(False, f"{context.title} ships no module at all")
     others = f"; it ships {', '.join(shipped[:8])}" if shipped else ""
-    return Undecided(f"{subject.title} has no module {name}{others}")
+    return Undecided(f"{context.title} has no module {name}{others}")
 
 
-def raised(reply: Threw, subject: Subject, what: str, *, in_script: bool = False) -> Raised:
+def raised(reply: Threw, context: ClaimContext, what: str, *, in_script: bool = False) -> Raised:
     name = reply.classes[0].rpartition(".")[2]
     # An import error ends with the file's whole path, which its traceback has too.
     message = clip(fold(re.sub(r" \(/\S+\.(py|so)\)$", "", reply.message)), 400)
     error = f"{name}: {message}" if message else name
     if reply.loading and not in_script:
         module = f" ({what})" if "." in what else ""
-        reason = f"{subject.title} does not import{module}: {error}"
+        reason = f"{context.title} does not import{module}: {error}"
     else:
         reason = f"{what} raised {error}"
-    origin = _origin(reply, subject)
+    origin = _origin(reply, context)
     return Raised(
         reason=reason if reason.endswith((".", "…", "?", "!")) else f"{reason}.",
         classes=(*reply.classes, *reply.known_as),
         origin=origin,
         while_loading=reply.loading,
-        hint=_hint(origin, name, reply.loading or reply.origin == "import", subject),
+        hint=_hint(origin, name, reply.loading or reply.origin == "import", context),
         in_script=in_script,
         message=reply.message,
         is_cut=reply.is_cut,
@@ -87,30 +87,30 @@ def raised(reply: Threw, subject: Subject, what: str, *, in_script: bool = False
     )
 
 
-def raised_in_script(reply: Threw, subject: Subject, what: str) -> Raised:
+def raised_in_script(reply: Threw, context: ClaimContext, what: str) -> Raised:
     if "unittest.case.SkipTest" in reply.classes:
         raise Unavailable(reply.message or f"{what} skipped itself")
-    return raised(reply, subject, what, in_script=True)
+    return raised(reply, context, what, in_script=True)
 
 
-def _origin(reply: Threw, subject: Subject) -> str:
-    if any(os.path.lexists(subject.world.root / path) for path in reply.missing_files):
+def _origin(reply: Threw, context: ClaimContext) -> str:
+    if any(os.path.lexists(context.run.root / path) for path in reply.missing_files):
         return "sandbox"
-    if reply.origin == "import" and _is_own_import(reply, subject):
+    if reply.origin == "import" and _is_own_import(reply, context):
         return "own-import"
     return reply.origin
 
 
-def _is_own_import(reply: Threw, subject: Subject) -> bool:
+def _is_own_import(reply: Threw, context: ClaimContext) -> bool:
     # An environment that we did not build may lack what the package declares.
-    if subject.claim.setup.existing and "builtins.ModuleNotFoundError" in reply.classes:
+    if context.claim.setup.existing and "builtins.ModuleNotFoundError" in reply.classes:
         return False
-    files, own = reply.files_at_fault, subject.modules()
+    files, own = reply.files_at_fault, context.modules()
     return bool(files) and all(any(map(Path(file).is_relative_to, own)) for file in files)
 
 
-def _hint(origin: str, name: str, at_import: bool, subject: Subject) -> str:
-    claim = subject.claim
+def _hint(origin: str, name: str, at_import: bool, context: ClaimContext) -> str:
+    claim = context.claim
     if origin in ("sandbox", "network"):
         if claim.needs.network and name != "FileNotFoundError":
             return "That came from the network or the sandbox, not from the subject."
@@ -121,7 +121,7 @@ def _hint(origin: str, name: str, at_import: bool, subject: Subject) -> str:
         return f"That came from the script; mend it, or add `fails_on: {name}` if it refutes."
     setup, hints = claim.setup, []
     may_drift = setup.package and not setup.existing and setup.as_of != "release"
-    if may_drift and len(subject.environment().pins) > 1:
+    if may_drift and len(context.environment().pins) > 1:
         hints.append("A dependency may have moved on; try `dependencies_as_of: release`.")
     elif origin == "dependency":
         hints.append("That came from a dependency; name it in `fails_on` if it refutes the claim.")

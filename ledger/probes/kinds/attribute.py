@@ -1,6 +1,6 @@
 """`attribute`: whether a name can be imported or reached, and its value."""
 
-from ledger.engine.claim_context import Subject
+from ledger.engine.claim_context import ClaimContext
 from ledger.model.claim import Claim, Probe
 from ledger.model.lookup import Lookup
 from ledger.model.observation import Observation, Presence, Seen, Undecided
@@ -18,11 +18,11 @@ def question(probe: Probe) -> AttributeQuestion:
     return AttributeQuestion(probe.target, probe.matchers.judges_value, wanted)
 
 
-def observe(probe: Probe, subject: Subject) -> Observation:
-    reply = subject.inspect(question(probe))
+def observe(probe: Probe, context: ClaimContext) -> Observation:
+    reply = context.inspect(question(probe))
     if not isinstance(reply, AttributeFound):
-        return replies.absence(reply, subject)
-    found, lookup = f"{subject.title} has {probe.target}", Lookup(reply.type)
+        return replies.absence(reply, context)
+    found, lookup = f"{context.title} has {probe.target}", Lookup(reply.type)
     if reply.value:
         value = reply.value.decoded()
         return Presence(True, f"{found} = {brief(value)}", Seen(probe.target, value), lookup)

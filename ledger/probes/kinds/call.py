@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from msgspec import Struct
 
-from ledger.engine.claim_context import Subject
+from ledger.engine.claim_context import ClaimContext
 from ledger.judge.excerpts import LONGEST_TEXT
 from ledger.model.claim import Claim, Probe
 from ledger.model.concealing import OwnRecord
@@ -44,7 +44,9 @@ def spelled(function: str, probe: Probe) -> str:
     return f"{function}({', '.join([*map(repr, args), *named])})"
 
 
-def request(probe: Probe, subject: Subject, target: str, script: str | None = None) -> CallRequest:
+def request(
+    probe: Probe, context: ClaimContext, target: str, script: str | None = None
+) -> CallRequest:
     matchers = probe.matchers
     return CallRequest(
         target=target,
@@ -53,7 +55,7 @@ def request(probe: Probe, subject: Subject, target: str, script: str | None = No
         exceptions=[*matchers.raises, *matchers.fails_on, *matchers.warns],
         warnings=_warnings_to_watch(probe),
         attributes=options.attributes_wanted(probe.matchers),
-        own=[str(path) for path in subject.modules()],
+        own=[str(path) for path in context.modules()],
     )
 
 
@@ -90,14 +92,14 @@ def shown_call(function: str, probe: Probe) -> str:
     return f"show(lambda: {spelled(function, probe)})"
 
 
-def observe(probe: Probe, subject: Subject) -> Observation:
-    reply = subject.serve(request(probe, subject, probe.target))
+def observe(probe: Probe, context: ClaimContext) -> Observation:
+    reply = context.serve(request(probe, context, probe.target))
     call = clip(spelled(probe.target, probe), 120)
     if isinstance(reply, Threw):
-        raised = replies.raised(reply, subject, probe.target if reply.loading else call)
+        raised = replies.raised(reply, context, probe.target if reply.loading else call)
         return with_warnings(raised, reply, call)
     if not isinstance(reply, Returned | Unreadable):
-        return replies.unobserved(reply, subject)
+        return replies.unobserved(reply, context)
     value = reply.value.decoded() if isinstance(reply, Returned) else "<no JSON form>"
     needs_value = probe.matchers.judges_value or bool(probe.matchers.raises)
     if not needs_value and not probe.matchers.warns:

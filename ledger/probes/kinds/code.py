@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from ledger.engine.claim_context import Subject
+from ledger.engine.claim_context import ClaimContext
 from ledger.judge.excerpts import lines_sought
 from ledger.model.claim import Claim, Probe
 from ledger.model.concealing import OwnRecord
@@ -20,12 +20,12 @@ from ledger.system.text import NotText, decode_script
 MOST_HITS = 20
 
 
-def observe(probe: Probe, subject: Subject) -> Observation:
-    environment = subject.environment()
+def observe(probe: Probe, context: ClaimContext) -> Observation:
+    environment = context.environment()
     with environment.in_use():
         sources = dict(_sources(probe.target, environment.search_path))
     if not sources:
-        return Undecided(f"{subject.title} has no Python source for a module {probe.target}")
+        return Undecided(f"{context.title} has no Python source for a module {probe.target}")
     found = (
         OwnRecord(file=name, line=number, text=line)
         for name, text in sources.items()
@@ -37,7 +37,7 @@ def observe(probe: Probe, subject: Subject) -> Observation:
     # The stubs of a compiled module can show that words are there, but not that they are missing.
     if not hits and all(name.endswith(".pyi") for name in sources):
         return Undecided(
-            f"{subject.title} has only type stubs for {probe.target}, and the words are not in "
+            f"{context.title} has only type stubs for {probe.target}, and the words are not in "
             "them; a `file` probe judges the stubs alone"
         )
     return Seen(

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from ledger.engine.claim_context import Subject
+from ledger.engine.claim_context import ClaimContext
 from ledger.judge.verdicts import judge
 from ledger.model.claim import Claim, Probe
 from ledger.model.concealing import OwnRecord
@@ -32,13 +32,13 @@ _NOT_STARTED = re.compile(
 _MEANT_TO_FAIL = "If it is meant to fail, judge `path: exit_code`."
 
 
-def observe(probe: Probe, subject: Subject) -> Observation:
-    reply = subject.serve(CommandRequest(probe.target))
+def observe(probe: Probe, context: ClaimContext) -> Observation:
+    reply = context.serve(CommandRequest(probe.target))
     if not isinstance(reply, Exited):
         if "/" in probe.target[0]:
-            hidden_files.refuse(hidden_files.hidden(probe.target[:1], subject), "the probe")
+            hidden_files.refuse(hidden_files.hidden(probe.target[:1], context), "the probe")
         raise replies.breakage(reply)
-    run = Run(probe.target, reply.exit_code, reply.stdout, reply.stderr, subject)
+    run = Run(probe.target, reply.exit_code, reply.stdout, reply.stderr, context)
     hidden_files.refuse(hidden_files.missed(run), run.name)
     observation = _shown(run, probe)
     if run.exit_code:
@@ -85,9 +85,9 @@ def _after_failure(run: Run, probe: Probe, observation: Observation) -> Observat
         raise Broken(f"{run.name} could not start a program: {clip(refusal[0])}")
     hidden_files.refuse(hidden_files.named(run), run.name)
     if breakage := run.breakage():
-        return replies.raised(breakage, run.subject, run.name)
+        return replies.raised(breakage, run.context, run.name)
     ending = run.ending.removesuffix(".")
-    if run.subject.claim.needs.network:
+    if run.context.claim.needs.network:
         if not _looks_at_exit_code(probe):
             raise Broken(f"{ending}. The network or a service may be down. {_MEANT_TO_FAIL}")
     elif _names_an_address(run) and not run.is_the_packages_doing():
@@ -99,7 +99,7 @@ def _after_failure(run: Run, probe: Probe, observation: Observation) -> Observat
             return replace(observation, remark=f" ({ending.replace(run.name, 'it', 1)})")
         return observation
     if probe.matchers.fails_on and (exception := run.exception()):
-        raised = replies.raised(exception, run.subject, run.name)
+        raised = replies.raised(exception, run.context, run.name)
         if _outcome(raised, probe) is Outcome.FAIL:
             return raised
     raise Broken(

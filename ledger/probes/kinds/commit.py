@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from msgspec import Struct, field
 
-from ledger.engine.claim_context import Subject
+from ledger.engine.claim_context import ClaimContext
 from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Observation, Presence, Undecided
 from ledger.model.outcome import Basis
@@ -20,9 +20,9 @@ class CommitOptions(Struct):
     ref: str | None = field(default=None, name="in")
 
 
-def observe(probe: Probe, subject: Subject) -> Observation:
-    ref = options.own(probe, CommitOptions).ref or subject.claim.ref
-    repository, tip = subject.commit(ref)
+def observe(probe: Probe, context: ClaimContext) -> Observation:
+    ref = options.own(probe, CommitOptions).ref or context.claim.ref
+    repository, tip = context.commit(ref)
     if not (commit := repository.find(probe.target)):
         if repository.shallow:
             raise repository.too_shallow()
@@ -30,7 +30,7 @@ def observe(probe: Probe, subject: Subject) -> Observation:
     where = f"{ref or 'the default branch'} of {repository.name}"
     if repository.contains(tip, commit):
         # What a branch contains, it goes on containing.
-        subject.note(replace(subject.readings[f"ref {ref or 'HEAD'}"], keeps=None))
+        context.note(replace(context.inputs[f"ref {ref or 'HEAD'}"], keeps=None))
         return Presence(True, f"{where} contains {commit[:8]}")
     if backport := likely_backport(repository, tip, commit):
         return Undecided(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from ledger.engine.claim_context import Subject
+from ledger.engine.claim_context import ClaimContext
 from ledger.model.claim import Claim, Probe
 from ledger.model.errors import Broken
 from ledger.model.observation import Observation, Undecided
@@ -31,16 +31,16 @@ elif len(gaps) > 1:
     print("p", scipy.stats.permutation_test([gaps], sum, permutation_type="samples").pvalue)"""
 
 
-def observe(probe: Probe, subject: Subject) -> Observation:
+def observe(probe: Probe, context: ClaimContext) -> Observation:
     from ledger.judge.comparisons import compare
     from ledger.readers.rows.reading import Unusable
 
     # Before a row is read, so that no figure of an unfair comparison exists to be quoted.
-    if unfair := _unfairness(probe, subject.claim):
+    if unfair := _unfairness(probe, context.claim):
         return Undecided(unfair)
     comparison = probe.comparison
     try:
-        return compare(_read(comparison.a, subject), _read(comparison.b, subject), comparison.rule)
+        return compare(_read(comparison.a, context), _read(comparison.b, context), comparison.rule)
     except Unusable as problem:
         return Undecided(f"the sides cannot be compared: {problem}")
 
@@ -52,7 +52,7 @@ def _unfairness(probe: Probe, claim: Claim) -> str | None:
     return unfairness(a, b, probe.comparison.rule)
 
 
-def _read(side: Side, subject: Subject) -> "ScoredSide":
+def _read(side: Side, context: ClaimContext) -> "ScoredSide":
     from ledger.judge import metrics
     from ledger.judge.comparisons import ScoredSide
     from ledger.judge.paths import picker
@@ -64,7 +64,7 @@ def _read(side: Side, subject: Subject) -> "ScoredSide":
     places: dict[str, str] = {}
     values, passed_over = [], PassedOver()
     try:
-        with open_location(subject, name) as stream:
+        with open_location(context, name) as stream:
             rows = read_rows(stream, name, side.rows, passed_over)
             for place, row in islice(rows, MOST_ROWS + 1):
                 key = value_at(place, take_key, row)

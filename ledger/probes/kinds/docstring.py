@@ -1,6 +1,6 @@
 """`docstring`: the text that `help()` would show."""
 
-from ledger.engine.claim_context import Subject
+from ledger.engine.claim_context import ClaimContext
 from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Observation, Seen
 from ledger.model.outcome import Basis
@@ -15,10 +15,10 @@ def question(probe: Probe) -> DocstringQuestion:
     return DocstringQuestion(probe.target)
 
 
-def observe(probe: Probe, subject: Subject) -> Observation:
-    reply = subject.inspect(question(probe))
+def observe(probe: Probe, context: ClaimContext) -> Observation:
+    reply = context.inspect(question(probe))
     if not isinstance(reply, DocstringFound):
-        return replies.unobserved(reply, subject)
+        return replies.unobserved(reply, context)
     return Seen(f"the docstring of {probe.target}", reply.text)
 
 

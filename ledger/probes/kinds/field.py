@@ -1,6 +1,6 @@
 """`field`: whether a dataclass, a model or the like declares a field."""
 
-from ledger.engine.claim_context import Subject
+from ledger.engine.claim_context import ClaimContext
 from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Observation, Presence, Undecided
 from ledger.model.outcome import Basis
@@ -17,11 +17,11 @@ def question(probe: Probe) -> FieldQuestion:
     return FieldQuestion(probe.target, options.own(probe, options.MemberOptions).name)
 
 
-def observe(probe: Probe, subject: Subject) -> Observation:
+def observe(probe: Probe, context: ClaimContext) -> Observation:
     asked = question(probe)
-    reply = subject.inspect(asked)
+    reply = context.inspect(asked)
     if not isinstance(reply, FieldsFound):
-        return replies.unobserved(reply, subject)
+        return replies.unobserved(reply, context)
     target, name = asked.target, asked.name
     if name in reply.names:
         return Presence(True, f"{target} declares the field {name}")

@@ -7,11 +7,11 @@ from fnmatch import fnmatchcase
 from ledger.ecosystems.python import wheels
 from ledger.ecosystems.python.releases import ReleaseFile
 from ledger.ecosystems.python.wheels import InstalledFile
-from ledger.engine.claim_context import Subject
+from ledger.engine.claim_context import ClaimContext
 from ledger.judge.verdicts import judge
 from ledger.model.claim import Claim, Probe
 from ledger.model.errors import Broken, NoWheel
-from ledger.model.observation import Observation, Passages, Presence, Reading, Seen, Undecided
+from ledger.model.observation import Observation, Passages, Presence, ProbeInput, Seen, Undecided
 from ledger.model.outcome import Basis, Outcome
 from ledger.model.shapes import Text
 from ledger.model.values import count, did_you_mean
@@ -23,37 +23,37 @@ from ledger.system.text import NotText, decode, decode_script
 MOST_TEXT = 32 * 1024 * 1024
 
 
-def observe(probe: Probe, subject: Subject) -> Observation:
-    candidates = _wheels_of(subject)
+def observe(probe: Probe, context: ClaimContext) -> Observation:
+    candidates = _wheels_of(context)
     read = wheels.affordable(candidates)
     # The first wheel to give each outcome, and what was seen in it.
     firsts: dict[Outcome, tuple[str, Observation]] = {}
-    title = subject.title
+    title = context.title
     if len(read) < len(candidates):
         title += f" (in {len(read)} of its {len(candidates)} wheels, one for each system)"
     for wheel in read:
-        path = subject.world.downloads.fetch(wheel.url, wheel.sha256)
+        path = context.run.downloads.fetch(wheel.url, wheel.sha256)
         with wheels.open_wheel(path, wheel.name) as archive:
             seen = _look_in(archive, probe, title)
         firsts.setdefault(judge(seen, probe.matchers).outcome, (wheel.name, seen))
     cited = " ".join(name for name, _ in firsts.values())
-    subject.note(Reading(f"wheels for {probe.target}", cited, keeps=None))
+    context.note(ProbeInput(f"wheels for {probe.target}", cited, keeps=None))
     if len(firsts) > 1:
         sides = " but ".join(f"{outcome} in {name}" for outcome, (name, _) in firsts.items())
-        return Undecided(f"the wheels of {subject.title} differ on {probe.target}: {sides}")
+        return Undecided(f"the wheels of {context.title} differ on {probe.target}: {sides}")
     ((_, seen),) = firsts.values()
     if len(read) < len(candidates) and isinstance(seen, Presence) and not seen.exists:
         return Undecided(f"{seen.reason} The rest are too large to read; `python` narrows them.")
     return seen
 
 
-def _wheels_of(subject: Subject) -> list[ReleaseFile]:
-    release, python = subject.release(), subject.claim.setup.python
+def _wheels_of(context: ClaimContext) -> list[ReleaseFile]:
+    release, python = context.release(), context.claim.setup.python
     if not release.files:
-        release = subject.world.index.release(f"{release.name}=={release.version}")
+        release = context.run.index.release(f"{release.name}=={release.version}")
     if found := wheels.for_python(release.wheels, python):
         return found
-    subject.lacks_wheel = True
+    context.lacks_wheel = True
     raise NoWheel(
         f"{release} has no wheel for Python {python or 3}, so what it installs is unknown; "
         "`readme: sdist:PATH` reads a file of its source"

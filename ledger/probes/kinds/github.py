@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ledger.engine.claim_context import Subject
+from ledger.engine.claim_context import ClaimContext
 from ledger.model import fingerprints
 from ledger.model.claim import Claim, Probe
 from ledger.model.forge import refuse_elsewhere
-from ledger.model.observation import USUAL_SHELF_DAYS, Observation, Reading, Seen
+from ledger.model.observation import USUAL_SHELF_DAYS, Observation, ProbeInput, Seen
 from ledger.model.outcome import Basis
 from ledger.model.refs import parse_ref
 from ledger.model.shapes import Choice, Text
@@ -23,25 +23,27 @@ _SHELF_DAYS = {"open": 7, "closed": USUAL_SHELF_DAYS, "merged": None}
 _STATES = {"pull_request": ("open", "merged", "closed"), "issue": ("open", "closed")}
 
 
-def observe_pull_request(probe: Probe, subject: Subject) -> Observation:
+def observe_pull_request(probe: Probe, context: ClaimContext) -> Observation:
     needs_closer = "closed_by" in repr(probe.matchers)
-    item = _github(subject).pull_request(probe.target, needs_closer=needs_closer)
-    return _seen(probe.target, item, subject)
+    item = _github(context).pull_request(probe.target, needs_closer=needs_closer)
+    return _seen(probe.target, item, context)
 
 
-def observe_issue(probe: Probe, subject: Subject) -> Observation:
-    return _seen(probe.target, _github(subject).issue(probe.target), subject)
+def observe_issue(probe: Probe, context: ClaimContext) -> Observation:
+    return _seen(probe.target, _github(context).issue(probe.target), context)
 
 
-def _github(subject: Subject) -> "GitHub":
-    for address in subject.claim.addresses:
+def _github(context: ClaimContext) -> "GitHub":
+    for address in context.claim.addresses:
         refuse_elsewhere(address)
-    return subject.world.github
+    return context.run.github
 
 
-def _seen(ref: str, item: "Item", subject: Subject) -> Seen:
+def _seen(ref: str, item: "Item", context: ClaimContext) -> Seen:
     keeps = _SHELF_DAYS[item.facts["state"]]
-    subject.note(Reading(ref, fingerprints.of_item(item.facts), private=item.private, keeps=keeps))
+    context.note(
+        ProbeInput(ref, fingerprints.of_item(item.facts), private=item.private, keeps=keeps)
+    )
     if item.moved_to:
         return Seen(ref, item.facts, {"moved_to": item.moved_to}, f" (now {item.moved_to})")
     return Seen(ref, item.facts)

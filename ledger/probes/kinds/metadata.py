@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ledger.engine.claim_context import Subject
+from ledger.engine.claim_context import ClaimContext
 from ledger.judge.verdicts import judge
 from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Decided, Observation, Passages, Presence, Seen, Undecided
@@ -37,15 +37,15 @@ _ALSO_KNOWN_AS = {"license": "License-Expression", "license-expression": "Licens
 _COMPLETE = ("requires-dist", "provides-extra", "requires-python")
 
 
-def observe(probe: Probe, subject: Subject) -> Observation:
+def observe(probe: Probe, context: ClaimContext) -> Observation:
     from ledger.judge.headers import MEANINGS
 
-    found, name = headers(subject), probe.target.replace("_", "-").lower()
+    found, name = headers(context), probe.target.replace("_", "-").lower()
     values = [str(value) for value in found.get_all(name, [])]
-    label = f"{probe.target} of {subject.title}"
+    label = f"{probe.target} of {context.title}"
     if name == "description" and not values and (body := str(found.get_payload()).strip()):
         values = [body]
-    if not values and (doubt := _doubt_about_absence(name, found, probe, subject)):
+    if not values and (doubt := _doubt_about_absence(name, found, probe, context)):
         return Undecided(f"there is no {label}{doubt}")
     matchers = probe.matchers
     is_list = len(values) > 1 or name in _REPEATABLE
@@ -59,20 +59,20 @@ def observe(probe: Probe, subject: Subject) -> Observation:
     return Decided(_judge(name, label, values, probe), seen.value)
 
 
-def _doubt_about_absence(name: str, found: "Message", probe: Probe, subject: Subject) -> str:
+def _doubt_about_absence(name: str, found: "Message", probe: Probe, context: ClaimContext) -> str:
     """Why a header that is not there cannot be taken for an empty one."""
     if name not in _STANDARD:
         return f", nor is that a standard header.{did_you_mean(name, [*_STANDARD, *found.keys()])}"
     other = _ALSO_KNOWN_AS.get(name)
     if other and other in found and probe.matchers.judges_value:
         return f", but there is a {other}. Look at that."
-    if name in ("requires-dist", "provides-extra") and _is_left_to_the_build(name, found, subject):
+    if name in ("requires-dist", "provides-extra") and _is_left_to_the_build(name, found, context):
         return ", but it has no wheel, and building it may add one"
     return ""
 
 
-def _is_left_to_the_build(name: str, found: "Message", subject: Subject) -> bool:
-    if subject.claim.setup.existing or subject.release().wheels:
+def _is_left_to_the_build(name: str, found: "Message", context: ClaimContext) -> bool:
+    if context.claim.setup.existing or context.release().wheels:
         return False
     # Before version 2.2, an sdist's metadata promised nothing about its wheel's.
     is_old = found.get("Metadata-Version", "1.0") in ("1.0", "1.1", "1.2", "2.0", "2.1")

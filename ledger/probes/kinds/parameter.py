@@ -1,6 +1,6 @@
 """`parameter`: whether a function declares a parameter, and its default."""
 
-from ledger.engine.claim_context import Subject
+from ledger.engine.claim_context import ClaimContext
 from ledger.model.claim import Claim, Probe
 from ledger.model.lookup import Lookup
 from ledger.model.observation import Observation, Presence, Seen, Undecided
@@ -20,11 +20,11 @@ def question(probe: Probe) -> ParameterQuestion:
     return ParameterQuestion(probe.target, name, probe.matchers.judges_value, wanted)
 
 
-def observe(probe: Probe, subject: Subject) -> Observation:
+def observe(probe: Probe, context: ClaimContext) -> Observation:
     asked = question(probe)
-    reply = subject.inspect(asked)
+    reply = context.inspect(asked)
     if not isinstance(reply, ParametersFound):
-        return replies.unobserved(reply, subject)
+        return replies.unobserved(reply, context)
     target, name, lookup = asked.target, asked.name, Lookup(disguised=reply.disguised)
     if not reply.declared:
         reason = f"{target}({clip(', '.join(reply.names), 200)}) does not declare {name}"

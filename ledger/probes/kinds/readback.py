@@ -5,7 +5,7 @@ import random
 from msgspec import UNSET
 from msgspec.structs import asdict
 
-from ledger.engine.claim_context import Subject
+from ledger.engine.claim_context import ClaimContext
 from ledger.model.claim import Claim, Probe
 from ledger.model.concealing import OwnRecord
 from ledger.model.errors import Broken
@@ -41,13 +41,13 @@ def new_sentinel(chance: random.Random) -> Sentinel:
     return Sentinel(key=records[3][0], text=texts[3], query=query, code=code, records=records)
 
 
-def observe(probe: Probe, subject: Subject) -> Observation:
+def observe(probe: Probe, context: ClaimContext) -> Observation:
     sentinel = new_sentinel(random.SystemRandom())
-    own = [str(path) for path in subject.modules()]
-    reply = subject.serve(ReadbackRequest(probe.target, own, sentinel))
+    own = [str(path) for path in context.modules()]
+    reply = context.serve(ReadbackRequest(probe.target, own, sentinel))
     if isinstance(reply, Threw):
         what = f"{probe.target} ({reply.during or 'loading'})"
-        return replies.raised_in_script(reply, subject, what)
+        return replies.raised_in_script(reply, context, what)
     if not isinstance(reply, ReadBack):
         raise replies.breakage(reply)
     seen = {stage: gave for stage, gave in asdict(reply).items() if gave is not UNSET}

@@ -3,7 +3,7 @@
 import re
 from typing import TYPE_CHECKING
 
-from ledger.engine.claim_context import Subject
+from ledger.engine.claim_context import ClaimContext
 from ledger.model.claim import Claim, Probe
 from ledger.model.errors import Broken
 from ledger.model.matchers import words_of
@@ -29,20 +29,20 @@ _NARROWING: Fields = {
 }
 
 
-def observe(probe: Probe, subject: Subject) -> Observation:
+def observe(probe: Probe, context: ClaimContext) -> Observation:
     from ledger.readers.documents.document import NotFound
 
     if probe.target == "package":
-        document = render(*source(probe.target, subject), subject)
+        document = render(*source(probe.target, context), context)
     else:
-        text, encoding = _read(probe.target, subject)
+        text, encoding = _read(probe.target, context)
         if encoding == WINDOWS and (words := _maybe_garbled(probe, text)):
             return Undecided(
                 f'{probe.target} is not UTF-8, or has a stray byte, which may hide "{words}"; '
                 "save it as UTF-8"
             )
-        document = render(text, probe.target, subject)
-    name = f"the description of {subject.title}" if probe.target == "package" else probe.target
+        document = render(text, probe.target, context)
+    name = f"the description of {context.title}" if probe.target == "package" else probe.target
     try:
         places = document.places(probe.narrowing)
     except NotFound as absent:
@@ -59,20 +59,20 @@ def _maybe_garbled(probe: Probe, text: str) -> str | None:
     return next((w for w in sought if not w.isascii() and fold(w) not in fold(text)), None)
 
 
-def source(location: str, subject: Subject) -> tuple[str, str]:
+def source(location: str, context: ClaimContext) -> tuple[str, str]:
     """The document's text as written, and what it declares about its markup."""
     if location == "package":
-        found = headers(subject)
+        found = headers(context)
         # Old metadata holds the description in a header, indented.
         folded = re.sub(r"\n {7}[ |]", "\n", str(found.get("Description", "")))
         text = str(found.get_payload()).strip("\n") or folded
         return "" if text.strip() == "UNKNOWN" else text, found.get("Description-Content-Type", "")
-    return _read(location, subject)[0], location
+    return _read(location, context)[0], location
 
 
-def _read(location: str, subject: Subject) -> tuple[str, str]:
+def _read(location: str, context: ClaimContext) -> tuple[str, str]:
     """A file's text, and its encoding."""
-    with open_location(subject, location) as stream:
+    with open_location(context, location) as stream:
         data = stream.read(MOST_BYTES + 1)
         if len(data) > MOST_BYTES:
             raise Broken(f"{location} is larger than {MOST_BYTES >> 20} MB")
@@ -86,7 +86,7 @@ def _read(location: str, subject: Subject) -> tuple[str, str]:
     return text, encoding
 
 
-def render(text: str, declared: str, subject: Subject) -> "Document":
+def render(text: str, declared: str, context: ClaimContext) -> "Document":
     from ledger.readers.documents.document import Document
     from ledger.readers.documents.rendering import markup_of
 
@@ -96,7 +96,7 @@ def render(text: str, declared: str, subject: Subject) -> "Document":
         except RecursionError:
             raise Broken("the document is nested too deeply to be read") from None
 
-    return subject.world.once(("document", text, declared), parse)
+    return context.run.once(("document", text, declared), parse)
 
 
 def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:

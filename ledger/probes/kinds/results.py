@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ledger.engine.claim_context import Subject
+from ledger.engine.claim_context import ClaimContext
 from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Observation, Seen, Undecided
 from ledger.model.outcome import Basis
@@ -35,7 +35,7 @@ ROW_OPTIONS: Fields = {
 }
 
 
-def observe(probe: Probe, subject: Subject) -> Observation:
+def observe(probe: Probe, context: ClaimContext) -> Observation:
     from ledger.judge.metrics import recompute
     from ledger.judge.paths import picker
     from ledger.readers.rows.reading import Unusable, read_rows, value_at
@@ -46,7 +46,7 @@ def observe(probe: Probe, subject: Subject) -> Observation:
     label = f"the {metric} of {wanted.path or 'rows'}"
     leaks: Counter[bool] = Counter()
     passed_over = PassedOver()
-    with open_location(subject, probe.target) as stream:
+    with open_location(context, probe.target) as stream:
         rows = read_rows(stream, probe.target, wanted, passed_over)
         if wanted.leakage:
             rows = _counting_leaks(rows, wanted.leakage, leaks)
@@ -54,7 +54,7 @@ def observe(probe: Probe, subject: Subject) -> Observation:
             figure = recompute(metric, ((at, value_at(at, take, row)) for at, row in rows))
         except Unusable as problem:
             return Undecided(f"{label} cannot be recomputed from {probe.target}: {problem}")
-    details = {"sha256": subject.readings[probe.target].fingerprint, **figure.details}
+    details = {"sha256": context.inputs[probe.target].fingerprint, **figure.details}
     if leaks[True] > leaks[False]:
         return Undecided(
             f"leakage: {leaks[True]:,} of {leaks.total():,} queries just repeat their target's "

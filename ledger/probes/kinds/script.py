@@ -1,6 +1,6 @@
 """`script`: what a plain function of the user's returns, run in the claim's environment."""
 
-from ledger.engine.claim_context import Subject
+from ledger.engine.claim_context import ClaimContext
 from ledger.model.claim import Claim, Probe
 from ledger.model.errors import Broken
 from ledger.model.matchers import Expected
@@ -23,12 +23,12 @@ def _target(text: str) -> str:
     return f"{options.relative_path(path.strip())}::{function.strip()}"
 
 
-def observe(probe: Probe, subject: Subject) -> Observation:
+def observe(probe: Probe, context: ClaimContext) -> Observation:
     path, function = probe.target.split("::")
-    reply = subject.serve(call.request(probe, subject, function, script=path))
+    reply = context.serve(call.request(probe, context, function, script=path))
     name = clip(call.spelled(function, probe), 120)
     if isinstance(reply, Threw):
-        raised = replies.raised_in_script(reply, subject, path if reply.loading else name)
+        raised = replies.raised_in_script(reply, context, path if reply.loading else name)
         return call.with_warnings(raised, reply, name)
     if not isinstance(reply, Returned):
         raise replies.breakage(reply)

@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from ledger.ecosystems.python.environments import READY
-from ledger.engine.run_context import World
+from ledger.engine.run_context import RunContext
 from ledger.model.errors import Broken, CannotCheck, Unavailable
 from ledger.model.values import digest, sha256
 from ledger.system.archives import open_member
@@ -41,16 +41,16 @@ def pins() -> Pins:
     )
 
 
-def runtime(world: World, named: Path | None) -> Path:
+def runtime(run: RunContext, named: Path | None) -> Path:
     """A folder of files to publish. With `named`, Pyodide comes from there and nowhere else."""
     pinned = pins()
-    folder = world.cache / "explorer" / digest(msgspec.to_builtins(pinned))
+    folder = run.cache / "explorer" / digest(msgspec.to_builtins(pinned))
     with locked(lock_of(folder)):
         if not (folder / READY).exists():
             folder.mkdir(parents=True, exist_ok=True)
-            for name, data in _pyodide(pinned, world, named).items():
+            for name, data in _pyodide(pinned, run, named).items():
                 (folder / name).write_bytes(data)
-            _bundle(folder / "datasette.zip", pinned.wheels, world, named)
+            _bundle(folder / "datasette.zip", pinned.wheels, run, named)
             notices = _NOTICES.format(pyodide=pinned.pyodide, wheels="\n".join(pinned.wheels))
             (folder / "NOTICES.txt").write_text(notices)
         (folder / READY).touch()
@@ -63,26 +63,28 @@ def _checked(name: str, data: bytes, expected: str) -> bytes:
     return data
 
 
-def _pyodide(pinned: Pins, world: World, named: Path | None) -> dict[str, bytes]:
+def _pyodide(pinned: Pins, run: RunContext, named: Path | None) -> dict[str, bytes]:
     files, package = pinned.files, f"pyodide@{pinned.pyodide}"
     if named:
         if missing := [name for name in files if not (named / name).is_file()]:
             raise Unavailable(f"{named} has no {missing[0]} of {package}")
         return {name: _checked(name, (named / name).read_bytes(), files[name]) for name in files}
-    if (npm := shutil.which("npm")) and not world.offline:
+    if (npm := shutil.which("npm")) and not run.offline:
         with suppress(CannotCheck):
-            return _through_npm(npm, package, files, world)
+            return _through_npm(npm, package, files, run)
     address = f"https://cdn.jsdelivr.net/npm/{package}"
     return {
-        name: world.downloads.fetch(f"{address}/{name}", files[name]).read_bytes() for name in files
+        name: run.downloads.fetch(f"{address}/{name}", files[name]).read_bytes() for name in files
     }
 
 
-def _through_npm(npm: str, package: str, files: dict[str, str], world: World) -> dict[str, bytes]:
+def _through_npm(
+    npm: str, package: str, files: dict[str, str], run: RunContext
+) -> dict[str, bytes]:
     found = {}
     with tempfile.TemporaryDirectory() as folder:
         argv = [npm, "pack", "--silent", "--ignore-scripts", "--fetch-retries=0", package]
-        world.processes.run(argv, env=os.environ, cwd=Path(folder), timeout=300)
+        run.processes.run(argv, env=os.environ, cwd=Path(folder), timeout=300)
         if not (archive := next(Path(folder).glob("*.tgz"), None)):
             raise Unavailable(f"npm could not fetch {package}")
         for name, expected in files.items():
@@ -91,11 +93,11 @@ def _through_npm(npm: str, package: str, files: dict[str, str], world: World) ->
     return found
 
 
-def _bundle(path: Path, wheels: dict[str, str], world: World, named: Path | None) -> None:
+def _bundle(path: Path, wheels: dict[str, str], run: RunContext, named: Path | None) -> None:
     with zipfile.ZipFile(path, "w") as bundle:
         for name, expected in wheels.items():
             with zipfile.ZipFile(
-                world.downloads.fetch(_address(name, world, named), expected)
+                run.downloads.fetch(_address(name, run, named), expected)
             ) as wheel:
                 for member in wheel.infolist():
                     # A browser cannot load these, and each has pure Python to fall back on.
@@ -103,11 +105,11 @@ def _bundle(path: Path, wheels: dict[str, str], world: World, named: Path | None
                         bundle.writestr(member, wheel.read(member))
 
 
-def _address(wheel: str, world: World, named: Path | None) -> str:
+def _address(wheel: str, run: RunContext, named: Path | None) -> str:
     if named and (named / wheel).is_file():
         return (named / wheel).resolve().as_uri()
     name, version = wheel.split("-")[:2]
-    for file in world.index.release(f"{name}=={version}").files:
+    for file in run.index.release(f"{name}=={version}").files:
         if file.name == wheel:
             return file.url
     raise Broken(f"the index has no {wheel}")
