@@ -38,7 +38,10 @@ def pytest_collection_modifyitems(items):
 def quick_tests_have_no_index(request, monkeypatch):
     """So one that lacks the marker `real_index` fails, and `make test-quick` stays offline."""
     if request.node.get_closest_marker("quick"):
-        monkeypatch.setenv("UV_DEFAULT_INDEX", NOWHERE)
+        for name in ("UV_DEFAULT_INDEX", "UV_INDEX_URL"):
+            monkeypatch.delenv(name, raising=False)
+        # Not NOWHERE: an index's host is scrubbed from the evidence, and tests look for that one.
+        monkeypatch.setenv("PIP_INDEX_URL", "http://localhost:9/simple")
 
 
 @pytest.fixture(scope="session", autouse=True)

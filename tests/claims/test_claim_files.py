@@ -139,8 +139,10 @@ def test_check_names_a_missing_script(workspace):
 def test_the_schema_accepts_the_catalogue_and_refuses_a_typo(workspace):
     schema = json.loads(workspace.run("check", "--schema", code=0).stdout)
     assert schema == json_schema()
+    # `jsonschema.validate` checks the schema itself on each call, which is slow.
+    validator = jsonschema.validators.validator_for(schema)(schema)
     for path in (PROJECT / "claims").glob("*.yaml"):
-        jsonschema.validate(yaml.safe_load(path.read_text()), schema)
+        validator.validate(yaml.safe_load(path.read_text()))
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate(
             {"claims": [{"id": "a", "says": "S", "probe": {"atribute": "x"}}]}, schema

@@ -83,7 +83,7 @@ def test_git_does_not_outlive_a_stopped_run(workspace, mark):
 def test_a_closed_pipe_changes_neither_the_record_nor_the_exit_code(workspace, mark):
     workspace.claims({"one": README, "two": {"probe": README, "depends_on": "one"}})
     always_shows_progress = (
-        "from ledger.publish import progress; progress._LOGGED_EVERY = 0\n"
+        "from ledger.publish.terminal import progress; progress._LOGGED_EVERY = 0\n"
         "from ledger.cli import main; main(['verify', '--junit', 'report.xml'])"
     )
     reading, writing = os.pipe()

@@ -52,6 +52,7 @@ DAMAGE = {
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
+@pytest.mark.slow
 def test_damage_is_named_stops_other_commands_and_can_be_undone(workspace, recorded, damage):
     repository, first, _ = recorded
     repository.commit()
@@ -109,6 +110,7 @@ def test_blobs_and_removed_runs_are_checked_without_git(workspace, recorded):
     assert first.name[-18:] in workspace.run("audit", code=1).stdout
 
 
+@pytest.mark.slow
 def test_branches_merge_in_either_order_and_survive_crlf_and_shallow_clones(workspace, tmp_path):
     repository = Repository(workspace.root)
     workspace.write(

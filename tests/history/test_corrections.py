@@ -13,6 +13,7 @@ def verdicts(workspace, *arguments):
     return [status["verdict"] for status in workspace.status(*arguments).values()]
 
 
+@pytest.mark.slow
 def test_a_change_stays_true_for_its_time_and_an_older_verdict_never_returns(workspace):
     workspace.claims({"one": README})
     for text in ("fast", "slow"):
@@ -118,18 +119,22 @@ def test_verify_stale_runs_only_what_is_due(workspace):
     assert list(workspace.verify("--stale")) == ["edited", "brief", "broken", "new"]
 
 
-def test_withdrawn_and_flaky(workspace, server):
-    workspace.write(
-        "probes/p.py", "import urllib.request as r\ndef f(u): return bool(r.urlopen(u).read())"
-    )
+def test_a_quote_that_is_gone_is_withdrawn(workspace):
     quoting = {"probe": {"attribute": "os.sep"}, "source": {"readme": "README.md", "quote": "fast"}}
-    coin = {"probe": {"script": "probes/p.py::f", "args": [server.url]}, "needs": {"network": True}}
-    workspace.claims({"quoting": quoting, "coin": coin})
-    for text, reply in [("fast", b"1"), ("slow", b"")]:
+    workspace.claims({"quoting": quoting})
+    for text in ("fast", "slow"):
         workspace.write("README.md", text)
-        server.routes["/"] = 200, {}, reply
         workspace.verify()
-    assert flags(workspace) == {"quoting": ("PASS", ["withdrawn"]), "coin": ("FAIL", ["flaky"])}
+    assert flags(workspace) == {"quoting": ("PASS", ["withdrawn"])}
+
+
+def test_a_change_that_nothing_explains_is_flaky(workspace):
+    workspace.write("probes/p.py", "import os\ndef f(): return os.environ['COIN'] == 'heads'")
+    workspace.claims({"coin": {"script": "probes/p.py::f"}}, needs={"env": ["COIN"]})
+    for side in ("heads", "tails"):
+        workspace.env["COIN"] = side
+        workspace.verify()
+    assert flags(workspace) == {"coin": ("FAIL", ["flaky"])}
     assert workspace.log("coin")[-1]["causes"] == ["unexplained"]
 
 

@@ -162,6 +162,7 @@ def test_the_frozen_sample_of_format_1_opens_whole(tmp_path):
     assert "FAIL in 21.3, PASS in 22.0" in sample.run("show", "raises", code=0).stdout
 
 
+@pytest.mark.slow
 def test_every_entry_of_the_frozen_sample_is_shown_as_it_was_stored(tmp_path):
     sample = Workspace(shutil.copytree(FROZEN / "format-1", tmp_path / "sample"))
     lines = (line for path in sample.run_files() for line in path.read_text().splitlines()[1:])

@@ -1,5 +1,7 @@
 """The reasons of skips and errors are kept where `redact` can reach them."""
 
+import pytest
+
 LEAKING = """
 def check():
     raise RuntimeError("no login with " + "2retnuh"[::-1])
@@ -7,6 +9,7 @@ def check():
 SCRIPT = {"script": "probes/p.py::check"}
 
 
+@pytest.mark.slow
 def test_the_reason_of_an_error_is_redacted_and_does_not_come_back(workspace):
     workspace.write("probes/p.py", LEAKING)
     workspace.claims({"one": SCRIPT})

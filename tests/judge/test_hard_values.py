@@ -75,6 +75,7 @@ def test_long_runs_of_one_sign_do_not_stall_our_own_patterns():
     assert Document(f"<pre>a{' ' * long}b</pre>", "html").places({})[0].endswith(" b")
 
 
+@pytest.mark.slow
 def test_a_deeply_nested_value_is_that_claims_error(workspace):
     workspace.write(
         "probes/p.py",

@@ -73,6 +73,7 @@ def test_watched_issues_are_where_they_were(sample):
     assert found == EXPECTED["issues"]
 
 
+@pytest.mark.real_index
 def test_checking_again_confirms_the_recorded_entries(sample):
     results = sample.verify(*REPEATABLE)
     assert len(results) == 18

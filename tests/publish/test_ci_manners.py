@@ -17,6 +17,7 @@ MIXED = {
 }
 
 
+@pytest.mark.slow
 def test_four_shards_put_together_equal_one_run(workspace, tmp_path):
     probes = [{"attribute": "os.sep"}, {"attribute": "os.gone"}]
     claims = {
@@ -41,34 +42,6 @@ def test_four_shards_put_together_equal_one_run(workspace, tmp_path):
     merged.run("audit", code=0)
     assert "empty" in workspace.run("verify", "--shard=7/1000", code=0).stdout
     workspace.run("verify", "--shard=0/4", code=2)
-
-
-def test_junit_annotations_and_the_job_summary(workspace, tmp_path):
-    workspace.claims(MIXED)
-    summary = tmp_path / "summary.md"
-    workspace.env |= {
-        "GITHUB_ACTIONS": "true",
-        "GITHUB_WORKSPACE": str(tmp_path),
-        "GITHUB_STEP_SUMMARY": str(summary),
-    }
-    report = workspace.run("verify", "--junit", "out/junit.xml", code=2).stdout
-
-    commands = [
-        line.split("::")[1] for line in report.splitlines() if line.strip().startswith("::")
-    ]
-    source = (workspace.root / "claims/all.yaml").read_text().splitlines()
-    places = [
-        f"file=workspace/claims/all.yaml,line={source.index(f'- id: {n}') + 1},title={n}"
-        for n in ("bad", "broken")
-    ]
-    assert commands == [f"error {place}" for place in places]
-    cases = ElementTree.parse(workspace.root / "out/junit.xml").iter("testcase")
-    assert [case[0].tag for case in cases] == ["system-out", "failure", "error", "skipped"]
-    assert "| `bad` | FAIL" in summary.read_text() and "<&>" not in summary.read_text()
-    assert workspace.json("verify")["summary"]["PASS"] == 1
-
-    workspace.write("claims/more.yaml", "claims:\n- id: x")
-    assert "::error file=workspace/claims/more.yaml,line=2" in workspace.run("check", code=2).stdout
 
 
 def test_junit_says_how_long_each_claim_took(workspace):

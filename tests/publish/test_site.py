@@ -7,7 +7,7 @@ import os
 import shutil
 import sqlite3
 import threading
-from contextlib import closing
+from contextlib import closing, contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -25,6 +25,7 @@ from support.packages import Index
 from support.server import Server
 
 HOSTILE = "=1+1 <img src=x onerror=alert(1)></title></pre><script>alert(1)</script>]]> \x1b"
+ROWS = "table.rows-and-columns tbody tr"
 README = {"readme": "README.md", "contains": "fast"}
 
 
@@ -240,10 +241,10 @@ def browser():
         yield playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
 
 
-@pytest.fixture
-def page(browser, published):
-    """Fails the test on a console error, a dialog, or a request that fails or leaves the site."""
-    faults, base = [], published[0]
+@contextmanager
+def watched_page(browser, base):
+    """A page, and its faults: console errors, dialogs, and requests that fail or leave the site."""
+    faults = []
     with browser.new_context(
         base_url=base, permissions=["clipboard-read", "clipboard-write"]
     ) as context:
@@ -255,8 +256,30 @@ def page(browser, published):
         context.on("weberror", lambda error: faults.append(error.error))
         context.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
         context.set_default_timeout(120_000)
-        yield context.new_page()
+        yield context.new_page(), faults
+
+
+@pytest.fixture
+def page(browser, published):
+    with watched_page(browser, published[0]) as (page, faults):
+        yield page
     assert faults == []
+
+
+@pytest.fixture(scope="module")
+def explorers_page(browser, published):
+    with watched_page(browser, published[0]) as watched:
+        yield watched
+
+
+@pytest.fixture
+def explorer(explorers_page):
+    """One page for all its tests, since starting Python in the browser is slow."""
+    page, faults = explorers_page
+    yield page
+    found = faults.copy()
+    faults.clear()
+    assert found == []
 
 
 def serious_findings(page):
@@ -308,26 +331,31 @@ def test_from_disk_the_filter_works_and_the_explorer_says_why_it_does_not(page, 
     expect(page.get_by_role("status")).to_contain_text("serve this folder")
 
 
-def test_the_explorer_facets_searches_queries_and_downloads(page):
-    rows = page.locator("table.rows-and-columns tbody tr")
-    page.goto("explore.html#/ledger/claims")
-    page.locator(".facet-info").get_by_role("link", name="FAIL").click()
-    expect(rows).to_have_count(2, timeout=30_000)
-    assert "verdict=FAIL" in page.url and serious_findings(page) == []
+def test_the_explorer_facets(explorer):
+    explorer.goto("explore.html#/ledger/claims")
+    explorer.locator(".facet-info").get_by_role("link", name="FAIL").click()
+    expect(explorer.locator(ROWS)).to_have_count(2, timeout=30_000)
+    assert "verdict=FAIL" in explorer.url and serious_findings(explorer) == []
 
-    page.goto("explore.html#/ledger/claims?_search=onerror")
+
+def test_the_explorer_searches(explorer):
+    explorer.goto("explore.html#/ledger/claims?_search=onerror")
     # One claim says it, and another observed it.
-    expect(rows).to_contain_text(["<script>alert(1)</script>"] * 2, timeout=30_000)
+    expect(explorer.locator(ROWS)).to_contain_text(
+        ["<script>alert(1)</script>"] * 2, timeout=30_000
+    )
 
-    page.goto("explore.html#/ledger")
-    page.locator("textarea").fill("select says, -1 as n from claims where id = 'hostile'")
-    page.get_by_role("button", name="Run SQL").click()
-    expect(rows).to_have_count(1, timeout=30_000)
-    assert serious_findings(page) == []
+
+def test_the_explorer_queries_and_downloads(explorer):
+    explorer.goto("explore.html#/ledger")
+    explorer.locator("textarea").fill("select says, -1 as n from claims where id = 'hostile'")
+    explorer.get_by_role("button", name="Run SQL").click()
+    expect(explorer.locator(ROWS)).to_have_count(1, timeout=30_000)
+    assert serious_findings(explorer) == []
     downloaded = {}
     for name in ("CSV", "json"):
-        with page.expect_download() as download:
-            page.get_by_role("link", name=name, exact=True).click()
+        with explorer.expect_download() as download:
+            explorer.get_by_role("link", name=name, exact=True).click()
         downloaded[name] = Path(download.value.path()).read_text()
     assert cells(downloaded["CSV"])[2:] == [f"'{HOSTILE}", "-1"]
     assert json.loads(downloaded["json"])["rows"] == [[HOSTILE, -1]]

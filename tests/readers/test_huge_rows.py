@@ -31,6 +31,7 @@ FILES = {
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 @pytest.mark.parametrize("name", FILES)
+@pytest.mark.slow
 def test_rows_past_a_limit(workspace, name):
     start, filling, megabytes, complaint = FILES[name]
     megabyte = gzip.compress(filling * (MB // len(filling)))

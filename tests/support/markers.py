@@ -11,7 +11,7 @@ MARKERS = {
 # A test gets these from its fixtures. The rest are written by hand.
 BY_FIXTURE = {
     "browser": {"browser"},
-    "slow": {"index", "server", "emulator", "vendor", "sandbox", "story_workspace"},
+    "slow": {"index", "server", "emulator", "vendor", "repository", "sandbox", "story_workspace"},
 }
 
 

@@ -21,6 +21,7 @@ def sample(tmp_path):
     return Workspace(shutil.copytree(frozen, tmp_path / "sample"))
 
 
+@pytest.mark.slow
 def test_it_opens_with_or_without_its_claim_files(sample):
     for _ in ("with", "without"):
         assert {claim["verdict"] for claim in sample.status().values()} == {"PASS"}

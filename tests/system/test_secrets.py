@@ -116,6 +116,7 @@ def test_the_token_in_a_signed_link_is_not_published(workspace, index, redirecte
     assert "ERROR" in text and not surviving(KEY, text, 6)
 
 
+@pytest.mark.slow
 def test_a_variable_changes_no_record_of_ours_and_no_other_claim(workspace):
     workspace.env |= {"BACKEND": "python", "PGPASSWORD": "postgres", "A": "reason", "B": "PASS"}
     workspace.env["C"] = "stdout"

@@ -29,6 +29,8 @@ def test_the_reproduction_shows_the_same_hashes_and_warnings(workspace, tmp_path
     workspace.expect({"one": (probe, "PASS")})
     [finding] = workspace.json("show", "one")["evidence"]["probes"]
     steps = workspace.json("cite", "one")["reproduction"]
+    # Nothing is installed, and setting pip up would take most of this test's time.
+    steps = steps.replace("-m venv", "-m venv --without-pip")
     env = {"PATH": os.defpath, "PYTHON": sys._base_executable, "TMPDIR": str(tmp_path)}
     env |= {"PYTHONHASHSEED": "5", "PYTHONWARNINGS": "ignore"}
     output = subprocess.check_output(["sh", "-c", steps], env=env, text=True)
