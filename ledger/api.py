@@ -13,7 +13,7 @@ def verify(workspace: Folder = None, ids: Sequence[str] = (), *, record: bool = 
     """Runs the claims that `ids` match, or all of them."""
     from ledger.actions.verify import VerifyOptions, verify
     from ledger.model.progress import NoProgress
-    from ledger.publish.terminal.verification import verify_json
+    from ledger.publish.json_reports import verify_json
 
     options = VerifyOptions(_selection(ids), record=record)
     report = verify(load_workspace(find_root(workspace)), options, NoProgress())
@@ -25,7 +25,7 @@ def verify(workspace: Folder = None, ids: Sequence[str] = (), *, record: bool = 
 def status(workspace: Folder = None, ids: Sequence[str] = ()) -> Record:
     """The standing verdicts of the claims that `ids` match, or of all."""
     from ledger.actions.status import status
-    from ledger.publish.terminal.status import status_json
+    from ledger.publish.json_reports import status_json
 
     return status_json(status(load_workspace(find_root(workspace)), _selection(ids)))
 

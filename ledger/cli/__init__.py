@@ -3,7 +3,17 @@
 import click
 
 from ledger import __version__
-from ledger.cli import cache, checking, citing, correcting, reading, scan, site, starting
+from ledger.cli import (
+    cache,
+    check_verify_sweep,
+    citing,
+    init,
+    replay_audit,
+    retract_retire_redact,
+    scan,
+    site,
+    status_log_show,
+)
 from ledger.cli.shared import Commands
 
 
@@ -15,14 +25,16 @@ def main(folder: str | None, debug: bool) -> None:
     """Check what vendors claim against the real thing, and keep every change of verdict."""
 
 
-for command in (
-    *starting.COMMANDS,
-    *scan.COMMANDS,
-    *checking.COMMANDS,
-    *reading.COMMANDS,
-    *citing.COMMANDS,
-    *correcting.COMMANDS,
-    *site.COMMANDS,
-    *cache.COMMANDS,
+for module in (
+    init,
+    scan,
+    check_verify_sweep,
+    status_log_show,
+    citing,
+    retract_retire_redact,
+    replay_audit,
+    site,
+    cache,
 ):
-    main.add_command(command)
+    for command in module.COMMANDS:
+        main.add_command(command)

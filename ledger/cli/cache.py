@@ -17,7 +17,8 @@ def cache(context: click.Context, as_json: bool) -> None:
     """Show the cache, or prune it."""
     if not context.invoked_subcommand:
         from ledger.actions.cache import contents
-        from ledger.publish.terminal.folders import cache_json, cache_text
+        from ledger.publish.json_reports import cache_json
+        from ledger.publish.terminal.folders import cache_text
 
         report = contents()
         shared.emit(cache_json(report) if as_json else cache_text(report))
@@ -39,7 +40,8 @@ def prune(older_than: "timedelta", everything: bool, as_json: bool) -> None:
     from datetime import timedelta
 
     from ledger.actions.cache import prune
-    from ledger.publish.terminal.folders import cache_json, cache_text
+    from ledger.publish.json_reports import cache_json
+    from ledger.publish.terminal.folders import cache_text
 
     report = prune(timedelta(0) if everything else older_than)
     shared.emit(cache_json(report) if as_json else cache_text(report))

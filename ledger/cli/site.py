@@ -29,7 +29,8 @@ def site() -> None:
 def build(out: str | None, no_explorer: bool, runtime: str | None, as_json: bool) -> None:
     """Build the static site."""
     from ledger.actions.site import build
-    from ledger.publish.terminal.folders import site_json, site_text
+    from ledger.publish.json_reports import site_json
+    from ledger.publish.terminal.folders import site_text
 
     report = build(shared.workspace(), _path(out), not no_explorer, _path(runtime))
     shared.emit(site_json(report) if as_json else site_text(report))

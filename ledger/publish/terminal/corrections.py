@@ -1,22 +1,11 @@
 """The reports of `retract`, `retire`, `redact`, `replay` and `audit`."""
 
-from dataclasses import asdict
-
-from ledger.history.store.audit import Audit
-from ledger.model.reports.corrections import Correction as Correction
-from ledger.model.reports.corrections import Replay as Replay
-from ledger.model.reports.corrections import Replays as Replays
-from ledger.model.values import Record, count
+from ledger.model.reports.audit import Audit
+from ledger.model.reports.corrections import Correction, Replays
+from ledger.model.values import count
 from ledger.publish.terminal.layout import Row, heading, inert, paragraphs, table
 
 _AGREEMENT = {True: "confirms", False: "contradicts", None: "says nothing about"}
-
-
-def correction_json(report: Correction) -> Record:
-    return {
-        "entries": [entry.id for entry in report.added],
-        "affected": [{"id": entry.id, "claim": entry.claim} for entry in report.affected],
-    }
 
 
 def correction_text(report: Correction) -> str:
@@ -26,21 +15,6 @@ def correction_text(report: Correction) -> str:
     if report.advice:
         closing.append(report.advice)
     return paragraphs([[heading(report.verb), *table(rows)], closing])
-
-
-def replay_json(report: Replays) -> Record:
-    replays = [
-        {
-            "entry": replay.entry.id,
-            "claim": replay.entry.about,
-            "verdict": replay.entry.verdict,
-            "outcome": replay.result.outcome,
-            "reason": replay.result.reason,
-            "agrees": replay.agrees,
-        }
-        for replay in report.replays
-    ]
-    return {"replays": replays}
 
 
 def replay_text(report: Replays) -> str:
@@ -54,23 +28,24 @@ def replay_text(report: Replays) -> str:
     return "\n".join(table(rows))
 
 
-def audit_json(audit: Audit) -> Record:
-    return {"whole": not audit.problems, **asdict(audit)}
-
-
-def audit_text(audit: Audit) -> str:
-    listed = [*audit.gaps, *audit.problems]
-    blocks = [[inert(f"{p.path}: {p.damage}"), inert(f"    {p.remedy}")] for p in listed]
-    cited = "{file}:{line}: cites {entry:.12} ({claim}), which is {status}"
-    blocks.append([inert(cited.format(**citation)) for citation in asdict(audit)["citations"]])
+def audit_text(report: Audit) -> str:
+    blocks = [
+        [inert(f"{problem.path}: {problem.damage}"), inert(f"    {problem.remedy}")]
+        for problem in (*report.gaps, *report.problems)
+    ]
+    outdated = [
+        f"{old.file}:{old.line}: cites {old.entry:.12} ({old.claim}), which is {old.status}"
+        for old in report.citations
+    ]
+    blocks.append([inert(line) for line in outdated])
     size = [
-        count(audit.runs, "run"),
-        count(audit.entries, "entry", "entries"),
-        count(audit.blobs, "blob"),
+        count(report.runs, "run"),
+        count(report.entries, "entry", "entries"),
+        count(report.blobs, "blob"),
     ]
     verdict = "The history is whole"
-    if audit.problems:
-        verdict = f"{count(len(audit.problems), 'problem')} found"
-    elif audit.gaps:
-        verdict += f", but for {count(len(audit.gaps), 'accepted gap')}"
-    return paragraphs([*blocks, [f"{verdict}: {', '.join(size)}.", *map(inert, audit.notes)]])
+    if report.problems:
+        verdict = f"{count(len(report.problems), 'problem')} found"
+    elif report.gaps:
+        verdict += f", but for {count(len(report.gaps), 'accepted gap')}"
+    return paragraphs([*blocks, [f"{verdict}: {', '.join(size)}.", *map(inert, report.notes)]])

@@ -16,7 +16,7 @@ from ledger.model.entry import (
 from ledger.model.reports.entries import Logged, OpenedEntry, RecordedCheck, Shown
 from ledger.model.standing import Standing
 from ledger.model.times import to_minute
-from ledger.model.values import Record, clip, count, fold, in_full
+from ledger.model.values import clip, count, fold, in_full
 from ledger.publish.terminal.layout import (
     coloured,
     conditions_text,
@@ -25,51 +25,7 @@ from ledger.publish.terminal.layout import (
     inert,
     paragraphs,
 )
-from ledger.publish.terminal.status import standing_json
-from ledger.publish.terminal.sweeps import sweep_json, sweep_lines
-
-
-def _entry_json(logged: Logged) -> Record:
-    entry = logged.entry
-    judged = entry if isinstance(entry, Judged) else None
-    return {
-        "id": entry.id,
-        "claim": entry.claim,
-        "ref": entry.ref,
-        "kind": entry.kind,
-        "verdict": entry.verdict,
-        "causes": judged.causes if judged else [],
-        "version": entry.version,
-        "recorded_at": entry.recorded_at,
-        "retracted": logged.retracted,
-        "rule_edited": bool(judged and judged.rule_edited),
-        "target": entry.target,
-        "reason": entry.reason,
-        "actor": entry.actor,
-        "basis": judged and judged.basis,
-        "quoted": judged and judged.quoted,
-    }
-
-
-def log_json(log: Sequence[Logged]) -> Record:
-    return {"entries": [_entry_json(logged) for logged in log]}
-
-
-def show_json(report: Shown) -> Record:
-    standing, opened = report.standing, report.opened
-    document: Record = {"claim": standing and standing_json(standing), "entry": None}
-    if report.sweep:
-        document["sweep"] = sweep_json(report.sweep)
-    if opened:
-        document["entry"] = opened.stored | _entry_json(opened)
-    if opened and opened.check:
-        document |= {
-            "definition": opened.check.claim.definition,
-            "scripts": opened.check.claim.scripts,
-            "evidence": opened.check.stored_evidence,
-            "environment": opened.check.stored_environment,
-        }
-    return document
+from ledger.publish.terminal.sweeps import sweep_lines
 
 
 def log_text(log: Sequence[Logged]) -> str:

@@ -1,16 +1,10 @@
 """The reports of `init`, `site build` and `cache`, which each tell of a folder."""
 
-from dataclasses import asdict
-
 from ledger.model.reports.cache import CacheContents
 from ledger.model.reports.init import WORKFLOW, Started
 from ledger.model.reports.site import Built
-from ledger.model.values import Record, count
+from ledger.model.values import count
 from ledger.publish.terminal.layout import facts
-
-
-def init_json(report: Started) -> Record:
-    return asdict(report)
 
 
 def init_text(report: Started) -> str:
@@ -22,10 +16,6 @@ def init_text(report: Started) -> str:
     return "\n".join(lines)
 
 
-def site_json(report: Built) -> Record:
-    return asdict(report) | {"out": str(report.out), "explorer": not report.no_explorer}
-
-
 def site_text(report: Built) -> str:
     lines = [f"Built {count(report.claims, 'claim')} into {report.out / 'index.html'}"]
     if report.withheld:
@@ -34,15 +24,6 @@ def site_text(report: Built) -> str:
     if report.no_explorer:
         lines.append(f"There is no explorer: {report.no_explorer}.")
     return "\n".join(lines)
-
-
-def cache_json(report: CacheContents) -> Record:
-    return {
-        "path": str(report.path),
-        "bytes": report.bytes,
-        "parts": [asdict(part) for part in report.parts],
-        "removed": report.removed,
-    }
 
 
 def cache_text(report: CacheContents) -> str:

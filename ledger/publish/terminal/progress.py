@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, TextIO
 
-from ledger.model.progress import Progress as Progress
 from ledger.publish.terminal.layout import inert
 
 if TYPE_CHECKING:
@@ -74,10 +73,9 @@ class StreamProgress:
 
 def _new_bar(stream: TextIO) -> "Bar":
     from rich.console import Console
-    from rich.progress import BarColumn, TextColumn
-    from rich.progress import Progress as Bar
+    from rich.progress import BarColumn, Progress, TextColumn
 
-    return Bar(
+    return Progress(
         BarColumn(bar_width=20),
         # An activity may hold a vendor's text, which must not be read as markup.
         TextColumn("{task.description}", markup=False),

@@ -3,28 +3,13 @@
 from collections import Counter
 
 from ledger.model.outcome import Judgement, Outcome
-from ledger.model.reports.scan import Checked as Checked
-from ledger.model.reports.scan import Scan as Scan
-from ledger.model.values import Record, count
+from ledger.model.reports.scan import Scan
+from ledger.model.values import count
+from ledger.publish.json_reports import scan_json as scan_json
 from ledger.publish.terminal.layout import Row, inert, paragraphs, table
 
 _WORST_FIRST = (Outcome.FAIL, Outcome.ERROR, Outcome.SKIPPED, Outcome.INCONCLUSIVE)
 _MOST_PLACES = 5
-
-
-def scan_json(report: Scan) -> Record:
-    uses = [
-        {
-            "name": use.name,
-            "file": use.file,
-            "line": use.line,
-            "keyword": use.keyword,
-            "outcome": use.judgement.outcome,
-            "reason": use.judgement.reason,
-        }
-        for use in report.uses
-    ]
-    return {"uses": uses, "release": report.release, "unread": report.unread}
 
 
 def scan_text(report: Scan) -> str:

@@ -5,30 +5,8 @@ from collections.abc import Sequence
 
 from ledger.model.standing import Standing
 from ledger.model.times import to_minute
-from ledger.model.values import Record
+from ledger.publish.json_reports import standing_json as standing_json
 from ledger.publish.terminal.layout import Row, conditions_text, paragraphs, table, tally
-
-
-def standing_json(standing: Standing) -> Record:
-    entry = standing.entry if standing.verdict else None
-    return {
-        "id": standing.claim.id,
-        "verdict": standing.verdict,
-        "entry": entry and entry.id,
-        "verified_at": entry and standing.latest.observed_at,
-        "last_outcome": standing.last_outcome,
-        "flags": list(standing.flags),
-        "last_reason": standing.latest.reason,
-        "expect": standing.claim.expect,
-        "basis": entry and entry.basis,
-        "version": entry and entry.version,
-        "quoted": entry and entry.quoted,
-        "conditions": standing.claim.conditions,
-    }
-
-
-def status_json(standings: Sequence[Standing]) -> Record:
-    return {"claims": [standing_json(standing) for standing in standings]}
 
 
 def status_text(standings: Sequence[Standing]) -> str:

@@ -4,17 +4,9 @@ from itertools import groupby
 
 from ledger.model.reports.sweep import SweepReport
 from ledger.model.sweep import Range, Sweep
-from ledger.model.values import Record, clip, count
+from ledger.model.values import clip, count
+from ledger.publish.json_reports import sweep_json as sweep_json
 from ledger.publish.terminal.layout import conditions_text, facts, heading, inert, paragraphs
-
-
-def sweeps_json(report: SweepReport) -> Record:
-    return {
-        "claims": [sweep_json(sweep) for sweep in report.sweeps],
-        "ran": report.ran,
-        "known": report.known,
-        "not_swept": report.passed_over,
-    }
 
 
 def sweeps_text(report: SweepReport) -> str:
@@ -27,36 +19,6 @@ def sweeps_text(report: SweepReport) -> str:
         closing.append("Interrupted; run it again for the rest.")
     blocks = [[heading(sweep.claim.id), *sweep_lines(sweep)] for sweep in report.sweeps]
     return paragraphs([*blocks, closing])
-
-
-def sweep_json(sweep: Sweep) -> Record:
-    def ends(span: Range) -> Record:
-        return {"first": span.first, "last": span.last}
-
-    asked = [point for point in sweep.points if point.asked]
-    return {
-        "id": sweep.claim.id,
-        "axis": sweep.axis,
-        "releases": [
-            {
-                "version": point.version,
-                "outcome": point.outcome,
-                "quoted": point.quoted,
-                "yanked": point.yanked,
-                "day": point.day,
-                "reason": point.reason,
-                "entry": point.entry.id if point.entry else None,
-            }
-            for point in asked
-            if point.outcome
-        ],
-        "ranges": [ends(span) | {"outcome": verdict} for verdict, span in sweep.verdict_ranges],
-        "quoted": list(map(ends, sweep.quoted_ranges)),
-        "stale": list(map(ends, sweep.stale_ranges)),
-        "turns": [{"version": point.version, "turn": turn} for turn, point in sweep.turns],
-        "conditions": sweep.claim.conditions,
-        "left_out": [{"version": p.version, "reason": p.left_out} for p in asked if p.left_out],
-    }
 
 
 def sweep_lines(sweep: Sweep) -> list[str]:

@@ -3,46 +3,11 @@
 from ledger.model.outcome import Basis, Outcome
 from ledger.model.recorded import Recorded
 from ledger.model.reports.verify import Verification
-from ledger.model.values import Record, count
+from ledger.model.values import count
 from ledger.publish.terminal.layout import Row, conditions_text, heading, paragraphs, table, tally
 
 # Past this many, rows that are as expected are only counted.
 MOST_LISTED = 60
-
-
-def verify_json(report: Verification) -> Record:
-    issues = None
-    if report.tracking:
-        from ledger.publish.terminal.issues import tracking_json
-
-        issues = tracking_json(report.tracking)
-    return {
-        "claims": [_claim_json(item, report.recorded) for item in report.claims],
-        "summary": {str(outcome): number for outcome, number in report.counts.items()},
-        "issues": issues,
-        "interrupted": report.interrupted,
-    }
-
-
-def _claim_json(item: Recorded, recorded: bool) -> Record:
-    result, claim = item.result, item.result.claim
-    exists = recorded or not item.changed
-    return {
-        "id": claim.id,
-        "outcome": result.outcome,
-        "expect": claim.expect,
-        "basis": result.basis,
-        "reason": result.reason,
-        "version": result.version,
-        "quoted": result.quoted,
-        "stage": result.stage,
-        "changed": item.changed,
-        "entry": item.entry.id if item.entry and exists else None,
-        "previous": item.previous,
-        "causes": item.causes,
-        "rule_edited": bool(item.entry and item.entry.rule_edited),
-        "conditions": claim.conditions,
-    }
 
 
 def verify_text(report: Verification, *, everything: bool = False) -> str:

@@ -16,7 +16,8 @@ def init(folder: str | None, github: bool, as_json: bool) -> None:
     from pathlib import Path
 
     from ledger.actions.init import init
-    from ledger.publish.terminal.folders import init_json, init_text
+    from ledger.publish.json_reports import init_json
+    from ledger.publish.terminal.folders import init_text
 
     report = init(Path(shared.named_folder() or ".", folder or "."), github)
     shared.emit(init_json(report) if as_json else init_text(report))

@@ -23,7 +23,8 @@ def status(
     """Show the standing verdicts and their flags."""
     from ledger.actions.status import status
     from ledger.claims.workspace import Selection
-    from ledger.publish.terminal.status import status_json, status_text
+    from ledger.publish.json_reports import status_json
+    from ledger.publish.terminal.status import status_text
 
     if as_of and known_at:
         raise click.UsageError("Give --as-of or --known-at, not both.")
@@ -38,7 +39,8 @@ def status(
 def log(name: str | None, as_json: bool) -> None:
     """List the history, oldest first."""
     from ledger.actions.log import log
-    from ledger.publish.terminal.entries import log_json, log_text
+    from ledger.publish.json_reports import log_json
+    from ledger.publish.terminal.entries import log_text
 
     report = log(shared.workspace(), name)
     shared.emit(log_json(report) if as_json else log_text(report))
@@ -50,7 +52,8 @@ def log(name: str | None, as_json: bool) -> None:
 def show(name: str, as_json: bool) -> None:
     """Show the evidence of one claim or entry."""
     from ledger.actions.show import show
-    from ledger.publish.terminal.entries import show_json, show_text
+    from ledger.publish.json_reports import show_json
+    from ledger.publish.terminal.entries import show_text
 
     report = show(shared.workspace(), name)
     shared.emit(show_json(report) if as_json else show_text(report))

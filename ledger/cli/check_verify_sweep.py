@@ -71,7 +71,8 @@ def verify(
     """Run the probes and record what changed. An ID may be a glob."""
     from ledger.actions.verify import VerifyOptions, verify
     from ledger.claims.workspace import Selection
-    from ledger.publish.terminal.verification import verify_json, verify_text
+    from ledger.publish.json_reports import verify_json
+    from ledger.publish.terminal.verification import verify_text
 
     workspace = shared.workspace()
     ending.leave_no_children()
@@ -82,11 +83,11 @@ def verify(
     )
     shared.emit(verify_json(report) if as_json else verify_text(report, everything=everything))
     if junit or shared.under_github_actions():
-        _tell_ci(report, workspace.root, junit, as_json)
+        _write_for_ci(report, workspace.root, junit, as_json)
     sys.exit(exit_codes.of_verify(report, strict=strict))
 
 
-def _tell_ci(report: "Verification", root: "Path", junit: str | None, as_json: bool) -> None:
+def _write_for_ci(report: "Verification", root: "Path", junit: str | None, as_json: bool) -> None:
     from pathlib import Path
 
     from ledger.publish import ci
@@ -121,7 +122,8 @@ def sweep(
     """Check claims on every release, and show the ranges."""
     from ledger.actions.sweep import SweepOptions, sweep
     from ledger.claims.workspace import Selection
-    from ledger.publish.terminal.sweeps import sweeps_json, sweeps_text
+    from ledger.publish.json_reports import sweeps_json
+    from ledger.publish.terminal.sweeps import sweeps_text
 
     if not (selection := Selection(ids, vendors, tags)):
         raise click.UsageError("Name the claims to sweep; '*' takes them all.")
