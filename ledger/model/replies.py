@@ -164,19 +164,26 @@ class Answer(_Message, tag="answer"):
     reply: Json
 
 
+# msgspec studies a bare union anew at every call, but a Struct's fields only once.
+class _HoldsReply(Struct):
+    reply: Reply
+
+
+class _HoldsProgress(Struct):
+    progress: Busy | Answer
+
+
 def decode_reply(message: Json) -> Reply:
     """`message` comes from `json`, which takes NaN, huge integers and lone surrogates."""
     try:
-        reply: Reply = convert(message, Reply)
+        return convert({"reply": message}, _HoldsReply).reply
     except ValueError as error:
         return Failed(f"the probe gave a malformed reply: {clip(str(error))}")
-    return reply
 
 
 def decode_progress(message: Json) -> Busy | Answer | None:
     """One line of an inspecting worker's; None for what vendor code wrote on its pipe."""
     try:
-        progress: Busy | Answer = convert(message, Busy | Answer)
+        return convert({"progress": message}, _HoldsProgress).progress
     except ValueError:
         return None
-    return progress

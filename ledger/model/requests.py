@@ -10,9 +10,6 @@ class _Question(Struct, frozen=True, tag_field="ask"):
 
     target: str
 
-    def items(self) -> tuple["_Question"]:
-        return (self,)
-
 
 class AttributeQuestion(_Question, frozen=True, tag="attribute"):
     # Without this, only a number, a text or the like is sent back.
