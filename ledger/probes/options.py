@@ -10,7 +10,8 @@ from msgspec import Struct, convert
 
 from ledger.model.claim import Claim, Probe
 from ledger.model.matchers import Matchers
-from ledger.model.shapes import Fields, Flag, ListOf, Literal, MapOf, Number, Text
+from ledger.model.refs import parse_ref
+from ledger.model.shapes import Choice, Either, Fields, Flag, ListOf, Literal, MapOf, Number, Text
 
 _Options = TypeVar("_Options", bound=Struct)
 
@@ -36,6 +37,12 @@ def _figure(text: str) -> str:
     return text
 
 
+def _metric(text: str) -> str:
+    from ledger.judge.metrics import check_metric
+
+    return check_metric(text)
+
+
 def _dotted(name: str) -> str:
     name = name.removesuffix("()").replace(":", ".")
     if not all(part.isidentifier() for part in name.split(".")):
@@ -59,6 +66,7 @@ def _location(text: str) -> str:
 
 DOTTED_NAME = Text("a dotted name, such as package.module.Class", parse=_dotted)
 LOCATION = Text("package, sdist:PATH, git:PATH or a path in the workspace", parse=_location)
+ISSUE_REF = Text("owner/name#123", parse=parse_ref)
 JMESPATH = Text("a JMESPath expression", parse=_path)
 _EXCEPTIONS = ListOf(Text("the name of an exception class", parse=_dotted), may_be_empty=False)
 
@@ -90,6 +98,13 @@ CALL_OPTIONS: Fields = {
     "warns": _EXCEPTIONS,
     "message": Literal(),
     **FAILS_ON,
+}
+ROW_OPTIONS: Fields = {
+    "path": JMESPATH,
+    "metric": Text("mean, sum, count, median, pNN, recall@K or mrr", parse=_metric),
+    "where": Either(JMESPATH, MapOf(Literal())),
+    "rows": JMESPATH,
+    "decimal": Choice(("comma", "point")),
 }
 
 

@@ -4,7 +4,8 @@ from ledger.engine.claim_context import ClaimContext
 from ledger.judge.searching import plain_words
 from ledger.model.claim import Claim, Probe
 from ledger.model.replies import Absent, DocstringFound
-from ledger.probes.kinds import docstring, readme
+from ledger.model.requests import DocstringQuestion
+from ledger.probes import documents
 
 
 def quote_probe(claim: Claim) -> Probe | None:
@@ -33,9 +34,9 @@ def is_quoted(context: ClaimContext) -> bool | None:
 def _texts(probe: Probe, context: ClaimContext) -> list[str] | None:
     if probe.kind == "readme":
         # People copy from the page or from its source, and both are the vendor's words.
-        text, declared = readme.source(probe.target, context)
-        return [text, readme.render(text, declared, context).text]
-    reply = context.inspect(docstring.question(probe))
+        text, declared = documents.source(probe.target, context)
+        return [text, documents.render(text, declared, context).text]
+    reply = context.inspect(DocstringQuestion(probe.target))
     if isinstance(reply, DocstringFound):
         return [reply.text]
     return [] if isinstance(reply, Absent) else None

@@ -15,7 +15,6 @@ from ledger.model.shapes import Choice, ListOf, MapOf, Number, Struct, Text
 from ledger.model.values import compact, did_you_mean
 from ledger.probes import options, snippets
 from ledger.probes.kind import Kind
-from ledger.probes.kinds.results import ROW_OPTIONS
 from ledger.probes.locations import open_location
 from ledger.probes.snippets import Inputs
 
@@ -123,7 +122,7 @@ _SIDE = Struct(
     {
         "results": options.LOCATION,
         "key": options.JMESPATH,
-        **ROW_OPTIONS,
+        **options.ROW_OPTIONS,
         "conditions": MapOf(Text()),
     },
     required=("results", "path", "key", "conditions"),

@@ -1,26 +1,17 @@
 """`readme`: a document's text as it is rendered, or a place in it."""
 
-import re
-from typing import TYPE_CHECKING
-
 from ledger.engine.claim_context import ClaimContext
 from ledger.model.claim import Claim, Probe
-from ledger.model.errors import Broken
 from ledger.model.matchers import words_of
 from ledger.model.observation import Observation, Passages, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.shapes import Fields, Text
 from ledger.model.values import fold
-from ledger.probes import options, snippets
+from ledger.probes import documents, options, snippets
 from ledger.probes.kind import Kind
-from ledger.probes.locations import headers, open_location
 from ledger.probes.snippets import Inputs
-from ledger.system.text import WINDOWS, NotText, decode, encoding_of
+from ledger.system.text import WINDOWS
 
-if TYPE_CHECKING:
-    from ledger.readers.documents.document import Document
-
-MOST_BYTES = 2 * 1024 * 1024
 _NARROWING: Fields = {
     "under": Text("a heading"),
     "near": Text("words in the paragraph, list item or table row"),
@@ -33,15 +24,15 @@ def observe(probe: Probe, context: ClaimContext) -> Observation:
     from ledger.readers.documents.document import NotFound
 
     if probe.target == "package":
-        document = render(*source(probe.target, context), context)
+        document = documents.render(*documents.source(probe.target, context), context)
     else:
-        text, encoding = _read(probe.target, context)
+        text, encoding = documents.read_file(probe.target, context)
         if encoding == WINDOWS and (words := _maybe_garbled(probe, text)):
             return Undecided(
                 f'{probe.target} is not UTF-8, or has a stray byte, which may hide "{words}"; '
                 "save it as UTF-8"
             )
-        document = render(text, probe.target, context)
+        document = documents.render(text, probe.target, context)
     name = f"the description of {context.title}" if probe.target == "package" else probe.target
     try:
         places = document.places(probe.narrowing)
@@ -57,46 +48,6 @@ def _maybe_garbled(probe: Probe, text: str) -> str | None:
     sought = [*words_of(matchers.contains), *words_of(matchers.lacks)]
     sought += filter(None, (matchers.matches, matchers.figure))
     return next((w for w in sought if not w.isascii() and fold(w) not in fold(text)), None)
-
-
-def source(location: str, context: ClaimContext) -> tuple[str, str]:
-    """The document's text as written, and what it declares about its markup."""
-    if location == "package":
-        found = headers(context)
-        # Old metadata holds the description in a header, indented.
-        folded = re.sub(r"\n {7}[ |]", "\n", str(found.get("Description", "")))
-        text = str(found.get_payload()).strip("\n") or folded
-        return "" if text.strip() == "UNKNOWN" else text, found.get("Description-Content-Type", "")
-    return _read(location, context)[0], location
-
-
-def _read(location: str, context: ClaimContext) -> tuple[str, str]:
-    """A file's text, and its encoding."""
-    with open_location(context, location) as stream:
-        data = stream.read(MOST_BYTES + 1)
-        if len(data) > MOST_BYTES:
-            raise Broken(f"{location} is larger than {MOST_BYTES >> 20} MB")
-    try:
-        encoding = encoding_of(data)
-        text = decode(data, encoding)
-    except NotText as error:
-        raise Broken(f"{location} {error}") from None
-    if "\0" in text:
-        raise Broken(f"{location} is not a text file")
-    return text, encoding
-
-
-def render(text: str, declared: str, context: ClaimContext) -> "Document":
-    from ledger.readers.documents.document import Document
-    from ledger.readers.documents.rendering import markup_of
-
-    def parse() -> Document:
-        try:
-            return Document(text, markup_of(text, declared))
-        except RecursionError:
-            raise Broken("the document is nested too deeply to be read") from None
-
-    return context.run.once(("document", text, declared), parse)
 
 
 def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:

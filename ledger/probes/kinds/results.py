@@ -9,7 +9,7 @@ from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Observation, Seen, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.probe_options import Leakage
-from ledger.model.shapes import Choice, Either, Fields, Literal, MapOf, Struct, Text
+from ledger.model.shapes import Struct
 from ledger.model.values import Json, brief
 from ledger.probes import options, snippets
 from ledger.probes.kind import Kind
@@ -18,21 +18,6 @@ from ledger.probes.snippets import Inputs
 
 if TYPE_CHECKING:
     from ledger.readers.rows.reading import Rows
-
-
-def _metric(text: str) -> str:
-    from ledger.judge.metrics import check_metric
-
-    return check_metric(text)
-
-
-ROW_OPTIONS: Fields = {
-    "path": options.JMESPATH,
-    "metric": Text("mean, sum, count, median, pNN, recall@K or mrr", parse=_metric),
-    "where": Either(options.JMESPATH, MapOf(Literal())),
-    "rows": options.JMESPATH,
-    "decimal": Choice(("comma", "point")),
-}
 
 
 def observe(probe: Probe, context: ClaimContext) -> Observation:
@@ -105,7 +90,7 @@ KIND = Kind(
     basis=Basis.RECOMPUTED,
     target=options.LOCATION,
     options={
-        **ROW_OPTIONS,
+        **options.ROW_OPTIONS,
         "leakage": Struct(
             dict.fromkeys(("query", "indexed"), options.JMESPATH), ("query", "indexed")
         ),

@@ -10,9 +10,8 @@ from ledger.model.replies import Returned, Threw
 from ledger.model.shapes import Text
 from ledger.model.typed import bare
 from ledger.model.values import brief, clip
-from ledger.probes import options, replies
+from ledger.probes import calls, options, replies
 from ledger.probes.kind import Kind
-from ledger.probes.kinds import call
 from ledger.probes.snippets import Inputs
 
 
@@ -25,33 +24,33 @@ def _target(text: str) -> str:
 
 def observe(probe: Probe, context: ClaimContext) -> Observation:
     path, function = probe.target.split("::")
-    reply = context.serve(call.request(probe, context, function, script=path))
-    name = clip(call.spelled(function, probe), 120)
+    reply = context.serve(calls.request(probe, context, function, script=path))
+    name = clip(calls.spelled(function, probe), 120)
     if isinstance(reply, Threw):
         raised = replies.raised_in_script(reply, context, path if reply.loading else name)
-        return call.with_warnings(raised, reply, name)
+        return calls.with_warnings(raised, reply, name)
     if not isinstance(reply, Returned):
         raise replies.breakage(reply)
     value = reply.value.decoded()
+    seen = calls.with_warnings(Seen(f"the result of {name}", value), reply, name)
     matchers = probe.matchers
-    is_only_warning = matchers.warns and not matchers.judges_value
-    if not matchers.raises and not is_only_warning:
-        # A forgotten `return` must neither pass nor refute.
-        if value is None and matchers.equals != Expected(None):
-            raise Broken(f"{name} returned nothing; return what it saw, or True or False")
-        if not matchers.judges_value:
-            if not isinstance(answer := bare(value), bool):
-                raise Broken(
-                    f"{name} returned {brief(value)}; return True or False, or add a matcher"
-                )
-            outcome = Outcome.PASS if answer else Outcome.FAIL
-            return Decided(Judgement(outcome, f"{name} returned {answer}"), value)
-    return call.with_warnings(Seen(f"the result of {name}", value), reply, name)
+    if matchers.raises or (matchers.warns and not matchers.judges_value):
+        return seen
+    # A forgotten `return` must neither pass nor refute.
+    if value is None and matchers.equals != Expected(None):
+        raise Broken(f"{name} returned nothing; return what it saw, or True or False")
+    if matchers.judges_value:
+        return seen
+    answer = bare(value)
+    if not isinstance(answer, bool):
+        raise Broken(f"{name} returned {brief(value)}; return True or False, or add a matcher")
+    outcome = Outcome.PASS if answer else Outcome.FAIL
+    return Decided(Judgement(outcome, f"{name} returned {answer}"), value)
 
 
 def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
     path, function = probe.target.split("::")
-    return call.shown_call(f"runpy.run_path({path!r})[{function!r}]", probe)
+    return calls.shown_call(f"runpy.run_path({path!r})[{function!r}]", probe)
 
 
 KIND = Kind(
