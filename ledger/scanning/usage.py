@@ -32,7 +32,8 @@ def uses_in(tree: ast.Module) -> list[Use]:
             is_patched = any(f"{meaning.dotted}.".startswith(f"{name}.") for name in patched)
             meaning = replace(meaning, guarded=guarded or meaning.guarded or is_patched)
             # A plain name was checked where it was bound.
-            uses += [Use(meaning, node.lineno)] if isinstance(node, ast.Attribute) else []
+            if isinstance(node, ast.Attribute):
+                uses.append(Use(meaning, node.lineno))
             if meaning.dotted != meaning.made_by:
                 uses += [
                     Use(meaning, keyword.lineno, keyword.arg) for keyword in keywords if keyword.arg
@@ -73,11 +74,9 @@ class _Reader:
                 self.read(part, scope, guarded or part is not node.value)
         else:
             _bind(node, scope)
-            inner = (
-                Scope(node, scope)
-                if isinstance(node, (*FUNCTIONS, *COMPREHENSIONS, ast.ClassDef))
-                else scope
-            )
+            inner = scope
+            if isinstance(node, (*FUNCTIONS, *COMPREHENSIONS, ast.ClassDef)):
+                inner = Scope(node, scope)
             for child, protected in _children(node):
                 self.read(child, inner, guarded or protected)
 
