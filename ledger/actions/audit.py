@@ -1,75 +1,25 @@
 """`audit`: the journal's own checks, and what git remembers of it."""
 
-import json
-from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ledger.history.reading import History
-from ledger.history.store.archive import Archive, Copy
 from ledger.history.store.audit import Auditor
-from ledger.history.store.index import open_index
-from ledger.history.store.journal import Damage, Journal, parse_run
+from ledger.history.store.git_archive import GitArchive
+from ledger.history.store.indexing import open_index
+from ledger.history.store.journal import Journal
 from ledger.history.store.run_writer import Draft
-from ledger.model.entry import SHORT_ID, Acceptance
+from ledger.model.entry import Acceptance
 from ledger.model.errors import CannotCheck
 from ledger.model.reports.audit import Audit, Problem
-from ledger.model.values import Json
-from ledger.sources.git.repositories import Repository, repository_around
+from ledger.sources.git.repositories import repository_around
 
 if TYPE_CHECKING:
     from ledger.claims.workspace import Workspace
 
 _FROM_A_COPY = "Restore it from a backup, or from the branch or CI job that wrote it."
 _OR_ACCEPT = "If what is missing is gone for good: ledger audit --accept-gaps --reason TEXT"
-
-
-class GitArchive(Archive):
-    def __init__(self, root: Path, repository: Repository) -> None:
-        self._root, self._repository = root, repository
-        self._added = repository.additions("history")
-
-    @cached_property
-    def _added_anywhere(self) -> dict[str, str]:
-        return self._repository.additions("history", anywhere=True) | self._added
-
-    def commit_of(self, path: str) -> str | None:
-        return self._added.get(path) or self._added_anywhere.get(path)
-
-    def dropped(self) -> list[Copy]:
-        runs = (path for path in sorted(self._added) if path.endswith(".jsonl"))
-        copies = (self._copy(path) for path in runs if not (self._root / path).exists())
-        return [copy for copy in copies if copy]
-
-    def run(self, name: str) -> Copy | None:
-        for path in self._added_anywhere:
-            if path.endswith(f"-{name[:SHORT_ID]}.jsonl") and (copy := self._copy(path)):
-                return copy
-        return None
-
-    def blob(self, path: str) -> Json:
-        if commit := self.commit_of(path):
-            with suppress(ValueError):
-                return json.loads(self._repository.text(commit, path))
-        return None
-
-    def _copy(self, path: str) -> Copy | None:
-        commit = str(self.commit_of(path))
-        lines = self._repository.text(commit, path).encode(errors="replace").split(b"\n")
-        try:
-            file = parse_run(iter(lines), path)
-        except Damage:
-            # A file that was never a sound run is no loss.
-            return None
-        if path not in self._added:
-            how = "that commit is not on this branch"
-        elif removal := self._repository.removal(path):
-            how = f"commit {removal[:8]} dropped it"
-        else:
-            how = "it is not in the work tree"
-        return Copy(path, file, f"it was added in {commit[:8]}, and {how}")
 
 
 def audit(root: Path) -> Audit:
@@ -81,7 +31,7 @@ def audit(root: Path) -> Audit:
 
 def accept(workspace: "Workspace", reason: str) -> Audit:
     """Records that what is missing is gone for good, unless anything else is wrong."""
-    from ledger.actions.correct import tidy_reason
+    from ledger.engine.stated_reason import tidy_reason
 
     reason = tidy_reason(workspace, reason)
     found, last_dropped_at = _audit(workspace.root)

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ledger.actions.correct import tidy_reason
-from ledger.actions.lookup import find
 from ledger.claims.workspace import Workspace
 from ledger.ecosystems.python.index.package_index import canonical_name
 from ledger.engine.check_claim import check
 from ledger.engine.check_many import in_parallel, open_world
+from ledger.engine.stated_reason import tidy_reason
 from ledger.history.freshness import changed_readings, seen_otherwise
+from ledger.history.lookup import find
 from ledger.history.new_entries import verdict_entry
 from ledger.history.reading import History, open_history
 from ledger.history.store.run_writer import Draft, actor
@@ -30,13 +30,10 @@ def replay(
     note = None if review is None else tidy_reason(workspace, review)
     with open_history(workspace.root) as history:
         entries = [_replayable(workspace, history, name, bool(note)) for name in names]
-        recorded = [
-            (
-                _pinned(_as_it_stood(workspace, history, entry), entry, history),
-                history.evidence_of(entry),
-            )
-            for entry in entries
-        ]
+        recorded = []
+        for entry in entries:
+            claim = _pinned(_as_it_stood(workspace, history, entry), entry, history)
+            recorded.append((claim, history.evidence_of(entry)))
     replays = []
     with progress.counting(len(entries), "entries"):
         for entry, (claim, evidence) in zip(entries, recorded, strict=True):
@@ -72,14 +69,10 @@ def _as_it_stood(workspace: Workspace, history: History, entry: JudgedEntry) -> 
     for present in workspace.claims:
         if recorded.id in present.names:
             # A limit that has been raised since is the remedy for a replay that runs out.
-            if memory := present.memory:
-                candidates[0] = recorded.changed({"memory": memory})
-            candidates += [
-                present,
-                present.changed(
-                    {k: recorded.definition.get(k) for k in ("package", "ref", "control")}
-                ),
-            ]
+            if present.memory:
+                candidates[0] = recorded.changed({"memory": present.memory})
+            pin = {key: recorded.definition.get(key) for key in ("package", "ref", "control")}
+            candidates += [present, present.changed(pin)]
     for claim in candidates:
         if not isinstance(claim, AlteredClaim) and not entry.differs_from(claim.digests):
             return claim

@@ -16,7 +16,7 @@ from ledger.model.altered import AlteredClaim
 from ledger.model.claim import Claim
 from ledger.model.entry import Entry, JudgedEntry
 from ledger.model.evidence import UNKNOWN, Evidence, Finding, RecordedEnvironment
-from ledger.model.values import Json, compact
+from ledger.model.values import Json, Record, compact
 from ledger.system.scrubbing.scrubber import SECRET
 
 S = TypeVar("S", bound=msgspec.Struct)
@@ -41,7 +41,7 @@ def _could_be(stored: str, key: str) -> bool:
     return bool(re.fullmatch(".+".join(map(re.escape, stored.split(SECRET))), key))
 
 
-def _with_keys(record: Json, keys: Sequence[str]) -> Json:
+def _with_keys(record: Record, keys: Sequence[str]) -> Record:
     lacking = [key for key in keys if key not in record]
     mended = {}
     for stored, value in record.items():
@@ -53,7 +53,7 @@ def _with_keys(record: Json, keys: Sequence[str]) -> Json:
     return mended
 
 
-def mended_environment(stored: Json) -> Json:
+def mended_environment(stored: Record | None) -> Record:
     environment = _with_keys(stored or {}, _ENVIRONMENT_KEYS)
     for key in ("platform", "python"):
         if not isinstance(environment.get(key), str):
@@ -65,7 +65,7 @@ def is_known(value: Json) -> bool:
     return value != UNKNOWN and not was_scrubbed(value)
 
 
-def is_exact(environment: Json) -> bool:
+def is_exact(environment: Record) -> bool:
     """Whether the same environment can be made again from this record."""
     # Two keys that both became `<secret>` left only one, and which is anyone's guess.
     has_its_keys = environment["platform"] != UNKNOWN and is_known(list(environment))
@@ -74,28 +74,28 @@ def is_exact(environment: Json) -> bool:
     return has_its_keys and is_known(environment["python"]) and is_known(environment["packages"])
 
 
-def mended_evidence(stored: Json) -> Json:
+def mended_evidence(stored: Record) -> Record:
     if "probes" not in stored:
         return stored
     return stored | {"probes": [_mended_finding(finding) for finding in stored["probes"]]}
 
 
-def _mended_finding(stored: Json) -> Json:
+def _mended_finding(stored: Record) -> Record:
     is_control = isinstance(next(iter(stored.values()), None), dict)
     finding = _with_keys(stored, _CONTROL_KEYS if is_control else _FINDING_KEYS)
     return finding | {key: finding.get(key, UNKNOWN) for key in ("outcome", "reason")}
 
 
-def typed_evidence(mended: Json) -> Evidence:
+def typed_evidence(mended: Record) -> Evidence:
     findings = tuple(_what_fits(finding, Finding) for finding in mended.get("probes", ()))
     return Evidence(reason=mended.get("reason", ""), probes=findings, read=mended.get("read", {}))
 
 
-def typed_environment(mended: Json) -> RecordedEnvironment:
+def typed_environment(mended: Record) -> RecordedEnvironment:
     return _what_fits(mended, RecordedEnvironment)
 
 
-def _what_fits(mended: Json, kind: type[S]) -> S:
+def _what_fits(mended: Record, kind: type[S]) -> S:
     """Where two keys became one `<secret>`, the first was left with the value of the second."""
     with suppress(msgspec.ValidationError):
         return msgspec.convert(mended, kind)

@@ -13,7 +13,8 @@ from ledger.history import mending
 from ledger.history.corrections import KINDS, Corrections
 from ledger.history.listings import Listing
 from ledger.history.store.gaps import in_doubt
-from ledger.history.store.index import Index, open_index
+from ledger.history.store.index import Index
+from ledger.history.store.indexing import open_index
 from ledger.history.store.journal import Damage, Missing
 from ledger.history.store.notices import warn
 from ledger.model.altered import AlteredClaim
@@ -213,8 +214,6 @@ class History:
             name = (self.shared_blob(latest.environments) or {}).get(latest.slot, name)
         return mending.mended_environment(self.shared_blob(name))
 
-    evidence, environment = evidence_json, environment_json
-
     def claim_of(self, entry: Entry) -> Claim:
         """The claim as it stood, with its scripts; an AlteredClaim if that cannot be had."""
         blobs = entry.blobs
@@ -240,9 +239,8 @@ class History:
 def open_history(root: Path) -> Iterator[History]:
     with open_index(root) as index:
         history = History(index)
-        if (missing := index.missing_runs()) and (
-            missing := missing - history.corrections.gone.keys()
-        ):
+        missing = index.missing_runs()
+        if missing and (missing := missing.difference(history.corrections.gone)):
             warn(
                 f"the history lacks {count(len(missing), 'run')}, such as "
                 f"{min(missing)[:SHORT_ID]}. A claim that was not checked since has no verdict "

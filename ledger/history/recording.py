@@ -6,16 +6,17 @@ from typing import NamedTuple
 from msgspec import structs
 
 from ledger.history.confirming import causes_of, confirms
-from ledger.history.issues import Sighting, record_sighting
+from ledger.history.issues import record_look
 from ledger.history.new_entries import environment_of, verdict_entry
 from ledger.history.reading import History, open_history
 from ledger.history.store.run_writer import Draft, Parts
 from ledger.history.store.runs import Roll
 from ledger.model.claim import Claim
-from ledger.model.entry import Entry, JudgedEntry, ReleaseEntry
+from ledger.model.entry import Entry, IssueEntry, JudgedEntry, ReleaseEntry
 from ledger.model.observation import Result
 from ledger.model.outcome import Outcome
-from ledger.model.recorded import Recorded as Recorded
+from ledger.model.recorded import Recorded
+from ledger.model.reports.issues import IssueLook
 from ledger.model.standing import Latest
 
 
@@ -32,8 +33,9 @@ class Recorder:
         self._waiting: list[Result] = []
         self._parts = Parts()
         self.recorded: dict[str, Recorded] = {}
-        self.sightings: list[Sighting] = []
-        self.issue_entries: list[Entry] = []
+        self.issue_looks: list[IssueLook] = []
+        self.sightings = self.issue_looks
+        self.issue_entries: list[IssueEntry] = []
 
     def add(self, result: Result) -> None:
         self._waiting.append(result)
@@ -50,9 +52,10 @@ class Recorder:
         with open_history(self._root) as history:
             draft = self._draft(history)
             roll, environments = self._roll(draft)
-            for sighting in self.sightings:
-                roll[sighting.key], entry = record_sighting(sighting, draft)
-                self.issue_entries += [entry] if entry else []
+            for look in self.issue_looks:
+                roll[look.key], entry = record_look(look, draft)
+                if entry:
+                    self.issue_entries.append(entry)
             if roll and not self.dry:
                 draft.write(roll, {"environments": draft.blob(dict(sorted(environments.items())))})
 

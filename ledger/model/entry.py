@@ -27,14 +27,6 @@ class _Line(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag_f
         return default if value is None else value
 
     @property
-    def record(self) -> Json:
-        return msgspec.to_builtins(self)
-
-    def differs_from(self, digests: Mapping[str, str]) -> set[str]:
-        """The parts of the claim that were edited since."""
-        return {part for part, value in digests.items() if self.get("digests")[part] != value}
-
-    @property
     def short_id(self) -> str:
         return self.id[:SHORT_ID]
 
@@ -108,9 +100,9 @@ class Judged(_Line, frozen=True, kw_only=True):
     blobs: dict[str, str]
     causes: list[str]
 
-    @property
-    def keeps(self) -> int | None:
-        return self.shelf_life_days
+    def differs_from(self, digests: Mapping[str, str]) -> set[str]:
+        """The parts of the claim that were edited since."""
+        return {part for part, value in digests.items() if self.digests[part] != value}
 
 
 class VerdictEntry(Judged, frozen=True, kw_only=True, tag="verdict"):

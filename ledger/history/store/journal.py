@@ -12,7 +12,7 @@ import msgspec
 from ledger.history.store.runs import Run
 from ledger.model.entry import SHORT_ID, Entry, decode_entry
 from ledger.model.errors import DamagedHistory, LedgerError
-from ledger.model.values import Json, compact, sha256, well_formed
+from ledger.model.values import Json, Record, compact, sha256, well_formed
 from ledger.system.files import write_atomically
 
 FORMAT = 1
@@ -29,16 +29,19 @@ class Missing(Damage):
     """The file is not there, which git does in ordinary use."""
 
 
-def identify(record: Json) -> str:
-    """Records hold no floats and only ASCII keys, for which this is RFC 8785's canonical form."""
+def identify(record: Record) -> str:
+    """Records hold no floats and only ASCII keys, for which this is RFC 8785's canonical form.
+
+    The rfc8785 package gives the same ids, but more slowly, and refuses a lone surrogate.
+    """
     return sha256(_canonical({key: value for key, value in record.items() if key != "id"}))
 
 
-def sealed(record: Json) -> Json:
+def sealed(record: Record) -> Record:
     return {"id": identify(record), **record}
 
 
-def seal_of(entries: Sequence[Json]) -> Json:
+def seal_of(entries: Sequence[Record]) -> Record:
     return {"count": len(entries), "sha256": sha256("".join(entry["id"] for entry in entries))}
 
 
@@ -73,7 +76,7 @@ class Journal:
         with (self.root / path).open("rb") as file:
             return parse_run(file, path)
 
-    def write_run(self, run: Run, entries: Sequence[Json], blobs: Mapping[str, str]) -> None:
+    def write_run(self, run: Run, entries: Sequence[Record], blobs: Mapping[str, str]) -> None:
         # Blobs go first: a run must never name one that is not there.
         new = {self.blob_path(name): text for name, text in blobs.items()}
         new = {path: text for path, text in new.items() if not path.exists()}
@@ -144,7 +147,7 @@ def _header(line: bytes, path: str) -> Run:
         raise Damage(FOREIGN_RECORD) from None
 
 
-def _checked_line(line: bytes, number: int) -> Json:
+def _checked_line(line: bytes, number: int) -> Record:
     try:
         record = json.loads(line)
     except (ValueError, RecursionError):

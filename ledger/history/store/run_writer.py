@@ -14,13 +14,14 @@ import msgspec
 
 from ledger import __version__
 from ledger.history.reading import History
+from ledger.history.store.indexing import synchronise
 from ledger.history.store.journal import FORMAT, blob_text, seal_of, sealed
 from ledger.history.store.rolls import difference, fingerprint
 from ledger.history.store.runs import Roll, Run, Seal, StoredRoll
-from ledger.model.entry import Entry, IssueEntry, KnownEntry
+from ledger.model.entry import Entry, KnownEntry
 from ledger.model.errors import LedgerError
 from ledger.model.times import now
-from ledger.model.values import Json, fold, sha256
+from ledger.model.values import Json, Record, fold, sha256
 from ledger.system.git_variables import outside_any_hook
 
 E = TypeVar("E", bound=KnownEntry)
@@ -48,7 +49,7 @@ class Draft:
         self.history, self._command = history, command
         self._recorded_at, self._actor = now(), actor(history.index.journal.root)
         self.entries: list[Entry] = []
-        self._lines: list[Json] = []
+        self._lines: list[Record] = []
         self._blobs: dict[str, str] = {}
         self._heads: dict[tuple[str, ...], list[str]] = {}
 
@@ -59,9 +60,6 @@ class Draft:
         if name not in self.history.corrections.redacted:
             self._blobs[name] = text
         return name
-
-    def add(self, kind: str, fields: Json, names: Collection[str]) -> Entry:
-        return self.append(msgspec.convert({"kind": kind, **fields}, IssueEntry), names)
 
     def append(self, entry: E, names: Collection[str]) -> E:
         """`names` are those of the claim or issue whose latest entries this one follows."""
@@ -93,7 +91,7 @@ class Draft:
         except OSError as error:
             remedy = "What was recorded before is whole. Mend that, then run the command again."
             raise LedgerError(f"cannot write to history/: {error.strerror}. {remedy}") from error
-        index.synchronise()
+        synchronise(index)
 
     def _shortest(self, roll: Roll) -> StoredRoll:
         """The roll, as its difference from the earlier run that is most like it."""
