@@ -32,7 +32,7 @@ class SiteSettings:
         return f"{self.url.rstrip('/')}/{path}" if self.url else None
 
     def may_publish(self, entry: Entry) -> bool:
-        return self.publish_private or not entry.get("private")
+        return self.publish_private or not entry.private
 
 
 def entry_path(entry: Entry) -> str:

@@ -10,7 +10,6 @@ from pathlib import Path
 from ledger.claims.addresses import address_mistakes, resolve_issues, resolve_watch
 from ledger.claims.links import mistakes_between
 from ledger.claims.parsed import ClaimFile, parsed
-from ledger.claims.scripts import read_script as read_script
 from ledger.claims.scripts import read_scripts
 from ledger.claims.watches import watch_list, watch_mistakes
 from ledger.model.brought import bring

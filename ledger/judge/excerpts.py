@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from ledger.judge.matchers import Options, as_matchers
+from ledger.judge.values.matchers import Options, as_matchers
 from ledger.model.concealing import portion
 from ledger.model.matchers import Matchers
 from ledger.model.typed import Typed, plain

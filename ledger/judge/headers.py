@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ledger.ecosystems.python import requirement_matching
-from ledger.judge.matchers import Options, as_matchers
+from ledger.judge.values.matchers import Options, as_matchers
 from ledger.model.matchers import Expected, Matchers, words_of
 from ledger.model.outcome import Judgement, Outcome
 from ledger.model.values import brief, plain_words

@@ -9,9 +9,8 @@ from typing import Any, TypedDict, cast
 from ledger.model import fingerprints
 from ledger.model.matchers import Matchers
 from ledger.model.probe_options import Comparison, Narrowing, RowOptions, Rule, Side
-from ledger.model.setup import Download, Needs
-from ledger.model.setup import Setup as Setup
-from ledger.model.values import Json, Record, sha256
+from ledger.model.setup import Download, Needs, Setup
+from ledger.model.values import Record, sha256
 
 DEFAULT_TIMEOUT = 60
 GITHUB_KINDS = ("pull_request", "issue")
@@ -70,9 +69,6 @@ class Claim:
     line: int = 0
     # The issues' addresses in its probes, as written. The definition has them as `owner/name#N`.
     addresses: tuple[str, ...] = ()
-
-    def get(self, key: str, default: Json = None) -> Any:
-        return self.definition.get(key, default)
 
     def changed(self, keys: Record) -> "Claim":
         """This claim with some keys replaced; None removes one."""
@@ -196,17 +192,8 @@ class Claim:
         )
 
     @property
-    def needs_network(self) -> bool:
-        return self.needs.network
-
-    @property
-    def workspace_paths(self) -> list[str]:
-        """The files and folders that are copied into its probes' working directory."""
-        return list(self.needs.workspace)
-
-    @property
     def brought(self) -> dict[str, str | None]:
-        """The fingerprint of each of those and of its control's; None where there is none.
+        """The fingerprint of each path in `needs.workspace`, its control's too, or None.
 
         Nobody writes this key. Loading adds it to the definition, so that the history holds it.
         """
@@ -260,6 +247,10 @@ class Claim:
         """The claim as a sweep runs it."""
         pin = self.setup.pin(str(self.package_name), version)
         return self.changed({"package": pin, "control": None, "environment": None})
+
+    def at_package(self, requirement: str) -> "Claim":
+        """The claim as a sweep runs it."""
+        return self.changed({"package": requirement, "control": None, "environment": None})
 
     def at_commit(self, commit: str) -> "Claim":
         return self.changed({"ref": commit, "control": None})

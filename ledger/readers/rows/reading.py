@@ -3,17 +3,15 @@
 import gzip
 import io
 import json
-import unicodedata
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import IO, Any
 
-from ledger.judge.matchers import Options, is_equal
-from ledger.judge.paths import Missing, pick, picker
 from ledger.model.errors import Broken
 from ledger.model.probe_options import RowOptions
-from ledger.model.values import NUMBER, Json, brief, spelling
+from ledger.model.values import Json, brief
+from ledger.readers.paths.picking import Missing, pick
 from ledger.readers.rows.csv_text import LONGEST_LINE
 from ledger.readers.rows.spreadsheets import Cells, PassedOver, csv_rows
 from ledger.system.text import NotText
@@ -22,6 +20,8 @@ LARGEST_JSON = 64 * 1024 * 1024
 
 # Where a row is, as in "line 12", and the row.
 Rows = Iterator[tuple[str, Json]]
+# Gives something true for a row that counts. It may raise Missing.
+RowFilter = Callable[[Json], Json]
 
 
 class Unusable(Exception):
@@ -31,13 +31,18 @@ class Unusable(Exception):
 def read_rows(
     stream: "io.BufferedReader[Any]",
     name: str,
-    options: RowOptions | Options,
+    options: RowOptions | Mapping[str, Json],
     passed_over: PassedOver | None = None,
+    *,
+    keeps: RowFilter | None = None,
 ) -> Rows:
-    """The rows that pass `where`. `passed_over` is filled in as they are read."""
+    """The rows that `keeps` accepts. `passed_over` is filled in as they are read."""
     if not isinstance(options, RowOptions):
         options = RowOptions.of(options)
-    keeps = _filter(options.where)
+    if keeps is None:
+        from ledger.judge.rows.where import row_filter
+
+        keeps = row_filter(options.where)
     try:
         for place, row in _all_rows(stream, name.lower(), options, passed_over or PassedOver()):
             if value_at(place, keeps, row):
@@ -57,44 +62,6 @@ def value_at(place: str, take: Callable[[Json], Json], row: Json) -> Json:
         return take(row)
     except Missing as missing:
         raise Unusable(f"{place} has {missing}") from None
-
-
-def _filter(where: Json) -> Callable[[Json], Json]:
-    if where is None:
-        return lambda row: True
-    if isinstance(where, dict):
-        tests = [(picker(json.dumps(key)), wanted) for key, wanted in where.items()]
-
-        def holds(row: Json, take: Callable[[Json], Json], wanted: Json) -> bool:
-            # In CSV, 3.10 and 007 are picked by how they are written.
-            if isinstance(row, Cells) and (isinstance(wanted, str) or NUMBER in str(wanted)):
-                return bool(take(row.written) == spelling(wanted))
-            return is_equal(take(row), wanted)
-
-        def keeps(row: Json) -> bool:
-            near_miss = None
-            for take, wanted in tests:
-                if holds(row, take, wanted):
-                    continue
-                if not _is_respelled(take(row), wanted):
-                    return False
-                near_miss = f"{brief(take(row), 60)}, and `where` asks for {brief(wanted, 60)}"
-            if near_miss:
-                raise Missing(f"{near_miss}; spell them alike, or write `where` as JMESPath")
-            return True
-
-        return keeps
-    return picker(where)
-
-
-def _is_respelled(found: Json, wanted: Json) -> bool:
-    """Whether a text such as "Test " may be a slip for "test"."""
-    if not isinstance(found, str) or not isinstance(wanted, str):
-        return False
-    ours, theirs = (
-        unicodedata.normalize("NFKC", t).casefold().strip(" .") for t in (found, wanted)
-    )
-    return ours == theirs
 
 
 def _all_rows(

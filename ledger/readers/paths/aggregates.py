@@ -5,7 +5,7 @@ from datetime import datetime
 from fractions import Fraction
 from typing import Any
 
-from ledger.judge.numbers import quantity
+from ledger.model.numbers import quantity
 from ledger.model.typed import bare, kind_of
 from ledger.model.values import is_number
 from ledger.model.wire import number

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from ledger.model.matchers import Matchers
 from ledger.model.values import plain_words
 
+CATCH_ALLS = ("Exception", "BaseException")
+
 
 def is_among(name: str, classes: Sequence[str]) -> bool:
     """Classes are often defined in one module and known by the name of another."""

@@ -4,13 +4,12 @@ import operator
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from decimal import Decimal
 
-from ledger.judge.equality import Doubt, any_of, compare
-from ledger.judge.instances import classes_of, is_instance
-from ledger.judge.numbers import exact, is_numeric, may_have_lost_digits, quantity, written
-from ledger.judge.searching import is_binary, search, texts_of
-from ledger.judge.searching import plain_words as plain_words
+from ledger.judge.values.equality import Doubt, any_of, compare
+from ledger.judge.values.instances import classes_of, is_instance
+from ledger.judge.values.searching import is_binary, search, texts_of
 from ledger.model.concealing import portion
 from ledger.model.matchers import Matchers
+from ledger.model.numbers import exact, is_numeric, may_have_lost_digits, quantity, written
 from ledger.model.outcome import Judgement, Outcome
 from ledger.model.typed import bare, by_key, core, kind_of
 from ledger.model.values import Json, brief, clip, compact, count, is_number, spelling, typed
@@ -25,18 +24,6 @@ def _decided(holds: bool, reason: str) -> Judgement:
 
 def _undecided(reason: str) -> Judgement:
     return Judgement(Outcome.INCONCLUSIVE, reason)
-
-
-def words_sought(options: Options, *names: str) -> list[str]:
-    """What these matchers look for, as it was written. Each takes one thing, or a list."""
-    given = (options.get(name, []) for name in names)
-    return [
-        spelling(item) for some in given for item in (some if isinstance(some, list) else [some])
-    ]
-
-
-def is_equal(value: Json, literal: Json) -> bool:
-    return compare(value, literal) is True
 
 
 def equals(value: Json, literal: Json, within: float | None) -> Judgement:
@@ -184,7 +171,7 @@ def has_fields(value: Json, names: Sequence[str], *, wanted: bool) -> Judgement:
 
 
 def figure(value: Json, stated: str) -> Judgement:
-    from ledger.judge.figures import rounds_to
+    from ledger.judge.values.figures import rounds_to
 
     number = exact(value)
     if number is None and not is_binary(value) and (texts := texts_of(value)):
@@ -200,7 +187,7 @@ def figure(value: Json, stated: str) -> Judgement:
 
 
 def _figure_in_text(text: str, stated: str) -> Judgement:
-    from ledger.judge.figures import figures_in, states
+    from ledger.judge.values.figures import figures_in, states
 
     if states(text, stated):
         return _decided(True, f"states {stated}")

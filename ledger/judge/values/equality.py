@@ -9,7 +9,7 @@ from decimal import Decimal
 from pathlib import PurePosixPath
 from typing import Any, TypeAlias
 
-from ledger.judge.numbers import exact, is_numeric, is_within, quantity, written
+from ledger.model.numbers import exact, is_numeric, is_within, quantity, written
 from ledger.model.typed import Typed, bare, items_of, key_text, kind_of, pairs_of
 from ledger.model.values import PAIRS, Json, brief, is_number, spelling, typed
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ledger.judge.classes import is_among, words_missing
+from ledger.judge.calls.classes import CATCH_ALLS, is_among, words_missing
 from ledger.model.matchers import Matchers
 from ledger.model.observation import Issued, Warnings
 from ledger.model.outcome import Judgement, Outcome
@@ -44,7 +44,7 @@ def mistaken_for_raising(warnings: Warnings | None, matchers: Matchers) -> Judge
     """People say "raises a DeprecationWarning" of a call that only issues one."""
     if not warnings or matchers.warns:
         return None
-    names = [n for n in matchers.raises if n.split(".")[-1] not in ("Exception", "BaseException")]
+    names = [n for n in matchers.raises if n.split(".")[-1] not in CATCH_ALLS]
     for each in of_class(warnings, names):
         if each.when != "loading":
             remedy = f"write `warns: {each.name}` in place of `raises`"

@@ -1,0 +1,1 @@
+"""What a call raised or warned of."""

@@ -1,0 +1,1 @@
+"""Figures and comparisons that follow from many rows."""

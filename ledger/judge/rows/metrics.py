@@ -1,0 +1,157 @@
+"""A figure recomputed from one value per row, in bounded memory."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import TypedDict
+
+from ledger.judge.rows.statistics import wilson_interval
+from ledger.model.errors import Broken
+from ledger.model.values import Json, brief, count, is_number
+from ledger.readers.rows.numerals import Ambiguous
+from ledger.readers.rows.reading import Unusable
+from ledger.system.sorting import sorted_on_disk
+
+METRIC = r"mean|sum|count|median|mrr|p(100|[0-9]{1,2}(\.[0-9]+)?)|recall@[1-9][0-9]{0,8}"
+_BATCH = 500_000
+
+Values = Iterable[tuple[str, Json]]
+
+
+class Counts(TypedDict, total=False):
+    """What stands behind a figure, as the evidence gives it."""
+
+    n: int
+    hits: int
+    interval: list[float]
+    not_retrieved: int
+    ranked_too_low: int
+
+
+@dataclass(frozen=True)
+class Recomputed:
+    value: float
+    # How the figure came about, in words and for the record.
+    remark: str
+    details: Counts
+    # Of ranks: the part of the remark that says how many rows missed, and how.
+    misses: str = ""
+
+
+def check_metric(text: str) -> str:
+    if not re.fullmatch(METRIC, text.lower()):
+        raise ValueError("write mean, sum, count, median, mrr, or such as p95 or recall@5.")
+    return text.lower()
+
+
+def is_of_ranks(metric: str) -> bool:
+    return metric == "mrr" or metric.startswith("recall@")
+
+
+def recompute(metric: str, values: Values) -> Recomputed:
+    if metric == "count":
+        rows = _some(sum(1 for _ in values))
+        return Recomputed(rows, count(rows, "row"), {"n": rows})
+    if is_of_ranks(metric):
+        return of_ranks(metric, Counter(rank(place, value) for place, value in values))
+    if metric in ("mean", "sum"):
+        return _total(metric, numbers(values))
+    return _percentile(50 if metric == "median" else float(metric[1:]), numbers(values))
+
+
+def numbers(values: Values) -> Iterator[float]:
+    """All numbers, or all booleans; anything else stops the count."""
+    first: tuple[str, bool] | None = None
+    for place, value in values:
+        _refuse_ambiguous(place, value)
+        if not isinstance(value, int | float) or not -1e300 < value < 1e300:
+            raise Unusable(f"{place} has {brief(value, 60)}, which is not a number")
+        first = first or (place, isinstance(value, bool))
+        if isinstance(value, bool) != first[1]:
+            raise Unusable(f"{first[0]} and {place} mix booleans with numbers")
+        yield float(value)
+
+
+def rank(place: str, value: Json) -> int | None:
+    _refuse_ambiguous(place, value)
+    if value is None:
+        return None
+    if not is_number(value) or not 1 <= value < math.inf or value != int(value):
+        advice = "ranks count from 1, with null for not retrieved"
+        raise Unusable(f"{place} has {brief(value, 60)}, which is not a rank: {advice}")
+    return int(value)
+
+
+def score(metric: str, position: int | None) -> float:
+    """What one rank adds to recall@K or to MRR."""
+    if position is None:
+        return 0.0
+    return 1 / position if metric == "mrr" else float(position <= int(metric.partition("@")[2]))
+
+
+def of_ranks(metric: str, ranks: Counter[int | None]) -> Recomputed:
+    rows, absent = _some(ranks.total()), ranks[None]
+    total = math.fsum(score(metric, position) * times for position, times in ranks.items())
+    misses = f"{absent:,} not retrieved"
+    if metric == "mrr":
+        counts = Counts(n=rows, not_retrieved=absent)
+        return Recomputed(_tidy(total / rows), f"{count(rows, 'row')}; {misses}", counts, misses)
+    share, too_low = proportion(int(total), rows), rows - int(total) - absent
+    misses += f", {too_low:,} ranked too low"
+    counts = share.details | Counts(not_retrieved=absent, ranked_too_low=too_low)
+    return Recomputed(share.value, f"{share.remark}; {misses}", counts, misses)
+
+
+def proportion(hits: int, rows: int) -> Recomputed:
+    low, high = wilson_interval(hits, rows)
+    remark = f"{hits:,} of {rows:,}; 95% interval {low:.1%} to {high:.1%}"
+    return Recomputed(hits / rows, remark, {"n": rows, "hits": hits, "interval": [low, high]})
+
+
+def _refuse_ambiguous(place: str, value: Json) -> None:
+    if isinstance(value, Ambiguous):
+        remedy = "add `decimal: comma` or `decimal: point`"
+        raise Broken(
+            f'"{value}" on {place} is ambiguous: its sign may mark decimals or thousands; {remedy}'
+        )
+
+
+def _tidy(value: float) -> float:
+    """Without binary noise, so that the mean of 1.2 and 1.4 is 1.3."""
+    return value if value.is_integer() else float(f"{value:.14g}")
+
+
+def _some(rows: int) -> int:
+    if not rows:
+        raise Unusable("there is no row to compute it from")
+    return rows
+
+
+def _batches(values: Iterator[float]) -> Iterator[list[float]]:
+    return iter(lambda: list(islice(values, _BATCH)), [])
+
+
+def _total(metric: str, values: Iterator[float]) -> Recomputed:
+    rows, sums, binary = 0, [], True
+    for batch in _batches(values):
+        rows += len(batch)
+        sums.append(math.fsum(batch))
+        binary = binary and {0.0, 1.0}.issuperset(batch)
+    total = math.fsum(sums)
+    if metric == "mean" and binary:
+        return proportion(int(total), _some(rows))
+    return Recomputed(
+        _tidy(total / rows if metric == "mean" else total), count(_some(rows), "row"), {"n": rows}
+    )
+
+
+def _percentile(percent: float, values: Iterator[float]) -> Recomputed:
+    """Interpolated between neighbours, as NumPy does."""
+    with sorted_on_disk(_batches(values)) as (rows, ascending):
+        below, fraction = divmod((_some(rows) - 1) * percent / 100, 1)
+        around = list(islice(ascending, int(below), int(below) + 2))
+    value = around[0] + (around[-1] - around[0]) * fraction
+    return Recomputed(_tidy(value), count(rows, "row"), {"n": rows})

@@ -1,0 +1,1 @@
+"""The matchers that judge one value, and what counts as equal, contained or stated."""

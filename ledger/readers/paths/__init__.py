@@ -1,0 +1,1 @@
+"""Picking a part of a value or a row with JMESPath."""
