@@ -1,18 +1,17 @@
 """The tool's side of the conversation with a worker."""
 
 import signal
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from ledger.ecosystems.python import bytecode
-from ledger.ecosystems.python.environments import Environment
-from ledger.engine.run_context import RunContext
 from ledger.model.complaints import complaint
 from ledger.model.replies import Answer, Busy, Failed, Reply, decode_progress, decode_reply
 from ledger.model.requests import InspectRequest, Question, Request
 from ledger.model.values import Json
 from ledger.system.sandbox.processes import Ending
-from ledger.system.sandbox.sandbox import Allowance
+
+# Starts a fresh worker, of any ecosystem, and waits for its end.
+RunWorker = Callable[[Request], Ending]
 
 _REMEDIES = {
     "timeout": "; raise `timeout` if it needs longer",
@@ -20,23 +19,19 @@ _REMEDIES = {
 }
 
 
-def serve(
-    run: RunContext, environment: Environment, allowance: Allowance, request: Request
-) -> Reply:
+def serve(run_worker: RunWorker, request: Request) -> Reply:
     """One request, in a fresh process."""
-    ending = _work(run, environment, allowance, request)
+    ending = run_worker(request)
     messages = _messages(ending)
     return decode_reply(messages[-1]) if messages else _death(ending)
 
 
-def inspect(
-    run: RunContext, environment: Environment, allowance: Allowance, questions: Sequence[Question]
-) -> list[Reply]:
+def inspect(run_worker: RunWorker, questions: Sequence[Question]) -> list[Reply]:
     """Many questions in one worker. If it dies, only those that it was busy with share its fate."""
     replies: dict[int, Reply] = {}
     while waiting := [number for number in range(len(questions)) if number not in replies]:
         request = InspectRequest([questions[number] for number in waiting])
-        ending = _work(run, environment, allowance, request)
+        ending = run_worker(request)
         for place, reply in _answers(ending, range(len(waiting))).items():
             replies[waiting[place]] = reply
     return [replies[number] for number in range(len(questions))]
@@ -60,18 +55,6 @@ def _answers(ending: Ending, asked: range) -> dict[int, Reply]:
 def _messages(ending: Ending) -> list[Json]:
     """Vendor code can write on the pipe too. A line with no "status" is not the worker's."""
     return [line for line in ending.messages if isinstance(line, dict) and "status" in line]
-
-
-def _work(
-    run: RunContext, environment: Environment, allowance: Allowance, request: Request
-) -> Ending:
-    worker = run.once(
-        ("worker", environment.version),
-        lambda: bytecode.compiled_worker(environment, run.cache, run.processes),
-    )
-    with environment.in_use():
-        bytecode.compile_if_reused(environment, run.processes)
-        return run.sandbox.work(environment.python, request, allowance, worker)
 
 
 def _death(ending: Ending) -> Failed:

@@ -79,7 +79,7 @@ def _check(claim: Claim, run: RunContext, scrub: Scrubber) -> Result:
         findings.append(finding)
     # The quote may be read from elsewhere, which is not what the verdict is about.
     own_readings = list(context.inputs.values())
-    environment = context.surroundings()
+    environment = context.recorded_environment()
     quoted = is_quoted(context)
     return Result(
         claim=claim,

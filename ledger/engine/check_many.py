@@ -34,7 +34,7 @@ def default_jobs() -> int:
     return min((cores or 1) * 2, MOST_JOBS)
 
 
-def open_world(
+def open_run(
     workspace: Workspace,
     progress: Progress,
     *,
@@ -51,6 +51,9 @@ def open_world(
         announce=lambda activity: progress.announce(scrub(activity)),
     )
     return run, scrub
+
+
+open_world = open_run
 
 
 def in_parallel(

@@ -1,16 +1,19 @@
-"""One claim's view of the world. It notes all that the claim's probes read or ran in."""
+"""The `ProbeContext` of one claim. It notes all that the claim's probes read or ran in."""
 
 import os
 import platform
 import sys
-from collections.abc import Hashable, Iterable
-from functools import cached_property, partial
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache, cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
 
-from ledger.ecosystems import workers
-from ledger.ecosystems.python.environments import Environment
-from ledger.ecosystems.python.index.package_index import EXACT_PIN
-from ledger.ecosystems.python.releases import Release
+from msgspec import structs
+
+from ledger.ecosystems import ecosystem_of, workers
+from ledger.ecosystems.interface import Environment
+from ledger.ecosystems.releases import Builds, Release
 from ledger.engine.run_context import RunContext
 from ledger.model.brought import bring
 from ledger.model.claim import Claim
@@ -22,24 +25,46 @@ from ledger.model.requests import Question, Request
 from ledger.model.setup import Download
 from ledger.model.sizes import DEFAULT_MEMORY, parse_size
 from ledger.sources.git.repositories import Repository
-from ledger.system.sandbox.sandbox import HASH_SEED, SYSTEM_PATH, Allowance
+from ledger.system.sandbox.sandbox import Allowance
+
+if TYPE_CHECKING:
+    from ledger.sources.github.items import GitHub
+
+T = TypeVar("T")
+_SHORTEST_HASH = 7
 
 
 def worker_key(claim: Claim) -> Hashable:
     """Claims with the same key get the same process, so their questions may share one."""
-    limits = claim.timeout, claim.memory
-    return claim.setup, repr(claim.needs), repr(claim.env), limits
+    return claim.setup, repr(claim.needs), repr(claim.env), claim.timeout, claim.memory
 
 
 class ClaimContext:
     def __init__(self, claim: Claim, run: RunContext) -> None:
-        self.claim, self.run = claim, run
+        self.claim, self.root, self.run = claim, run.root, run
         self.inputs: dict[str, ProbeInput] = {}
         self.lacks_wheel = False
+        self._packages = run.packages(claim.package)
+        self._release: Release | None = None
         self._environment: Environment | None = None
 
-    def note(self, reading: ProbeInput) -> None:
-        self.inputs[reading.what] = reading
+    @property
+    def title(self) -> str:
+        return str(self.release()) if self.claim.package else self.environment().runtime
+
+    @property
+    def hides_files(self) -> bool:
+        return self.run.sandbox.kind != "process"
+
+    @property
+    def github(self) -> "GitHub":
+        return self.run.github
+
+    def note(self, probe_input: ProbeInput) -> None:
+        self.inputs[probe_input.what] = probe_input
+
+    def once(self, key: Hashable, work: Callable[[], T]) -> T:
+        return self.run.once(key, work)
 
     def require_needs(self) -> None:
         needs = self.claim.needs
@@ -49,66 +74,69 @@ class ClaimContext:
             raise Unavailable("needs the network, and the run is offline")
 
     def release(self) -> Release:
-        release = self.run.release(self.claim.setup)
-        setup = self.claim.setup
-        pinned = EXACT_PIN.fullmatch(setup.package or "") and not setup.existing
-        keeps = None if pinned else USUAL_SHELF_DAYS
-        self.note(
-            ProbeInput(
-                "package", f"{release.name}=={release.version}", release.version, keeps=keeps
-            )
-        )
-        return release
-
-    @property
-    def title(self) -> str:
-        """What to call the subject in a sentence."""
-        if self.claim.setup.package:
-            return str(self.release())
-        return f"Python {self.environment().version}"
+        if not self._release:
+            setup = self.claim.setup
+            self._release = release = self._packages.release(setup)
+            ecosystem = ecosystem_of(setup.package)
+            is_fixed = ecosystem.is_pinned(setup.package or "") and not setup.existing
+            keeps = None if is_fixed else USUAL_SHELF_DAYS
+            pin = ecosystem.pin(release.name, release.version)
+            self.note(ProbeInput("package", pin, release.version, keeps=keeps))
+        return self._release
 
     def metadata(self) -> str:
-        release = self.release()
-        if not self.claim.setup.existing:
-            return self.run.once(release, lambda: release.metadata(self.run.downloads))
-        installed = self.environment().distribution(release.name)
-        assert installed
-        return installed.read_text("METADATA") or installed.read_text("PKG-INFO") or ""
+        self.release()
+        if self.claim.setup.existing:
+            self.environment()
+        return self._packages.metadata(self.claim.setup)
+
+    def source_archive(self) -> Path:
+        self.release()
+        return self._packages.source_archive(self.claim.setup)
+
+    def builds(self) -> Builds:
+        self.release()
+        with self._noting_no_wheel():
+            return self._packages.builds(self.claim.setup)
 
     def environment(self) -> Environment:
         if not self._environment:
-            if self.claim.setup.package:
+            if self.claim.package:
                 self.release()
-            try:
-                self._environment = self.run.environment(self.claim.setup)
-            except NoWheel:
-                self.lacks_wheel = True
-                raise
+            with self._noting_no_wheel():
+                self._environment = self._packages.environment(self.claim.setup)
         return self._environment
 
     def modules(self) -> list[Path]:
-        """The files and folders that are the subject's own."""
-        if not self.claim.setup.package:
+        if not self.claim.package:
             return []
         name, environment = self.release().name, self.environment()
-        return self.run.once(("modules", environment, name), lambda: environment.modules_of(name))
+        return self.once(("modules", environment, name), lambda: environment.modules_of(name))
 
     def commit(self, ref: str | None) -> tuple[Repository, str]:
-        if not (name := self.claim.repo):
+        if not self.claim.repo:
             raise Broken("the claim names no `repo`")
         what = f"ref {ref or 'HEAD'}"
         ref = self.run.pinned.get(what, ref)
-        repository = self.run.repository(name, ref)
+        repository = self.run.repository(self.claim.repo, ref)
         commit = repository.resolve(ref)
-        keeps = (
-            None if ref and len(ref) > 6 and commit.startswith(ref.lower()) else USUAL_SHELF_DAYS
-        )
+        is_hash = ref and len(ref) >= _SHORTEST_HASH and commit.startswith(ref.lower())
+        keeps = None if is_hash else USUAL_SHELF_DAYS
         self.note(ProbeInput(what, commit, private=repository.private, keeps=keeps))
         return repository, commit
 
+    def copies(self) -> dict[str, Path]:
+        originals: dict[str, Path] = {}
+        for path in self.claim.needs.workspace:
+            brought = self.once(("brought", path), partial(bring, self.root, path))
+            if brought.fingerprint != self.claim.brought.get(path):
+                raise Broken(f"{path} is not what it was; check out the commit that recorded it")
+            originals |= brought.originals
+        return originals
+
     def inspect(self, question: Question) -> Reply:
-        key = self._worker_key, question
         self.environment()
+        key = self._worker_key, question
         if key not in self.run.answers:
             self.prepare([question])
         return self.run.answers[key]
@@ -116,15 +144,15 @@ class ClaimContext:
     def prepare(self, questions: Iterable[Question]) -> None:
         """Has one worker answer these questions, ahead of the probes that will ask them."""
         self.require_needs()
-        environment, answers = self.environment(), self.run.answers
-        keyed = {(self._worker_key, question): question for question in questions}
-        if new := {key: question for key, question in keyed.items() if key not in answers}:
-            allowance = self._allowance({})
-            replies = workers.inspect(self.run, environment, allowance, [*new.values()])
-            answers.update(zip(new, replies, strict=True))
+        self.environment()
+        answers, worker = self.run.answers, self._worker_key
+        new = [asked for asked in dict.fromkeys(questions) if (worker, asked) not in answers]
+        if new:
+            replies = workers.inspect(self._worker(scripts={}), new)
+            for question, reply in zip(new, replies, strict=True):
+                answers[worker, question] = reply
 
     def serve(self, request: Request) -> Reply:
-        """Has a fresh process serve the request, with the claim's scripts beside it."""
         scripts = {}
         for path, text in self.claim.scripts.items():
             if text is None:
@@ -133,57 +161,50 @@ class ClaimContext:
                     "and other files and folders go in `needs.workspace`"
                 )
             scripts[path] = text
-        environment = self.environment()
-        return workers.serve(self.run, environment, self._allowance(scripts), request)
+        self.environment()
+        return workers.serve(self._worker(scripts), request)
 
-    def copies(self) -> dict[str, Path]:
-        """What `needs.workspace` brings, by its place in the working directory."""
-        originals: dict[str, Path] = {}
-        for path in self.claim.needs.workspace:
-            brought = self.run.once(("brought", path), partial(bring, self.run.root, path))
-            if brought.fingerprint != self.claim.brought.get(path):
-                raise Broken(f"{path} is not what it was; check out the commit that recorded it")
-            originals |= brought.originals
-        return originals
-
-    def surroundings(self) -> RecordedEnvironment:
-        """Where the probes ran, for the record."""
-        host = f"{sys.platform}-{platform.machine()}"
-        if not (environment := self._environment):
-            return RecordedEnvironment(platform=host, python=platform.python_version())
-        hash_seed = None
-        # A command runs unpinned, as in a user's shell.
-        if any(probe.kind != "command" for probe in self.claim.probes):
-            hash_seed = self.claim.env.get("PYTHONHASHSEED", HASH_SEED)
-        return RecordedEnvironment(
-            platform=host,
-            python=environment.version,
+    def recorded_environment(self) -> RecordedEnvironment:
+        """Where the probes ran."""
+        if not self._environment:
+            return _this_machine()
+        return structs.replace(
+            self._environment.recorded_for(self.claim),
+            platform=_this_machine().platform,
             sandbox=self.run.sandbox.kind,
-            packages=environment.pins,
-            hash_seed=hash_seed,
         )
 
     @cached_property
     def _worker_key(self) -> Hashable:
         return worker_key(self.claim)
 
-    def _allowance(self, scripts: dict[str, str]) -> Allowance:
-        environment, needs = self.environment(), self.claim.needs
-        return Allowance(
-            timeout=self.claim.timeout,
-            memory=parse_size(self.claim.memory or DEFAULT_MEMORY),
-            readable=environment.readable,
-            env={
-                "PATH": f"{Path(environment.python).parent}:{SYSTEM_PATH}",
-                **self.claim.env,
-                **{name: os.environ[name] for name in needs.variables},
-            },
+    def _worker(self, scripts: Mapping[str, str]) -> workers.RunWorker:
+        claim, needs = self.claim, self.claim.needs
+        allowance = Allowance(
+            timeout=claim.timeout,
+            memory=parse_size(claim.memory or DEFAULT_MEMORY),
+            env=claim.env | {name: os.environ[name] for name in needs.variables},
             network=needs.network,
             home_files={path: self._fetch(file) for path, file in needs.files.items()},
             work_files=scripts,
             work_copies=self.copies(),
         )
+        return lambda request: self._packages.run_worker(claim.setup, request, allowance)
 
     def _fetch(self, file: Download) -> Path:
-        downloads = self.run.downloads
-        return self.run.once(file, lambda: downloads.fetch(file.url, file.sha256))
+        return self.once(file, lambda: self._packages.downloads.fetch(file.url, file.sha256))
+
+    @contextmanager
+    def _noting_no_wheel(self) -> Iterator[None]:
+        """A sweep tells a release that cannot be installed from one whose check broke."""
+        try:
+            yield
+        except NoWheel:
+            self.lacks_wheel = True
+            raise
+
+
+@cache
+def _this_machine() -> RecordedEnvironment:
+    host = f"{sys.platform}-{platform.machine()}"
+    return RecordedEnvironment(platform=host, python=platform.python_version())

@@ -8,12 +8,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
-from ledger.ecosystems.python.index.settings import index_settings
+from ledger.ecosystems import ECOSYSTEMS
 from ledger.model.claim import Claim
 from ledger.system.files import cache_root
-from ledger.system.sandbox.sandbox import SCRATCH_PREFIX, WORKER
+from ledger.system.sandbox.sandbox import SCRATCH_PREFIX
 from ledger.system.scrubbing.scrubber import Scrubber
 
+_TOOL = Path(__file__).resolve().parent.parent
 _LOGIN = re.compile("://([^/]*)@")
 # Some indexes take their token as a part of the path, which their links to files then repeat.
 _TOKEN_IN_ADDRESS = re.compile(r"[/=]((?=[\w-]*\d)[\w-]{16,})(?=[/&]|$)")
@@ -21,16 +22,18 @@ _TOKEN_IN_ADDRESS = re.compile(r"[/=]((?=[\w-]*\d)[\w-]{16,})(?=[/&]|$)")
 
 def scrubber_for(root: Path, claims: Iterable[Claim]) -> Scrubber:
     """For any text of a run. It knows no claim's own secrets: see `secrets_of`."""
-    server, indexes = os.environ.get("GITHUB_SERVER_URL", ""), index_settings(root)
+    server = os.environ.get("GITHUB_SERVER_URL", "")
+    networks = [ecosystem.network_settings(root) for ecosystem in ECOSYSTEMS]
     secrets = [os.environ.get(name, "") for name in ("GITHUB_TOKEN", "GH_TOKEN")]
-    secrets += [*indexes.secrets, *_passwords_in([server])]
+    secrets += [secret for network in networks for secret in network.secrets]
+    secrets += _passwords_in([server])
     places = {sys.base_prefix: "<python>", sys.prefix: "<python>", str(Path.home()): "<home>"}
-    places |= {str(WORKER.parents[2]): "<tool>", str(cache_root()): "<cache>"}
+    places |= {str(_TOOL): "<tool>", str(cache_root()): "<cache>"}
     for address in {server, *(address for claim in claims for address in _addresses(claim))}:
         path = address.removeprefix("file://")
         if path.startswith(("/", "../")):
             places[os.path.normpath(root / path)] = "<local>"
-    for address in indexes.addresses:
+    for address in (address for network in networks for address in network.addresses):
         places[address] = "<index>"
         if web := re.match("https?://([^/?]+)(.*)", address):
             places[web[1]] = "<index>"

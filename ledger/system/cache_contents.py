@@ -9,9 +9,8 @@ from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
-from ledger.ecosystems.python.environments import READY
 from ledger.model.reports.cache import Part
-from ledger.system.files import lock_of, locked
+from ledger.system.files import READY, lock_of, locked
 
 # LEDGER_CACHE_DIR may name a folder with other things in it, so only such names in these go.
 _OURS = re.compile(r"(url-)?[0-9a-f]{16}")
@@ -38,14 +37,17 @@ def size_of(paths: Iterable[Path], counted: set[int] | None = None) -> int:
         for file in inside if path.is_dir() else [str(path)]:
             with suppress(OSError):
                 status = os.lstat(file)
-                total += status.st_size * (status.st_ino not in counted)
+                if status.st_ino not in counted:
+                    total += status.st_size
                 counted.add(status.st_ino)
     return total
 
 
-def contents(cache: Path) -> list[Part]:
+def contents(cache: Path, installer_folders: Iterable[str] = ("uv",)) -> list[Part]:
+    """An installer arranges its folder as it likes, so that counts as one item."""
     counted: set[int] = set()
-    listed = {name: _items(cache / name) for name in PARTS} | {"uv": list(cache.glob("uv"))}
+    listed = {name: _items(cache / name) for name in PARTS}
+    listed |= {name: list(cache.glob(name)) for name in installer_folders}
     return [Part(name, len(items), size_of(items, counted)) for name, items in listed.items()]
 
 

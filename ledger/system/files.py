@@ -15,6 +15,8 @@ from ledger.model.values import Json
 
 T = TypeVar("T")
 
+# Marks a folder in the cache as whole. It is written last and removed first.
+READY = "ledger-ready"
 # Of a file that a person writes: a claim file or a script.
 MOST_BYTES = 8 * 1024 * 1024
 

@@ -3,15 +3,15 @@
 import shutil
 from pathlib import Path
 
-from ledger.ecosystems.python.environments import READY, Environment
+from ledger.ecosystems.python.environments import PythonEnvironment
+from ledger.ecosystems.python.launching import WORKER
 from ledger.ecosystems.python.seals import COMPILED, USED, seal_bytecode
 from ledger.model.values import digest
-from ledger.system.files import lock_of, locked
+from ledger.system.files import READY, lock_of, locked
 from ledger.system.sandbox.processes import Processes
-from ledger.system.sandbox.sandbox import WORKER
 
 
-def compile_if_reused(environment: Environment, processes: Processes) -> None:
+def compile_if_reused(environment: PythonEnvironment, processes: Processes) -> None:
     """Compiling everything costs more than one slow import, and a sweep needs only the one."""
     folder = environment.cached_in
     if not folder or (folder / COMPILED).exists():
@@ -26,7 +26,7 @@ def compile_if_reused(environment: Environment, processes: Processes) -> None:
             seal_bytecode(folder)
 
 
-def compiled_worker(environment: Environment, cache: Path, processes: Processes) -> Path:
+def compiled_worker(environment: PythonEnvironment, cache: Path, processes: Processes) -> Path:
     """A copy, since the tool may be installed read-only, and runs on another Python anyway."""
     stamps = [(name, (WORKER / name).stat().st_mtime_ns) for name in _worker_files()]
     folder = cache / "workers" / digest(str(WORKER), stamps, environment.version)
@@ -55,7 +55,9 @@ def _is_copy(folder: Path) -> bool:
         return False
 
 
-def _compile(environment: Environment, folders: tuple[str, ...], processes: Processes) -> bool:
+def _compile(
+    environment: PythonEnvironment, folders: tuple[str, ...], processes: Processes
+) -> bool:
     """Whether it ran to its end. Files that do not compile are the vendor's to answer for."""
     # -I -S keeps the environment's own modules and .pth files from running.
     argv = [environment.python, "-I", "-S", "-m", "compileall", "-qq", "-j0", *folders]

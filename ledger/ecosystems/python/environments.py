@@ -1,40 +1,43 @@
-"""Environments: built once per set of pins and cached, or the user's own and left untouched."""
+"""A Python with packages in it, and what can be read there without running anything."""
 
-import json
-import os
-import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
-from ledger.ecosystems.python import seals
-from ledger.ecosystems.python.index.package_index import canonical_name
-from ledger.ecosystems.python.releases import Release
-from ledger.ecosystems.python.resolving import Resolution
-from ledger.ecosystems.python.seals import READY as READY
-from ledger.ecosystems.python.uv import InstallFailed, Uv
-from ledger.model.errors import Broken, Unavailable
-from ledger.model.replies import Described, decode_reply
-from ledger.model.requests import DescribeRequest
-from ledger.model.values import tail
+from ledger.ecosystems.python.launching import HASH_SEED
+from ledger.ecosystems.python.releases import PythonRelease
+from ledger.ecosystems.python.requirements import canonical_name
+from ledger.model.claim import Claim
+from ledger.model.errors import Unavailable
+from ledger.model.evidence import RecordedEnvironment
+from ledger.system.files import READY as READY
 from ledger.system.files import lock_of, locked
-from ledger.system.network.downloads import local_path
-from ledger.system.sandbox.sandbox import Allowance, Sandbox
 
 if TYPE_CHECKING:
-    from importlib.metadata import Distribution
+    from importlib.metadata import Distribution, PackagePath
 
 
 @dataclass(frozen=True)
-class Environment:
+class PythonEnvironment:
     python: str
     version: str
     pins: tuple[str, ...]
     search_path: tuple[str, ...]
     readable: tuple[str, ...]
     cached_in: Path | None = None
+
+    @property
+    def runtime(self) -> str:
+        return f"Python {self.version}"
+
+    def recorded_for(self, claim: Claim) -> RecordedEnvironment:
+        hash_seed = None
+        # A command runs unpinned, as in a user's shell.
+        if any(probe.kind != "command" for probe in claim.probes):
+            hash_seed = claim.env.get("PYTHONHASHSEED", HASH_SEED)
+        return RecordedEnvironment(python=self.version, packages=self.pins, hash_seed=hash_seed)
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
@@ -65,12 +68,22 @@ class Environment:
                 roots.add(packages[-1] if packages else file)
         return [Path(str(distribution.locate_file(root))) for root in sorted(roots)]
 
-    def has_path_hooks(self, name: str) -> bool:
+    def may_hide_modules(self, name: str) -> bool:
         """A .pth file can supply modules that the list of installed files does not show."""
-        distribution = self.distribution(name)
-        return any(file.suffix == ".pth" for file in (distribution and distribution.files) or ())
+        return any(file.suffix == ".pth" for file in self._files_of(name))
 
-    def installed(self, text: str) -> Release:
+    has_path_hooks = may_hide_modules
+
+    def programs_of(self, name: str) -> set[str]:
+        outside = [file for file in self._files_of(name) if file.parts[0] == ".."]
+        return {file.name for file in outside if file.parent.name == "bin"}
+
+    def metadata_of(self, name: str) -> str:
+        distribution = self.distribution(name)
+        assert distribution
+        return distribution.read_text("METADATA") or distribution.read_text("PKG-INFO") or ""
+
+    def release_of(self, text: str) -> PythonRelease:
         from packaging.requirements import Requirement
 
         requirement = Requirement(text)
@@ -80,80 +93,8 @@ class Environment:
         if not requirement.specifier.contains(distribution.version, prereleases=True):
             found = f"{requirement.name} {distribution.version}"
             raise Unavailable(f"that environment has {found}, and the claim is about {text}")
-        return Release(canonical_name(requirement.name), distribution.version)
+        return PythonRelease(canonical_name(requirement.name), distribution.version)
 
-
-def build(folder: Path, resolution: Resolution, uv: Uv, from_source: bool) -> None:
-    with locked(lock_of(folder)):
-        if seals.is_intact(folder):
-            return
-        python, pins, sound = resolution.python, resolution.pins, False
-        _clear(folder)
-        with suppress(InstallFailed):
-            uv.install(folder, python, pins, from_source)
-            sound = seals.matches_its_wheels(folder, len(pins))
-        if not sound:
-            # What comes straight from the wheels is right, even where their own lists are not.
-            _clear(folder)
-            with uv.without_cache() as afresh:
-                afresh.install(folder, python, pins, from_source)
-        seals.seal(folder)
-
-
-def _clear(folder: Path) -> None:
-    (folder / READY).unlink(missing_ok=True)
-    shutil.rmtree(folder, ignore_errors=True)
-
-
-def built(folder: Path, resolution: Resolution) -> Environment:
-    python = resolution.python
-    os.utime(folder / READY)
-    return Environment(
-        python=str(folder / "bin" / "python"),
-        version=python.version,
-        pins=resolution.pins,
-        search_path=tuple(map(str, folder.glob("lib/python*/site-packages"))),
-        readable=(str(folder), python.prefix),
-        cached_in=folder,
-    )
-
-
-def adopt(path: Path, sandbox: Sandbox) -> Environment:
-    """A virtual environment or an interpreter that is there already."""
-    from importlib.metadata import distributions
-
-    python = path / "bin" / "python" if path.is_dir() else path
-    if not python.is_file():
-        raise Unavailable(f"there is no virtual environment or interpreter at {path}")
-    # Starting it runs its .pth files, which are vendor code.
-    ending = sandbox.work(str(python), DescribeRequest(), Allowance(30, readable=["/"]))
-    facts = decode_reply(ending.messages[0]) if ending.messages else None
-    if not isinstance(facts, Described):
-        raise Broken(f"{python} does not start as Python 3.8 or newer: {tail(ending.output, 300)}")
-    search_path, pins = list(facts.path), set()
-    for distribution in distributions(path=facts.path):
-        if name := distribution.metadata["Name"]:
-            pins.add(f"{canonical_name(name)}=={distribution.version}")
-        origin = json.loads(distribution.read_text("direct_url.json") or "{}")
-        if origin.get("dir_info", {}).get("editable") and (source := local_path(origin["url"])):
-            search_path += [str(source), str(source / "src")]
-    prefixes = [prefix for prefix in facts.prefixes if prefix != "/"]
-    return Environment(
-        python=str(python) if str(python).startswith(tuple(prefixes)) else str(python.resolve()),
-        version=facts.version,
-        pins=tuple(sorted(pins)),
-        search_path=tuple(search_path),
-        readable=(
-            *prefixes,
-            str(python.resolve().parent.parent),
-            *_link_folders(python),
-            *search_path,
-        ),
-    )
-
-
-def _link_folders(python: Path) -> Iterator[str]:
-    """Each link on the way to the real interpreter must be visible in the sandbox."""
-    while python.is_symlink():
-        python = python.parent / python.readlink()
-        yield os.path.normpath(python.parent)
+    def _files_of(self, name: str) -> list["PackagePath"]:
+        distribution = self.distribution(name)
+        return (distribution.files or []) if distribution else []

@@ -1,9 +1,10 @@
-"""A published release, and what can be read from it without installing it."""
+"""A release in a package index, and what can be read from it without installing it."""
 
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from ledger.ecosystems.releases import Release
 from ledger.model.errors import Broken
 from ledger.system.network.downloads import Downloads
 
@@ -27,17 +28,13 @@ class ReleaseFile:
 
 
 @dataclass(frozen=True)
-class Release:
-    name: str
-    version: str
+class PythonRelease(Release):
     files: tuple[ReleaseFile, ...] = ()
-    published: str | None = None
     requires_python: str | None = None
-    yanked: bool = False
-    prerelease: bool = False
 
-    def __str__(self) -> str:
-        return f"{self.name} {self.version}"
+    @property
+    def is_prebuilt(self) -> bool:
+        return bool(self.wheels)
 
     @property
     def wheels(self) -> list[ReleaseFile]:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ledger.ecosystems.python.index.package_index import EXACT_PIN, PackageIndex
-from ledger.ecosystems.python.releases import Release
+from ledger.ecosystems.python.index.package_index import PackageIndex
+from ledger.ecosystems.python.releases import PythonRelease
+from ledger.ecosystems.python.requirements import EXACT_PIN, extras_in
 from ledger.ecosystems.python.uv import Python, Unsatisfiable, Uv, own_python
 from ledger.model.errors import Broken, NoWheel, Unavailable
 from ledger.model.setup import Setup
@@ -34,11 +35,13 @@ class Resolver:
         self._folder = cache / "resolutions"
         self._uv, self._index, self._refresh = uv, index, refresh
 
-    def resolve(self, setup: Setup, release: Release | None) -> Resolution:
+    def resolve(self, setup: Setup, release: PythonRelease | None) -> Resolution:
         """A resolution holds for the day, or for good once its cut-off has passed."""
         cutoff = _cutoff(setup, release)
-        own = [setup.pin(release.name, release.version)] if release else []
-        requirements = [*own, *setup.extra]
+        requirements = list(setup.extra)
+        if release:
+            extras = extras_in(setup.package or "")
+            requirements.insert(0, f"{release.name}{extras}=={release.version}")
         if requirements:
             self._index.settings.insist()
         key = (requirements, setup.python or own_python().path, setup.build, cutoff)
@@ -62,7 +65,11 @@ class Resolver:
         return fresh
 
     def _search(
-        self, setup: Setup, release: Release | None, requirements: list[str], cutoff: str | None
+        self,
+        setup: Setup,
+        release: PythonRelease | None,
+        requirements: list[str],
+        cutoff: str | None,
     ) -> Resolution:
         exact = [pin[1] for pin in map(EXACT_PIN.fullmatch, requirements) if pin]
         options = ["--refresh"] if self._refresh and self._uv.online else []
@@ -90,7 +97,7 @@ class Resolver:
             f"{release} needs Python {release.requires_python}, which excludes {which}"
         )
 
-    def _candidates(self, setup: Setup, release: Release | None) -> Iterator[Python]:
+    def _candidates(self, setup: Setup, release: PythonRelease | None) -> Iterator[Python]:
         named = False
         for python in self._installed():
             if setup.python and not f"{python.version}.".startswith(f"{setup.python}."):
@@ -108,7 +115,7 @@ class Resolver:
         yield from (python for python in self._uv.pythons if python != own_python())
 
 
-def _cutoff(setup: Setup, release: Release | None) -> str | None:
+def _cutoff(setup: Setup, release: PythonRelease | None) -> str | None:
     published = release.published[:10] if release and release.published else None
     if setup.as_of != "release":
         return setup.as_of and max(setup.as_of, published or "")

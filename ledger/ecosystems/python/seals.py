@@ -11,10 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ledger.model.values import sha256
-from ledger.system.files import read_record, write_record
+from ledger.system.files import READY, read_record, write_record
 
-# Written last and removed first, so that a half-made environment is never used.
-READY = "ledger-ready"
 USED, COMPILED = "ledger-used", "ledger-compiled"
 
 Files = dict[str, os.DirEntry[str]]

@@ -16,17 +16,15 @@ from pathlib import Path
 from typing import Self
 
 from ledger.ecosystems.python import uv_watch
+from ledger.ecosystems.python.index.settings import IndexSettings
+from ledger.ecosystems.python.launching import for_python
 from ledger.model.errors import Broken, CannotCheck, NoWheel, Unavailable
 from ledger.model.values import clip, fold, tail
-from ledger.system.network.connections import (
-    CERTIFICATE_REMEDY,
-    LOGIN_REMEDY,
-    Connections,
-    patience,
-    too_slow,
-)
+from ledger.system.network.connections import Connections
+from ledger.system.network.settings import NetworkSettings, Remedies
+from ledger.system.resources import Resources
 from ledger.system.sandbox.processes import Ending, Processes
-from ledger.system.sandbox.sandbox import Allowance, Sandbox
+from ledger.system.sandbox.sandbox import Allowance
 
 TIMEOUT = 1800
 # Settings that say how to reach an index. Tokens are not among them, so no build sees one.
@@ -69,17 +67,12 @@ def own_python() -> Python:
 
 class Uv:
     def __init__(
-        self,
-        cache: Path,
-        connections: Connections,
-        processes: Processes,
-        sandbox: Sandbox,
-        offline: bool,
+        self, settings: IndexSettings, connections: Connections, resources: Resources
     ) -> None:
-        self._cache = Path(os.environ.get("UV_CACHE_DIR") or cache / "uv").resolve()
-        self._connections, self._settings = connections, connections.settings
-        self.online = not offline
-        self._processes, self._sandbox = processes, sandbox
+        self._cache = Path(os.environ.get("UV_CACHE_DIR") or resources.cache / "uv").resolve()
+        self._settings, self._network, self._connections = settings, settings.network, connections
+        self.online = not resources.offline
+        self._processes, self._sandbox = resources.processes, resources.sandbox
         # Finding uv reads these, and before Python 3.12 their first reading is not thread-safe.
         sysconfig.get_config_vars()
 
@@ -141,7 +134,7 @@ class Uv:
         # On stdin, the indexes' logins stay out of the process list and out of builds.
         stdin = "\n".join([*self._source_options(), *requirements])
         argv = [*argv, "--index-strategy", self._settings.strategy.value]
-        for host in self._settings.insecure_hosts:
+        for host in self._network.insecure_hosts:
             argv += ["--allow-insecure-host", host]
         if not build:
             self._run([*argv, "--only-binary", ":all:"], stdin)
@@ -159,7 +152,8 @@ class Uv:
             env=self._env(),
             network=True,
         )
-        _check(self._sandbox.run(self._argv(argv), allowance, stdin=stdin))
+        ending = self._sandbox.run(self._argv(argv), for_python(allowance), stdin=stdin)
+        _check(ending, self._network)
 
     def _source_options(self) -> Iterator[str]:
         sources = self._settings.sources
@@ -179,19 +173,19 @@ class Uv:
         env = self._env() | {k: v for k, v in os.environ.items() if k in ("HOME", "PATH", "TMPDIR")}
         if netrc := os.environ.get("NETRC"):
             env["NETRC"] = os.path.abspath(netrc)
-        if self._settings.client_certificate:
-            env["SSL_CLIENT_CERT"] = self._settings.client_certificate
+        if self._network.client_certificate:
+            env["SSL_CLIENT_CERT"] = self._network.client_certificate
         ending = self._processes.run(
             self._argv(argv), env=env, cwd=Path("/"), stdin=stdin, timeout=TIMEOUT
         )
-        _check(ending)
+        _check(ending, self._network)
 
     def _argv(self, argv: list[str]) -> list[str]:
         options = ["--quiet", "--no-config", "--no-python-downloads", "--color", "never"]
         options += ["--cache-dir", str(self._cache), *([] if self.online else ["--offline"])]
         if argv[0] == "venv" or not self.online:
             return [_program(), *argv, *options]
-        watch = [own_python().path, "-I", "-S", uv_watch.__file__, str(patience())]
+        watch = [own_python().path, "-I", "-S", uv_watch.__file__, str(self._network.patience)]
         return [*watch, str(self._cache), _program(), *argv, *options]
 
     def _env(self) -> dict[str, str]:
@@ -205,8 +199,8 @@ class Uv:
         if env.get("UV_LINK_MODE") == "symlink":
             # The sandbox does not show uv's cache, where such links lead.
             del env["UV_LINK_MODE"]
-        if self._settings.proxy:
-            env |= dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY"), self._settings.proxy)
+        if self._network.proxy:
+            env |= dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY"), self._network.proxy)
         return env
 
 
@@ -216,26 +210,26 @@ def _program() -> str:
     return os.path.realpath(find_uv_bin())
 
 
-def _check(ending: Ending) -> None:
+def _check(ending: Ending, network: NetworkSettings) -> None:
     if ending.cut_short:
         raise Broken(f"the install {ending.cut_short}")
     if ending.code == uv_watch.STALLED:
-        raise too_slow("fetching packages")
+        raise network.too_slow("fetching packages")
     if ending.code:
-        raise _failure(fold(ending.output))
+        raise _failure(fold(ending.output), network.remedies)
 
 
-def _failure(output: str) -> CannotCheck:
+def _failure(output: str, remedies: Remedies) -> CannotCheck:
     """uv exits with the same code whatever went wrong; only its words tell."""
     cause = clip(re.sub(r"^.*?(cause|error): (?!No solution)| hint: .*", "", output), 400)
     if why := _UNTRUSTED.search(output):
         return Unavailable(
-            f"the certificate of a package server is not trusted ({why[1]}); {CERTIFICATE_REMEDY}"
+            f"the certificate of a package server is not trusted ({why[1]}); {remedies.certificate}"
         )
     if "Failed to build" in output:
         return Broken(f"the build from source failed: {tail(output, 400)}")
     if status := _REFUSED.search(output):
-        return Unavailable(f"an index refused with HTTP {status[0][:3]}; {LOGIN_REMEDY}")
+        return Unavailable(f"an index refused with HTTP {status[0][:3]}; {remedies.login}")
     if _UNREACHABLE.search(output):
         return Unavailable("the packages are not in the cache, and the index is not available")
     if _NO_WHEEL.search(output):

@@ -6,10 +6,14 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from ledger.ecosystems.python.releases import ReleaseFile
-from ledger.model.errors import Broken
+from ledger.ecosystems import releases
+from ledger.ecosystems.python.releases import PythonRelease, ReleaseFile
+from ledger.ecosystems.releases import Build, Builds
+from ledger.model.errors import Broken, NoWheel
+from ledger.system.network.downloads import Downloads
 
 MOST_DOWNLOAD = 200 * 1024 * 1024
 # Some indexes give no sizes.
@@ -23,6 +27,29 @@ class InstalledFile:
     path: str
     # None for a command that the installer makes from an entry point.
     member: zipfile.ZipInfo | None = None
+
+
+def builds_of(release: PythonRelease, python: str | None, downloads: Downloads) -> Builds:
+    if not (wheels := for_python(release.wheels, python)):
+        raise NoWheel(
+            f"{release} has no wheel for Python {python or 3}, so what it installs is unknown; "
+            "`readme: sdist:PATH` reads a file of its source"
+        )
+    readable = [Build(each.name, partial(_open, each, downloads)) for each in affordable(wheels)]
+    return Builds(readable, total=len(wheels))
+
+
+@contextmanager
+def _open(wheel: ReleaseFile, downloads: Downloads) -> Iterator[list[releases.InstalledFile]]:
+    with open_wheel(downloads.fetch(wheel.url, wheel.sha256), wheel.name) as archive:
+        yield [
+            releases.InstalledFile(
+                f.path, f.member.filename, f.member.file_size, partial(archive.read, f.member)
+            )
+            if f.member
+            else releases.InstalledFile(f.path, f.path)
+            for f in installed_files(archive)
+        ]
 
 
 def for_python(wheels: Sequence[ReleaseFile], python: str | None) -> list[ReleaseFile]:

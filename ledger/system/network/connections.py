@@ -1,4 +1,4 @@
-"""Our own requests to indexes: with the user's logins and certificates, and never waiting long."""
+"""Our own requests: with the user's logins and certificates, and never waiting long."""
 
 import os
 import re
@@ -14,18 +14,16 @@ from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, BinaryIO
 from urllib.parse import urlsplit
 
-from ledger.ecosystems.python.index.settings import IndexSettings
 from ledger.model.errors import Broken, CannotCheck, Unavailable
 from ledger.model.values import sha256
 from ledger.system.files import write_atomically
+from ledger.system.network.settings import NetworkSettings, Remedies
 
 if TYPE_CHECKING:
     import requests
 
-# A transfer must bring this much in each spell of `patience()`.
+# A transfer must bring this much in each spell of `patience`.
 LEAST_PROGRESS = 16 * 1024
-CERTIFICATE_REMEDY = "if its authority is your own, name that in SSL_CERT_FILE or pip's `cert`"
-LOGIN_REMEDY = "check its limits, and the login in its address, .netrc or UV_INDEX_<NAME>_PASSWORD"
 _CERTIFICATE = re.compile(rb"-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----")
 
 
@@ -41,24 +39,13 @@ class Received:
     framed: bool = True
 
 
-def patience() -> int:
-    seconds = os.environ.get("UV_HTTP_TIMEOUT", "")
-    return int(seconds) if seconds.isdecimal() and int(seconds) else 30
-
-
-def too_slow(what: str) -> Unavailable:
-    return Unavailable(
-        f"{what} made next to no progress in {patience()} s; UV_HTTP_TIMEOUT sets that limit"
-    )
-
-
 class Connections:
-    def __init__(self, settings: IndexSettings, cache: Path) -> None:
+    def __init__(self, settings: NetworkSettings, cache: Path) -> None:
         self.settings, self._cache = settings, cache
 
     @cached_property
     def authorities(self) -> str:
-        """One file of all trusted certificates, since uv and requests each take just one."""
+        """One file of all trusted certificates, since requests or an installer takes just one."""
         found: set[bytes] = set()
         for path in map(Path, self._authority_paths()):
             for file in {f.resolve() for f in path.glob("*")} if os.path.isdir(path) else [path]:
@@ -106,14 +93,14 @@ class Connections:
 
         threading.Thread(target=transfer, daemon=True).start()
         try:
-            while (event := events.get(timeout=patience())) is None:
+            while (event := events.get(timeout=self.settings.patience)) is None:
                 continue
         except Empty:
-            raise too_slow(what) from None
+            raise self.settings.too_slow(what) from None
         finally:
             abandoned.set()
         if isinstance(event, Exception):
-            raise _failure(event, what) from event
+            raise _failure(event, what, self.settings.remedies) from event
         return event
 
     def _get(self, url: str, headers: dict[str, str]) -> "requests.Response":
@@ -132,20 +119,20 @@ class Connections:
             cert=settings.client_certificate or None,
             proxies=dict.fromkeys(("http", "https"), settings.proxy) if settings.proxy else None,
             stream=True,
-            timeout=(10, 2 * patience()),
+            timeout=(10, 2 * settings.patience),
         )
 
     def _login(self, url: str) -> tuple[str, str] | None:
-        """That of the index with the nearest address on the same server. Others get none."""
-        server = urlsplit(url)[:2]
+        """That of the server with the nearest address on the same host. Others get none."""
+        host = urlsplit(url)[:2]
         logins = {
-            _shared_steps(source.address, url): source.login
-            for source in reversed(self.settings.sources)
-            if source.login and urlsplit(source.address)[:2] == server
+            _shared_steps(server.address, url): server.login
+            for server in reversed(self.settings.servers)
+            if server.login and urlsplit(server.address)[:2] == host
         }
         if not logins:
             return None
-        # requests sends Latin-1, and uv sends UTF-8.
+        # requests sends Latin-1, where installers send UTF-8.
         user, password = (part.encode().decode("latin-1") for part in logins[max(logins)])
         return user, password
 
@@ -155,20 +142,20 @@ def _shared_steps(one: str, other: str) -> int:
     return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
 
 
-def _failure(error: Exception, what: str) -> CannotCheck:
+def _failure(error: Exception, what: str, remedies: Remedies) -> CannotCheck:
     """Tells "not available now" from "wrong". The error's words may hold a signed address."""
     import requests
 
     status = getattr(getattr(error, "response", None), "status_code", None)
     if status in (401, 403, 407, 429):
-        return Unavailable(f"{what} was refused with HTTP {status}; {LOGIN_REMEDY}")
+        return Unavailable(f"{what} was refused with HTTP {status}; {remedies.login}")
     if status:
         return (NotFound if status == 404 else Broken)(f"{what} failed with HTTP {status}")
     if isinstance(error, requests.exceptions.SSLError):
         if why := re.search(r"certificate verify failed: ([^(,]*\w)", str(error)):
             return Unavailable(
                 f"{what} failed: the server's certificate is not trusted ({why[1]}); "
-                + CERTIFICATE_REMEDY
+                + remedies.certificate
             )
         return Unavailable(f"{what} failed: no TLS connection; check the certificates")
     if isinstance(error, requests.ConnectionError | requests.Timeout):

@@ -18,17 +18,18 @@ _SYSTEM = (
 _MOST_LINKS = 40
 
 
-def mounts(program: str, readable: Sequence[str], writable: Sequence[str]) -> list[str]:
-    """Arguments that show each path where it really is, with every link that leads there."""
+def mounts(readable: Sequence[str], writable: Sequence[str], linked: Sequence[str]) -> list[str]:
+    """Arguments that show each path where it really is, with every link that leads there.
+
+    Of `linked`, only the links are shown.
+    """
     written = [os.path.realpath(path) for path in writable]
     binds = [argument for path in written for argument in ("--bind", path, path)]
     if "/" in readable:
         return ["--ro-bind", "/", "/", *binds]
     system, system_links = _system()
     read = _outermost([*system, *map(os.path.realpath, readable)])
-    # uv reaches its Pythons through a link that is named for the minor version.
-    pythons = [os.path.join(folder, "bin", "python") for folder in (*readable, *writable)]
-    links = system_links | _links([program, *readable, *writable, *pythons])
+    links = system_links | _links([*linked, *readable, *writable])
     argv = ["--tmpfs", "/tmp"]
     for link, target in links.items():
         if link != "/tmp" and not _is_within(link, [*read, *written, "/proc", "/dev"]):

@@ -1,4 +1,4 @@
-"""Where vendor code runs: bubblewrap if it works here, else a plain process with guards."""
+"""Where vendor code runs: bubblewrap if it works here, else a plain process."""
 
 import os
 import shutil
@@ -7,20 +7,15 @@ import tempfile
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from msgspec import to_builtins
-
 from ledger.model.errors import Unavailable
-from ledger.model.requests import Request
-from ledger.model.values import compact
 from ledger.system.sandbox.mounts import mounts
 from ledger.system.sandbox.processes import Ending, Processes
 from ledger.system.text import encode_script
 
-WORKER = Path(__file__).resolve().parents[2] / "ecosystems/python/worker"
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 HASH_SEED = "0"
 SCRATCH_PREFIX = "ledger-probe-"
@@ -33,6 +28,8 @@ class Allowance:
     timeout: float
     readable: Sequence[str] = ()
     writable: Sequence[str] = ()
+    # Paths inside those, which may lead out again through links that must be shown too.
+    links: Sequence[str] = ()
     env: Mapping[str, str] = field(default_factory=dict)
     network: bool = False
     home_files: Mapping[str, Path] = field(default_factory=dict)
@@ -66,15 +63,6 @@ class Sandbox:
             raise Unavailable("LEDGER_SANDBOX asks for bubblewrap, which does not work here")
         return "process"
 
-    def work(
-        self, python: str, request: Request, allowance: Allowance, worker: Path = WORKER
-    ) -> Ending:
-        """Has the worker, or a compiled copy of it, serve one request in that interpreter."""
-        allowance = replace(allowance, readable=[*allowance.readable, str(worker)])
-        argv = [python, str(worker / "launch.py")]
-        message = to_builtins(request) | {"passes_on_hash_seed": "PYTHONHASHSEED" in allowance.env}
-        return self.run(argv, allowance, stdin=compact(message), reports=True)
-
     def run(
         self, argv: list[str], allowance: Allowance, *, stdin: str = "", reports: bool = False
     ) -> Ending:
@@ -84,15 +72,10 @@ class Sandbox:
                 "HOME": str(scratch / "home"),
                 "TMPDIR": str(scratch / "tmp"),
                 "LANG": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8",
-                "PYTHONDONTWRITEBYTECODE": "1",
-                "PYTHONHASHSEED": HASH_SEED,
-                "PYTHONNOUSERSITE": "1",
                 **allowance.env,
             }
             if self.kind == "bubblewrap":
                 argv = _in_bubblewrap(argv, allowance, [str(scratch)])
-            elif reports:
-                env |= _guards(env, allowance.network)
             return self._processes.run(
                 argv,
                 env=env,
@@ -134,14 +117,7 @@ def _scratch(allowance: Allowance) -> Iterator[Path]:
 def _in_bubblewrap(command: list[str], allowance: Allowance, scratch: list[str]) -> list[str]:
     argv = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--die-with-parent"]
     argv += ["--cap-drop", "ALL", *(["--share-net"] if allowance.network else [])]
-    argv += mounts(command[0], allowance.readable, [*allowance.writable, *scratch])
+    argv += mounts(
+        allowance.readable, [*allowance.writable, *scratch], [command[0], *allowance.links]
+    )
     return [*argv, "--proc", "/proc", "--dev", "/dev", "--", *command]
-
-
-def _guards(env: Mapping[str, str], network: bool) -> dict[str, str]:
-    search_path = filter(None, [str(WORKER / "guard"), env.get("PYTHONPATH")])
-    return {
-        "PYTHONPATH": os.pathsep.join(search_path),
-        "LEDGER_WORKER": "1",
-        "LEDGER_NETWORK": "1" if network else "",
-    }

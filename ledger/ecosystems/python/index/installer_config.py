@@ -64,6 +64,10 @@ def first_with(key: str, layers: list[Layer]) -> Layer:
     return next((layer for layer in layers if layer.text(key)), Layer("", {}))
 
 
+def setting(key: str, layers: list[Layer]) -> str:
+    return first_with(key, layers).text(key)
+
+
 def uv_variables() -> Layer:
     values = {key: os.environ[name] for name, key in _UV_VARIABLES.items() if os.environ.get(name)}
     indexes = [IndexTable(word) for word in values.pop("index", "").split()]

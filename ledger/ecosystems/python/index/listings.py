@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ledger.ecosystems.python.index.settings import Source, canonical_name
-from ledger.ecosystems.python.releases import Release, ReleaseFile
+from ledger.ecosystems.python.index.settings import Source
+from ledger.ecosystems.python.releases import PythonRelease, ReleaseFile
+from ledger.ecosystems.python.requirements import canonical_name
 from ledger.model.errors import Broken, Unavailable
 from ledger.model.times import stamp
 from ledger.model.values import digest, sha256
@@ -28,7 +29,7 @@ class _ParsedPage:
     url: str
     # The page's hash.
     page: str
-    releases: list[Release]
+    releases: list[PythonRelease]
 
 
 class Listings:
@@ -37,7 +38,7 @@ class Listings:
         self._once = Once()
         self._speak_json: set[Source] = set()
 
-    def releases(self, source: Source, name: str) -> list[Release]:
+    def releases(self, source: Source, name: str) -> list[PythonRelease]:
         """Oldest first, and none if the source does not have the package."""
         return self._once((source, name), lambda: self._releases(source, name))
 
@@ -46,7 +47,7 @@ class Listings:
         if source.address and not source.folder and source not in self._speak_json:
             self.releases(source, name)
 
-    def _releases(self, source: Source, name: str) -> list[Release]:
+    def _releases(self, source: Source, name: str) -> list[PythonRelease]:
         """The page is always fetched, but parsed only when new: the parser is slow to load."""
         if source.flat and source.folder and source.folder.is_dir():
             return _in_folder(source.folder, name)
@@ -123,7 +124,7 @@ def _parse(name: str, content: bytes, received: Received) -> list["DistributionP
         raise Broken(f"the index's page for {name} was cut off, or is no list of files") from None
 
 
-def _in_folder(folder: Path, name: str) -> list[Release]:
+def _in_folder(folder: Path, name: str) -> list[PythonRelease]:
     paths = [p for p in sorted(folder.glob("*")) if canonical_name(p.name).startswith(f"{name}-")]
     if not paths:
         return []
@@ -139,7 +140,7 @@ def _in_folder(folder: Path, name: str) -> list[Release]:
     return _group(name, [file for file in files if canonical_name(file.project or "") == name])
 
 
-def _group(name: str, files: list["DistributionPackage"]) -> list[Release]:
+def _group(name: str, files: list["DistributionPackage"]) -> list[PythonRelease]:
     from packaging.version import InvalidVersion, Version
 
     by_version: dict[Version, list[DistributionPackage]] = defaultdict(list)
@@ -154,7 +155,7 @@ def _group(name: str, files: list["DistributionPackage"]) -> list[Release]:
         usable = [file for file in its if not file.is_yanked] or its
         uploads = [stamp(file.upload_time) for file in its if file.upload_time]
         releases.append(
-            Release(
+            PythonRelease(
                 name=name,
                 version=str(version),
                 files=tuple(

@@ -1,38 +1,36 @@
 """The package indexes: which releases exist, and which one a requirement means."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
 
 from ledger.ecosystems.python.index.listings import Listings
-from ledger.ecosystems.python.index.settings import Rule
-from ledger.ecosystems.python.index.settings import canonical_name as canonical_name
-from ledger.ecosystems.python.releases import Release
+from ledger.ecosystems.python.index.settings import IndexSettings, Rule
+from ledger.ecosystems.python.releases import PythonRelease
+from ledger.ecosystems.python.requirements import EXACT_PIN
+from ledger.ecosystems.python.requirements import canonical_name as canonical_name
 from ledger.model.errors import Broken
 from ledger.model.values import digest
 from ledger.system.files import read_record, write_record
 from ledger.system.network.connections import Connections
 from ledger.system.once import Once
-
-EXACT_PIN = re.compile(r"([\w.-]+)(\[[^]]*\])?\s*===?\s*[\w.!+-]+")
+from ledger.system.resources import Resources
 
 
 class PackageIndex:
     def __init__(
-        self, cache: Path, connections: Connections, *, offline: bool, refresh: bool
+        self, settings: IndexSettings, connections: Connections, resources: Resources
     ) -> None:
-        self.settings = connections.settings
-        self._cache = cache / "releases"
-        self._listings = Listings(self._cache, connections, offline)
-        self._offline, self._refresh = offline, refresh
+        self.settings = settings
+        self._cache = resources.cache / "releases"
+        self._listings = Listings(self._cache, connections, resources.offline)
+        self._offline, self._refresh = resources.offline, resources.refresh
         self._once = Once()
 
-    def release(self, requirement: str) -> Release:
+    def release(self, requirement: str) -> PythonRelease:
         """The newest final, unyanked release that the requirement admits; or the one it pins."""
         return self._once(("release", requirement), lambda: self._release(requirement))
 
-    def releases(self, name: str) -> list[Release]:
+    def releases(self, name: str) -> list[PythonRelease]:
         """Every release, oldest first, read from the indexes on each run."""
         name = canonical_name(name)
         return self._once(("releases", name), lambda: self._list(name))
@@ -59,18 +57,18 @@ class PackageIndex:
         for source in self.settings.sources[-1:]:
             self._listings.insist_whole(source, name)
 
-    def _release(self, requirement: str) -> Release:
+    def _release(self, requirement: str) -> PythonRelease:
         if not (pin := EXACT_PIN.fullmatch(requirement)):
             return self._choose(requirement)
         self.settings.insist(pin[1])
         path = self._cache / f"{digest(self.settings.identity, requirement)}.json"
-        if (self._offline or not self._refresh) and (known := read_record(path, Release)):
+        if (self._offline or not self._refresh) and (known := read_record(path, PythonRelease)):
             return known
         release = self._choose(requirement)
         write_record(path, release)
         return release
 
-    def _choose(self, text: str) -> Release:
+    def _choose(self, text: str) -> PythonRelease:
         from packaging.requirements import Requirement
 
         requirement = Requirement(text)
@@ -84,13 +82,13 @@ class PackageIndex:
             raise Broken(f"the index has no usable release for {text} (newest: {newest})")
         return admitted[-1]
 
-    def _list(self, name: str) -> list[Release]:
+    def _list(self, name: str) -> list[PythonRelease]:
         from packaging.version import Version
 
         self.settings.insist(name)
-        found: dict[Version, Release] = {}
+        found: dict[Version, PythonRelease] = {}
         # What an earlier index has, which a later one must share to count as the same package.
-        leading: list[Release] = []
+        leading: list[PythonRelease] = []
         for source in self.settings.sources:
             releases = self._listings.releases(source, name)
             if leading and not any(a.shares_a_file(b) for a in leading for b in releases):
@@ -109,7 +107,7 @@ class PackageIndex:
         return [found[version] for version in sorted(found)]
 
 
-def _joined(earlier: Release | None, later: Release) -> Release:
+def _joined(earlier: PythonRelease | None, later: PythonRelease) -> PythonRelease:
     """A copy seldom has all of the files, or knows when the release came out or was yanked."""
     if not earlier:
         return later

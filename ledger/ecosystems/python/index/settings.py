@@ -3,15 +3,23 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
 from ledger.ecosystems.python.index import installer_config as config
-from ledger.ecosystems.python.index.installer_config import IndexTable, Layer, first_with, is_on
+from ledger.ecosystems.python.index.access import netrc_login, network_settings
+from ledger.ecosystems.python.index.installer_config import (
+    IndexTable,
+    Layer,
+    first_with,
+    is_on,
+    setting,
+)
+from ledger.ecosystems.python.requirements import canonical_name
 from ledger.model.errors import Unavailable
+from ledger.system.network.settings import NetworkSettings, Server, split_login
 
 
 class Rule(StrEnum):
@@ -23,11 +31,9 @@ class Rule(StrEnum):
 
 
 @dataclass(frozen=True)
-class Source:
+class Source(Server):
     """An index, or when `flat` a page or folder of files. No address means the public index."""
 
-    address: str = ""
-    login: tuple[str, str] | None = field(default=None, repr=False)
     rule: Rule = Rule.HIDES
     flat: bool = False
 
@@ -46,29 +52,13 @@ class Source:
 
 @dataclass(frozen=True)
 class IndexSettings:
+    network: NetworkSettings
     # In the order in which they are asked: find-links, extra indexes, the default index.
     sources: tuple[Source, ...] = ()
     strategy: Rule = Rule.HIDES
-    # Files and folders of certificates, trusted besides or instead of the usual ones.
-    authorities: tuple[str, ...] = ()
-    usual_authorities: bool = True
-    client_certificate: str = ""
-    insecure_hosts: tuple[str, ...] = ()
-    proxy: str = field(default="", repr=False)
     # Why no package, or why a certain package, can be fetched as the settings ask.
     refusal: str = ""
     refused_packages: Mapping[str, str] = field(default_factory=dict)
-
-    @property
-    def addresses(self) -> list[str]:
-        """Every configured address, without its login."""
-        return [source.address for source in self.sources if source.address]
-
-    @property
-    def secrets(self) -> list[str]:
-        """Every password, and every token that stands in a user name's place."""
-        logins = [*(source.login for source in self.sources), _split_login(self.proxy)[1]]
-        return [password or user for user, password in filter(None, logins)]
 
     @property
     def identity(self) -> list[object]:
@@ -80,16 +70,12 @@ class IndexSettings:
             raise Unavailable(refusal)
 
 
-def canonical_name(name: str) -> str:
-    return re.sub(r"[-_.]+", "-", name).lower()
-
-
 def index_settings(root: Path) -> IndexSettings:
     """Never raises: faulty settings stop only the claims that need an index."""
     try:
         return _read(root)
     except Unavailable as refusal:
-        return IndexSettings(refusal=str(refusal))
+        return IndexSettings(network_settings((), [], []), refusal=str(refusal))
 
 
 def _read(root: Path) -> IndexSettings:
@@ -103,24 +89,10 @@ def _read(root: Path) -> IndexSettings:
     sources = tuple(dict.fromkeys(_sources(uv, pip, rule)))
     if rule is Rule.HIDES and any(source.rule is Rule.HIDES_UNLESS_COPY for source in sources):
         rule = Rule.HIDES_UNLESS_COPY
-    replacing = [
-        os.environ.get("SSL_CERT_FILE", ""),
-        *os.environ.get("SSL_CERT_DIR", "").split(":"),
-    ]
-    adding = [os.environ.get(name, "") for name in ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")]
-    adding.append(_setting("cert", pip))
-    system = any(is_on(_setting(key, uv)) for key in ("native-tls", "system-certs"))
-    client = os.environ.get("SSL_CLIENT_CERT") or _setting("client-cert", pip)
-    insecure = [host for layer in uv for host in layer.words("allow-insecure-host")]
-    insecure += [host for layer in pip for host in layer.words("trusted-host")]
     return IndexSettings(
+        network=network_settings(sources, uv, pip),
         sources=sources,
         strategy=rule,
-        authorities=tuple(dict.fromkeys(map(_absolute, filter(None, replacing + adding)))),
-        usual_authorities=system or not any(map(os.path.exists, replacing)),
-        client_certificate=client and _absolute(client),
-        insecure_hosts=tuple(host.rpartition("://")[2].rstrip("/") for host in insecure),
-        proxy=_setting("https-proxy", uv) or _setting("http-proxy", uv) or _setting("proxy", pip),
         refusal=_keyring_refusal(sources, uv + pip),
         refused_packages=dict(_tied_packages(uv)),
     )
@@ -132,7 +104,7 @@ def _sources(uv: list[Layer], pip: list[Layer], rule: Rule) -> Iterator[Source]:
             yield replace(_source(address, layer), rule=Rule.ADDS, flat=True)
     for source in _pip_sources("find-links", pip):
         yield replace(source, rule=Rule.ADDS, flat=True)
-    if is_on(_setting("no-index", uv)):
+    if is_on(setting("no-index", uv)):
         return
     for layer in uv:
         for table in layer.indexes:
@@ -140,24 +112,26 @@ def _sources(uv: list[Layer], pip: list[Layer], rule: Rule) -> Iterator[Source]:
                 yield replace(_table_source(table, layer), rule=rule)
         for address in layer.words("extra-index-url"):
             yield replace(_source(address, layer), rule=rule)
-    if is_on(_setting("no-index", pip)):
+    if is_on(setting("no-index", pip)):
         # That is about pip's indexes, and does not undo one that uv was given.
-        yield from _defaults(uv)[:1]
+        if default := _default_index(uv):
+            yield default
         return
     for source in _pip_sources("extra-index-url", pip):
         yield replace(source, rule=rule if rule is Rule.ADDS else Rule.HIDES_UNLESS_COPY)
-    yield [*_defaults([uv[0], pip[0], *uv[1:], *pip[1:]]), Source()][0]
+    # Either tool's variables come before both tools' files.
+    yield _default_index([uv[0], pip[0], *uv[1:], *pip[1:]]) or Source()
 
 
-def _defaults(layers: list[Layer]) -> list[Source]:
-    """The default index of the first layer that names one."""
+def _default_index(layers: list[Layer]) -> Source | None:
+    """That of the first layer that names one."""
     for layer in layers:
         for table in layer.indexes:
             if table.default:
-                return [_table_source(table, layer)]
+                return _table_source(table, layer)
         if address := layer.text("index-url"):
-            return [_source(address, layer)]
-    return []
+            return _source(address, layer)
+    return None
 
 
 def _pip_sources(key: str, pip: list[Layer]) -> Iterator[Source]:
@@ -185,7 +159,8 @@ def _source(address: str, layer: Layer, name: str = "") -> Source:
         if not (path := _local(address, layer)).exists():
             raise Unavailable(f"{path}, a source of packages in {layer.origin}, does not exist")
         return Source(path.as_uri())
-    address, login = _split_login(address)
+    server = split_login(address)
+    address, login = server.address, server.login
     try:
         parts = urlsplit(address)
     except ValueError:
@@ -197,27 +172,10 @@ def _source(address: str, layer: Layer, name: str = "") -> Source:
     if name and (user or password):
         login = user, password
     if not login or not login[1]:
-        stored = _netrc_login(parts.hostname)
+        stored = netrc_login(parts.hostname)
         if stored and (not login or login[0] == stored[0]):
             login = stored
     return Source(address, login)
-
-
-def _split_login(address: str) -> tuple[str, tuple[str, str] | None]:
-    if not (found := re.match(r"([^/]*//)([^/]*)@(.*)", address)):
-        return address, None
-    user, _, password = found[2].partition(":")
-    return found[1] + found[3], (unquote(user), unquote(password))
-
-
-def _netrc_login(host: str) -> tuple[str, str] | None:
-    import netrc
-
-    path = _absolute(os.environ.get("NETRC") or "~/.netrc")
-    with suppress(OSError, ValueError, netrc.NetrcParseError):
-        if entry := netrc.netrc(path).authenticators(host):
-            return entry[0], entry[2]
-    return None
 
 
 def _keyring_refusal(sources: tuple[Source, ...], layers: list[Layer]) -> str:
@@ -244,14 +202,6 @@ def _tied_packages(uv: list[Layer]) -> Iterator[tuple[str, str]]:
             )
 
 
-def _setting(key: str, layers: list[Layer]) -> str:
-    return first_with(key, layers).text(key)
-
-
 def _local(address: str, layer: Layer) -> Path:
     path = unquote(urlsplit(address).path) if address.startswith("file:") else address
     return (layer.folder / os.path.expanduser(path)).resolve()
-
-
-def _absolute(path: str) -> str:
-    return os.path.abspath(os.path.expanduser(path))

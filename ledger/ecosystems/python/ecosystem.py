@@ -1,0 +1,104 @@
+"""Python as an `Ecosystem`. `packaging` is slow to import, so each method imports what it uses."""
+
+import re
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from shlex import quote
+from typing import TYPE_CHECKING
+
+from ledger.ecosystems.interface import Packages, Version
+from ledger.ecosystems.python.requirements import EXACT_PIN, canonical_name, extras_in, name_in
+from ledger.model.evidence import RecordedEnvironment
+from ledger.model.setup import Setup
+
+if TYPE_CHECKING:
+    from ledger.system.network.settings import NetworkSettings
+    from ledger.system.resources import Resources
+
+_SIMPLE_REQUIREMENT = re.compile(r"[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?(==\d+(\.\d+)*)?", re.ASCII)
+
+
+class PythonEcosystem:
+    installer_folder = "uv"
+
+    def read_package(self, text: str) -> str:
+        if "@" in text or ";" in text:
+            raise ValueError("name a release in the index; for anything else, use `environment`.")
+        return self.read_requirement(text)
+
+    def read_requirement(self, text: str) -> str:
+        if _SIMPLE_REQUIREMENT.fullmatch(text):
+            return text
+        from packaging.requirements import InvalidRequirement, Requirement
+
+        try:
+            return str(Requirement(text))
+        except InvalidRequirement:
+            raise ValueError("write a requirement, such as name==1.2.3 or name>=2.") from None
+
+    def read_range(self, text: str) -> Callable[[str], bool]:
+        from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
+        is_bare_version = text[:1].isdigit()
+        try:
+            wanted = SpecifierSet(f"=={text}" if is_bare_version else text)
+        except InvalidSpecifier:
+            raise ValueError("takes a specifier, such as '>=3,<4'.") from None
+        return lambda version: wanted.contains(version, prereleases=True)
+
+    def canonical_name(self, name: str) -> str:
+        return canonical_name(name)
+
+    def parse_version(self, text: str) -> Version | None:
+        from packaging import version
+
+        try:
+            return version.Version(text)
+        except version.InvalidVersion:
+            return None
+
+    def sort_versions(self, versions: Iterable[str]) -> list[str]:
+        """What is no version, as an installed package may have, counts as 0."""
+        zero = self.parse_version("0")
+        return sorted(versions, key=lambda text: (self.parse_version(text) or zero, text))
+
+    def pin(self, package: str, version: str) -> str:
+        return f"{name_in(package)}{extras_in(package)}=={version}"
+
+    def is_pinned(self, package: str) -> bool:
+        return bool(EXACT_PIN.fullmatch(package))
+
+    def recorded_setup(self, package: str | None, recorded: RecordedEnvironment) -> Setup:
+        own = f"{canonical_name(name_in(package or ''))}=="
+        dependencies = tuple(pin for pin in recorded.packages or () if not pin.startswith(own))
+        return Setup(package, extra=dependencies, python=_minor_version(recorded))
+
+    def install_commands(self, recorded: RecordedEnvironment, release: str | None) -> list[str]:
+        if recorded.packages is None:
+            python, pins = "python3", [release] if release else []
+        else:
+            python, pins = f"python{_minor_version(recorded)}", list(recorded.packages)
+        commands = [f'"${{PYTHON:-{python}}}" -m venv venv']
+        if pins:
+            commands.append(f"venv/bin/pip install -q --no-deps {' '.join(map(quote, pins))}")
+        return commands
+
+    def network_settings(self, root: Path) -> "NetworkSettings":
+        from ledger.ecosystems.python.index.settings import index_settings
+
+        return index_settings(root).network
+
+    def open(self, resources: "Resources") -> Packages:
+        from ledger.ecosystems.python.packages import PythonPackages
+
+        return PythonPackages(resources)
+
+    def clean_cache(self, cache: Path) -> None:
+        from ledger.ecosystems.python.uv import clean_cache
+
+        clean_cache(cache)
+
+
+def _minor_version(recorded: RecordedEnvironment) -> str:
+    """3.12 for 3.12.1: the exact patch release is seldom at hand."""
+    return recorded.python.rpartition(".")[0]

@@ -1,0 +1,51 @@
+"""Starting Python in the sandbox: the worker, or an installer that may run a vendor's build."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from ledger.model.requests import Request
+from ledger.model.values import compact
+from ledger.system.sandbox.processes import Ending
+from ledger.system.sandbox.sandbox import Allowance, Sandbox
+
+WORKER = Path(__file__).resolve().parent / "worker"
+HASH_SEED = "0"
+_VARIABLES = {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONHASHSEED": HASH_SEED, "PYTHONNOUSERSITE": "1"}
+
+
+def for_python(allowance: Allowance) -> Allowance:
+    """With what any Python in the sandbox needs."""
+    folders = (*allowance.readable, *allowance.writable)
+    return replace(
+        allowance,
+        env={**_VARIABLES, **allowance.env},
+        # uv reaches its Pythons through a link that is named for the minor version.
+        links=[os.path.join(folder, "bin", "python") for folder in folders],
+    )
+
+
+def start_worker(
+    sandbox: Sandbox, python: str, request: Request, allowance: Allowance, worker: Path = WORKER
+) -> Ending:
+    """Has the worker, or a compiled copy of it, serve one request in that interpreter."""
+    message = msgspec.to_builtins(request)
+    message["passes_on_hash_seed"] = "PYTHONHASHSEED" in allowance.env
+    env = dict(allowance.env)
+    if sandbox.kind == "process":
+        env |= _guard_variables(allowance)
+    allowance = replace(allowance, readable=[*allowance.readable, str(worker)], env=env)
+    argv = [python, str(worker / "launch.py")]
+    return sandbox.run(argv, for_python(allowance), stdin=compact(message), reports=True)
+
+
+def _guard_variables(allowance: Allowance) -> dict[str, str]:
+    """Without bubblewrap, a `sitecustomize` guards each Python that the probe starts."""
+    search_path = filter(None, [str(WORKER / "guard"), allowance.env.get("PYTHONPATH")])
+    return {
+        "PYTHONPATH": os.pathsep.join(search_path),
+        "LEDGER_WORKER": "1",
+        "LEDGER_NETWORK": "1" if allowance.network else "",
+    }

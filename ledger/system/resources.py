@@ -1,0 +1,22 @@
+"""What a run lends to everything that fetches, installs or starts something."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from ledger.system.sandbox.processes import Processes
+from ledger.system.sandbox.sandbox import Sandbox
+
+
+@dataclass(frozen=True)
+class Resources:
+    # The workspace.
+    root: Path
+    cache: Path
+    processes: Processes
+    sandbox: Sandbox
+    offline: bool
+    # Whether to ask again for what the cache could answer.
+    refresh: bool
+    # Tells the user of slow work, such as "installing click 8.1.7".
+    announce: Callable[[str], None]
