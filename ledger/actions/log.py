@@ -1,7 +1,7 @@
 """`log`: the entries of the history, oldest first."""
 
-from ledger.actions import lookup
 from ledger.claims.workspace import Workspace
+from ledger.history.lookup import entries_named
 from ledger.history.reading import open_history
 from ledger.model.reports.entries import Logged
 
@@ -10,5 +10,5 @@ def log(workspace: Workspace, name: str | None) -> list[Logged]:
     with open_history(workspace.root) as history:
         return [
             Logged(entry, retracted=bool(history.corrections.retraction_of(entry)))
-            for entry in lookup.log(workspace, history, name)
+            for entry in entries_named(workspace, history, name)
         ]

@@ -1,7 +1,7 @@
 """`show`: all that the history has on one claim or entry."""
 
-from ledger.actions.lookup import find
 from ledger.claims.workspace import Workspace
+from ledger.history.lookup import find
 from ledger.history.reading import History, open_history
 from ledger.history.sweeps import recorded_sweep
 from ledger.model.entry import CheckedEntry, Entry, IssueEntry

@@ -1,7 +1,7 @@
 """`status`: the standing verdicts, now or at an earlier time."""
 
-from ledger.actions.lookup import selected_standings
 from ledger.claims.workspace import Selection, Workspace
+from ledger.history.lookup import selected_standings
 from ledger.history.reading import History, open_history
 from ledger.model.standing import Standing
 

@@ -1,7 +1,9 @@
 """`verify`: run the probes, and record what changed."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from ledger.claims.links import in_shard, in_waves
 from ledger.claims.workspace import Selection, Workspace
@@ -22,8 +24,7 @@ from ledger.system.interruptions import signals_held
 from ledger.system.scrubbing.scrubber import Scrubber
 
 
-@dataclass(frozen=True)
-class VerifyOptions:
+class VerifyOptions(Struct, frozen=True):
     selection: Selection = field(default_factory=Selection)
     stale: bool = False
     # Which one, counting from 1, and of how many.
@@ -54,7 +55,7 @@ def verify(workspace: Workspace, options: VerifyOptions, progress: Progress) -> 
             if tracks:
                 from ledger.actions.track import refresh
 
-                recorder.sightings.extend(refresh(workspace, run, scrub, progress))
+                recorder.issue_looks.extend(refresh(workspace, run, scrub, progress))
         finally:
             # Whatever ends the run, what was finished is kept.
             with signals_held():

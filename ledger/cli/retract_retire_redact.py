@@ -21,7 +21,7 @@ reason_option = click.option("--reason", required=True, help="Why; it is kept in
 @shared.json_option
 def retract(entries: tuple[str, ...], scripts: tuple[str, ...], reason: str, as_json: bool) -> None:
     """Record that entries were never true."""
-    from ledger.actions.correct import retract
+    from ledger.actions.retract import retract
 
     if not entries and not scripts:
         raise click.UsageError("Name entries, or a script with --probe.")
@@ -34,7 +34,7 @@ def retract(entries: tuple[str, ...], scripts: tuple[str, ...], reason: str, as_
 @shared.json_option
 def retire(name: str, reason: str, as_json: bool) -> None:
     """End a claim, and keep its history."""
-    from ledger.actions.correct import retire
+    from ledger.actions.retire import retire
 
     _emit_correction(retire(shared.workspace(), name, reason), as_json)
 
@@ -48,7 +48,7 @@ def redact(entries: tuple[str, ...], reason: str, as_json: bool) -> None:
 
     For the id of a claim, or an issue, remove the reasons of its skips and errors.
     """
-    from ledger.actions.correct import redact
+    from ledger.actions.redact import redact
 
     _emit_correction(redact(shared.workspace(), entries, reason), as_json)
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import TYPE_CHECKING
+
+from msgspec import to_builtins
 
 from ledger.model.entry import Judged
 from ledger.model.values import Record
@@ -201,21 +202,27 @@ def replay_json(report: Replays) -> Record:
 
 
 def audit_json(audit: Audit) -> Record:
-    return {"whole": not audit.problems, **asdict(audit)}
+    return {"whole": not audit.problems, **to_builtins(audit)}
 
 
 def init_json(report: Started) -> Record:
-    return asdict(report)
+    return {"created": report.created, "kept": report.kept}
 
 
 def site_json(report: Built) -> Record:
-    return asdict(report) | {"out": str(report.out), "explorer": not report.no_explorer}
+    return {
+        "out": str(report.out),
+        "claims": report.claims,
+        "withheld": report.withheld,
+        "no_explorer": report.no_explorer,
+        "explorer": not report.no_explorer,
+    }
 
 
 def cache_json(report: CacheContents) -> Record:
     return {
         "path": str(report.path),
         "bytes": report.bytes,
-        "parts": [asdict(part) for part in report.parts],
+        "parts": to_builtins(report.parts),
         "removed": report.removed,
     }

@@ -1,19 +1,18 @@
 """What the cache holds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec import Struct
 
-@dataclass(frozen=True)
-class Part:
+
+class Part(Struct, frozen=True):
     name: str
     items: int
     bytes: int
 
 
-@dataclass(frozen=True)
-class CacheContents:
+class CacheContents(Struct, frozen=True):
     path: Path
     parts: Sequence[Part]
     # How many items were pruned, if that was asked for.

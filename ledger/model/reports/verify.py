@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from ledger.model.outcome import Outcome
 from ledger.model.recorded import Recorded
@@ -12,8 +13,7 @@ if TYPE_CHECKING:
     from ledger.model.reports.issues import Tracking
 
 
-@dataclass(frozen=True)
-class Verification:
+class Verification(Struct, frozen=True):
     claims: Sequence[Recorded]
     recorded: bool = True
     interrupted: bool = False

@@ -5,9 +5,9 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 
 import click
+from msgspec import Struct
 
 from ledger.model.values import count
 
@@ -38,8 +38,7 @@ def coloured(outcome: str, width: int = 0) -> str:
     return click.style(inert(outcome).ljust(width), fg=colour, bold=bool(colour), dim=not colour)
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(Struct, frozen=True):
     outcome: str
     name: str
     text: str

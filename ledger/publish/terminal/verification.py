@@ -13,12 +13,16 @@ MOST_LISTED = 60
 def verify_text(report: Verification, *, everything: bool = False) -> str:
     if report.nothing_to_do:
         return report.nothing_to_do
-    sections: dict[str, list[Row]] = {title: [] for title in _SECTIONS}
+    sections: dict[str, list[Recorded]] = {title: [] for title in _SECTIONS}
     for item in report.claims:
-        sections[_section(item)].append(_row(item))
+        sections[_section(item)].append(item)
     if not everything and len(sections["As expected"]) > MOST_LISTED:
         sections["As expected"] = []
-    blocks = [[heading(title), *table(rows)] for title, rows in sections.items() if rows]
+    blocks = [
+        [heading(title), *table(list(map(_row, items)))]
+        for title, items in sections.items()
+        if items
+    ]
     if report.tracking:
         from ledger.publish.terminal.issues import tracking_lines
 
@@ -82,12 +86,7 @@ def _row(item: Recorded) -> Row:
         remarks.append("the quoted words are not in their source")
     if claim.conditions:
         remarks.append(f"conditions: {conditions_text(claim.conditions)}")
-    labelled = result.outcome.is_verdict and (
-        result.basis is not Basis.MEASURED or claim.conditions
-    )
-    return Row(
-        result.outcome,
-        claim.id,
-        f"[{result.basis}] {result.reason}" if labelled else result.reason,
-        remarks,
-    )
+    reason = result.reason
+    if result.outcome.is_verdict and (result.basis is not Basis.MEASURED or claim.conditions):
+        reason = f"[{result.basis}] {reason}"
+    return Row(result.outcome, claim.id, reason, remarks)
