@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
@@ -16,19 +15,19 @@ from ledger.model.watch import Watch
 from ledger.system.files import cache_root, write_atomically
 
 
-@dataclass
-class ClaimFile:
+class ClaimFile(msgspec.Struct):
     # The scripts of these claims, and the files that they bring, are named but not read yet.
-    claims: list[Claim] = field(default_factory=list)
-    watches: list[Watch] = field(default_factory=list)
-    mistakes: list[Mistake] = field(default_factory=list)
+    claims: list[Claim] = msgspec.field(default_factory=list)
+    watches: list[Watch] = msgspec.field(default_factory=list)
+    mistakes: list[Mistake] = msgspec.field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class _Cached:
+class _Cached(msgspec.Struct, frozen=True):
     tool_stamp: str
     sha256: str
     file: ClaimFile
+    # Of each claim, in order.
+    digests: list[dict[str, str]]
 
 
 def parsed(
@@ -38,11 +37,13 @@ def parsed(
     path = cache_root() / "parsed" / f"{digest(str(root), name)}.claims.json"
     cached = _read_cached(path)
     if cached and cached.tool_stamp == tool_stamp() and cached.sha256 == sha256(data):
+        for claim, digests in zip(cached.file.claims, cached.digests, strict=False):
+            claim.remember_digests(digests)
         return cached.file
     file = read(name, data)
     if not file.mistakes:
         with suppress(OSError, UnicodeError):
-            cached = _Cached(tool_stamp(), sha256(data), file)
+            cached = _Cached(tool_stamp(), sha256(data), file, [c.digests for c in file.claims])
             write_atomically(path, msgspec.json.encode(cached, enc_hook=str))
     return file
 

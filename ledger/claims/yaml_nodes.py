@@ -6,8 +6,8 @@ so only its parser is used.
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
+import msgspec
 import yaml
 
 from ledger.model.errors import InvalidFiles, Mistake
@@ -31,14 +31,13 @@ _REMEDIES = {
 }
 
 
-@dataclass
-class _Open:
+class _Open(msgspec.Struct):
     """A list or mapping whose end has not been read yet."""
 
     node: Node
     anchor: str | None
     values_before: int
-    children: list[Node] = field(default_factory=list)
+    children: list[Node] = msgspec.field(default_factory=list)
     height: int = 1
 
 

@@ -1,7 +1,5 @@
 """From one observation and its matchers to a judgement."""
 
-from dataclasses import replace
-
 from ledger.judge.calls.exceptions import judge_exception
 from ledger.judge.calls.warnings import judge_warnings, mistaken_for_raising
 from ledger.judge.combining import all_hold, both_hold, merit
@@ -77,7 +75,7 @@ def _judge_passages(passages: Passages, matchers: Matchers) -> Judgement:
         refuting = [judgement for judgement in each if judgement.outcome is Outcome.FAIL]
         passing = [judgement for judgement in each if judgement.outcome is Outcome.PASS]
         judgements.append(all_hold(label, (refuting or passing or each)[:1]))
-    others = replace(matchers, lacks=None)
+    others = matchers.without("lacks")
     if others.judges_value:
         each = [_judge_value(Seen(label, text), others) for text in passages.texts]
         best = max(each, key=merit)

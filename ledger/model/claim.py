@@ -243,6 +243,10 @@ class Claim:
     def digests(self) -> dict[str, str]:
         return fingerprints.of_claim(self.definition, self.script_hashes)
 
+    def remember_digests(self, digests: dict[str, str]) -> None:
+        """Spares computing them. A changed claim is a new object, which computes its own."""
+        vars(self)["digests"] = digests
+
     def at_release(self, version: str) -> "Claim":
         """The claim as a sweep runs it."""
         pin = self.setup.pin(str(self.package_name), version)

@@ -1,7 +1,10 @@
 """What a probe expects to see."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import msgspec
 
 from ledger.model.values import Json, spelling
 
@@ -12,8 +15,7 @@ VALUE_MATCHER_KEYS = (
 )  # fmt: skip
 
 
-@dataclass(frozen=True)
-class Expected:
+class Expected(msgspec.Struct, frozen=True):
     """A literal to look for. It is wrapped because null and 0 are things to expect too."""
 
     literal: Json
@@ -81,7 +83,17 @@ class Matchers:
     @property
     def judges_value(self) -> bool:
         """As opposed to asking only whether something exists, raises or warns."""
-        return any(getattr(self, key) not in (None, ()) for key in VALUE_MATCHER_KEYS)
+        if self.at_least is not None or self.at_most is not None:
+            return True
+        sought = self.equals or self.contains or self.lacks or self.matches or self.figure
+        return bool(sought or self.has_field or self.lacks_field or self.type)
+
+    def without(self, *keys: Literal["path", "equals", "contains", "lacks"]) -> "Matchers":
+        unset: dict[str, Json] = dict.fromkeys(keys)
+        return replace(self, **unset)
+
+    def only(self, *keys: Literal["path", "lacks"]) -> "Matchers":
+        return Matchers(**{key: getattr(self, key) for key in keys})
 
     @property
     def expects_presence(self) -> bool:

@@ -1,14 +1,14 @@
 """What a probe says about where to look: a place in a document, rows, or two sides to compare."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Literal
+
+import msgspec
 
 from ledger.model.values import Json
 
 
-@dataclass(frozen=True)
-class Narrowing:
+class Narrowing(msgspec.Struct, frozen=True):
     """The places in a document that count; with nothing set, the whole of it."""
 
     under: str | None = None
@@ -35,16 +35,14 @@ class Narrowing:
         return ", ".join(f'{key} "{words}"' for key, words in steps.items() if words)
 
 
-@dataclass(frozen=True)
-class Leakage:
+class Leakage(msgspec.Struct, frozen=True):
     """The paths to a row's query, and to the text that its target was indexed under."""
 
     query: str
     indexed: str
 
 
-@dataclass(frozen=True)
-class RowOptions:
+class RowOptions(msgspec.Struct, frozen=True):
     """Which rows of a file count, and what is taken from each."""
 
     path: str | None = None
@@ -79,8 +77,7 @@ class RowOptions:
         return [path for path in paths if path]
 
 
-@dataclass(frozen=True)
-class Side:
+class Side(msgspec.Struct, frozen=True):
     """One of the two systems in a comparison."""
 
     # The LOCATION of its rows.
@@ -96,8 +93,7 @@ class Side:
         return cls(written["results"], written["key"], written["path"], rows, written["conditions"])
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(msgspec.Struct, frozen=True):
     """What it takes for one side to beat the other."""
 
     # The conditions in which the sides may differ.
@@ -112,8 +108,7 @@ class Rule:
         return cls(**{**written, "varies": tuple(written.get("varies", ()))})
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(msgspec.Struct, frozen=True):
     a: Side
     b: Side
     rule: Rule

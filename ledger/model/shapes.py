@@ -8,8 +8,9 @@ import json
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeAlias, TypedDict
+
+import msgspec
 
 from ledger.model.errors import Mistake
 from ledger.model.values import NUMBER, PAIRS, Json, Record, clip, did_you_mean, parse_number
@@ -46,8 +47,7 @@ Schema = TypedDict(
 )
 
 
-@dataclass(slots=True)
-class Node:
+class Node(msgspec.Struct):
     """A YAML value: text, a list, or a mapping from key text to its key and value nodes."""
 
     value: "str | list[Node] | dict[str, tuple[Node, Node]]"
@@ -67,12 +67,11 @@ class Node:
         return [] if self.is_null else [self]
 
 
-@dataclass
-class Notes:
+class Notes(msgspec.Struct):
     """The mistakes found in one file."""
 
     file: str
-    mistakes: list[Mistake] = field(default_factory=list)
+    mistakes: list[Mistake] = msgspec.field(default_factory=list)
 
     def add(self, node: Node, message: str) -> None:
         self.mistakes.append(Mistake(self.file, node.line, node.column, message))
@@ -99,8 +98,7 @@ def _wrong(node: Node, name: str, wanted: str, notes: Notes) -> None:
     notes.add(node, f"`{name}` is {found}. Write {wanted}.")
 
 
-@dataclass(frozen=True)
-class Text:
+class Text(msgspec.Struct, frozen=True):
     """Any scalar, as it was written. `parse` tidies it, or raises ValueError with a remedy."""
 
     wanted: str = "text"
@@ -128,8 +126,7 @@ class Text:
         return schema
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(msgspec.Struct, frozen=True):
     """One of some words, in any letter case."""
 
     words: tuple[str, ...]
@@ -164,8 +161,7 @@ class Flag:
         return {"enum": [True, False, "yes", "no", "on", "off"]}
 
 
-@dataclass(frozen=True)
-class Number:
+class Number(msgspec.Struct, frozen=True):
     wanted: str = "a number"
     allows: Callable[[float], bool] = lambda _: True
 
@@ -204,8 +200,7 @@ class Literal:
         return {}
 
 
-@dataclass(frozen=True)
-class ListOf:
+class ListOf(msgspec.Struct, frozen=True):
     """A list, or a single value."""
 
     item: Shape
@@ -221,8 +216,7 @@ class ListOf:
         return {"anyOf": [item, {"type": ["array", "null"], "items": item}]}
 
 
-@dataclass(frozen=True)
-class MapOf:
+class MapOf(msgspec.Struct, frozen=True):
     """A mapping whose keys the user chooses. They are sorted unless their order means something."""
 
     value: Shape
@@ -242,8 +236,7 @@ class MapOf:
         return {"type": "object", "additionalProperties": self.value.schema()}
 
 
-@dataclass(frozen=True)
-class Either:
+class Either(msgspec.Struct, frozen=True):
     """One shape for a mapping, and another for anything else."""
 
     other: Shape
@@ -258,8 +251,7 @@ class Either:
         return {"anyOf": [self.other.schema(), self.mapping.schema()]}
 
 
-@dataclass(frozen=True)
-class Struct:
+class Struct(msgspec.Struct, frozen=True):
     """A mapping with known keys. They come out in declared order, whatever the file's order."""
 
     fields: Fields

@@ -1,8 +1,9 @@
 """An observed value that plain JSON would not do justice to."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
+
+import msgspec
 
 Kind: TypeAlias = Literal[
     "plain", "number", "complex", "bytes", "time", "path", "object", "opaque", "unread",
@@ -10,8 +11,7 @@ Kind: TypeAlias = Literal[
 ]  # fmt: skip
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Typed:
+class Typed(msgspec.Struct, frozen=True, eq=False):
     """`ledger.model.wire` says what each kind and each part means."""
 
     kind: Kind
@@ -23,7 +23,7 @@ class Typed:
     # Of a mapping or a series: each key, as it was, with its item.
     pairs: Sequence[tuple[Any, Any]] = ()
     also: Sequence[Any] = ()
-    attributes: Mapping[str, Any] = field(default_factory=dict)
+    attributes: Mapping[str, Any] = msgspec.field(default_factory=dict)
 
     @property
     def is_named_tuple(self) -> bool:

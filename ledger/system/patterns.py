@@ -12,7 +12,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from dataclasses import dataclass
+
+import msgspec
 
 from ledger.model.errors import Broken
 
@@ -33,8 +34,7 @@ while True:
 """
 
 
-@dataclass
-class _Budget:
+class _Budget(msgspec.Struct):
     seconds: float
     spent: float = 0.0
 

@@ -3,8 +3,9 @@
 import json
 import unicodedata
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from functools import partial
+
+import msgspec
 
 from ledger.judge.values.equality import compare
 from ledger.model.values import NUMBER, Json, brief, spelling
@@ -13,8 +14,7 @@ from ledger.readers.rows.reading import RowFilter
 from ledger.readers.rows.spreadsheets import Cells
 
 
-@dataclass(frozen=True)
-class _Condition:
+class _Condition(msgspec.Struct, frozen=True):
     take: Callable[[Json], Json]
     wanted: Json
 

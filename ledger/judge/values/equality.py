@@ -3,19 +3,19 @@
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime, time
 from decimal import Decimal
 from pathlib import PurePosixPath
 from typing import Any, TypeAlias
+
+import msgspec
 
 from ledger.model.numbers import exact, is_numeric, is_within, quantity, written
 from ledger.model.typed import Typed, bare, items_of, key_text, kind_of, pairs_of
 from ledger.model.values import PAIRS, Json, brief, is_number, spelling, typed
 
 
-@dataclass(frozen=True)
-class Doubt:
+class Doubt(msgspec.Struct, frozen=True):
     """Neither yes nor no, and why."""
 
     reason: str
