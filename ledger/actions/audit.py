@@ -1,9 +1,10 @@
 """`audit`: the journal's own checks, and what git remembers of it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from ledger.claims.workspace import Workspace, load_workspace
 from ledger.history.reading import History
 from ledger.history.store.audit import Auditor
 from ledger.history.store.git_archive import GitArchive
@@ -15,21 +16,31 @@ from ledger.model.errors import CannotCheck
 from ledger.model.reports.audit import Audit, Problem
 from ledger.sources.git.repositories import repository_around
 
-if TYPE_CHECKING:
-    from ledger.claims.workspace import Workspace
-
 _FROM_A_COPY = "Restore it from a backup, or from the branch or CI job that wrote it."
 _OR_ACCEPT = "If what is missing is gone for good: ledger audit --accept-gaps --reason TEXT"
 
 
-def audit(root: Path) -> Audit:
+def audit(root: Path, cited_in: Sequence[str] = (), accept_because: str | None = None) -> Audit:
+    """`cited_in` are files and folders to search for outdated citations."""
+    if accept_because is None:
+        found = _advised(root)
+    else:
+        found = accept(load_workspace(root), accept_because)
+    if cited_in and not found.problems:
+        from ledger.actions.cite import outdated_citations
+
+        found.citations += outdated_citations(load_workspace(root), cited_in)
+    return found
+
+
+def _advised(root: Path) -> Audit:
     found, _ = _audit(root)
     if found.problems and all(problem.missing for problem in found.problems):
         found.notes.append(_OR_ACCEPT)
     return found
 
 
-def accept(workspace: "Workspace", reason: str) -> Audit:
+def accept(workspace: Workspace, reason: str) -> Audit:
     """Records that what is missing is gone for good, unless anything else is wrong."""
     from ledger.engine.stated_reason import tidy_reason
 
@@ -48,7 +59,7 @@ def accept(workspace: "Workspace", reason: str) -> Audit:
             Acceptance(gone=sorted(gone), until=last_dropped_at, reason=reason), []
         )
         draft.write()
-    found = audit(workspace.root)
+    found = _advised(workspace.root)
     found.notes.append(f"Recorded as {entry.short_id}. Commit history/.")
     return found
 

@@ -32,7 +32,7 @@ def audit(
     paths: tuple[str, ...], citations: bool, accept_gaps: bool, reason: str | None, as_json: bool
 ) -> None:
     """Check that the history is whole."""
-    from ledger.actions.audit import accept, audit
+    from ledger.actions.audit import audit
     from ledger.publish.json_reports import audit_json
     from ledger.publish.terminal.corrections import audit_text
 
@@ -40,13 +40,9 @@ def audit(
         raise click.UsageError("Give --citations together with the files or folders to search.")
     if accept_gaps != (reason is not None):
         raise click.UsageError("Give --accept-gaps together with --reason.")
-    found = audit(shared.root()) if reason is None else accept(shared.workspace(), reason)
-    if citations and not found.problems:
-        from ledger.actions.cite import outdated_citations
-
-        found.citations = list(outdated_citations(shared.workspace(), paths))
-    shared.emit(audit_json(found) if as_json else audit_text(found))
-    sys.exit(exit_codes.of_audit(found))
+    report = audit(shared.root(), paths, accept_because=reason)
+    shared.emit(audit_json(report) if as_json else audit_text(report))
+    sys.exit(exit_codes.of_audit(report))
 
 
 COMMANDS = (replay, audit)
