@@ -2,18 +2,20 @@
 
 from datetime import timedelta
 
+from ledger.ecosystems import ECOSYSTEMS
 from ledger.model.reports.cache import CacheContents
 from ledger.system import cache_contents
 from ledger.system.files import cache_root
 
 
-def contents() -> CacheContents:
-    return CacheContents(cache_root(), cache_contents.contents(cache_root()))
+def contents(removed: int | None = None) -> CacheContents:
+    installer_folders = [ecosystem.installer_folder for ecosystem in ECOSYSTEMS]
+    parts = cache_contents.contents(cache_root(), installer_folders)
+    return CacheContents(cache_root(), parts, removed)
 
 
 def prune(older_than: timedelta) -> CacheContents:
-    from ledger.ecosystems.python import uv
-
     removed = cache_contents.prune(cache_root(), older_than)
-    uv.clean_cache(cache_root())
-    return CacheContents(cache_root(), cache_contents.contents(cache_root()), removed)
+    for ecosystem in ECOSYSTEMS:
+        ecosystem.clean_cache(cache_root())
+    return contents(removed)

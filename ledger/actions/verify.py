@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ledger.claims.links import in_shard, in_waves
 from ledger.claims.workspace import Selection, Workspace
 from ledger.engine.check_claim import refuse_retracted
-from ledger.engine.check_many import in_parallel, open_world, tasks_for
+from ledger.engine.check_many import in_parallel, open_run, tasks_for
 from ledger.engine.run_context import RunContext
 from ledger.history.corrections import Corrections
 from ledger.history.reading import History, open_history
@@ -45,7 +45,7 @@ def verify(workspace: Workspace, options: VerifyOptions, progress: Progress) -> 
         return Verification(
             [], nothing_to_do="Nothing is stale." if options.stale else "This shard is empty."
         )
-    run, scrub = open_world(workspace, progress, offline=options.offline, refresh=options.refresh)
+    run, scrub = open_run(workspace, progress, offline=options.offline, refresh=options.refresh)
     recorder = Recorder(workspace.root, dry=not options.record)
     interrupted = False
     try:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from ledger.ecosystems import at_release
 from ledger.engine.check_many import MOST_JOBS, default_jobs, in_parallel, tasks_for
 from ledger.engine.run_context import RunContext
 from ledger.history.reading import History, open_history
@@ -89,7 +90,7 @@ def _waiting(sweeps: Sequence[Sweep]) -> dict[tuple[str | None, str], list[Claim
             if planned.axis == "commit":
                 moved = claim.at_commit(point.version)
             else:
-                moved = claim.at_release(point.version)
+                moved = at_release(claim, point.version)
             waiting.setdefault((claim.package_name, point.version), []).append(moved)
     return waiting
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ledger.ecosystems import ecosystem_of
 from ledger.engine.claim_context import ClaimContext
 from ledger.engine.run_context import RunContext
 from ledger.model.claim import Claim
@@ -22,16 +23,14 @@ class ReleaseChoice:
 
 def plan_releases(claim: Claim, run: RunContext, choice: ReleaseChoice) -> Sweep:
     """Every release is listed; those that are not to be tried say why."""
-    from packaging.specifiers import InvalidSpecifier, SpecifierSet
-
+    assert claim.package
     try:
-        bare = choice.versions[:1].isdigit()
-        wanted = SpecifierSet(f"=={choice.versions}" if bare else choice.versions)
-    except InvalidSpecifier:
-        raise LedgerError("--releases takes a specifier, such as '>=3,<4'.") from None
+        is_asked = ecosystem_of(claim.package).read_range(choice.versions)
+    except ValueError as problem:
+        raise LedgerError(f"--releases {problem}") from None
     points = []
-    for release in run.index.releases(str(claim.package_name)):
-        asked = wanted.contains(release.version, prereleases=True)
+    for release in run.releases(claim.package):
+        asked = is_asked(release.version)
         left_out = None
         if release.yanked and not choice.yanked:
             left_out = "yanked"
