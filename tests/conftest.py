@@ -56,6 +56,8 @@ def isolated(tmp_path_factory):
         for name in EXTRA_SOURCES:
             patch.delenv(name, raising=False)
         patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+        # sqlite-utils imports NumPy where it is installed, whose idle threads spin for 0.1 s.
+        patch.setenv("OPENBLAS_NUM_THREADS", "1")
         patch.setenv("GITHUB_API_URL", NOWHERE)
         patch.setenv("GITHUB_SERVER_URL", NOWHERE)
         patch.setenv("LEDGER_CACHE_DIR", str(shared / "cache"))

@@ -11,7 +11,7 @@ import sys
 import pytest
 
 import ledger
-from ledger.actions.correct import retract
+from ledger.actions.retract import retract
 from ledger.claims.workspace import load_workspace
 from ledger.history.reading import open_history
 from ledger.history.store import run_writer

@@ -8,9 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ledger.judge.figures import states
+from ledger.judge.values.figures import states
 from ledger.judge.verdicts import judge
+from ledger.model.matchers import Matchers
 from ledger.model.observation import Seen
+from ledger.model.probe_options import Narrowing
 from ledger.readers.documents.document import Document
 from ledger.readers.documents.rendering import markup_of
 
@@ -68,11 +70,11 @@ def test_a_pattern_means_what_it_does_in_re(pattern, text):
 def test_long_runs_of_one_sign_do_not_stall_our_own_patterns():
     """Each of these takes many minutes where a pattern is quadratic."""
     long = 400_000
-    assert judge(Seen("it", "1" * long + "x"), {"at_least": 1}).outcome == "INCONCLUSIVE"
+    assert judge(Seen("it", "1" * long + "x"), Matchers(at_least=1)).outcome == "INCONCLUSIVE"
     assert not states("1" * long + ".1.1", "5")
     assert not states("1 ± 1" + ",111" * (long // 4), "5")
     assert markup_of("](" * long, "README") == "rst"
-    assert Document(f"<pre>a{' ' * long}b</pre>", "html").places({})[0].endswith(" b")
+    assert Document(f"<pre>a{' ' * long}b</pre>", "html").places(Narrowing())[0].endswith(" b")
 
 
 @pytest.mark.slow

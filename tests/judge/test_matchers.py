@@ -4,8 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ledger.judge.figures import rounds_to, states
-from ledger.judge.verdicts import combine, judge
+from ledger.judge.combining import combine
+from ledger.judge.values.figures import rounds_to, states
+from ledger.judge.verdicts import judge
+from ledger.model.matchers import Matchers
 from ledger.model.observation import Passages, Seen
 from ledger.model.outcome import Judgement, Outcome
 
@@ -55,14 +57,14 @@ ROWS = [{"id": 1, "x": None}, {"id": 2}]
     ],
 )
 def test_matchers(value, matchers, outcome):
-    assert judge(Seen("it", value), matchers).outcome == outcome
+    assert judge(Seen("it", value), Matchers.of(matchers)).outcome == outcome
 
 
 def test_any_place_may_satisfy_but_lacks_must_hold_in_all():
     places = Passages("it", ("fast and small", "slow"))
-    assert judge(places, {"contains": "slow"}).outcome == "PASS"
-    assert judge(places, {"contains": "fast", "lacks": "slow"}).outcome == "FAIL"
-    assert judge(places, {"contains": "slow", "matches": "small"}).outcome == "FAIL"
+    assert judge(places, Matchers.of({"contains": "slow"})).outcome == "PASS"
+    assert judge(places, Matchers.of({"contains": "fast", "lacks": "slow"})).outcome == "FAIL"
+    assert judge(places, Matchers.of({"contains": "slow", "matches": "small"})).outcome == "FAIL"
 
 
 @pytest.mark.parametrize(
@@ -162,5 +164,8 @@ def test_a_figure_is_found_whole_and_never_inside_a_longer_one(whole, places, un
     st.text(min_size=1).filter(str.strip), st.text("ab ", min_size=1, max_size=3).filter(str.strip)
 )
 def test_contains_and_lacks_are_opposites(text, words):
-    outcomes = {judge(Seen("it", text), {name: words}).outcome for name in ("contains", "lacks")}
+    outcomes = {
+        judge(Seen("it", text), Matchers.of({name: words})).outcome
+        for name in ("contains", "lacks")
+    }
     assert outcomes == {"PASS", "FAIL"}

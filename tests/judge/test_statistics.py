@@ -7,10 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from ledger.judge import metrics
-from ledger.judge.comparisons import Side, compare
-from ledger.judge.statistics import mcnemar, paired_permutation, rows_needed, wilson_interval
+from ledger.judge.rows import metrics
+from ledger.judge.rows.comparisons import ScoredSide, compare
+from ledger.judge.rows.statistics import mcnemar, paired_permutation, rows_needed, wilson_interval
+from ledger.judge.rows.where import row_filter
 from ledger.model.errors import Broken
+from ledger.model.probe_options import RowOptions, Rule
 from ledger.readers.rows.reading import Unusable, read_rows
 
 
@@ -49,7 +51,8 @@ def test_percentiles_agree_with_numpy_across_batches(values, percent):
 
 def csv_sum(data, **options):
     stream = io.BufferedReader(io.BytesIO(data if isinstance(data, bytes) else data.encode()))
-    rows = read_rows(stream, "r.csv", {"path": "ms", **options})
+    options = RowOptions.of({"path": "ms", **options})
+    rows = read_rows(stream, "r.csv", options, keeps=row_filter(options.where))
     return metrics.recompute("sum", ((place, row["ms"]) for place, row in rows)).value
 
 
@@ -102,5 +105,5 @@ def test_where_picks_csv_cells_by_how_they_are_written():
 
 def test_binary_noise_decides_nothing():
     assert metrics.recompute("mean", [("", 1.2), ("", 1.4)]).value == 1.3
-    sides = [Side({str(n): ("", value) for n in range(30)}) for value in (0.1 + 0.2, 0.3)]
-    assert compare(*sides, {}).judgement.outcome == "INCONCLUSIVE"
+    sides = [ScoredSide({str(n): ("", value) for n in range(30)}) for value in (0.1 + 0.2, 0.3)]
+    assert compare(*sides, Rule()).judgement.outcome == "INCONCLUSIVE"

@@ -1,6 +1,7 @@
 import pytest
 
 from ledger.judge.headers import judge_header
+from ledger.model.matchers import Matchers
 
 REQUIRES = [
     "typing-extensions (>=4.0)",
@@ -31,8 +32,8 @@ REQUIRES = [
     ],
 )
 def test_a_requirement_is_found_by_meaning(words, outcome):
-    [found] = judge_header("requires-dist", REQUIRES, {"contains": words})
-    [lacking] = judge_header("requires-dist", REQUIRES, {"lacks": words})
+    [found] = judge_header("requires-dist", REQUIRES, Matchers.of({"contains": words}))
+    [lacking] = judge_header("requires-dist", REQUIRES, Matchers.of({"lacks": words}))
     assert found.outcome == outcome
     assert lacking.outcome == {"PASS": "FAIL", "FAIL": "PASS"}.get(outcome, outcome)
 
@@ -56,7 +57,9 @@ def test_a_requirement_is_found_by_meaning(words, outcome):
     ],
 )
 def test_other_headers_are_compared_by_meaning(header, value, options, outcome):
-    assert [judged.outcome for judged in judge_header(header, [value], options)] == [outcome]
+    assert [judged.outcome for judged in judge_header(header, [value], Matchers.of(options))] == [
+        outcome
+    ]
 
 
 def test_lists_hold_word_by_word_and_an_absent_header_is_empty(workspace, index):

@@ -13,7 +13,7 @@ from ledger.claims.keys import json_schema
 from ledger.claims.reading import read_file
 from ledger.claims.site_settings import SETTINGS
 from ledger.cli import main
-from ledger.history.standing import FLAGS
+from ledger.model.standing import FLAGS
 from ledger.model.watch import STAGES
 from ledger.probes import KINDS
 from ledger.tracking.stages import ALERTS

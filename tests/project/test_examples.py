@@ -86,6 +86,6 @@ def test_an_example_has_the_outcome_beside_it(results_of, example):
 
 
 def test_every_kind_and_matcher_has_an_example():
-    matchers = {field.name for field in dataclasses.fields(Matchers)} | {"state"}
+    matchers = {*Matchers.__annotations__, "state"}
     shown = {key for example in EXAMPLES for key in example.claim["probe"]}
     assert {*KINDS, *matchers} - shown == set()

@@ -4,7 +4,9 @@ import io
 
 import pytest
 
+from ledger.judge.rows.where import row_filter
 from ledger.model.errors import Broken
+from ledger.model.probe_options import RowOptions
 from ledger.readers.rows.reading import Unusable, read_rows
 
 ROWS = "id,v\na,0.5\nb,0.7\n"
@@ -12,7 +14,8 @@ ROWS = "id,v\na,0.5\nb,0.7\n"
 
 def rows(saved, **options):
     data = saved if isinstance(saved, bytes) else saved.encode()
-    return [row for _, row in read_rows(io.BufferedReader(io.BytesIO(data)), "r.csv", options)]
+    options, stream = RowOptions.of(options), io.BufferedReader(io.BytesIO(data))
+    return [row for _, row in read_rows(stream, "r.csv", options, keeps=row_filter(options.where))]
 
 
 @pytest.mark.parametrize("options", [{}, {"path": "note"}])

@@ -10,6 +10,7 @@ import pytest
 
 from ledger.judge.excerpts import excerpt
 from ledger.judge.verdicts import judge
+from ledger.model.matchers import Matchers
 from ledger.model.observation import Seen
 from ledger.system.scrubbing.scrubber import Scrubber
 
@@ -200,7 +201,7 @@ def test_our_own_cuts_leave_nothing_of_a_secret():
         pattern = f"(?s)key .{{{chance.randint(1, 8)}}}"
         options = chance.choice([{"matches": pattern}, {"equals": 1}, {"contains": "end"}])
         with concealing(scrub.portion):
-            judgement = judge(Seen("it", value), options)
-            shown = scrub.observed([judgement.reason, excerpt(value, options)])
-        assert judgement.outcome == judge(Seen("it", value), options).outcome
+            judgement = judge(Seen("it", value), Matchers.of(options))
+            shown = scrub.observed([judgement.reason, excerpt(value, Matchers.of(options))])
+        assert judgement.outcome == judge(Seen("it", value), Matchers.of(options)).outcome
         assert not surviving(secret, json.dumps(shown).replace(pattern, ""), 3)

@@ -19,12 +19,13 @@ from packaging.version import Version
 
 from ledger.ecosystems.python.worker.encoding import encode
 from ledger.judge.excerpts import excerpt
-from ledger.judge.paths import field_mentions
 from ledger.judge.verdicts import judge
+from ledger.model.matchers import Matchers
 from ledger.model.observation import Seen
 from ledger.model.shapes import Node, Notes, Struct
 from ledger.model.wire import decode
 from ledger.probes.options import VALUE_MATCHERS
+from ledger.readers.paths.picking import field_mentions
 
 Point = namedtuple("Point", "x y")
 Colour = enum.Enum("Colour", {"RED": 1, "BLUE": 2})
@@ -65,8 +66,8 @@ def outcome(value, matchers):
     assert not notes.mistakes
     wanted = [*field_mentions(options.get("path", "@")), *options.get("has_field", ())]
     seen = carried(value, wanted)
-    json.dumps(excerpt(seen, options), allow_nan=False)
-    return judge(Seen("it", seen), options).outcome
+    json.dumps(excerpt(seen, Matchers.of(options)), allow_nan=False)
+    return judge(Seen("it", seen), Matchers.of(options)).outcome
 
 
 CASES = [
@@ -212,7 +213,7 @@ def test_a_property_that_nothing_names_is_not_read():
 
 def test_evidence_is_readable():
     value = {"set": {10, 2, 1}, "bytes": b"a\xcc", 1: Decimal("1.00000000000000000001")}
-    assert excerpt(carried(value), {}) == {
+    assert excerpt(carried(value), Matchers()) == {
         "set": [1, 2, 10],
         "bytes": "a\\xcc",
         "1": "1.00000000000000000001",
