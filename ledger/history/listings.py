@@ -1,7 +1,8 @@
 """A sweep's listing, as it is stored: every release, and what became of those with no verdict."""
 
-from msgspec import Struct, structs
+from msgspec import Struct, convert, structs
 
+from ledger.history.reading import History
 from ledger.model.outcome import Outcome
 from ledger.model.sweep import Point
 
@@ -38,3 +39,9 @@ class Listing(Struct, frozen=True, omit_defaults=True):
     points: list[ListedPoint]
     # By version, the blob that says why there is no verdict.
     reasons: dict[str, str] = {}
+
+
+def read_listing(blob: str, history: History) -> Listing | None:
+    """None if it is missing."""
+    stored = history.blob(blob)
+    return convert(stored, Listing) if stored else None

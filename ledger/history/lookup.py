@@ -1,7 +1,8 @@
 """From what a user typed to claims and entries."""
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
+
+import msgspec
 
 from ledger.history.reading import History
 from ledger.history.standing import standings
@@ -15,8 +16,7 @@ if TYPE_CHECKING:
     from ledger.claims.workspace import Selection, Workspace
 
 
-@dataclass(frozen=True)
-class Found:
+class Found(msgspec.Struct, frozen=True):
     """A claim and the entry that was asked for, which for a claim's id is its latest."""
 
     standing: Standing | None

@@ -1,5 +1,7 @@
 """Makes the entry of a result: all that it takes to cite it or to run it again."""
 
+from functools import lru_cache
+
 from msgspec import structs
 
 from ledger import __version__
@@ -10,6 +12,9 @@ from ledger.model.claim import Claim
 from ledger.model.entry import JudgedEntry, VerdictEntry
 from ledger.model.evidence import RecordedEnvironment
 from ledger.model.observation import Result
+
+# Most claims of a run read the same few things.
+_of_subject = lru_cache(fingerprints.of_subject)
 
 
 def verdict_entry(result: Result, draft: Draft, causes: list[str]) -> VerdictEntry:
@@ -44,7 +49,7 @@ def environment_of(result: Result) -> RecordedEnvironment:
 
 
 def subject_fingerprint(result: Result) -> str:
-    return fingerprints.of_subject(reading.fingerprint for reading in result.inputs)
+    return _of_subject(tuple(read.fingerprint for read in result.inputs))
 
 
 def is_private(result: Result) -> bool:

@@ -2,16 +2,13 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
 
-import msgspec
-
 from ledger.history import mending
 from ledger.history.corrections import KINDS, Corrections
-from ledger.history.listings import Listing
 from ledger.history.store.gaps import in_doubt
 from ledger.history.store.index import Index
 from ledger.history.store.indexing import open_index
@@ -33,6 +30,7 @@ class History:
     def __init__(self, index: Index, time: str | None = None, hindsight: bool = True) -> None:
         """With `time`, as things stood then: with today's corrections, or with only its own."""
         self.index, self.time, self._hindsight = index, time, hindsight
+        self._loaded: dict[str, Entry] = {}
         self._shared_blobs: dict[str, Json] = {}
 
     @cached_property
@@ -90,7 +88,12 @@ class History:
 
     def held(self, name: str) -> Entry | None:
         """That entry, unless it went with a missing run."""
-        return self.index.entry(name)
+        return self._loaded.get(name) or self.index.entry(name)
+
+    def load_standing_entries(self, names: Iterable[str]) -> None:
+        """Reads these claims' entries in one query, to save one for each."""
+        ids = [entry for name in names if (entry := self.latest.get(name, _NEVER).entry)]
+        self._loaded |= {entry.id: entry for entry in self.index.entries_with_ids(ids)}
 
     def entry(self, name: str) -> Entry:
         if entry := self.held(name):
@@ -187,10 +190,6 @@ class History:
     def entry_json(self, entry: Entry) -> Json:
         """As it is stored, with any keys that this version does not know."""
         return json.loads(self.index.entry_text(entry.id))
-
-    def listing(self, blob: str) -> Listing | None:
-        stored = self.blob(blob)
-        return msgspec.convert(stored, Listing) if stored else None
 
     def evidence_of(self, entry: Entry) -> Evidence:
         return mending.typed_evidence(self.evidence_json(entry))

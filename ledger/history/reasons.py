@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from ledger.history.listings import read_listing
 from ledger.history.reading import History
 
 
@@ -23,7 +24,7 @@ def stored_reasons(names: Collection[str], history: History) -> Reasons:
                 found.embedded += 1
             if "why" in line:
                 found.blobs.add(line["why"])
-            if name in listings and (listing := history.listing(listings[name])):
+            if name in listings and (listing := read_listing(listings[name], history)):
                 found.embedded += sum(point.reason is not None for point in listing.points)
                 found.blobs.update(listing.reasons.values())
     return found

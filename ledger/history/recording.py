@@ -61,6 +61,9 @@ class Recorder:
 
     def _draft(self, history: History) -> Draft:
         draft = Draft(history, "verify")
+        history.load_standing_entries(
+            name for result in self._waiting for name in result.claim.names
+        )
         for result in self._waiting:
             self.recorded[result.claim.id] = _record_verdict(result, draft)
         return draft

@@ -1,8 +1,9 @@
 """Works out where each claim stands."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from datetime import timedelta
+
+from msgspec import structs
 
 from ledger.history.reading import History
 from ledger.model.claim import Claim
@@ -17,15 +18,19 @@ from ledger.model.times import between, now, parse_duration
 def standings(claims: Sequence[Claim], history: History, time: str | None = None) -> list[Standing]:
     """Of all the workspace's claims, then of those that only the history still knows."""
     time = time or history.time or now()
+    history.load_standing_entries(name for claim in claims for name in claim.names)
     found = [_standing(claim, history, time) for claim in claims]
     found += [_standing(claim, history, time, missing=True) for claim in _missing(claims, history)]
     undermined = _undermined(found)
-    return [
-        replace(s, flags=tuple(f for f in FLAGS if f in s.flags or f == "undermined"))
-        if s.claim.id in undermined
-        else s
-        for s in found
-    ]
+    for position, standing in enumerate(found):
+        if standing.claim.id in undermined:
+            flags = _in_order({*standing.flags, "undermined"})
+            found[position] = structs.replace(standing, flags=flags)
+    return found
+
+
+def _in_order(flags: set[str]) -> tuple[str, ...]:
+    return tuple(flag for flag in FLAGS if flag in flags)
 
 
 def _missing(claims: Sequence[Claim], history: History) -> Iterator[Claim]:
@@ -71,7 +76,7 @@ def _standing(claim: Claim, history: History, time: str, missing: bool = False) 
             flags.update(_flags_of_a_verdict(claim, entry, age, history))
     if "retired" in flags:
         flags -= {"erroring", "missing", "stale"}
-    return Standing(claim, entry, latest, tuple(flag for flag in FLAGS if flag in flags))
+    return Standing(claim, entry, latest, _in_order(flags))
 
 
 def _flags_of_a_verdict(

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ledger.history.listings import read_listing
 from ledger.history.reading import History
 from ledger.model.claim import Claim
 from ledger.model.entry import ReleaseEntry
@@ -19,7 +20,7 @@ def swept_entries(claim: Claim, axis: str, history: History) -> dict[str, Releas
 def recorded_sweep(claim: Claim, history: History, only: str | None = None) -> Sweep | None:
     """The claim's last sweep, unless the claim was edited since."""
     blob = history.index.last_listing(claim.names)
-    listing = history.listing(blob) if blob else None
+    listing = read_listing(blob, history) if blob else None
     if not listing or only not in (None, listing.axis):
         return None
     if listing.axis == "release" and not claim.package:

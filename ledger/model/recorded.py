@@ -1,14 +1,13 @@
 """What the history made of a result."""
 
-from dataclasses import dataclass
+import msgspec
 
 from ledger.model.entry import JudgedEntry
 from ledger.model.observation import Result
 from ledger.model.outcome import Outcome
 
 
-@dataclass(frozen=True)
-class Recorded:
+class Recorded(msgspec.Struct, frozen=True):
     result: Result
     entry: JudgedEntry | None = None
     changed: bool = False

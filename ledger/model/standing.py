@@ -1,7 +1,8 @@
 """Where a claim stands: its verdict, if one stands, and its flags."""
 
-from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import NamedTuple
+
+import msgspec
 
 from ledger.model.claim import Claim
 from ledger.model.entry import VerdictEntry
@@ -43,14 +44,12 @@ class Latest(NamedTuple):
 
     def attempted(
         self, run: int, at: str | None, outcome: str | None, reason: str | None, why: str | None
-    ) -> Self:
-        return self._replace(
-            attempted_run=run, attempted_at=at, outcome=outcome, reason=reason, why=why
-        )
+    ) -> "Latest":
+        observed = self.entry, self.observed_run, self.observed_at, self.environments, self.slot
+        return Latest(*observed, run, at, outcome, reason, why, self.doubted)
 
 
-@dataclass(frozen=True)
-class Standing:
+class Standing(msgspec.Struct, frozen=True):
     claim: Claim
     # The latest observation, whether or not it still stands.
     entry: VerdictEntry | None

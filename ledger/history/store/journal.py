@@ -4,7 +4,6 @@ import json
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
@@ -45,8 +44,7 @@ def seal_of(entries: Sequence[Record]) -> Record:
     return {"count": len(entries), "sha256": sha256("".join(entry["id"] for entry in entries))}
 
 
-@dataclass(frozen=True)
-class RunFile:
+class RunFile(msgspec.Struct, frozen=True):
     run: Run
     entries: list[Entry]
     # The JSON of each entry, with any keys that this version does not know.
