@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from datetime import date
 
 from ledger.claims.probe_shape import ProbeShape, probe_schema
+from ledger.ecosystems import ecosystem_of
 from ledger.model.errors import LedgerError
 from ledger.model.outcome import VERDICTS
 from ledger.model.refs import parse_ref
@@ -25,27 +26,15 @@ from ledger.model.sizes import parse_size
 from ledger.model.times import parse_duration
 from ledger.model.values import Record
 from ledger.model.watch import TRIAGES
-from ledger.probes.kinds.github import REF
-from ledger.probes.options import DOTTED_NAME, LOCATION, relative_path
-
-_SIMPLE_REQUIREMENT = re.compile(r"[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?(==\d+(\.\d+)*)?", re.ASCII)
+from ledger.probes.options import DOTTED_NAME, ISSUE_REF, LOCATION, relative_path
 
 
-def requirement(text: str) -> str:
-    if _SIMPLE_REQUIREMENT.fullmatch(text):
-        return text
-    from packaging.requirements import InvalidRequirement, Requirement
-
-    try:
-        return str(Requirement(text))
-    except InvalidRequirement:
-        raise ValueError("write a requirement, such as name==1.2.3 or name>=2.") from None
+def _requirement(text: str) -> str:
+    return ecosystem_of(text).read_requirement(text)
 
 
-def package(text: str) -> str:
-    if "@" in text or ";" in text:
-        raise ValueError("name a release in the index; for anything else, use `environment`.")
-    return requirement(text)
+def _package(text: str) -> str:
+    return ecosystem_of(text).read_package(text)
 
 
 def _as_of(text: str) -> str:
@@ -118,8 +107,8 @@ _BASIC: Fields = {
         },
         rules=_source_rules,
     ),
-    "package": Text("a requirement, such as name==1.2.3", parse=package),
-    "with": ListOf(Text("a requirement, such as name<2", parse=requirement)),
+    "package": Text("a requirement, such as name==1.2.3", parse=_package),
+    "with": ListOf(Text("a requirement, such as name<2", parse=_requirement)),
     "python": Text("a version from 3.8 on, such as 3.10", r"3\.([89]|[1-9][0-9])(\.[0-9]+)?"),
     "build": Flag(),
     "dependencies_as_of": Text("`release` or a date", parse=_as_of),
@@ -157,8 +146,8 @@ MERGED = ("source", "conditions")
 CLAIM = Struct({"id": ID, "says": Text("the claim, in a sentence"), **SHARED}, ("id", "says"))
 WATCH = Struct(
     {
-        "issue": REF,
-        "fix": ListOf(REF),
+        "issue": ISSUE_REF,
+        "fix": ListOf(ISSUE_REF),
         "fixed_when": ID,
         "triage": Choice(TRIAGES),
         "note": Text(),

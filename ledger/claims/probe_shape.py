@@ -1,7 +1,7 @@
 """The shape of a probe: one key names the kind, and the kind says what else may stand there."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 
 from ledger.model.fingerprints import probe_in_stored_order
 from ledger.model.matchers import VALUE_MATCHER_KEYS
@@ -42,10 +42,11 @@ def _rules(kind: Kind, probe: Record) -> Iterator[str]:
             yield f"`{name}` is empty, which decides nothing. Give it words; quote a leading #."
 
 
-_SHAPES = {
-    name: Struct({name: kind.target, **kind.options}, (name, *kind.required), partial(_rules, kind))
-    for name, kind in KINDS.items()
-}
+@cache
+def _shape_of(name: str) -> Struct:
+    kind = KINDS[name]
+    keys = {name: kind.target, **kind.options}
+    return Struct(keys, (name, *kind.required), partial(_rules, kind))
 
 
 class ProbeShape:
@@ -63,7 +64,7 @@ class ProbeShape:
             return notes.add(key, f'unknown probe kind "{key.value}".{remedy}')
         kind = str(kinds[0].value)
         before = len(notes.mistakes)
-        read = _SHAPES[kind].read(node, kind, notes)
+        read = _shape_of(kind).read(node, kind, notes)
         if len(notes.mistakes) > before:
             return read
         probe = probe_in_stored_order(kind, read)
@@ -76,4 +77,4 @@ class ProbeShape:
 
 
 def probe_schema() -> Schema:
-    return {"oneOf": [shape.schema() for shape in _SHAPES.values()]}
+    return {"oneOf": [_shape_of(name).schema() for name in KINDS]}

@@ -261,5 +261,10 @@ class Claim:
 
     def sweep_key(self, axis: str) -> str:
         """Equal for claims whose sweeps are the same, as after moving the pin."""
-        general = self.at_release("*") if axis == "release" else self.at_commit("*")
+        if axis == "release":
+            # This spelling is part of the stored key.
+            extras = re.search(r"\[[^]]*\]", self.package or "")
+            general = self.at_package(f"{self.package_name}{extras[0] if extras else ''}==*")
+        else:
+            general = self.at_commit("*")
         return fingerprints.of_sweep(axis, general.digests, general.setup)

@@ -1,53 +1,21 @@
 """Whether an observed value is what a claim's literal means."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from datetime import datetime, time
 from decimal import Decimal
 from pathlib import PurePosixPath
-from typing import Any, TypeAlias
+from typing import Any
 
-import msgspec
-
+from ledger.judge.values.answers import Answer, Doubt, all_of, any_of, paired
+from ledger.judge.values.times import same_time
 from ledger.model.numbers import exact, is_numeric, is_within, quantity, written
 from ledger.model.typed import Typed, bare, items_of, key_text, kind_of, pairs_of
 from ledger.model.values import PAIRS, Json, brief, is_number, spelling, typed
 
-
-class Doubt(msgspec.Struct, frozen=True):
-    """Neither yes nor no, and why."""
-
-    reason: str
-
-    def __bool__(self) -> bool:
-        return False
-
-
-Answer: TypeAlias = bool | Doubt
 _NOT_FINITE = re.compile(r"[-+]?(nan|inf|infinity)", re.IGNORECASE)
 _SPACED = re.compile(r"[-+.\de]+( +[-+.\de]+)+")
 _SPLIT_TUPLE = re.compile(r"\([^)]*")
-
-
-def all_of(answers: Iterable[Answer]) -> Answer:
-    result: Answer = True
-    for answer in answers:
-        if answer is False:
-            return False
-        if result is True:
-            result = answer
-    return result
-
-
-def any_of(answers: Iterable[Answer]) -> Answer:
-    result: Answer = False
-    for answer in answers:
-        if answer is True:
-            return True
-        if result is False:
-            result = answer
-    return result
 
 
 def compare(value: Any, literal: Json, within: Json = None) -> Answer:
@@ -114,7 +82,7 @@ def _same_typed(value: Typed, literal: Json) -> Answer:
         case "bytes":
             return _same_bytes(value, literal)
         case "time" if isinstance(literal, str):
-            return value.value == literal or _same_time(value.value, literal)
+            return value.value == literal or same_time(value.value, literal)
         case "path" if isinstance(literal, str) and literal:
             return PurePosixPath(value.value) == PurePosixPath(literal)
     if _same_scalar(value.value, literal):
@@ -169,34 +137,6 @@ def _same_bytes(value: Typed, literal: Json) -> Answer:
     return False
 
 
-def _same_time(observed: str, text: str) -> Answer:
-    text = re.sub(r" ?(UTC|GMT)$", "Z", text.strip())
-    has_date = "-" in observed[:5]
-    try:
-        ours, theirs = (_moment(form, has_date) for form in (observed, text))
-    except ValueError:
-        if re.search(r"\d", text):
-            return Doubt("what the claim gives is no date or time in ISO 8601; write it as one")
-        return False
-    if ours != theirs or _nanoseconds(observed) != _nanoseconds(text):
-        return False
-    if ours.utcoffset() != theirs.utcoffset():
-        return Doubt("it is the same moment in another time zone")
-    if (":" in observed) != (":" in text):
-        return Doubt("one is a day, and the other its midnight")
-    return True
-
-
-def _moment(text: str, has_date: bool) -> datetime | time:
-    return datetime.fromisoformat(text) if has_date else time.fromisoformat(text)
-
-
-def _nanoseconds(text: str) -> str:
-    """The digits that `datetime` drops."""
-    found = re.search(r"\.\d{6}(\d+)", text)
-    return found[1].rstrip("0") if found else ""
-
-
 def _python_literal(text: str) -> Any:
     """What Python prints as this text; None if nothing."""
     import ast
@@ -236,7 +176,7 @@ def _same_holder(value: Any, literal: Json, within: Json) -> Answer:
     pairs = pairs_of(value)
     if pairs is None or len(pairs) != len(wanted):
         return False
-    return _paired([[_same_pair(ours, theirs, within) for theirs in wanted] for ours in pairs])
+    return paired([[_same_pair(ours, theirs, within) for theirs in wanted] for ours in pairs])
 
 
 def _same_pair(ours: Sequence[Any], theirs: Sequence[Json], within: Json) -> Answer:
@@ -262,7 +202,7 @@ def _same_items(value: Any, literal: list[Json], within: Json) -> Answer:
             return Doubt("YAML splits (1, 2) at its comma; write [1, 2]")
         return False
     if kind_of(value) == "set":
-        return _paired([[compare(item, wanted, within) for wanted in literal] for item in items])
+        return paired([[compare(item, wanted, within) for wanted in literal] for item in items])
     return all_of(compare(*pair, within) for pair in zip(items, literal, strict=True))
 
 
@@ -270,27 +210,3 @@ def _rows(table: Typed) -> list[list[Any]]:
     """As lists, and as records."""
     cells = [list(row) for row in zip(*(bare(column) for _, column in table.pairs), strict=True)]
     return [cells, [dict(zip(table.value, row, strict=True)) for row in cells]]
-
-
-def _paired(answers: list[list[Answer]]) -> Answer:
-    """Whether each of ours has one of theirs to itself, given how every two compare."""
-    if _has_pairing([[answer is True for answer in row] for row in answers]):
-        return True
-    if _has_pairing([[answer is not False for answer in row] for row in answers]):
-        return next(answer for row in answers for answer in row if isinstance(answer, Doubt))
-    return False
-
-
-def _has_pairing(fits: list[list[bool]]) -> bool:
-    partners: dict[int, int] = {}
-
-    def place(ours: int, tried: set[int]) -> bool:
-        for theirs, fit in enumerate(fits[ours]):
-            if fit and theirs not in tried:
-                tried.add(theirs)
-                if theirs not in partners or place(partners[theirs], tried):
-                    partners[theirs] = ours
-                    return True
-        return False
-
-    return all(place(ours, set()) for ours in range(len(fits)))

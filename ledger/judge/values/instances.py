@@ -6,7 +6,7 @@ import numbers
 from collections.abc import Sequence
 from typing import Any
 
-from ledger.judge.values.equality import Answer, Doubt
+from ledger.judge.values.answers import Answer, Doubt
 from ledger.model.typed import Typed
 
 # Words for a type that are not the name of its class.

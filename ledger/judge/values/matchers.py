@@ -4,7 +4,8 @@ import operator
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from decimal import Decimal
 
-from ledger.judge.values.equality import Doubt, any_of, compare
+from ledger.judge.values.answers import Doubt, any_of
+from ledger.judge.values.equality import compare
 from ledger.judge.values.instances import classes_of, is_instance
 from ledger.judge.values.searching import is_binary, search, texts_of
 from ledger.model.concealing import portion

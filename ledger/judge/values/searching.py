@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from ledger.judge.values.equality import Answer, Doubt, any_of, compare, encodings
+from ledger.judge.values.answers import Answer, Doubt, any_of
+from ledger.judge.values.equality import compare, encodings
 from ledger.model.typed import bare, core, items_of, kind_of
 from ledger.model.values import Json, brief, plain_words, spelling, typed
 
