@@ -1,44 +1,37 @@
-"""The probe kinds. A new kind is one module, one line here, and one section of the docs."""
+"""The probe kinds. A new kind is one module in `kinds/`, one name here, and one in the docs."""
+
+from collections.abc import Iterator, Mapping
+from functools import cache
+from importlib import import_module
 
 from ledger.probes.kind import Kind
-from ledger.probes.kinds import (
-    attribute,
-    call,
-    code,
-    command,
-    commit,
-    compare,
-    docstring,
-    field,
-    file,
-    github,
-    metadata,
-    parameter,
-    readback,
-    readme,
-    results,
-    script,
-)
 
-KINDS: dict[str, Kind] = {
-    kind.name: kind
-    for kind in (
-        attribute.KIND,
-        parameter.KIND,
-        field.KIND,
-        docstring.KIND,
-        code.KIND,
-        file.KIND,
-        metadata.KIND,
-        call.KIND,
-        script.KIND,
-        command.KIND,
-        readme.KIND,
-        github.PULL_REQUEST,
-        github.ISSUE,
-        commit.KIND,
-        results.KIND,
-        compare.KIND,
-        readback.KIND,
-    )
-}
+_NAMES = (
+    "attribute", "parameter", "field", "docstring", "code", "file", "metadata",
+    "call", "script", "command", "readme", "pull_request", "issue", "commit",
+    "results", "compare", "readback",
+)  # fmt: skip
+
+
+class _Kinds(Mapping[str, Kind]):
+    """Imports a kind when it is first used, so that a run pays only for its own."""
+
+    def __getitem__(self, name: str) -> Kind:
+        return _load(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_NAMES)
+
+    def __len__(self) -> int:
+        return len(_NAMES)
+
+
+@cache
+def _load(name: str) -> Kind:
+    if name not in _NAMES:
+        raise KeyError(name)
+    kind: Kind = import_module(f"ledger.probes.kinds.{name}").KIND
+    return kind
+
+
+KINDS: Mapping[str, Kind] = _Kinds()

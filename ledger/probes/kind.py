@@ -1,7 +1,8 @@
 """What a probe kind declares."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from ledger.engine.claim_context import ClaimContext
 from ledger.model.claim import Claim, Probe
@@ -13,8 +14,7 @@ from ledger.probes.options import is_in_release
 from ledger.probes.snippets import Inputs
 
 
-@dataclass(frozen=True)
-class Kind:
+class Kind(Struct, frozen=True):
     name: str
     basis: Basis
     target: Shape
@@ -22,7 +22,7 @@ class Kind:
     # Python that shows the same with no help from us, given the claim and what was read.
     reproduce: Callable[[Probe, Claim, Inputs], str]
     # Its own keys and the matchers that make sense for it.
-    options: Fields = field(default_factory=dict)
+    options: Fields = {}
     required: tuple[str, ...] = ()
     needs_matcher: bool = False
     # Whether it applies `path` itself, so that the judge must not.

@@ -5,7 +5,6 @@ from ledger.judge.searching import plain_words
 from ledger.model.claim import Claim, Probe
 from ledger.model.replies import Absent, DocstringFound
 from ledger.model.requests import DocstringQuestion
-from ledger.probes import documents
 
 
 def quote_probe(claim: Claim) -> Probe | None:
@@ -33,6 +32,8 @@ def is_quoted(context: ClaimContext) -> bool | None:
 
 def _texts(probe: Probe, context: ClaimContext) -> list[str] | None:
     if probe.kind == "readme":
+        from ledger.probes import documents
+
         # People copy from the page or from its source, and both are the vendor's words.
         text, declared = documents.source(probe.target, context)
         return [text, documents.render(text, declared, context).text]

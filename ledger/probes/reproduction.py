@@ -26,17 +26,17 @@ _ISOLATION = "unset PYTHONPATH $(env | grep -o '^PYTHON[A-Z0-9_]*'{})"
 
 
 def reproduction(
-    claim: Claim, recorded: RecordedEnvironment | dict[str, object], read: Inputs
+    claim: Claim, recorded: RecordedEnvironment | dict[str, object], inputs: Inputs
 ) -> str:
-    """`environment` and `read` are those of the entry: its pins, release and commits."""
+    """`environment` and `inputs` are those of the entry: its pins, release and commits."""
     if isinstance(claim, AlteredClaim):
         refusal = f"This entry cannot be reproduced: {claim.why}."
         return f"(echo {quote(refusal)} >&2; exit 2)"
     environment = convert(recorded, RecordedEnvironment)
     alone = [[probe] for probe in claim.probes if KINDS[probe.kind].runs_alone]
     together = [probe for probe in claim.probes if not KINDS[probe.kind].runs_alone]
-    programs = [_program(probes, claim, read) for probes in (together, *alone) if probes]
-    lines = ["(set -e", *_preparation("\n".join(programs), claim, environment, read)]
+    programs = [_program(probes, claim, inputs) for probes in (together, *alone) if probes]
+    lines = ["(set -e", *_preparation("\n".join(programs), claim, environment, inputs)]
     variables = [f"{name}={quote(value)}" for name, value in claim.env.items()]
     python, opening = "venv/bin/python -I", ""
     if environment.packages is not None:
@@ -55,7 +55,7 @@ def reproduction(
 
 
 def _preparation(
-    source: str, claim: Claim, environment: RecordedEnvironment, read: Inputs
+    source: str, claim: Claim, environment: RecordedEnvironment, inputs: Inputs
 ) -> Iterator[str]:
     pins = environment.packages
     python = "python3" if pins is None else f"python{environment.python.rpartition('.')[0]}"
@@ -66,8 +66,8 @@ def _preparation(
         yield 'export WORKSPACE="$PWD"'
     yield 'cd "$(mktemp -d)"'
     yield f'"${{PYTHON:-{python}}}" -m venv venv'
-    if pins is None and "package" in read and "importlib.metadata" in source:
-        pins = (read["package"],)
+    if pins is None and "package" in inputs and "importlib.metadata" in source:
+        pins = (inputs["package"],)
     if pins:
         yield f"venv/bin/pip install -q --no-deps {' '.join(map(quote, pins))}"
     if tools := [name for name in TOOLS if re.search(rf"(?m)^import .*\b{name}", source)]:
@@ -88,10 +88,10 @@ def _preparation(
             yield f"chmod +x {quote(path)}"
 
 
-def _program(probes: Sequence[Probe], claim: Claim, read: Inputs) -> str:
+def _program(probes: Sequence[Probe], claim: Claim, inputs: Inputs) -> str:
     files = claim.needs.files
     steps = [f"download({path!r}, {file.url!r}, {file.sha256!r})" for path, file in files.items()]
-    steps += [KINDS[probe.kind].reproduce(probe, claim, read) for probe in probes]
+    steps += [KINDS[probe.kind].reproduce(probe, claim, inputs) for probe in probes]
     text = "\n".join(steps)
     # Later helpers use earlier ones, so going backwards finds them all.
     for name, helper in reversed(HELPERS.items()):

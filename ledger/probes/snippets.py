@@ -141,28 +141,28 @@ def from_wheel(wheel, pattern, words):
 }
 
 
-def content(location: str, claim: Claim, read: Inputs) -> str:
+def content(location: str, claim: Claim, inputs: Inputs) -> str:
     """An expression for the bytes at a LOCATION, as they were."""
     scheme, _, path = location.partition(":")
     if location == "package":
         installed = f"importlib.metadata.distribution({claim.package_name!r})"
         return f"{installed}.read_text('METADATA').encode()"
     if scheme == "sdist":
-        return f"from_sdist({read.get('package')!r}, {path!r})"
+        return f"from_sdist({inputs.get('package')!r}, {path!r})"
     if scheme == "git":
-        commit = read.get(f"ref {claim.ref or 'HEAD'}", claim.ref or "HEAD")
+        commit = inputs.get(f"ref {claim.ref or 'HEAD'}", claim.ref or "HEAD")
         return f"git({claim.repo!r}, 'show', {f'{commit}:{path}'!r}).stdout"
     return f"pathlib.Path(os.environ['WORKSPACE'], {location!r}).read_bytes()"
 
 
-def rows(location: str, options: RowOptions, claim: Claim, read: Inputs) -> str:
+def rows(location: str, options: RowOptions, claim: Claim, inputs: Inputs) -> str:
     """An expression for the rows at a LOCATION that pass `where`."""
     from ledger.judge.paths import fields_in
 
     where = options.where
     names = fields_in(options.path) | fields_in(options.key)
     names.update(where if isinstance(where, Mapping) else fields_in(where))
-    data = content(location, claim, read)
+    data = content(location, claim, inputs)
     every = f"rows_of({data}, {options.rows!r}, {sorted(names)!r})"
     if isinstance(where, Mapping):
         return f"[row for row in {every} if all(row[k] == v for k, v in {typed(where)!r}.items())]"

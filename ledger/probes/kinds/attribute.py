@@ -30,7 +30,7 @@ def observe(probe: Probe, context: ClaimContext) -> Observation:
     return Presence(True, f"{found} ({reply.type})", no_value, lookup)
 
 
-def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
+def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     return f"show(lambda: find({probe.target!r}))"
 
 

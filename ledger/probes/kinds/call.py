@@ -29,7 +29,7 @@ def observe(probe: Probe, context: ClaimContext) -> Observation:
     return calls.with_warnings(Seen(f"the result of {call}", value), reply, call)
 
 
-def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
+def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     return calls.shown_call(f"find({probe.target!r})", probe)
 
 

@@ -62,7 +62,7 @@ def _text(file: Path) -> str:
         raise Broken(f"{file.name} {error}") from None
 
 
-def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
+def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     path, words = probe.target.replace(".", "/"), snippets.sought(probe.matchers)
     return (
         f"base = next(pathlib.Path('venv').glob('lib/*/site-packages')) / {path!r}\n"

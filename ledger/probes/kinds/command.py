@@ -162,7 +162,7 @@ def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
         yield "`command` is not run by a shell. Write a list, as in [python, --version]."
 
 
-def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
+def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     return f"print('exit code', subprocess.run({probe.target!r}).returncode)"
 
 

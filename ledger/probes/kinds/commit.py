@@ -47,14 +47,14 @@ def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
         yield "`commit` is looked for in a repository. Add `repo`."
 
 
-def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
+def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     ref = options.own(probe, CommitOptions).ref or claim.ref or "HEAD"
     arguments = (
         claim.repo,
         "merge-base",
         "--is-ancestor",
         probe.target,
-        read.get(f"ref {ref}", ref),
+        inputs.get(f"ref {ref}", ref),
     )
     return f"print('contained:', git{arguments!r}.returncode == 0)"
 

@@ -106,13 +106,13 @@ def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
         yield "rows are compared by mean, mrr or recall@K. Give both sides the same one."
 
 
-def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
+def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     if unfair := _unfairness(probe, claim):
         return f"print({unfair!r})"
     lines = [
         f"{name} = {{str(jmespath.search({side.key!r}, row)): "
         f"{snippets.score(side.rows.metric, side.path)} "
-        f"for row in {snippets.rows(side.results, side.rows, claim, read)}}}"
+        f"for row in {snippets.rows(side.results, side.rows, claim, inputs)}}}"
         for name, side in zip("ab", probe.comparison.sides, strict=True)
     ]
     return "\n".join([*lines, _TEST])

@@ -22,7 +22,7 @@ def observe(probe: Probe, context: ClaimContext) -> Observation:
     return Seen(f"the docstring of {probe.target}", reply.text)
 
 
-def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
+def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     return f"print(inspect.getdoc(find({probe.target!r})))"
 
 

@@ -31,7 +31,7 @@ def observe(probe: Probe, context: ClaimContext) -> Observation:
     return Presence(False, f"{target} has no field {name} (fields: {fields})")
 
 
-def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
+def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     holders = "dataclass_fields attrs_attrs struct_fields fields annotations slots"
     names = ["model_fields", "_fields", *(f"__{name}__" for name in holders.split())]
     declared = f"next(filter(None, (getattr(find({probe.target!r}), n, 0) for n in {names})), [])"

@@ -136,11 +136,11 @@ def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
         yield "`file` is read from a release. Add `package`."
 
 
-def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
+def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     words = snippets.sought(probe.matchers) if probe.matchers.judges_value else None
     return "\n".join(
         f"from_wheel({wheel!r}, {probe.target!r}, {words!r})"
-        for wheel in read.get(f"wheels for {probe.target}", "").split()
+        for wheel in inputs.get(f"wheels for {probe.target}", "").split()
     )
 
 

@@ -102,7 +102,7 @@ def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
         yield "nothing judges what this `metadata` probe sees. Add `exists`, or another matcher."
 
 
-def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
+def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     return f"print(importlib.metadata.metadata({claim.package_name!r}).get_all({probe.target!r}))"
 
 

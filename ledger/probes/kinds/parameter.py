@@ -42,7 +42,7 @@ def observe(probe: Probe, context: ClaimContext) -> Observation:
     return Presence(True, reason, default, lookup)
 
 
-def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
+def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     return (
         "# Format 4 leaves annotations unevaluated.\n"
         "as_text = {'annotation_format': 4} if sys.version_info >= (3, 14) else {}\n"

@@ -84,7 +84,7 @@ def _loss(seen: ReadBack, sentinel: Sentinel) -> tuple[str, str] | None:
     return None
 
 
-def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
+def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     sentinel = new_sentinel(random.Random(claim.id))
     return f"""store = runpy.run_path({probe.target!r})
 for key, text in {sentinel.records!r}:

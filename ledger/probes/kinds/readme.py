@@ -50,8 +50,8 @@ def _maybe_garbled(probe: Probe, text: str) -> str | None:
     return next((w for w in sought if not w.isascii() and fold(w) not in fold(text)), None)
 
 
-def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
-    text = f"{snippets.content(probe.target, claim, read)}.decode(errors='replace')"
+def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
+    text = f"{snippets.content(probe.target, claim, inputs)}.decode(errors='replace')"
     words = snippets.sought(probe.matchers)
     return f"print(grep({probe.target!r}, {text}, {words!r}), 'matches in the source')"
 

@@ -73,9 +73,9 @@ def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
         yield "`results` needs each row's value. Add `path`."
 
 
-def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
+def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     metric = probe.row_options.metric
-    rows = snippets.rows(probe.target, probe.row_options, claim, read)
+    rows = snippets.rows(probe.target, probe.row_options, claim, inputs)
     figure = {"count": "len(values)", "sum": "sum(values)", "median": "statistics.median(values)"}
     percentile = f"scipy.stats.scoreatpercentile(values, {metric[1:]})"
     computed = percentile if metric[0] == "p" else figure.get(metric, "sum(values) / len(values)")

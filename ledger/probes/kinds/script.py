@@ -48,7 +48,7 @@ def observe(probe: Probe, context: ClaimContext) -> Observation:
     return Decided(Judgement(outcome, f"{name} returned {answer}"), value)
 
 
-def reproduce(probe: Probe, claim: Claim, read: Inputs) -> str:
+def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     path, function = probe.target.split("::")
     return calls.shown_call(f"runpy.run_path({path!r})[{function!r}]", probe)
 
