@@ -32,16 +32,18 @@ def scan(
     from ledger.actions.scan import scan
     from ledger.claims.keys import read_options
     from ledger.claims.writing import write_claims
-    from ledger.publish.terminal.scans import scan_json, scan_text
+    from ledger.publish.json_reports import scan_json
+    from ledger.publish.terminal.scans import scan_text
 
     if write and Path(write).exists():
         raise click.UsageError(f"{write} exists, and is not overwritten. Name a new file.")
-    setup = read_options({**keys, "with": list(extra)})
-    report = scan(paths, setup, shared.progress())
+    shared_keys = read_options({**keys, "with": list(extra)})
+    report = scan(paths, shared_keys, shared.progress())
     shared.emit(scan_json(report) if as_json else scan_text(report))
     if write and report.uses:
         click.echo(
-            f"Claims written to {write}: {write_claims(report, setup, Path(write))}.", err=True
+            f"Claims written to {write}: {write_claims(report, shared_keys, Path(write))}.",
+            err=True,
         )
     sys.exit(exit_codes.of_scan(report))
 

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from msgspec import Struct
 
-from ledger.engine.claim_context import ClaimContext
 from ledger.judge.excerpts import LONGEST_TEXT
 from ledger.model.claim import Probe
 from ledger.model.concealing import OwnRecord
@@ -13,6 +12,7 @@ from ledger.model.replies import CallEnded
 from ledger.model.requests import CallRequest, WarningsWatched
 from ledger.model.values import Json, clip, typed
 from ledger.probes import options
+from ledger.probes.context import ProbeContext
 
 _MOST_WARNINGS_SHOWN = 20
 _WATCHED = """def watched(function):
@@ -41,7 +41,7 @@ def spelled(function: str, probe: Probe) -> str:
 
 
 def request(
-    probe: Probe, context: ClaimContext, target: str, script: str | None = None
+    probe: Probe, context: ProbeContext, target: str, script: str | None = None
 ) -> CallRequest:
     matchers = probe.matchers
     return CallRequest(

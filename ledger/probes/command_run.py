@@ -3,13 +3,14 @@
 import builtins
 import os
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
-from ledger.engine.claim_context import ClaimContext
+from msgspec import Struct
+
 from ledger.model.complaints import Traceback, complaint, tracebacks
 from ledger.model.replies import Origin, Threw
 from ledger.model.values import clip
+from ledger.probes.context import ProbeContext
 
 _IMPORT_FAILURE = re.compile(r"^(ImportError|ModuleNotFoundError): (.*)\Z", re.MULTILINE)
 _SANDBOX_FAILURE = re.compile(
@@ -22,13 +23,12 @@ _PYTHON = re.compile(r"python[\d.]*")
 _STANDARD_LIBRARY = re.compile(r"<frozen |.*/lib(64)?/python3[.\d]*t?/(?!(site|dist)-packages/)")
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(Struct, frozen=True):
     argv: list[str]
     exit_code: int
     stdout: str
     stderr: str
-    context: ClaimContext
+    context: ProbeContext
 
     @property
     def name(self) -> str:
@@ -57,9 +57,7 @@ class Run:
         if _PYTHON.fullmatch(os.path.basename(program)) and "-m" in arguments[:-1]:
             module = arguments[arguments.index("-m") + 1].replace(".", "/")
             return any(self._is_own(f"{folder}/{module}") for folder in environment.search_path)
-        installed = environment.distribution(self.context.release().name)
-        files = (installed and installed.files) or ()
-        return any(file.parts[0] == ".." and file.parts[-2:] == ("bin", program) for file in files)
+        return program in environment.programs_of(self.context.release().name)
 
     def breakage(self) -> Threw | None:
         """As a worker would describe it, if the program died of an import or of the sandbox."""

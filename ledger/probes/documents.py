@@ -3,8 +3,8 @@
 import re
 from typing import TYPE_CHECKING
 
-from ledger.engine.claim_context import ClaimContext
 from ledger.model.errors import Broken
+from ledger.probes.context import ProbeContext
 from ledger.probes.locations import headers, open_location
 from ledger.system.text import NotText, decode, encoding_of
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 MOST_BYTES = 2 * 1024 * 1024
 
 
-def source(location: str, context: ClaimContext) -> tuple[str, str]:
+def source(location: str, context: ProbeContext) -> tuple[str, str]:
     """The document's text as written, and what it declares about its markup."""
     if location == "package":
         found = headers(context)
@@ -25,7 +25,7 @@ def source(location: str, context: ClaimContext) -> tuple[str, str]:
     return read_file(location, context)[0], location
 
 
-def read_file(location: str, context: ClaimContext) -> tuple[str, str]:
+def read_file(location: str, context: ProbeContext) -> tuple[str, str]:
     """A file's text, and its encoding."""
     with open_location(context, location) as stream:
         data = stream.read(MOST_BYTES + 1)
@@ -41,7 +41,7 @@ def read_file(location: str, context: ClaimContext) -> tuple[str, str]:
     return text, encoding
 
 
-def render(text: str, declared: str, context: ClaimContext) -> "Document":
+def render(text: str, declared: str, context: ProbeContext) -> "Document":
     from ledger.readers.documents.document import Document
     from ledger.readers.documents.rendering import markup_of
 
@@ -51,4 +51,4 @@ def render(text: str, declared: str, context: ClaimContext) -> "Document":
         except RecursionError:
             raise Broken("the document is nested too deeply to be read") from None
 
-    return context.run.once(("document", text, declared), parse)
+    return context.once(("document", text, declared), parse)

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal
 
-from ledger.engine.claim_context import ClaimContext
 from ledger.model import fingerprints
 from ledger.model.claim import Probe
 from ledger.model.forge import refuse_elsewhere
 from ledger.model.observation import USUAL_SHELF_DAYS, ProbeInput, Seen
 from ledger.model.refs import IssueRef
+from ledger.probes.context import ProbeContext
 
 if TYPE_CHECKING:
     from ledger.sources.github.items import GitHub, Item
@@ -16,13 +16,13 @@ if TYPE_CHECKING:
 _SHELF_DAYS = {"open": 7, "closed": USUAL_SHELF_DAYS, "merged": None}
 
 
-def github_for(context: ClaimContext) -> "GitHub":
+def github_for(context: ProbeContext) -> "GitHub":
     for address in context.claim.addresses:
         refuse_elsewhere(address)
-    return context.run.github
+    return context.github
 
 
-def seen(ref: str, item: "Item", context: ClaimContext) -> Seen:
+def seen(ref: str, item: "Item", context: ProbeContext) -> Seen:
     keeps = _SHELF_DAYS[item.facts["state"]]
     context.note(
         ProbeInput(ref, fingerprints.of_item(item.facts), private=item.private, keeps=keeps)

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
 
-from ledger.engine.claim_context import ClaimContext
 from ledger.model.errors import Broken
 from ledger.probes.command_run import Run
+from ledger.probes.context import ProbeContext
 
 _NOT_FOUND = re.compile(
     r"(?i)no such file|not found|(not|n't) (exist|find|open|read|access)|ENOENT"
@@ -34,8 +34,8 @@ def named(run: Run) -> Iterator[str]:
         yield from hidden([argument, value, *_paths_in(argument, run.context)], run.context)
 
 
-def hidden(paths: Iterable[str], context: ClaimContext) -> Iterator[str]:
-    root = context.run.root
+def hidden(paths: Iterable[str], context: ProbeContext) -> Iterator[str]:
+    root = context.root
     for path in paths:
         if os.path.exists(root / path) and not _is_shown(os.path.normpath(path), context):
             yield path
@@ -49,25 +49,25 @@ def refuse(paths: Iterable[str], what: str) -> None:
         raise Broken(f"{what} cannot see {path}, which the sandbox hides. {remedy}.")
 
 
-def _paths_in(text: str, context: ClaimContext) -> Iterator[str]:
+def _paths_in(text: str, context: ProbeContext) -> Iterator[str]:
     """Amid other text, a plain word that is also a folder's name is taken for a word."""
     for word in list(dict.fromkeys(_WORD.findall(text)))[:_MOST_WORDS]:
-        if "/" in word or os.path.isfile(context.run.root / word):
+        if "/" in word or os.path.isfile(context.root / word):
             yield word
 
 
 def _is_subcommand(argument: str, run: Run) -> bool:
     """As in `tool build`, run from a workspace that happens to have a folder of that name."""
-    if not argument.isalpha() or not os.path.isdir(run.context.run.root / argument):
+    if not argument.isalpha() or not os.path.isdir(run.context.root / argument):
         return False
     is_mentioned = argument in run.output or _NOT_FOUND.search(run.output)
     return not is_mentioned and run.is_own_program()
 
 
-def _is_shown(path: str, context: ClaimContext) -> bool:
+def _is_shown(path: str, context: ProbeContext) -> bool:
     if not os.path.isabs(path):
         given = [*context.claim.scripts, *context.copies()]
         return path in (".", "..") or any(f"{name}/".startswith(f"{path}/") for name in given)
-    if context.run.sandbox.kind == "process" or not Path(path).is_relative_to(context.run.root):
+    if not context.hides_files or not Path(path).is_relative_to(context.root):
         return True
     return any(map(Path(path).is_relative_to, context.environment().readable))

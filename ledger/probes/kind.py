@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
-from ledger.engine.claim_context import ClaimContext
 from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Observation
 from ledger.model.outcome import Basis
 from ledger.model.requests import Question
 from ledger.model.shapes import Fields, Shape
+from ledger.probes.context import ProbeContext
 from ledger.probes.options import is_in_release
 from ledger.probes.snippets import Inputs
 
@@ -18,7 +18,7 @@ class Kind(Struct, frozen=True):
     name: str
     basis: Basis
     target: Shape
-    observe: Callable[[Probe, ClaimContext], Observation]
+    observe: Callable[[Probe, ProbeContext], Observation]
     # Python that shows the same with no help from us, given the claim and what was read.
     reproduce: Callable[[Probe, Claim, Inputs], str]
     # Its own keys and the matchers that make sense for it.

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import IO, TYPE_CHECKING, Any
 
-from ledger.engine.claim_context import ClaimContext
 from ledger.model.errors import Broken
 from ledger.model.observation import USUAL_SHELF_DAYS, ProbeInput
+from ledger.probes.context import ProbeContext
 
 if TYPE_CHECKING:
     from email.message import Message
@@ -34,18 +34,15 @@ class _Hashing(io.RawIOBase):
 
 
 @contextmanager
-def open_location(context: ClaimContext, location: str) -> Iterator["io.BufferedReader[Any]"]:
-    """Streams the file, and notes its hash in the subject's readings."""
+def open_location(context: ProbeContext, location: str) -> Iterator["io.BufferedReader[Any]"]:
+    """Streams the file, and notes its hash among the claim's inputs."""
     scheme, _, path = location.partition(":")
     version = None
     with ExitStack() as stack:
         if scheme == "sdist":
             from ledger.system.archives import open_member
 
-            release = context.release()
-            if not release.files:
-                release = context.run.index.release(f"{release.name}=={release.version}")
-            archive = release.sdist(context.run.downloads)
+            archive, release = context.source_archive(), context.release()
             source = stack.enter_context(open_member(archive, path, f"the sdist of {release}"))
         elif scheme == "git":
             repository, commit = context.commit(context.claim.ref)
@@ -53,7 +50,7 @@ def open_location(context: ClaimContext, location: str) -> Iterator["io.Buffered
             version = repository.last_change(commit, path)[:8]
         else:
             try:
-                source = stack.enter_context((context.run.root / location).open("rb"))
+                source = stack.enter_context((context.root / location).open("rb"))
             except OSError as error:
                 raise Broken(f"cannot read {location}: {error.strerror}") from error
         hashing = _Hashing(source)
@@ -69,7 +66,7 @@ def open_location(context: ClaimContext, location: str) -> Iterator["io.Buffered
     context.note(ProbeInput(location, hashing.hash.hexdigest(), version, keeps=keeps))
 
 
-def headers(context: ClaimContext) -> "Message":
+def headers(context: ProbeContext) -> "Message":
     """The release's core metadata."""
     from email.parser import HeaderParser
 

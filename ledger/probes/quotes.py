@@ -1,10 +1,10 @@
 """Whether the words that a claim quotes still stand where it says."""
 
-from ledger.engine.claim_context import ClaimContext
 from ledger.judge.searching import plain_words
 from ledger.model.claim import Claim, Probe
 from ledger.model.replies import Absent, DocstringFound
 from ledger.model.requests import DocstringQuestion
+from ledger.probes.context import ProbeContext
 
 
 def quote_probe(claim: Claim) -> Probe | None:
@@ -18,7 +18,7 @@ def quote_probe(claim: Claim) -> Probe | None:
     return None
 
 
-def is_quoted(context: ClaimContext) -> bool | None:
+def is_quoted(context: ProbeContext) -> bool | None:
     """None when there is no quote to check, or its place cannot be read."""
     if not (probe := quote_probe(context.claim)):
         return None
@@ -30,7 +30,7 @@ def is_quoted(context: ClaimContext) -> bool | None:
     return None if texts is None else any(quote in plain_words(text) for text in texts)
 
 
-def _texts(probe: Probe, context: ClaimContext) -> list[str] | None:
+def _texts(probe: Probe, context: ProbeContext) -> list[str] | None:
     if probe.kind == "readme":
         from ledger.probes import documents
 

@@ -4,7 +4,6 @@ import os
 import re
 from pathlib import Path
 
-from ledger.engine.claim_context import ClaimContext
 from ledger.judge.excerpts import LONGEST_TEXT
 from ledger.model.concealing import OwnRecord
 from ledger.model.errors import Broken, Unavailable
@@ -12,9 +11,10 @@ from ledger.model.lookup import Lookup
 from ledger.model.observation import Observation, Presence, Raised, Undecided
 from ledger.model.replies import Absent, Failed, NoModule, Reply, Threw, Unreadable, Unsure
 from ledger.model.values import clip, fold
+from ledger.probes.context import ProbeContext
 
 
-def absence(reply: Reply, context: ClaimContext) -> Observation:
+def absence(reply: Reply, context: ProbeContext) -> Observation:
     """A Presence only where the name is certainly not there."""
     match reply:
         case Absent():
@@ -35,13 +35,13 @@ def breakage(reply: Reply) -> Broken:
     return Broken(f"the probe gave a reply to some other request ({type(reply).__name__})")
 
 
-def unobserved(reply: Reply, context: ClaimContext) -> Observation:
+def unobserved(reply: Reply, context: ProbeContext) -> Observation:
     """For every kind but `attribute`, a target that is not there leaves nothing to judge."""
     observation = absence(reply, context)
     return Undecided(observation.reason) if isinstance(observation, Presence) else observation
 
 
-def _absent(reply: Absent, context: ClaimContext) -> Presence:
+def _absent(reply: Absent, context: ProbeContext) -> Presence:
     similar = f" (similar: {', '.join(reply.similar)})" if reply.similar else ""
     holder = "" if reply.holder == context.claim.package_name else f": {reply.holder}"
     reason = f"{context.title}{holder} has no attribute {reply.name}{similar}"
@@ -49,17 +49,17 @@ def _absent(reply: Absent, context: ClaimContext) -> Presence:
     return Presence(False, reason, lookup=lookup)
 
 
-def _no_module(name: str, context: ClaimContext) -> Observation:
+def _no_module(name: str, context: ProbeContext) -> Observation:
     if not context.claim.setup.package or context.claim.setup.existing:
         return Undecided(f"there is no module {name} in the environment")
     shipped = sorted({path.name.split(".")[0] for path in context.modules()})
-    if not shipped and not context.environment().has_path_hooks(context.release().name):
+    if not shipped and not context.environment().may_hide_modules(context.release().name):
         return Presence(False, f"{context.title} ships no module at all")
     others = f"; it ships {', '.join(shipped[:8])}" if shipped else ""
     return Undecided(f"{context.title} has no module {name}{others}")
 
 
-def raised(reply: Threw, context: ClaimContext, what: str, *, in_script: bool = False) -> Raised:
+def raised(reply: Threw, context: ProbeContext, what: str, *, in_script: bool = False) -> Raised:
     name = reply.classes[0].rpartition(".")[2]
     # An import error ends with the file's whole path, which its traceback has too.
     message = clip(fold(re.sub(r" \(/\S+\.(py|so)\)$", "", reply.message)), 400)
@@ -87,21 +87,21 @@ def raised(reply: Threw, context: ClaimContext, what: str, *, in_script: bool = 
     )
 
 
-def raised_in_script(reply: Threw, context: ClaimContext, what: str) -> Raised:
+def raised_in_script(reply: Threw, context: ProbeContext, what: str) -> Raised:
     if "unittest.case.SkipTest" in reply.classes:
         raise Unavailable(reply.message or f"{what} skipped itself")
     return raised(reply, context, what, in_script=True)
 
 
-def _origin(reply: Threw, context: ClaimContext) -> str:
-    if any(os.path.lexists(context.run.root / path) for path in reply.missing_files):
+def _origin(reply: Threw, context: ProbeContext) -> str:
+    if any(os.path.lexists(context.root / path) for path in reply.missing_files):
         return "sandbox"
     if reply.origin == "import" and _is_own_import(reply, context):
         return "own-import"
     return reply.origin
 
 
-def _is_own_import(reply: Threw, context: ClaimContext) -> bool:
+def _is_own_import(reply: Threw, context: ProbeContext) -> bool:
     # An environment that we did not build may lack what the package declares.
     if context.claim.setup.existing and "builtins.ModuleNotFoundError" in reply.classes:
         return False
@@ -109,7 +109,7 @@ def _is_own_import(reply: Threw, context: ClaimContext) -> bool:
     return bool(files) and all(any(map(Path(file).is_relative_to, own)) for file in files)
 
 
-def _hint(origin: str, name: str, at_import: bool, context: ClaimContext) -> str:
+def _hint(origin: str, name: str, at_import: bool, context: ProbeContext) -> str:
     claim = context.claim
     if origin in ("sandbox", "network"):
         if claim.needs.network and name != "FileNotFoundError":

@@ -8,8 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from shlex import quote
 
-from msgspec import convert
-
+from ledger.ecosystems import ecosystem_of
 from ledger.model.altered import AlteredClaim
 from ledger.model.claim import Claim, Probe
 from ledger.model.evidence import RecordedEnvironment
@@ -25,14 +24,11 @@ _MODULES += " os pathlib re runpy statistics subprocess sys tarfile urllib.reque
 _ISOLATION = "unset PYTHONPATH $(env | grep -o '^PYTHON[A-Z0-9_]*'{})"
 
 
-def reproduction(
-    claim: Claim, recorded: RecordedEnvironment | dict[str, object], inputs: Inputs
-) -> str:
+def reproduction(claim: Claim, environment: RecordedEnvironment, inputs: Inputs) -> str:
     """`environment` and `inputs` are those of the entry: its pins, release and commits."""
     if isinstance(claim, AlteredClaim):
         refusal = f"This entry cannot be reproduced: {claim.why}."
         return f"(echo {quote(refusal)} >&2; exit 2)"
-    environment = convert(recorded, RecordedEnvironment)
     alone = [[probe] for probe in claim.probes if KINDS[probe.kind].runs_alone]
     together = [probe for probe in claim.probes if not KINDS[probe.kind].runs_alone]
     programs = [_program(probes, claim, inputs) for probes in (together, *alone) if probes]
@@ -57,19 +53,14 @@ def reproduction(
 def _preparation(
     source: str, claim: Claim, environment: RecordedEnvironment, inputs: Inputs
 ) -> Iterator[str]:
-    pins = environment.packages
-    python = "python3" if pins is None else f"python{environment.python.rpartition('.')[0]}"
     for name in claim.needs.variables:
         yield f': "${{{name}:?must be set}}"'
     brought = claim.needs.workspace
     if "WORKSPACE" in source or brought:
         yield 'export WORKSPACE="$PWD"'
     yield 'cd "$(mktemp -d)"'
-    yield f'"${{PYTHON:-{python}}}" -m venv venv'
-    if pins is None and "package" in inputs and "importlib.metadata" in source:
-        pins = (inputs["package"],)
-    if pins:
-        yield f"venv/bin/pip install -q --no-deps {' '.join(map(quote, pins))}"
+    release = inputs.get("package") if "importlib.metadata" in source else None
+    yield from ecosystem_of(claim.package).install_commands(environment, release)
     if tools := [name for name in TOOLS if re.search(rf"(?m)^import .*\b{name}", source)]:
         yield f"venv/bin/pip install -q {' '.join(tools)}"
     for path in brought:

@@ -1,6 +1,5 @@
 """`attribute`: whether a name can be imported or reached, and its value."""
 
-from ledger.engine.claim_context import ClaimContext
 from ledger.model.claim import Claim, Probe
 from ledger.model.lookup import Lookup
 from ledger.model.observation import Observation, Presence, Seen, Undecided
@@ -9,6 +8,7 @@ from ledger.model.replies import AttributeFound
 from ledger.model.requests import AttributeQuestion
 from ledger.model.values import brief
 from ledger.probes import options, replies
+from ledger.probes.context import ProbeContext
 from ledger.probes.kind import Kind
 from ledger.probes.snippets import Inputs
 
@@ -18,7 +18,7 @@ def question(probe: Probe) -> AttributeQuestion:
     return AttributeQuestion(probe.target, probe.matchers.judges_value, wanted)
 
 
-def observe(probe: Probe, context: ClaimContext) -> Observation:
+def observe(probe: Probe, context: ProbeContext) -> Observation:
     reply = context.inspect(question(probe))
     if not isinstance(reply, AttributeFound):
         return replies.absence(reply, context)

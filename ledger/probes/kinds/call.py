@@ -1,6 +1,5 @@
 """`call`: what one of the vendor's functions returns or raises."""
 
-from ledger.engine.claim_context import ClaimContext
 from ledger.model.claim import Claim, Probe
 from ledger.model.errors import Broken
 from ledger.model.observation import Decided, Observation, Seen
@@ -8,11 +7,12 @@ from ledger.model.outcome import Basis, Judgement, Outcome
 from ledger.model.replies import Returned, Threw, Unreadable
 from ledger.model.values import brief, clip
 from ledger.probes import calls, options, replies
+from ledger.probes.context import ProbeContext
 from ledger.probes.kind import Kind
 from ledger.probes.snippets import Inputs
 
 
-def observe(probe: Probe, context: ClaimContext) -> Observation:
+def observe(probe: Probe, context: ProbeContext) -> Observation:
     reply = context.serve(calls.request(probe, context, probe.target))
     call = clip(calls.spelled(probe.target, probe), 120)
     if isinstance(reply, Threw):

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from ledger.engine.claim_context import ClaimContext
 from ledger.judge.excerpts import lines_sought
 from ledger.model.claim import Claim, Probe
 from ledger.model.concealing import OwnRecord
@@ -13,6 +12,7 @@ from ledger.model.observation import Observation, Seen, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.values import count
 from ledger.probes import options, snippets
+from ledger.probes.context import ProbeContext
 from ledger.probes.kind import Kind
 from ledger.probes.snippets import Inputs
 from ledger.system.text import NotText, decode_script
@@ -20,7 +20,7 @@ from ledger.system.text import NotText, decode_script
 MOST_HITS = 20
 
 
-def observe(probe: Probe, context: ClaimContext) -> Observation:
+def observe(probe: Probe, context: ProbeContext) -> Observation:
     environment = context.environment()
     with environment.in_use():
         sources = dict(_sources(probe.target, environment.search_path))

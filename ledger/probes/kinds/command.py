@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from ledger.engine.claim_context import ClaimContext
 from ledger.judge.verdicts import judge
 from ledger.model.claim import Claim, Probe
 from ledger.model.concealing import OwnRecord
@@ -20,6 +19,7 @@ from ledger.model.shapes import ListOf, Text
 from ledger.model.values import NUMBER, Json, clip, spelling
 from ledger.probes import hidden_files, options, replies
 from ledger.probes.command_run import Run
+from ledger.probes.context import ProbeContext
 from ledger.probes.kind import Kind
 from ledger.probes.snippets import Inputs
 
@@ -32,7 +32,7 @@ _NOT_STARTED = re.compile(
 _MEANT_TO_FAIL = "If it is meant to fail, judge `path: exit_code`."
 
 
-def observe(probe: Probe, context: ClaimContext) -> Observation:
+def observe(probe: Probe, context: ProbeContext) -> Observation:
     reply = context.serve(CommandRequest(probe.target))
     if not isinstance(reply, Exited):
         if "/" in probe.target[0]:

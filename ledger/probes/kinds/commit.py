@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from msgspec import Struct, field
 
-from ledger.engine.claim_context import ClaimContext
 from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Observation, Presence, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.shapes import Text
 from ledger.probes import options
+from ledger.probes.context import ProbeContext
 from ledger.probes.kind import Kind
 from ledger.probes.snippets import Inputs
 from ledger.sources.git.backports import likely_backport
@@ -20,7 +20,7 @@ class CommitOptions(Struct):
     ref: str | None = field(default=None, name="in")
 
 
-def observe(probe: Probe, context: ClaimContext) -> Observation:
+def observe(probe: Probe, context: ProbeContext) -> Observation:
     ref = options.own(probe, CommitOptions).ref or context.claim.ref
     repository, tip = context.commit(ref)
     if not (commit := repository.find(probe.target)):

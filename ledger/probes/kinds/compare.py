@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from ledger.engine.claim_context import ClaimContext
 from ledger.model.claim import Claim, Probe
 from ledger.model.errors import Broken
 from ledger.model.observation import Observation, Undecided
@@ -14,6 +13,7 @@ from ledger.model.probe_options import Side
 from ledger.model.shapes import Choice, ListOf, MapOf, Number, Struct, Text
 from ledger.model.values import compact, did_you_mean
 from ledger.probes import options, snippets
+from ledger.probes.context import ProbeContext
 from ledger.probes.kind import Kind
 from ledger.probes.locations import open_location
 from ledger.probes.snippets import Inputs
@@ -30,7 +30,7 @@ elif len(gaps) > 1:
     print("p", scipy.stats.permutation_test([gaps], sum, permutation_type="samples").pvalue)"""
 
 
-def observe(probe: Probe, context: ClaimContext) -> Observation:
+def observe(probe: Probe, context: ProbeContext) -> Observation:
     from ledger.judge.comparisons import compare
     from ledger.readers.rows.reading import Unusable
 
@@ -51,7 +51,7 @@ def _unfairness(probe: Probe, claim: Claim) -> str | None:
     return unfairness(a, b, probe.comparison.rule)
 
 
-def _read(side: Side, context: ClaimContext) -> "ScoredSide":
+def _read(side: Side, context: ProbeContext) -> "ScoredSide":
     from ledger.judge import metrics
     from ledger.judge.comparisons import ScoredSide
     from ledger.judge.paths import picker

@@ -1,12 +1,12 @@
 """`docstring`: the text that `help()` would show."""
 
-from ledger.engine.claim_context import ClaimContext
 from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Observation, Seen
 from ledger.model.outcome import Basis
 from ledger.model.replies import DocstringFound
 from ledger.model.requests import DocstringQuestion
 from ledger.probes import options, replies
+from ledger.probes.context import ProbeContext
 from ledger.probes.kind import Kind
 from ledger.probes.snippets import Inputs
 
@@ -15,7 +15,7 @@ def question(probe: Probe) -> DocstringQuestion:
     return DocstringQuestion(probe.target)
 
 
-def observe(probe: Probe, context: ClaimContext) -> Observation:
+def observe(probe: Probe, context: ProbeContext) -> Observation:
     reply = context.inspect(question(probe))
     if not isinstance(reply, DocstringFound):
         return replies.unobserved(reply, context)

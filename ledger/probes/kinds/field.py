@@ -1,6 +1,5 @@
 """`field`: whether a dataclass, a model or the like declares a field."""
 
-from ledger.engine.claim_context import ClaimContext
 from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Observation, Presence, Undecided
 from ledger.model.outcome import Basis
@@ -9,6 +8,7 @@ from ledger.model.requests import FieldQuestion
 from ledger.model.shapes import Text
 from ledger.model.values import clip
 from ledger.probes import options, replies
+from ledger.probes.context import ProbeContext
 from ledger.probes.kind import Kind
 from ledger.probes.snippets import Inputs
 
@@ -17,7 +17,7 @@ def question(probe: Probe) -> FieldQuestion:
     return FieldQuestion(probe.target, options.own(probe, options.MemberOptions).name)
 
 
-def observe(probe: Probe, context: ClaimContext) -> Observation:
+def observe(probe: Probe, context: ProbeContext) -> Observation:
     asked = question(probe)
     reply = context.inspect(asked)
     if not isinstance(reply, FieldsFound):

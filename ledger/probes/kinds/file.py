@@ -1,21 +1,18 @@
 """`file`: whether the release installs a file, and its text. It is read from the wheels."""
 
-import zipfile
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from ledger.ecosystems.python import wheels
-from ledger.ecosystems.python.releases import ReleaseFile
-from ledger.ecosystems.python.wheels import InstalledFile
-from ledger.engine.claim_context import ClaimContext
+from ledger.ecosystems.releases import InstalledFile
 from ledger.judge.verdicts import judge
 from ledger.model.claim import Claim, Probe
-from ledger.model.errors import Broken, NoWheel
+from ledger.model.errors import Broken
 from ledger.model.observation import Observation, Passages, Presence, ProbeInput, Seen, Undecided
 from ledger.model.outcome import Basis, Outcome
 from ledger.model.shapes import Text
 from ledger.model.values import count, did_you_mean
 from ledger.probes import options, snippets
+from ledger.probes.context import ProbeContext
 from ledger.probes.kind import Kind
 from ledger.probes.snippets import Inputs
 from ledger.system.text import NotText, decode, decode_script
@@ -23,50 +20,34 @@ from ledger.system.text import NotText, decode, decode_script
 MOST_TEXT = 32 * 1024 * 1024
 
 
-def observe(probe: Probe, context: ClaimContext) -> Observation:
-    candidates = _wheels_of(context)
-    read = wheels.affordable(candidates)
+def observe(probe: Probe, context: ProbeContext) -> Observation:
+    builds, title = context.builds(), context.title
+    is_sample = len(builds.readable) < builds.total
+    if is_sample:
+        title += f" (in {len(builds.readable)} of its {builds.total} wheels, one for each system)"
     # The first wheel to give each outcome, and what was seen in it.
     firsts: dict[Outcome, tuple[str, Observation]] = {}
-    title = context.title
-    if len(read) < len(candidates):
-        title += f" (in {len(read)} of its {len(candidates)} wheels, one for each system)"
-    for wheel in read:
-        path = context.run.downloads.fetch(wheel.url, wheel.sha256)
-        with wheels.open_wheel(path, wheel.name) as archive:
-            seen = _look_in(archive, probe, title)
-        firsts.setdefault(judge(seen, probe.matchers).outcome, (wheel.name, seen))
+    for build in builds.readable:
+        with build.open() as files:
+            seen = _look_in(files, probe, title)
+        firsts.setdefault(judge(seen, probe.matchers).outcome, (build.name, seen))
     cited = " ".join(name for name, _ in firsts.values())
     context.note(ProbeInput(f"wheels for {probe.target}", cited, keeps=None))
     if len(firsts) > 1:
         sides = " but ".join(f"{outcome} in {name}" for outcome, (name, _) in firsts.items())
         return Undecided(f"the wheels of {context.title} differ on {probe.target}: {sides}")
     ((_, seen),) = firsts.values()
-    if len(read) < len(candidates) and isinstance(seen, Presence) and not seen.exists:
+    if is_sample and isinstance(seen, Presence) and not seen.exists:
         return Undecided(f"{seen.reason} The rest are too large to read; `python` narrows them.")
     return seen
 
 
-def _wheels_of(context: ClaimContext) -> list[ReleaseFile]:
-    release, python = context.release(), context.claim.setup.python
-    if not release.files:
-        release = context.run.index.release(f"{release.name}=={release.version}")
-    if found := wheels.for_python(release.wheels, python):
-        return found
-    context.lacks_wheel = True
-    raise NoWheel(
-        f"{release} has no wheel for Python {python or 3}, so what it installs is unknown; "
-        "`readme: sdist:PATH` reads a file of its source"
-    )
-
-
-def _look_in(archive: zipfile.ZipFile, probe: Probe, title: str) -> Observation:
-    files = list(wheels.installed_files(archive))
+def _look_in(files: Sequence[InstalledFile], probe: Probe, title: str) -> Observation:
     found = [file for file in files if _is_named(file, probe.target)]
     if not found:
         return _missing(files, probe, title)
     if probe.matchers.judges_value and probe.matchers.expects_presence:
-        return _texts(archive, found, probe.target, title)
+        return _texts(found, probe.target, title)
     others = f" and {count(len(found) - 1, 'other file')}" if len(found) > 1 else ""
     return Presence(True, f"{title} installs {found[0].path}{others}")
 
@@ -87,18 +68,16 @@ def _missing(files: Sequence[InstalledFile], probe: Probe, title: str) -> Observ
     return Presence(False, reason)
 
 
-def _texts(
-    archive: zipfile.ZipFile, files: Sequence[InstalledFile], target: str, title: str
-) -> Observation:
-    if sum(file.member.file_size for file in files if file.member) > MOST_TEXT:
+def _texts(files: Sequence[InstalledFile], target: str, title: str) -> Observation:
+    if sum(file.size for file in files) > MOST_TEXT:
         raise Broken(f"{target} in {title} is larger than {MOST_TEXT >> 20} MB")
     texts = []
     for file in files:
-        if not file.member:
+        if not file.read:
             return Undecided(f"the installer writes {file.path}, so {title} has no text for it")
         to_text = decode_script if file.path.endswith((".py", ".pyi")) else decode
         try:
-            texts.append(to_text(archive.read(file.member)))
+            texts.append(to_text(file.read()))
         except NotText:
             remedy = "name only text files, or drop the text matchers"
             raise Broken(f"{file.path} in {title} cannot be read as text; {remedy}") from None
@@ -109,7 +88,7 @@ def _texts(
 
 def _is_named(file: InstalledFile, pattern: str) -> bool:
     """By where it is installed, or by where it is in the wheel."""
-    paths = {file.path, file.member.filename} if file.member else {file.path}
+    paths = {file.path, file.path_in_archive}
     return any(_matches(path.split("/"), pattern.removeprefix("./").split("/")) for path in paths)
 
 

@@ -1,17 +1,17 @@
 """`issue`: what GitHub says of an issue now."""
 
-from ledger.engine.claim_context import ClaimContext
 from ledger.model.claim import Probe
 from ledger.model.observation import Observation
 from ledger.model.outcome import Basis
 from ledger.model.shapes import Choice
 from ledger.probes import github_items, options
+from ledger.probes.context import ProbeContext
 from ledger.probes.kind import Kind
 
 _STATES = ("open", "closed")
 
 
-def observe(probe: Probe, context: ClaimContext) -> Observation:
+def observe(probe: Probe, context: ProbeContext) -> Observation:
     item = github_items.github_for(context).issue(probe.target)
     return github_items.seen(probe.target, item, context)
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ledger.engine.claim_context import ClaimContext
 from ledger.judge.verdicts import judge
 from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Decided, Observation, Passages, Presence, Seen, Undecided
@@ -12,6 +11,7 @@ from ledger.model.outcome import Basis, Judgement, Outcome
 from ledger.model.shapes import Text
 from ledger.model.values import did_you_mean
 from ledger.probes import options
+from ledger.probes.context import ProbeContext
 from ledger.probes.kind import Kind
 from ledger.probes.locations import headers
 from ledger.probes.snippets import Inputs
@@ -37,7 +37,7 @@ _ALSO_KNOWN_AS = {"license": "License-Expression", "license-expression": "Licens
 _COMPLETE = ("requires-dist", "provides-extra", "requires-python")
 
 
-def observe(probe: Probe, context: ClaimContext) -> Observation:
+def observe(probe: Probe, context: ProbeContext) -> Observation:
     from ledger.judge.headers import MEANINGS
 
     found, name = headers(context), probe.target.replace("_", "-").lower()
@@ -59,7 +59,7 @@ def observe(probe: Probe, context: ClaimContext) -> Observation:
     return Decided(_judge(name, label, values, probe), seen.value)
 
 
-def _doubt_about_absence(name: str, found: "Message", probe: Probe, context: ClaimContext) -> str:
+def _doubt_about_absence(name: str, found: "Message", probe: Probe, context: ProbeContext) -> str:
     """Why a header that is not there cannot be taken for an empty one."""
     if name not in _STANDARD:
         return f", nor is that a standard header.{did_you_mean(name, [*_STANDARD, *found.keys()])}"
@@ -71,8 +71,8 @@ def _doubt_about_absence(name: str, found: "Message", probe: Probe, context: Cla
     return ""
 
 
-def _is_left_to_the_build(name: str, found: "Message", context: ClaimContext) -> bool:
-    if context.claim.setup.existing or context.release().wheels:
+def _is_left_to_the_build(name: str, found: "Message", context: ProbeContext) -> bool:
+    if context.claim.setup.existing or context.release().is_prebuilt:
         return False
     # Before version 2.2, an sdist's metadata promised nothing about its wheel's.
     is_old = found.get("Metadata-Version", "1.0") in ("1.0", "1.1", "1.2", "2.0", "2.1")

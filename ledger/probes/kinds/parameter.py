@@ -1,6 +1,5 @@
 """`parameter`: whether a function declares a parameter, and its default."""
 
-from ledger.engine.claim_context import ClaimContext
 from ledger.model.claim import Claim, Probe
 from ledger.model.lookup import Lookup
 from ledger.model.observation import Observation, Presence, Seen, Undecided
@@ -10,6 +9,7 @@ from ledger.model.requests import ParameterQuestion
 from ledger.model.shapes import Text
 from ledger.model.values import clip
 from ledger.probes import options, replies
+from ledger.probes.context import ProbeContext
 from ledger.probes.kind import Kind
 from ledger.probes.snippets import Inputs
 
@@ -20,7 +20,7 @@ def question(probe: Probe) -> ParameterQuestion:
     return ParameterQuestion(probe.target, name, probe.matchers.judges_value, wanted)
 
 
-def observe(probe: Probe, context: ClaimContext) -> Observation:
+def observe(probe: Probe, context: ProbeContext) -> Observation:
     asked = question(probe)
     reply = context.inspect(asked)
     if not isinstance(reply, ParametersFound):

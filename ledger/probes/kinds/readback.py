@@ -5,7 +5,6 @@ import random
 from msgspec import UNSET
 from msgspec.structs import asdict
 
-from ledger.engine.claim_context import ClaimContext
 from ledger.model.claim import Claim, Probe
 from ledger.model.concealing import OwnRecord
 from ledger.model.errors import Broken
@@ -16,6 +15,7 @@ from ledger.model.requests import ReadbackRequest, Sentinel
 from ledger.model.shapes import Text
 from ledger.model.values import brief
 from ledger.probes import options, replies
+from ledger.probes.context import ProbeContext
 from ledger.probes.kind import Kind
 from ledger.probes.snippets import Inputs
 
@@ -41,7 +41,7 @@ def new_sentinel(chance: random.Random) -> Sentinel:
     return Sentinel(key=records[3][0], text=texts[3], query=query, code=code, records=records)
 
 
-def observe(probe: Probe, context: ClaimContext) -> Observation:
+def observe(probe: Probe, context: ProbeContext) -> Observation:
     sentinel = new_sentinel(random.SystemRandom())
     own = [str(path) for path in context.modules()]
     reply = context.serve(ReadbackRequest(probe.target, own, sentinel))

@@ -1,6 +1,5 @@
 """`readme`: a document's text as it is rendered, or a place in it."""
 
-from ledger.engine.claim_context import ClaimContext
 from ledger.model.claim import Claim, Probe
 from ledger.model.matchers import words_of
 from ledger.model.observation import Observation, Passages, Undecided
@@ -8,6 +7,7 @@ from ledger.model.outcome import Basis
 from ledger.model.shapes import Fields, Text
 from ledger.model.values import fold
 from ledger.probes import documents, options, snippets
+from ledger.probes.context import ProbeContext
 from ledger.probes.kind import Kind
 from ledger.probes.snippets import Inputs
 from ledger.system.text import WINDOWS
@@ -20,7 +20,7 @@ _NARROWING: Fields = {
 }
 
 
-def observe(probe: Probe, context: ClaimContext) -> Observation:
+def observe(probe: Probe, context: ProbeContext) -> Observation:
     from ledger.readers.documents.document import NotFound
 
     if probe.target == "package":

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ledger.engine.claim_context import ClaimContext
 from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Observation, Seen, Undecided
 from ledger.model.outcome import Basis
@@ -12,6 +11,7 @@ from ledger.model.probe_options import Leakage
 from ledger.model.shapes import Struct
 from ledger.model.values import Json, brief
 from ledger.probes import options, snippets
+from ledger.probes.context import ProbeContext
 from ledger.probes.kind import Kind
 from ledger.probes.locations import open_location
 from ledger.probes.snippets import Inputs
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ledger.readers.rows.reading import Rows
 
 
-def observe(probe: Probe, context: ClaimContext) -> Observation:
+def observe(probe: Probe, context: ProbeContext) -> Observation:
     from ledger.judge.metrics import recompute
     from ledger.judge.paths import picker
     from ledger.readers.rows.reading import Unusable, read_rows, value_at

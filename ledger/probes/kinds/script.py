@@ -1,6 +1,5 @@
 """`script`: what a plain function of the user's returns, run in the claim's environment."""
 
-from ledger.engine.claim_context import ClaimContext
 from ledger.model.claim import Claim, Probe
 from ledger.model.errors import Broken
 from ledger.model.matchers import Expected
@@ -11,6 +10,7 @@ from ledger.model.shapes import Text
 from ledger.model.typed import bare
 from ledger.model.values import brief, clip
 from ledger.probes import calls, options, replies
+from ledger.probes.context import ProbeContext
 from ledger.probes.kind import Kind
 from ledger.probes.snippets import Inputs
 
@@ -22,7 +22,7 @@ def _target(text: str) -> str:
     return f"{options.relative_path(path.strip())}::{function.strip()}"
 
 
-def observe(probe: Probe, context: ClaimContext) -> Observation:
+def observe(probe: Probe, context: ProbeContext) -> Observation:
     path, function = probe.target.split("::")
     reply = context.serve(calls.request(probe, context, function, script=path))
     name = clip(calls.spelled(function, probe), 120)
