@@ -7,8 +7,8 @@ from itertools import pairwise
 from pathlib import Path
 
 from ledger.model.errors import Broken
-from ledger.probes.command_run import Run
 from ledger.probes.context import ProbeContext
+from ledger.probes.ended_command import EndedCommand
 
 _NOT_FOUND = re.compile(
     r"(?i)no such file|not found|(not|n't) (exist|find|open|read|access)|ENOENT"
@@ -17,21 +17,21 @@ _WORD = re.compile(r"""[^\s'"`‘’=(),;:<>|&@\[\]]+""")
 _MOST_WORDS = 1000
 
 
-def missed(run: Run) -> Iterator[str]:
+def missed(command: EndedCommand) -> Iterator[str]:
     """Those that its output says are not there."""
-    lines = "\n".join(filter(_NOT_FOUND.search, run.output.splitlines()))
-    yield from (path for path in named(run) if path in lines)
-    if run.exit_code:
-        yield from hidden(_paths_in(lines, run.context), run.context)
+    lines = "\n".join(filter(_NOT_FOUND.search, command.output.splitlines()))
+    yield from (path for path in named(command) if path in lines)
+    if command.exit_code:
+        yield from hidden(_paths_in(lines, command.context), command.context)
 
 
-def named(run: Run) -> Iterator[str]:
+def named(command: EndedCommand) -> Iterator[str]:
     """Those in its arguments: whole, after `--option=`, or inside a line of shell or Python."""
-    for before, argument in pairwise(run.argv):
-        if before == "-m" or _is_subcommand(argument, run):
+    for before, argument in pairwise(command.argv):
+        if before == "-m" or _is_subcommand(argument, command):
             continue
         value = argument.partition("=")[2] if argument.startswith("-") else ""
-        yield from hidden([argument, value, *_paths_in(argument, run.context)], run.context)
+        yield from hidden([argument, value, *_paths_in(argument, command.context)], command.context)
 
 
 def hidden(paths: Iterable[str], context: ProbeContext) -> Iterator[str]:
@@ -56,12 +56,12 @@ def _paths_in(text: str, context: ProbeContext) -> Iterator[str]:
             yield word
 
 
-def _is_subcommand(argument: str, run: Run) -> bool:
+def _is_subcommand(argument: str, command: EndedCommand) -> bool:
     """As in `tool build`, run from a workspace that happens to have a folder of that name."""
-    if not argument.isalpha() or not os.path.isdir(run.context.root / argument):
+    if not argument.isalpha() or not os.path.isdir(command.context.root / argument):
         return False
-    is_mentioned = argument in run.output or _NOT_FOUND.search(run.output)
-    return not is_mentioned and run.is_own_program()
+    is_mentioned = argument in command.output or _NOT_FOUND.search(command.output)
+    return not is_mentioned and command.is_own_program()
 
 
 def _is_shown(path: str, context: ProbeContext) -> bool:

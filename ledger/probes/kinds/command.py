@@ -18,8 +18,8 @@ from ledger.model.requests import CommandRequest
 from ledger.model.shapes import ListOf, Text
 from ledger.model.values import NUMBER, Json, clip, spelling
 from ledger.probes import hidden_files, options, replies
-from ledger.probes.command_run import Run
 from ledger.probes.context import ProbeContext
+from ledger.probes.ended_command import EndedCommand
 from ledger.probes.kind import Kind
 from ledger.probes.snippets import Inputs
 
@@ -38,68 +38,68 @@ def observe(probe: Probe, context: ProbeContext) -> Observation:
         if "/" in probe.target[0]:
             hidden_files.refuse(hidden_files.hidden(probe.target[:1], context), "the probe")
         raise replies.breakage(reply)
-    run = Run(probe.target, reply.exit_code, reply.stdout, reply.stderr, context)
-    hidden_files.refuse(hidden_files.missed(run), run.name)
-    observation = _shown(run, probe)
-    if run.exit_code:
-        return _after_failure(run, probe, observation)
+    command = EndedCommand(probe.target, reply.exit_code, reply.stdout, reply.stderr, context)
+    hidden_files.refuse(hidden_files.missed(command), command.name)
+    observation = _shown(command, probe)
+    if command.exit_code:
+        return _after_failure(command, probe, observation)
     # A program may pass over a missing file in silence, and then has nothing to say about it.
-    unseen = list(hidden_files.named(run))
+    unseen = list(hidden_files.named(command))
     if unseen and (probe.matchers.lacks or _outcome(observation, probe) is not Outcome.PASS):
-        hidden_files.refuse(unseen, run.name)
+        hidden_files.refuse(unseen, command.name)
     return observation
 
 
-def _shown(run: Run, probe: Probe) -> Observation:
+def _shown(command: EndedCommand, probe: Probe) -> Observation:
     """What the matchers look at."""
-    result = OwnRecord(exit_code=run.exit_code, stdout=run.stdout, stderr=run.stderr)
+    result = OwnRecord(exit_code=command.exit_code, stdout=command.stdout, stderr=command.stderr)
     with suppress(ValueError):
-        result["json"] = json.loads(run.stdout)
+        result["json"] = json.loads(command.stdout)
     if not probe.matchers.judges_value:
-        outcome = Outcome.FAIL if run.exit_code else Outcome.PASS
-        return Decided(Judgement(outcome, run.ending), result)
+        outcome = Outcome.FAIL if command.exit_code else Outcome.PASS
+        return Decided(Judgement(outcome, command.ending), result)
     matchers = probe.matchers
     path, equals = matchers.path, matchers.equals
     if equals and path in ("stdout", "stderr"):
         result[path] = _as_typed(result[path], equals.literal)
     searches = matchers.contains or matchers.lacks or matchers.matches or matchers.figure
     if path or not (equals or searches) or _looks_at_exit_code(probe):
-        return Seen(f"the result of {run.name}", result)
-    label = f"the output of {run.name}"
+        return Seen(f"the result of {command.name}", result)
+    label = f"the output of {command.name}"
     if not equals:
-        return Seen(label, run.output, result)
+        return Seen(label, command.output, result)
     wanted = equals.literal
     if not _is_text_or_number(wanted):
         if "json" not in result:
             return Undecided(f"{label} is not JSON; to compare it as text, put `equals` in quotes")
         return Seen(label, result["json"], result)
     # A warning beside the right answer does not make it wrong.
-    answer = Seen(label, _as_typed(run.stdout, wanted), result)
-    if not searches and run.stdout and _outcome(answer, probe) is Outcome.PASS:
+    answer = Seen(label, _as_typed(command.stdout, wanted), result)
+    if not searches and command.stdout and _outcome(answer, probe) is Outcome.PASS:
         return answer
-    return Seen(label, _as_typed(run.output, wanted), result)
+    return Seen(label, _as_typed(command.output, wanted), result)
 
 
-def _after_failure(run: Run, probe: Probe, observation: Observation) -> Observation:
-    if refusal := _NOT_STARTED.search(run.stderr):
-        raise Broken(f"{run.name} could not start a program: {clip(refusal[0])}")
-    hidden_files.refuse(hidden_files.named(run), run.name)
-    if breakage := run.breakage():
-        return replies.raised(breakage, run.context, run.name)
-    ending = run.ending.removesuffix(".")
-    if run.context.claim.needs.network:
+def _after_failure(command: EndedCommand, probe: Probe, observation: Observation) -> Observation:
+    if refusal := _NOT_STARTED.search(command.stderr):
+        raise Broken(f"{command.name} could not start a program: {clip(refusal[0])}")
+    hidden_files.refuse(hidden_files.named(command), command.name)
+    if breakage := command.breakage():
+        return replies.raised(breakage, command.context, command.name)
+    ending = command.ending.removesuffix(".")
+    if command.context.claim.needs.network:
         if not _looks_at_exit_code(probe):
             raise Broken(f"{ending}. The network or a service may be down. {_MEANT_TO_FAIL}")
-    elif _names_an_address(run) and not run.is_the_packages_doing():
+    elif _names_an_address(command) and not command.is_the_packages_doing():
         raise Broken(f"{ending}. Probes get no network without `needs: {{network: true}}`.")
     if isinstance(observation, Decided):
         return observation
-    if _looks_at_exit_code(probe) or _is_proven(run, probe, observation):
+    if _looks_at_exit_code(probe) or _is_proven(command, probe, observation):
         if isinstance(observation, Seen) and _outcome(observation, probe) is not Outcome.PASS:
-            return replace(observation, remark=f" ({ending.replace(run.name, 'it', 1)})")
+            return replace(observation, remark=f" ({ending.replace(command.name, 'it', 1)})")
         return observation
-    if probe.matchers.fails_on and (exception := run.exception()):
-        raised = replies.raised(exception, run.context, run.name)
+    if probe.matchers.fails_on and (exception := command.exception()):
+        raised = replies.raised(exception, command.context, command.name)
         if _outcome(raised, probe) is Outcome.FAIL:
             return raised
     raise Broken(
@@ -108,7 +108,7 @@ def _after_failure(run: Run, probe: Probe, observation: Observation) -> Observat
     )
 
 
-def _is_proven(run: Run, probe: Probe, observation: Observation) -> bool:
+def _is_proven(command: EndedCommand, probe: Probe, observation: Observation) -> bool:
     """Words in a failed command's output are there. Others might have come, had it gone on."""
     outcome = _outcome(observation, probe)
     if probe.matchers.lacks:
@@ -117,7 +117,7 @@ def _is_proven(run: Run, probe: Probe, observation: Observation) -> bool:
             return True
         if outcome is not Outcome.FAIL:
             return False
-    if outcome is Outcome.PASS or run.is_the_packages_doing():
+    if outcome is Outcome.PASS or command.is_the_packages_doing():
         return True
     # JSON that parses was written to its end, as by a linter that exits with 1 on a finding.
     reads_json = (probe.matchers.path or "").startswith("json")
@@ -135,8 +135,8 @@ def _looks_at_exit_code(probe: Probe) -> bool:
     return isinstance(whole, dict) and "exit_code" in whole
 
 
-def _names_an_address(run: Run) -> bool:
-    return any(re.search(r"\bhttps?://", argument) for argument in run.argv)
+def _names_an_address(command: EndedCommand) -> bool:
+    return any(re.search(r"\bhttps?://", argument) for argument in command.argv)
 
 
 def _is_text_or_number(literal: Json) -> bool:

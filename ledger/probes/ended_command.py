@@ -23,7 +23,7 @@ _PYTHON = re.compile(r"python[\d.]*")
 _STANDARD_LIBRARY = re.compile(r"<frozen |.*/lib(64)?/python3[.\d]*t?/(?!(site|dist)-packages/)")
 
 
-class Run(Struct, frozen=True):
+class EndedCommand(Struct, frozen=True):
     argv: list[str]
     exit_code: int
     stdout: str
