@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ledger.claims.workspace import Workspace
-from ledger.engine.check_many import in_parallel, open_world, tasks_for
+from ledger.engine.check_many import in_parallel, open_run, tasks_for
 from ledger.engine.claim_context import ClaimContext
 from ledger.model.claim import Claim
 from ledger.model.errors import CannotCheck, LedgerError
@@ -19,7 +19,7 @@ from ledger.scanning.weighing import claims_for, weigh
 def scan(paths: Sequence[str], shared_keys: Record, progress: Progress) -> Scan:
     """`shared_keys` are the keys of a claim that say which environment to look in."""
     base = Claim({"id": "scan", "says": "", **shared_keys})
-    run, scrub = open_world(Workspace(Path.cwd(), (base,)), progress)
+    run, scrub = open_run(Workspace(Path.cwd(), (base,)), progress)
     context = ClaimContext(base, run)
     try:
         modules = list(module_names(context.modules(), context.environment().search_path))

@@ -25,20 +25,20 @@ def _regular_expression(pattern: str) -> str:
 
 
 def _path(path: str) -> str:
-    from ledger.judge.paths import check_path
+    from ledger.readers.paths.picking import check_path
 
     return check_path(path)
 
 
 def _figure(text: str) -> str:
-    from ledger.judge.figures import parse_figure
+    from ledger.judge.values.figures import parse_figure
 
     parse_figure(text)
     return text
 
 
 def _metric(text: str) -> str:
-    from ledger.judge.metrics import check_metric
+    from ledger.judge.rows.metrics import check_metric
 
     return check_metric(text)
 
@@ -123,7 +123,7 @@ def attributes_wanted(matchers: Matchers) -> list[str]:
     """The attributes that a worker must read for the matchers, as often as each is named."""
     names = [*matchers.has_field, *matchers.lacks_field]
     if matchers.path:
-        from ledger.judge.paths import field_mentions
+        from ledger.readers.paths.picking import field_mentions
 
         names += field_mentions(matchers.path)
     return names

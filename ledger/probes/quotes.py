@@ -1,9 +1,9 @@
 """Whether the words that a claim quotes still stand where it says."""
 
-from ledger.judge.searching import plain_words
 from ledger.model.claim import Claim, Probe
 from ledger.model.replies import Absent, DocstringFound
 from ledger.model.requests import DocstringQuestion
+from ledger.model.values import plain_words
 from ledger.probes.context import ProbeContext
 
 

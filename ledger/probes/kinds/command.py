@@ -10,7 +10,6 @@ from ledger.judge.verdicts import judge
 from ledger.model.claim import Claim, Probe
 from ledger.model.concealing import OwnRecord
 from ledger.model.errors import Broken
-from ledger.model.matchers import Matchers
 from ledger.model.observation import Decided, Observation, Seen, Undecided
 from ledger.model.outcome import Basis, Judgement, Outcome
 from ledger.model.replies import Exited
@@ -112,7 +111,7 @@ def _is_proven(command: EndedCommand, probe: Probe, observation: Observation) ->
     """Words in a failed command's output are there. Others might have come, had it gone on."""
     outcome = _outcome(observation, probe)
     if probe.matchers.lacks:
-        alone = Matchers(path=probe.matchers.path, lacks=probe.matchers.lacks)
+        alone = probe.matchers.only("path", "lacks")
         if judge(observation, alone).outcome is Outcome.FAIL:
             return True
         if outcome is not Outcome.FAIL:

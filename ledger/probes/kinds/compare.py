@@ -19,7 +19,7 @@ from ledger.probes.locations import open_location
 from ledger.probes.snippets import Inputs
 
 if TYPE_CHECKING:
-    from ledger.judge.comparisons import ScoredSide
+    from ledger.judge.rows.comparisons import ScoredSide
 
 MOST_ROWS = 1_000_000
 _TEST = """gaps = [a[key] - b[key] for key in a if a[key] != b[key]]
@@ -31,7 +31,7 @@ elif len(gaps) > 1:
 
 
 def observe(probe: Probe, context: ProbeContext) -> Observation:
-    from ledger.judge.comparisons import compare
+    from ledger.judge.rows.comparisons import compare
     from ledger.readers.rows.reading import Unusable
 
     # Before a row is read, so that no figure of an unfair comparison exists to be quoted.
@@ -45,16 +45,17 @@ def observe(probe: Probe, context: ProbeContext) -> Observation:
 
 
 def _unfairness(probe: Probe, claim: Claim) -> str | None:
-    from ledger.judge.comparisons import unfairness
+    from ledger.judge.rows.comparisons import unfairness
 
     a, b = ({**claim.own_conditions, **side.conditions} for side in probe.comparison.sides)
     return unfairness(a, b, probe.comparison.rule)
 
 
 def _read(side: Side, context: ProbeContext) -> "ScoredSide":
-    from ledger.judge import metrics
-    from ledger.judge.comparisons import ScoredSide
-    from ledger.judge.paths import picker
+    from ledger.judge.rows import metrics
+    from ledger.judge.rows.comparisons import ScoredSide
+    from ledger.judge.rows.where import row_filter
+    from ledger.readers.paths.picking import picker
     from ledger.readers.rows.reading import Unusable, read_rows, value_at
     from ledger.readers.rows.spreadsheets import PassedOver
 
@@ -64,7 +65,9 @@ def _read(side: Side, context: ProbeContext) -> "ScoredSide":
     values, passed_over = [], PassedOver()
     try:
         with open_location(context, name) as stream:
-            rows = read_rows(stream, name, side.rows, passed_over)
+            rows = read_rows(
+                stream, name, side.rows, passed_over, keeps=row_filter(side.rows.where)
+            )
             for place, row in islice(rows, MOST_ROWS + 1):
                 key = value_at(place, take_key, row)
                 if key is None:

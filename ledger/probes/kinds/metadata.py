@@ -1,7 +1,6 @@
 """`metadata`: one header of the release, such as Requires-Python."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ledger.judge.verdicts import judge
@@ -85,7 +84,7 @@ def _judge(name: str, label: str, values: list[str], probe: Probe) -> Judgement:
     judgements = judge_header(name, values, probe.matchers)
     if not values and name not in _COMPLETE and probe.matchers.lacks:
         judgements.append(Judgement(Outcome.INCONCLUSIVE, "is empty, so it lacks everything"))
-    others = replace(probe.matchers, equals=None, contains=None, lacks=None)
+    others = probe.matchers.without("equals", "contains", "lacks")
     if others.judges_value:
         other = judge(Passages(label, tuple(values or [""])), others)
         judgements.append(Judgement(other.outcome, other.reason.removeprefix(f"{label} ")))

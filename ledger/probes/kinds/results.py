@@ -19,10 +19,13 @@ from ledger.probes.snippets import Inputs
 if TYPE_CHECKING:
     from ledger.readers.rows.reading import Rows
 
+_FORMULAS = {"count": "len(values)", "sum": "sum(values)", "median": "statistics.median(values)"}
+
 
 def observe(probe: Probe, context: ProbeContext) -> Observation:
-    from ledger.judge.metrics import recompute
-    from ledger.judge.paths import picker
+    from ledger.judge.rows.metrics import recompute
+    from ledger.judge.rows.where import row_filter
+    from ledger.readers.paths.picking import picker
     from ledger.readers.rows.reading import Unusable, read_rows, value_at
     from ledger.readers.rows.spreadsheets import PassedOver
 
@@ -32,7 +35,7 @@ def observe(probe: Probe, context: ProbeContext) -> Observation:
     leaks: Counter[bool] = Counter()
     passed_over = PassedOver()
     with open_location(context, probe.target) as stream:
-        rows = read_rows(stream, probe.target, wanted, passed_over)
+        rows = read_rows(stream, probe.target, wanted, passed_over, keeps=row_filter(wanted.where))
         if wanted.leakage:
             rows = _counting_leaks(rows, wanted.leakage, leaks)
         try:
@@ -45,14 +48,15 @@ def observe(probe: Probe, context: ProbeContext) -> Observation:
             f"leakage: {leaks[True]:,} of {leaks.total():,} queries just repeat their target's "
             f"indexed text, so {label}, {figure.value:.4g} ({figure.remark}), measures no retrieval"
         )
-    details |= {"leaked": leaks[True]} if leaks else {}
+    if leaks:
+        details["leaked"] = leaks[True]
     remark = "; ".join(filter(None, [figure.remark, passed_over.remark]))
     return Seen(label, figure.value, details | passed_over.details, f" ({remark})")
 
 
 def _counting_leaks(rows: "Rows", paths: Leakage, leaks: Counter[bool]) -> "Rows":
-    from ledger.judge.leakage import repeats
-    from ledger.judge.paths import picker
+    from ledger.judge.rows.leakage import repeats
+    from ledger.readers.paths.picking import picker
     from ledger.readers.rows.reading import Unusable, value_at
 
     takers = picker(paths.query), picker(paths.indexed)
@@ -76,9 +80,10 @@ def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
 def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     metric = probe.row_options.metric
     rows = snippets.rows(probe.target, probe.row_options, claim, inputs)
-    figure = {"count": "len(values)", "sum": "sum(values)", "median": "statistics.median(values)"}
-    percentile = f"scipy.stats.scoreatpercentile(values, {metric[1:]})"
-    computed = percentile if metric[0] == "p" else figure.get(metric, "sum(values) / len(values)")
+    if metric.startswith("p"):
+        computed = f"scipy.stats.scoreatpercentile(values, {metric[1:]})"
+    else:
+        computed = _FORMULAS.get(metric, "sum(values) / len(values)")
     return (
         f"values = [{snippets.score(metric, probe.row_options.path or '@')} for row in {rows}]\n"
         f"print({metric!r}, {computed}, 'over', len(values), 'rows')"
