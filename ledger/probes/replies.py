@@ -117,14 +117,16 @@ def _hint(origin: str, name: str, at_import: bool, context: ProbeContext) -> str
         return (
             "Probes get no network without `needs.network`, and no files without `needs.workspace`."
         )
-    if origin == "script":
-        return f"That came from the script; mend it, or add `fails_on: {name}` if it refutes."
     setup, hints = claim.setup, []
+    if origin == "script":
+        hints.append(
+            f"That came from the script; mend it, or add `fails_on: {name}` if it refutes."
+        )
     may_drift = setup.package and not setup.existing and setup.as_of != "release"
     if may_drift and len(context.environment().pins) > 1:
         hints.append("A dependency may have moved on; try `dependencies_as_of: release`.")
     elif origin == "dependency":
         hints.append("That came from a dependency; name it in `fails_on` if it refutes the claim.")
-    if at_import:
+    if at_import and origin != "script":
         hints.append(f"If failing to import refutes the claim, add `fails_on: {name}`.")
     return " ".join(hints)
