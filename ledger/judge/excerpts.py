@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from ledger.judge.values.matchers import Options, as_matchers
 from ledger.model.concealing import portion
 from ledger.model.matchers import Matchers
 from ledger.model.typed import Typed, plain
@@ -17,9 +16,9 @@ LONGEST_VALUE = 32_000
 MOST_MATCHES = 1000
 
 
-def lines_sought(text: str, matchers: Matchers | Options) -> Iterator[tuple[int, str]]:
+def lines_sought(text: str, matchers: Matchers) -> Iterator[tuple[int, str]]:
     """The number and text of each line where something that a matcher looks for begins."""
-    for starts in _starts_sought(text, as_matchers(matchers)):
+    for starts in _starts_sought(text, matchers):
         number, counted = 1, 0
         for found in starts:
             number += text.count("\n", counted, found)
@@ -39,7 +38,7 @@ def _starts_sought(text: str, matchers: Matchers) -> Iterator[list[int]]:
         yield [match.start() for match in islice(found, MOST_MATCHES)]
 
 
-def excerpt(value: Json, matchers: Matchers | Options) -> Json:
+def excerpt(value: Json, matchers: Matchers) -> Json:
     """A long text becomes the lines that were sought, and a large value its beginning."""
     if isinstance(value, Typed):
         value = plain(value)

@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ledger.ecosystems.python import requirement_matching
-from ledger.judge.values.matchers import Options, as_matchers
 from ledger.model.matchers import Expected, Matchers, words_of
 from ledger.model.outcome import Judgement, Outcome
 from ledger.model.values import brief, plain_words
@@ -42,10 +41,9 @@ MEANINGS = {
 }
 
 
-def judge_header(name: str, values: Sequence[str], matchers: Matchers | Options) -> list[Judgement]:
+def judge_header(name: str, values: Sequence[str], matchers: Matchers) -> list[Judgement]:
     """One judgement for each thing that is sought, in words that follow the header's name."""
     meaning = MEANINGS.get(name, Meaning())
-    matchers = as_matchers(matchers)
     judgements = []
     if matchers.equals:
         judgements.append(_equals(values, matchers.equals, meaning))

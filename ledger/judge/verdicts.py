@@ -4,7 +4,7 @@ from ledger.judge.calls.exceptions import judge_exception
 from ledger.judge.calls.warnings import judge_warnings, mistaken_for_raising
 from ledger.judge.combining import all_hold, both_hold, merit
 from ledger.judge.combining import combine as combine
-from ledger.judge.values.matchers import Options, apply_matchers, as_matchers, lacks
+from ledger.judge.values.matchers import apply_matchers, lacks
 from ledger.model.matchers import Matchers
 from ledger.model.observation import (
     Decided,
@@ -19,8 +19,7 @@ from ledger.model.outcome import Judgement, Outcome
 from ledger.model.values import brief
 
 
-def judge(observation: Observation, matchers: Matchers | Options) -> Judgement:
-    matchers = as_matchers(matchers)
+def judge(observation: Observation, matchers: Matchers) -> Judgement:
     match observation:
         case Decided():
             return observation.judgement

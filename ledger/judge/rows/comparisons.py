@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ledger.judge.rows.statistics import mcnemar, paired_permutation, rows_needed
-from ledger.judge.values.matchers import Options
 from ledger.model.concealing import OwnRecord
 from ledger.model.observation import Decided
 from ledger.model.outcome import Judgement, Outcome
@@ -21,12 +20,8 @@ class ScoredSide:
     remark: str = ""
 
 
-Side = ScoredSide
-
-
-def unfairness(a: Mapping[str, str], b: Mapping[str, str], rule: Rule | Options) -> str | None:
+def unfairness(a: Mapping[str, str], b: Mapping[str, str], rule: Rule) -> str | None:
     """The conditions that differ and may not. One that a side leaves unstated differs."""
-    rule = rule if isinstance(rule, Rule) else Rule.of(rule)
     differing = [
         f"{name} (a: {a.get(name, 'not stated')}; b: {b.get(name, 'not stated')})"
         for name in sorted((a.keys() | b.keys()) - set(rule.varies))
@@ -41,8 +36,7 @@ def _normal(condition: str | None) -> str | None:
     return condition and fold(condition).casefold()
 
 
-def compare(a: ScoredSide, b: ScoredSide, rule: Rule | Options) -> Decided:
-    rule = rule if isinstance(rule, Rule) else Rule.of(rule)
+def compare(a: ScoredSide, b: ScoredSide, rule: Rule) -> Decided:
     _require_pairs(a, b)
     pairs = [(a.scores[key][1], b.scores[key][1]) for key in a.scores]
     differences = [

@@ -1,7 +1,7 @@
 """The matchers that judge a value. Each says what it saw, in words that follow the value's name."""
 
 import operator
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from decimal import Decimal
 
 from ledger.judge.values.answers import Doubt, any_of
@@ -15,8 +15,6 @@ from ledger.model.outcome import Judgement, Outcome
 from ledger.model.typed import bare, by_key, core, kind_of
 from ledger.model.values import Json, brief, clip, compact, count, is_number, spelling, typed
 from ledger.system.patterns import spans_of
-
-Options = Mapping[str, Json]
 
 
 def _decided(holds: bool, reason: str) -> Judgement:
@@ -222,7 +220,3 @@ def apply_matchers(value: Json, matchers: Matchers) -> Iterator[Judgement]:
         yield figure(value, matchers.figure)
     if matchers.type:
         yield has_type(value, matchers.type)
-
-
-def as_matchers(given: Matchers | Options) -> Matchers:
-    return given if isinstance(given, Matchers) else Matchers.of(given)

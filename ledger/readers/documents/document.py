@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -10,7 +10,7 @@ from bs4 import BeautifulSoup
 from bs4.element import NavigableString, Tag
 
 from ledger.model.probe_options import Narrowing
-from ledger.model.values import Json, did_you_mean, plain_words
+from ledger.model.values import did_you_mean, plain_words
 from ledger.readers.documents.headings import is_named, near_misses, titles_meant
 from ledger.readers.documents.rendering import to_html
 from ledger.readers.documents.tables import rows_of
@@ -100,10 +100,8 @@ class Document:
     def text_of(self, span: Span) -> str:
         return re.sub(r"(?<! ) *\n\s*", "\n", self.text[span.start : span.end]).strip()
 
-    def places(self, narrowing: Narrowing | Mapping[str, Json]) -> list[str]:
+    def places(self, narrowing: Narrowing) -> list[str]:
         """The text of each place that is picked."""
-        if not isinstance(narrowing, Narrowing):
-            narrowing = Narrowing.of(narrowing)
         spans = [Span(0, len(self.text))]
         if narrowing.under:
             spans = self._sections(narrowing.under)

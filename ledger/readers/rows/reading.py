@@ -5,7 +5,7 @@ import io
 import json
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from typing import IO, Any
 
 from ledger.model.errors import Broken
@@ -31,14 +31,12 @@ class Unusable(Exception):
 def read_rows(
     stream: "io.BufferedReader[Any]",
     name: str,
-    options: RowOptions | Mapping[str, Json],
+    options: RowOptions,
     passed_over: PassedOver | None = None,
     *,
     keeps: RowFilter | None = None,
 ) -> Rows:
     """The rows that `keeps` accepts. `passed_over` is filled in as they are read."""
-    if not isinstance(options, RowOptions):
-        options = RowOptions.of(options)
     if keeps is None:
         from ledger.judge.rows.where import row_filter
 
