@@ -1,30 +1,24 @@
-"""`cite`, posting a citation, and finding citations that have gone out of date."""
+"""`cite`: a citation, and with --post a comment that holds it."""
 
-import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from functools import cache
-from pathlib import Path
+from collections.abc import Sequence
 
-from ledger.actions.lookup import by_name, find
+from ledger.actions.lookup import find
 from ledger.claims.site_settings import SiteSettings, load_settings
 from ledger.claims.workspace import Workspace
 from ledger.history.reading import History, open_history
-from ledger.history.standing import Standing
 from ledger.model.entry import JudgedEntry, ReleaseEntry
 from ledger.model.errors import LedgerError
 from ledger.model.refs import IssueRef
 from ledger.model.reports.audit import OutdatedCitation
 from ledger.model.reports.cite import Citation, CiteReport
+from ledger.model.standing import Standing
 from ledger.model.values import digest
 from ledger.probes.reproduction import reproduction
-from ledger.publish import citing
 from ledger.publish.citation import citation_markdown, cited_claim
+from ledger.publish.gather_citation import gather_citation
+from ledger.publish.outdated_citations import find_outdated
 from ledger.sources.github.comments import post_comment
-from ledger.system.files import cache_root, files_under, lock_of, locked
-
-_ID = re.compile(r"(?<![0-9A-Za-z])[0-9a-f]{7,64}(?![0-9A-Za-z])")
-_LARGEST_SEARCHED = 16 * 1024 * 1024
+from ledger.system.files import cache_root, lock_of, locked
 
 
 def cite(workspace: Workspace, name: str, target: IssueRef | None, send: bool) -> CiteReport:
@@ -42,8 +36,8 @@ def cite(workspace: Workspace, name: str, target: IssueRef | None, send: bool) -
         if target and (objection := _objection_to_posting(entry, standing, history, settings)):
             raise LedgerError(f"{entry.short_id} is {objection}, so it is not posted.")
         read = history.evidence_of(entry).read
-        steps = reproduction(history.claim_of(entry), history.environment_json(entry), read)
-        citation = citing.cite(entry, standing, history, settings, steps)
+        steps = reproduction(history.claim_of(entry), history.environment_of(entry), read)
+        citation = gather_citation(entry, standing, history, settings, steps)
     if not (target and send):
         return CiteReport(citation, target)
     names = standing.claim.names if standing else [entry.claim]
@@ -83,38 +77,6 @@ def _post(citation: Citation, names: Sequence[str], ref: IssueRef) -> tuple[str,
         )
 
 
-def outdated_citations(workspace: Workspace, paths: Sequence[str]) -> Iterator[OutdatedCitation]:
-    """Each line that has the id of a retracted or superseded entry, whole or shortened."""
+def outdated_citations(workspace: Workspace, paths: Sequence[str]) -> list[OutdatedCitation]:
     with open_history(workspace.root) as history:
-        standings = by_name(workspace, history)
-
-        @cache
-        def outdated(prefix: str) -> tuple[str, str | None, str] | None:
-            """The entry's whole id, its claim, and what became of it."""
-            with suppress(LedgerError):
-                if not (entry := history.find(prefix)) or not entry.verdict:
-                    return None
-                standing = standings.get(entry.about or "")
-                if history.corrections.retraction_of(entry):
-                    return entry.id, entry.about, "retracted"
-                if history.successor(entry, standing.claim if standing else None):
-                    return entry.id, entry.about, "superseded"
-            return None
-
-        for file in _text_files(paths, workspace.root):
-            # Ids are ASCII, so they are found whatever the encoding of the words around them.
-            for number, raw in enumerate(file.read_bytes().replace(b"\0", b"").splitlines(), 1):
-                prefixes = _ID.findall(raw.decode("ascii", "replace"))
-                for cited in dict.fromkeys(map(outdated, prefixes)):
-                    if cited:
-                        yield OutdatedCitation(str(file), number, *cited)
-
-
-def _text_files(paths: Sequence[str], root: Path) -> Iterator[Path]:
-    """The history and the site name old entries on purpose."""
-    own = {root / "history", root / "site" / "public"}
-
-    def passes_over(folder: Path) -> bool:
-        return folder.name in (".git", ".venv", "node_modules") or folder.resolve() in own
-
-    return (f for f in files_under(paths, passes_over) if f.stat().st_size <= _LARGEST_SEARCHED)
+        return list(find_outdated(paths, workspace, history))

@@ -1,27 +1,23 @@
 """`site build` and `site serve`."""
 
 import json
-import shutil
 import socket
-import zipfile
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ledger.claims.site_settings import load_settings
 from ledger.claims.workspace import Workspace
-from ledger.ecosystems.python.environments import READY
 from ledger.engine.run_context import RunContext
 from ledger.history.reading import open_snapshot
-from ledger.model.errors import CannotCheck, LedgerError
+from ledger.model.errors import Broken, CannotCheck, LedgerError
 from ledger.model.reports.site import Built
 from ledger.probes.reproduction import reproduction
 from ledger.publish.site.content import Content
 from ledger.publish.site.database import NAME, metadata, write_database
-from ledger.publish.site.explorer_runtime import runtime
+from ledger.publish.site.explorer_runtime import Suppliers, add_explorer
 from ledger.publish.site.folder import replacing
 from ledger.publish.site.pages import Pages
-from ledger.publish.site.rendering import HERE
 
 
 def build(
@@ -30,9 +26,9 @@ def build(
     settings, site = load_settings(workspace.root), workspace.root / "site"
     out = (out or site / "public").resolve()
     with replacing(out) as draft:
-        no_explorer = (
-            _add_explorer(workspace, draft, runtime_folder) if explorer else "it was not asked for"
-        )
+        no_explorer: str | None = "it was not asked for"
+        if explorer:
+            no_explorer = _try_explorer(workspace, draft, runtime_folder)
         with open_snapshot(workspace.root) as history:
             content = Content(workspace, history, settings)
             Pages(content, site, draft, reproduction, not no_explorer).write()
@@ -43,18 +39,20 @@ def build(
     return Built(out, len(content.standings), content.withheld, no_explorer)
 
 
-def _add_explorer(workspace: Workspace, draft: Path, named: Path | None) -> str | None:
+def _try_explorer(workspace: Workspace, draft: Path, runtime_folder: Path | None) -> str | None:
+    """Why there is none, if its files cannot be had."""
     try:
-        files = runtime(RunContext(workspace.root), named)
+        run = RunContext(workspace.root)
+
+        def file_address(requirement: str, name: str) -> str:
+            for file in run.index.release(requirement).files:
+                if file.name == name:
+                    return file.url
+            raise Broken(f"the index has no {name}")
+
+        add_explorer(draft, Suppliers(run.downloads, run.processes, file_address, runtime_folder))
     except CannotCheck as failure:
         return f"{failure}. Install npm, or name a folder of its files with --runtime"
-    explorer = draft / "explorer"
-    for source in (files, HERE / "explorer"):
-        shutil.copytree(source, explorer, dirs_exist_ok=True, ignore=shutil.ignore_patterns(READY))
-    with zipfile.ZipFile(explorer / "datasette.zip", "a") as bundle:
-        bundle.writestr(
-            zipfile.ZipInfo("guarded_datasette.py"), (HERE / "guarded_datasette.py").read_bytes()
-        )
     return None
 
 

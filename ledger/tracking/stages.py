@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from ledger.history.issues import known_issue
 from ledger.history.reading import History
-from ledger.history.standing import Standing
 from ledger.history.sweeps import recorded_sweep
 from ledger.model.claim import Claim
 from ledger.model.issue_facts import Facts, PullRequestFacts, releases_key
@@ -12,6 +11,7 @@ from ledger.model.outcome import Outcome
 from ledger.model.refs import IssueRef
 from ledger.model.reports.issues import Fix, KnownIssue
 from ledger.model.reports.issues import Tracked as Tracked
+from ledger.model.standing import Standing
 from ledger.model.watch import ALERTS as ALERTS
 from ledger.model.watch import Watch
 

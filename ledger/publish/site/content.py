@@ -8,7 +8,7 @@ from functools import cached_property
 from ledger.claims.site_settings import SiteSettings, entry_path
 from ledger.claims.workspace import Workspace
 from ledger.history.reading import History
-from ledger.history.standing import Standing, standings
+from ledger.history.standing import standings
 from ledger.model.entry import (
     Acceptance,
     Entry,
@@ -22,6 +22,7 @@ from ledger.model.entry import (
     VerdictEntry,
 )
 from ledger.model.reports.issues import Tracked
+from ledger.model.standing import Standing
 from ledger.model.times import stamp_of_day, today
 from ledger.model.values import digest
 from ledger.tracking.stages import track
@@ -132,16 +133,19 @@ def since(events: Sequence[Event]) -> str | None:
 def concerns(standing: Standing) -> list[str]:
     if "retired" in standing.flags:
         return []
-    unexpected = standing.verdict and not standing.claim.expects(standing.verdict)
     found = [flag for flag in _WORRYING if flag in standing.flags]
-    return [f"expected {standing.claim.expect}", *found] if unexpected else found
+    if standing.verdict and not standing.claim.expects(standing.verdict):
+        return [f"expected {standing.claim.expect}", *found]
+    return found
 
 
 def vendor_path(vendor: str) -> str:
     """Names that a slug would confuse get a fingerprint, so that no address ever moves."""
     name = vendor.casefold()
     slug = re.sub(r"[^a-z0-9]+", "-", name).strip("-")[:60]
-    return f"vendors/{slug if slug == name else f'{slug}-{digest(name)[:6]}'.lstrip('-')}.html"
+    if slug != name:
+        slug = f"{slug}-{digest(name)[:6]}".lstrip("-")
+    return f"vendors/{slug}.html"
 
 
 class Content:

@@ -13,7 +13,7 @@ from sqlite_utils import Database
 from ledger.history.sweeps import recorded_sweep
 from ledger.model.entry import JudgedEntry
 from ledger.model.values import Json
-from ledger.publish.citing import subject_of
+from ledger.publish.gather_citation import subject_of
 from ledger.publish.site.content import Content, Event, events_of, since
 from ledger.publish.terminal.issues import issue_json
 from ledger.publish.terminal.layout import conditions_text

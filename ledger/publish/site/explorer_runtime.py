@@ -4,18 +4,23 @@ import os
 import shutil
 import tempfile
 import zipfile
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 
-from ledger.ecosystems.python.environments import READY
-from ledger.engine.run_context import RunContext
 from ledger.model.errors import Broken, CannotCheck, Unavailable
 from ledger.model.values import digest, sha256
 from ledger.system.archives import open_member
-from ledger.system.files import lock_of, locked
+from ledger.system.files import cache_root, lock_of, locked
+from ledger.system.network.downloads import Downloads
+from ledger.system.sandbox.processes import Processes
 
+_HERE = Path(__file__).parent
+# Marks a folder in the cache as whole.
+_READY = "ledger-ready"
 _NOTICES = """The explorer is made of these works, less their compiled extensions.
 
 Pyodide {pyodide}: Mozilla Public License 2.0, https://mozilla.org/MPL/2.0/
@@ -35,25 +40,40 @@ class Pins(msgspec.Struct):
     wheels: dict[str, str]
 
 
-def pins() -> Pins:
-    return msgspec.json.decode(
-        Path(__file__).with_name("explorer_pins.json").read_bytes(), type=Pins
-    )
+@dataclass(frozen=True)
+class Suppliers:
+    """Where the runtime's files can be had."""
+
+    downloads: Downloads
+    processes: Processes
+    # From a requirement and the name of one of its files, that file's address.
+    file_address: Callable[[str, str], str]
+    # With this, Pyodide comes from there and nowhere else, and so does any wheel that it has.
+    folder: Path | None
 
 
-def runtime(run: RunContext, named: Path | None) -> Path:
-    """A folder of files to publish. With `named`, Pyodide comes from there and nowhere else."""
-    pinned = pins()
-    folder = run.cache / "explorer" / digest(msgspec.to_builtins(pinned))
+def add_explorer(site: Path, suppliers: Suppliers) -> None:
+    explorer = site / "explorer"
+    for source in (_runtime(suppliers), _HERE / "explorer"):
+        shutil.copytree(source, explorer, dirs_exist_ok=True, ignore=shutil.ignore_patterns(_READY))
+    guard = _HERE / "guarded_datasette.py"
+    with zipfile.ZipFile(explorer / "datasette.zip", "a") as bundle:
+        bundle.writestr(zipfile.ZipInfo(guard.name), guard.read_bytes())
+
+
+def _runtime(suppliers: Suppliers) -> Path:
+    """The cache's folder of the files to publish."""
+    pinned = msgspec.json.decode((_HERE / "explorer_pins.json").read_bytes(), type=Pins)
+    folder = cache_root() / "explorer" / digest(msgspec.to_builtins(pinned))
     with locked(lock_of(folder)):
-        if not (folder / READY).exists():
+        if not (folder / _READY).exists():
             folder.mkdir(parents=True, exist_ok=True)
-            for name, data in _pyodide(pinned, run, named).items():
+            for name, data in _pyodide(pinned, suppliers).items():
                 (folder / name).write_bytes(data)
-            _bundle(folder / "datasette.zip", pinned.wheels, run, named)
+            _bundle(folder / "datasette.zip", pinned, suppliers)
             notices = _NOTICES.format(pyodide=pinned.pyodide, wheels="\n".join(pinned.wheels))
             (folder / "NOTICES.txt").write_text(notices)
-        (folder / READY).touch()
+        (folder / _READY).touch()
     return folder
 
 
@@ -63,53 +83,48 @@ def _checked(name: str, data: bytes, expected: str) -> bytes:
     return data
 
 
-def _pyodide(pinned: Pins, run: RunContext, named: Path | None) -> dict[str, bytes]:
+def _pyodide(pinned: Pins, suppliers: Suppliers) -> dict[str, bytes]:
     files, package = pinned.files, f"pyodide@{pinned.pyodide}"
-    if named:
+    if named := suppliers.folder:
         if missing := [name for name in files if not (named / name).is_file()]:
             raise Unavailable(f"{named} has no {missing[0]} of {package}")
         return {name: _checked(name, (named / name).read_bytes(), files[name]) for name in files}
-    if (npm := shutil.which("npm")) and not run.offline:
+    if npm := shutil.which("npm"):
         with suppress(CannotCheck):
-            return _through_npm(npm, package, files, run)
+            return _through_npm(npm, package, pinned, suppliers.processes)
     address = f"https://cdn.jsdelivr.net/npm/{package}"
     return {
-        name: run.downloads.fetch(f"{address}/{name}", files[name]).read_bytes() for name in files
+        name: suppliers.downloads.fetch(f"{address}/{name}", files[name]).read_bytes()
+        for name in files
     }
 
 
-def _through_npm(
-    npm: str, package: str, files: dict[str, str], run: RunContext
-) -> dict[str, bytes]:
+def _through_npm(npm: str, package: str, pinned: Pins, processes: Processes) -> dict[str, bytes]:
     found = {}
     with tempfile.TemporaryDirectory() as folder:
         argv = [npm, "pack", "--silent", "--ignore-scripts", "--fetch-retries=0", package]
-        run.processes.run(argv, env=os.environ, cwd=Path(folder), timeout=300)
+        processes.run(argv, env=os.environ, cwd=Path(folder), timeout=300)
         if not (archive := next(Path(folder).glob("*.tgz"), None)):
             raise Unavailable(f"npm could not fetch {package}")
-        for name, expected in files.items():
+        for name, expected in pinned.files.items():
             with open_member(archive, name, package) as stream:
                 found[name] = _checked(name, stream.read(), expected)
     return found
 
 
-def _bundle(path: Path, wheels: dict[str, str], run: RunContext, named: Path | None) -> None:
+def _bundle(path: Path, pinned: Pins, suppliers: Suppliers) -> None:
     with zipfile.ZipFile(path, "w") as bundle:
-        for name, expected in wheels.items():
-            with zipfile.ZipFile(
-                run.downloads.fetch(_address(name, run, named), expected)
-            ) as wheel:
+        for name, expected in pinned.wheels.items():
+            file = suppliers.downloads.fetch(_address(name, suppliers), expected)
+            with zipfile.ZipFile(file) as wheel:
                 for member in wheel.infolist():
                     # A browser cannot load these, and each has pure Python to fall back on.
                     if not member.filename.endswith(".so"):
                         bundle.writestr(member, wheel.read(member))
 
 
-def _address(wheel: str, run: RunContext, named: Path | None) -> str:
-    if named and (named / wheel).is_file():
-        return (named / wheel).resolve().as_uri()
+def _address(wheel: str, suppliers: Suppliers) -> str:
+    if suppliers.folder and (suppliers.folder / wheel).is_file():
+        return (suppliers.folder / wheel).resolve().as_uri()
     name, version = wheel.split("-")[:2]
-    for file in run.index.release(f"{name}=={version}").files:
-        if file.name == wheel:
-            return file.url
-    raise Broken(f"the index has no {wheel}")
+    return suppliers.file_address(f"{name}=={version}", wheel)

@@ -6,9 +6,9 @@ from itertools import groupby
 
 from packaging.version import InvalidVersion, Version
 
-from ledger.history.standing import Standing
-from ledger.history.sweeps import Sweep
 from ledger.model.entry import Entry
+from ledger.model.standing import Standing
+from ledger.model.sweep import Sweep
 
 
 @dataclass(frozen=True)

@@ -8,15 +8,16 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ledger.history.mending import typed_evidence
-from ledger.history.standing import Standing
-from ledger.history.sweeps import Sweep, recorded_sweep
+from ledger.history.mending import typed_environment, typed_evidence
+from ledger.history.sweeps import recorded_sweep
 from ledger.model.claim import Claim
 from ledger.model.entry import CheckedEntry
 from ledger.model.evidence import RecordedEnvironment
 from ledger.model.reports.issues import Tracked
+from ledger.model.standing import Standing
+from ledger.model.sweep import Sweep
 from ledger.model.values import Json, clip, digest
-from ledger.publish.citing import cite, observed_text
+from ledger.publish.gather_citation import gather_citation, observed_text
 from ledger.publish.site.content import Content, Event, concerns, events_of, since, vendor_path
 from ledger.publish.site.matrix import Results, matrices, results_of
 from ledger.publish.site.rendering import HERE, Renderer
@@ -95,7 +96,9 @@ class Pages:
         citation = None
         if shown and standing.entry:
             settings = self._content.settings
-            citation = cite(standing.entry, standing, history, settings, shown.reproduction)
+            citation = gather_citation(
+                standing.entry, standing, history, settings, shown.reproduction
+            )
         self._render.page(
             "claim.html",
             f"claims/{claim.id}.html",
@@ -148,7 +151,7 @@ class Pages:
         claim = history.claim_of(entry)
         evidence, environment = history.evidence_json(entry), history.environment_json(entry)
         found = typed_evidence(evidence)
-        steps = self._reproduce(claim, environment, found.read)
+        steps = self._reproduce(claim, typed_environment(environment), found.read)
         return _Shown(entry, claim, evidence, environment, observed_text(found), steps)
 
     def _overviews(self) -> None:

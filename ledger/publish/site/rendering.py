@@ -9,13 +9,13 @@ from markupsafe import Markup
 
 from ledger.claims.site_settings import entry_path
 from ledger.history.reading import History
-from ledger.history.standing import FLAGS
 from ledger.model.errors import LedgerError
+from ledger.model.standing import FLAGS
 from ledger.model.times import to_minute
 from ledger.model.values import clip, count
 from ledger.model.watch import ALERTS, STAGES
 from ledger.publish.citation import MEANINGS, citation_markdown
-from ledger.publish.citing import BASES, subject_of
+from ledger.publish.gather_citation import BASES, subject_of
 from ledger.publish.site.content import concerns, vendor_path
 from ledger.publish.site.released_names import TemplateEnvironment
 from ledger.publish.terminal.issues import progress_text

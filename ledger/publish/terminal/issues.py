@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from ledger.model.reports import issues as reports
-from ledger.model.reports.issues import Tracked
+from ledger.model.reports.issues import Tracked, Tracking
 from ledger.model.times import age, now
 from ledger.model.values import Json, count
 from ledger.model.watch import ALERTS, STAGES
@@ -13,15 +12,7 @@ from ledger.publish.terminal.layout import Row, heading, paragraphs, table
 _MOST_PROBLEMS = 10
 
 
-class Tracking(reports.Tracking):
-    def to_json(self) -> Json:
-        return tracking_json(self)
-
-    def lines(self) -> list[str]:
-        return tracking_lines(self)
-
-
-def tracking_json(tracking: reports.Tracking) -> Json:
+def tracking_json(tracking: Tracking) -> Json:
     return {
         "refreshed": tracking.refreshed,
         "changed": [entry.ref for entry in tracking.entries],
@@ -30,7 +21,7 @@ def tracking_json(tracking: reports.Tracking) -> Json:
     }
 
 
-def tracking_lines(tracking: reports.Tracking) -> list[str]:
+def tracking_lines(tracking: Tracking) -> list[str]:
     changed = {entry.ref for entry in tracking.entries if entry.changes}
     rows = [_row(issue) for issue in tracking.issues if issue.alerts or issue.watch.key in changed]
     reasons = Counter(look.problem for look in tracking.problems)

@@ -2,12 +2,12 @@
 
 from ledger.claims.site_settings import SiteSettings, entry_path
 from ledger.history.reading import History
-from ledger.history.standing import FLAGS, Standing
 from ledger.history.sweeps import recorded_sweep
 from ledger.model.claim import Claim
-from ledger.model.entry import Entry, Judged, JudgedEntry, VerdictEntry
+from ledger.model.entry import Entry, JudgedEntry, VerdictEntry
 from ledger.model.evidence import Evidence
 from ledger.model.reports.cite import Citation
+from ledger.model.standing import FLAGS, Standing
 from ledger.model.values import clip, in_full
 from ledger.publish.terminal.layout import conditions_text
 
@@ -21,7 +21,7 @@ _WARNING_FLAGS = ("edited", "undermined", "stale", "flaky", "retired")
 
 def subject_of(entry: Entry, claim: Claim) -> str:
     """The exact release or commit, in words."""
-    if isinstance(entry, Judged) and entry.release:
+    if isinstance(entry, JudgedEntry) and entry.release:
         return f"{claim.package_name} {entry.release}"
     return f"commit {entry.version}" if entry.version else ""
 
@@ -30,7 +30,7 @@ def observed_text(evidence: Evidence) -> str:
     return "\n\n".join(in_full(found.observed) for found in evidence.probes if found.has_observed)
 
 
-def cite(
+def gather_citation(
     entry: JudgedEntry,
     standing: Standing | None,
     history: History,

@@ -1,0 +1,75 @@
+"""Reads the watched issues again, and the pull requests that are to fix them."""
+
+from collections.abc import Iterator, Mapping
+
+from ledger.claims.workspace import Workspace
+from ledger.engine.run_context import RunContext
+from ledger.history.issues import known_issue
+from ledger.history.reading import open_history
+from ledger.model.errors import CannotCheck
+from ledger.model.issue_facts import Facts, decode_facts, encode_facts, updated_facts
+from ledger.model.progress import Progress
+from ledger.model.refs import IssueRef
+from ledger.model.reports.issues import IssueLook
+from ledger.sources.github.watching import Tracker
+from ledger.system.scrubbing.scrubber import Scrubber
+from ledger.tracking.fix_releases import with_releases
+from ledger.tracking.stages import fix_refs
+
+
+def refresh(
+    workspace: Workspace, run: RunContext, scrub: Scrubber, progress: Progress
+) -> Iterator[IssueLook]:
+    """Each item once, as soon as it is read, so that an interruption keeps it."""
+    with open_history(workspace.root) as history:
+        known = {watch.key: known_issue(watch.ref, history).facts for watch in workspace.watches}
+        refs: dict[str, IssueRef] = {}
+        for watch in workspace.watches:
+            refs |= {ref.key: ref for ref in (watch.ref, *fix_refs(watch, known[watch.key]))}
+        # Whatever the rate limit cut off last time is now the oldest, and goes first.
+        waiting = sorted(refs.values(), key=lambda ref: history.latest_of([ref.key]).observed_run)
+    pull_requests = _probed_pull_requests(workspace) | set(_fixes(workspace, known))
+    tracker = Tracker(run.github)
+    while waiting:
+        packages = _packages(workspace, known)
+        with progress.counting(len(waiting), "issues"):
+            for ref, facts in tracker.refresh(waiting, pull_requests):
+                if isinstance(facts, CannotCheck):
+                    yield IssueLook(ref.key, problem=scrub(str(facts)))
+                else:
+                    known[ref.key] = updated_facts(known.get(ref.key), facts)
+                    facts, problem = with_releases(ref, facts, packages.get(ref.key, set()), run)
+                    yield IssueLook(ref.key, _scrubbed(facts, scrub), problem and scrub(problem))
+                progress.advance()
+                progress.show()
+        # The pull requests that have just turned out to close an issue.
+        found = {ref.key: ref for ref in _fixes(workspace, known) if ref.key not in refs}
+        waiting = list(found.values())
+        refs |= found
+        pull_requests.update(waiting)
+
+
+def _probed_pull_requests(workspace: Workspace) -> set[str]:
+    probes = (probe for claim in workspace.claims for probe in claim.probes)
+    return {probe.target for probe in probes if probe.kind == "pull_request"}
+
+
+def _fixes(workspace: Workspace, known: Mapping[str, Facts | None]) -> Iterator[IssueRef]:
+    for watch in workspace.watches:
+        yield from fix_refs(watch, known[watch.key])
+
+
+def _packages(workspace: Workspace, known: Mapping[str, Facts | None]) -> dict[str, set[str]]:
+    """For each possible fix, the packages whose releases are to have it."""
+    packages: dict[str, set[str]] = {}
+    for watch in workspace.watches:
+        if watch.fixed_when and (package := workspace.by_id[watch.fixed_when].package_name):
+            for ref in (watch.ref, *fix_refs(watch, known[watch.key])):
+                packages.setdefault(ref.key, set()).add(package)
+    return packages
+
+
+def _scrubbed(facts: Facts, scrub: Scrubber) -> Facts:
+    stored = encode_facts(facts)
+    # The type is a word of ours, even where a variable such as GITHUB_EVENT_NAME holds it too.
+    return decode_facts(scrub(stored) | {"type": stored["type"]})
