@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from ledger.actions.lookup import find
 from ledger.claims.site_settings import SiteSettings, load_settings
 from ledger.claims.workspace import Workspace
+from ledger.history.lookup import find
 from ledger.history.reading import History, open_history
 from ledger.model.entry import JudgedEntry, ReleaseEntry
 from ledger.model.errors import LedgerError

@@ -10,7 +10,7 @@ from ledger.claims.site_settings import load_settings
 from ledger.claims.workspace import Workspace
 from ledger.engine.run_context import RunContext
 from ledger.history.reading import open_snapshot
-from ledger.model.errors import Broken, CannotCheck, LedgerError
+from ledger.model.errors import CannotCheck, LedgerError
 from ledger.model.reports.site import Built
 from ledger.probes.reproduction import reproduction
 from ledger.publish.site.content import Content
@@ -43,14 +43,11 @@ def _try_explorer(workspace: Workspace, draft: Path, runtime_folder: Path | None
     """Why there is none, if its files cannot be had."""
     try:
         run = RunContext(workspace.root)
-
-        def file_address(requirement: str, name: str) -> str:
-            for file in run.index.release(requirement).files:
-                if file.name == name:
-                    return file.url
-            raise Broken(f"the index has no {name}")
-
-        add_explorer(draft, Suppliers(run.downloads, run.processes, file_address, runtime_folder))
+        packages = run.packages()
+        suppliers = Suppliers(
+            packages.downloads, run.processes, packages.file_address, runtime_folder
+        )
+        add_explorer(draft, suppliers)
     except CannotCheck as failure:
         return f"{failure}. Install npm, or name a folder of its files with --runtime"
     return None

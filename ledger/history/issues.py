@@ -4,12 +4,12 @@ from datetime import timedelta
 
 from ledger.history.reading import History
 from ledger.history.store.run_writer import Draft
+from ledger.history.store.runs import RollLine
 from ledger.model.entry import IssueEntry
 from ledger.model.issue_facts import Facts, decode_facts, encode_facts, updated_facts
 from ledger.model.refs import IssueRef
 from ledger.model.reports.issues import IssueLook, KnownIssue
 from ledger.model.times import between, now
-from ledger.model.values import Json
 
 _COUNTS = {"comments", "thumbs_up"}
 
@@ -25,9 +25,9 @@ def known_issue(ref: IssueRef, history: History) -> KnownIssue:
     return KnownIssue(facts, entry, latest.observed_at, latest.reason)
 
 
-def record_look(look: IssueLook, draft: Draft) -> tuple[Json, IssueEntry | None]:
+def record_look(look: IssueLook, draft: Draft) -> tuple[RollLine, IssueEntry | None]:
     """Its line for the run's roll, and a new entry if something changed."""
-    problem = {"why": draft.blob(look.problem)} if look.problem else {}
+    problem: RollLine = {"why": draft.blob(look.problem)} if look.problem else {}
     if not look.facts:
         return {"outcome": "SKIPPED", **problem}, None
     before = known_issue(IssueRef(look.key), draft.history)
@@ -51,7 +51,3 @@ def record_look(look: IssueLook, draft: Draft) -> tuple[Json, IssueEntry | None]
 def _changes(before: Facts, after: Facts) -> list[str]:
     stored = encode_facts(before)
     return [name for name, value in encode_facts(after).items() if stored.get(name) != value]
-
-
-Sighting = IssueLook
-record_sighting = record_look

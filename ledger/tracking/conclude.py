@@ -28,7 +28,7 @@ def conclude(
     jobs: int | None,
     progress: Progress,
 ) -> Tracking:
-    looks = recorder.sightings
+    looks = recorder.issue_looks
     problems = [look for look in looks if look.problem]
     if not recorder.dry and not run.offline:
         run.keep_environments()

@@ -2,10 +2,12 @@
 
 import msgspec
 
+from ledger.ecosystems import ecosystem_of
 from ledger.engine.run_context import RunContext
 from ledger.model.errors import CannotCheck
 from ledger.model.issue_facts import Facts, PullRequestFacts, releases_key
 from ledger.model.refs import IssueRef
+from ledger.sources.git.tags import versions_containing
 
 
 def with_releases(
@@ -30,15 +32,12 @@ def _versions(
     repository: str, commit: str, package: str | None, run: RunContext
 ) -> list[str] | None:
     """Those that are tagged; with a package, those of them that are published and not yanked."""
-    from packaging.version import Version
-
-    from ledger.sources.git.tags import versions_containing
-
+    ecosystem = ecosystem_of(package)
     names = [repository.partition("/")[2], package or ""]
-    tagged = versions_containing(run.repository(repository), commit, names)
+    tagged = versions_containing(run.repository(repository), commit, names, ecosystem)
     if tagged is None:
         return None
     if not package:
         return [str(version) for version in tagged]
-    published = [release.version for release in run.index.releases(package) if not release.yanked]
-    return [version for version in published if Version(version) in tagged]
+    published = [release.version for release in run.releases(package) if not release.yanked]
+    return [version for version in published if ecosystem.parse_version(version) in tagged]

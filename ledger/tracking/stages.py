@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from ledger.ecosystems import ecosystem_of
 from ledger.history.issues import known_issue
 from ledger.history.reading import History
 from ledger.history.sweeps import recorded_sweep
@@ -9,8 +10,7 @@ from ledger.model.claim import Claim
 from ledger.model.issue_facts import Facts, PullRequestFacts, releases_key
 from ledger.model.outcome import Outcome
 from ledger.model.refs import IssueRef
-from ledger.model.reports.issues import Fix, KnownIssue
-from ledger.model.reports.issues import Tracked as Tracked
+from ledger.model.reports.issues import Fix, KnownIssue, Tracked
 from ledger.model.standing import Standing
 from ledger.model.watch import ALERTS as ALERTS
 from ledger.model.watch import Watch
@@ -91,9 +91,7 @@ def _releases(pull_requests: Iterable[KnownIssue], package: str | None) -> list[
         if isinstance(known.facts, PullRequestFacts) and known.state == "merged"
     ]
     if versions := {version for listed in lists for version in listed or ()}:
-        from packaging.version import Version
-
-        return sorted(versions, key=Version)
+        return ecosystem_of(package).sort_versions(versions)
     return [] if lists and None not in lists else None
 
 

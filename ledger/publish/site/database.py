@@ -14,8 +14,8 @@ from ledger.history.sweeps import recorded_sweep
 from ledger.model.entry import JudgedEntry
 from ledger.model.values import Json
 from ledger.publish.gather_citation import subject_of
+from ledger.publish.issues import issue_json
 from ledger.publish.site.content import Content, Event, events_of, since
-from ledger.publish.terminal.issues import issue_json
 from ledger.publish.terminal.layout import conditions_text
 
 NAME = "ledger"

@@ -14,13 +14,11 @@ import msgspec
 from ledger.model.errors import Broken, CannotCheck, Unavailable
 from ledger.model.values import digest, sha256
 from ledger.system.archives import open_member
-from ledger.system.files import cache_root, lock_of, locked
+from ledger.system.files import READY, cache_root, lock_of, locked
 from ledger.system.network.downloads import Downloads
 from ledger.system.sandbox.processes import Processes
 
 _HERE = Path(__file__).parent
-# Marks a folder in the cache as whole.
-_READY = "ledger-ready"
 _NOTICES = """The explorer is made of these works, less their compiled extensions.
 
 Pyodide {pyodide}: Mozilla Public License 2.0, https://mozilla.org/MPL/2.0/
@@ -55,7 +53,7 @@ class Suppliers:
 def add_explorer(site: Path, suppliers: Suppliers) -> None:
     explorer = site / "explorer"
     for source in (_runtime(suppliers), _HERE / "explorer"):
-        shutil.copytree(source, explorer, dirs_exist_ok=True, ignore=shutil.ignore_patterns(_READY))
+        shutil.copytree(source, explorer, dirs_exist_ok=True, ignore=shutil.ignore_patterns(READY))
     guard = _HERE / "guarded_datasette.py"
     with zipfile.ZipFile(explorer / "datasette.zip", "a") as bundle:
         bundle.writestr(zipfile.ZipInfo(guard.name), guard.read_bytes())
@@ -66,14 +64,14 @@ def _runtime(suppliers: Suppliers) -> Path:
     pinned = msgspec.json.decode((_HERE / "explorer_pins.json").read_bytes(), type=Pins)
     folder = cache_root() / "explorer" / digest(msgspec.to_builtins(pinned))
     with locked(lock_of(folder)):
-        if not (folder / _READY).exists():
+        if not (folder / READY).exists():
             folder.mkdir(parents=True, exist_ok=True)
             for name, data in _pyodide(pinned, suppliers).items():
                 (folder / name).write_bytes(data)
             _bundle(folder / "datasette.zip", pinned, suppliers)
             notices = _NOTICES.format(pyodide=pinned.pyodide, wheels="\n".join(pinned.wheels))
             (folder / "NOTICES.txt").write_text(notices)
-        (folder / _READY).touch()
+        (folder / READY).touch()
     return folder
 
 

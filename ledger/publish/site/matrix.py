@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from typing import NamedTuple
 
-from packaging.version import InvalidVersion, Version
-
+from ledger.ecosystems import ecosystem_of
 from ledger.model.entry import Entry
 from ledger.model.standing import Standing
 from ledger.model.sweep import Sweep
@@ -27,15 +27,22 @@ class Matrix:
     rows: list[tuple[Standing, list[Cell]]]
 
 
-Results = dict[str, tuple[str, Entry | None]]
+class Result(NamedTuple):
+    outcome: str
+    entry: Entry | None
+
+
+# By version.
+Results = dict[str, Result]
+_UNTRIED = Result("", None)
 
 
 def results_of(standing: Standing, sweep: Sweep | None) -> Results:
     """The outcome at each release that is known to exist, with its entry."""
     points = sweep.line if sweep and sweep.axis == "release" else ()
-    found: Results = {point.version: (point.outcome or "", point.entry) for point in points}
+    found = {point.version: Result(point.outcome or "", point.entry) for point in points}
     if standing.verdict and standing.entry and standing.entry.release:
-        found[standing.entry.release] = standing.verdict, standing.entry
+        found[standing.entry.release] = Result(standing.verdict, standing.entry)
     return found
 
 
@@ -52,9 +59,11 @@ def matrices(standings: Sequence[Standing], results: Mapping[str, Results]) -> l
 
 def _matrix(package: str, standings: Sequence[Standing], results: Sequence[Results]) -> Matrix:
     def outcomes(version: str) -> list[str]:
-        return [found.get(version, ("", None))[0] for found in results]
+        return [found.get(version, _UNTRIED).outcome for found in results]
 
-    versions = sorted({version for found in results for version in found}, key=_order)
+    versions = ecosystem_of(package).sort_versions(
+        {version for found in results for version in found}
+    )
     groups = [list(group) for _, group in groupby(versions, outcomes)]
     rows = [
         (standing, _cells(groups, found))
@@ -65,16 +74,9 @@ def _matrix(package: str, standings: Sequence[Standing], results: Sequence[Resul
 
 def _cells(groups: Sequence[list[str]], results: Results) -> list[Cell]:
     cells = []
-    for outcome, run in groupby(groups, lambda group: results.get(group[0], ("", None))[0]):
+    for outcome, run in groupby(groups, lambda group: results.get(group[0], _UNTRIED).outcome):
         columns = list(run)
         first, last = columns[0][0], columns[-1][-1]
         releases = first if first == last else f"{first} to {last}"
-        cells.append(Cell(outcome, releases, len(columns), results.get(first, ("", None))[1]))
+        cells.append(Cell(outcome, releases, len(columns), results.get(first, _UNTRIED).entry))
     return cells
-
-
-def _order(version: str) -> tuple[Version, str]:
-    try:
-        return Version(version), version
-    except InvalidVersion:
-        return Version("0"), version

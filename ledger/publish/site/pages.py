@@ -18,11 +18,10 @@ from ledger.model.standing import Standing
 from ledger.model.sweep import Sweep
 from ledger.model.values import Json, clip, digest
 from ledger.publish.gather_citation import gather_citation, observed_text
+from ledger.publish.json_reports import standing_json, sweep_json
 from ledger.publish.site.content import Content, Event, concerns, events_of, since, vendor_path
 from ledger.publish.site.matrix import Results, matrices, results_of
 from ledger.publish.site.rendering import HERE, Renderer
-from ledger.publish.terminal.status import standing_json
-from ledger.publish.terminal.sweeps import sweep_json
 
 Reproduce = Callable[[Claim, RecordedEnvironment, Mapping[str, str]], str]
 CLAIMS_PER_PAGE = 150
@@ -177,19 +176,15 @@ class Pages:
             pages=len(pages),
         )
         # A script, not JSON, because a page opened from disk may load the one and not the other.
-        rows = [
-            [
-                s.claim.id,
-                clip(s.claim.says, 200),
-                s.claim.vendor,
-                s.verdict or ("NONE" if s.claim.probes else "UNCHECKED"),
-                s.flags,
-                s.claim.tags,
-            ]
-            for s in standings
-        ]
+        rows = [_search_row(standing) for standing in standings]
         render.file("claims.js", f"window.ledgerClaims = {json.dumps(rows)};\n")
         render.page("issues.html", "issues.html", issues=content.issues, listed=self._results)
         render.page("feed.xml", "feed.xml", news=self._news, feed_id=digest(content.settings.title))
         if self._explorer:
             render.page("explore.html", "explore.html")
+
+
+def _search_row(standing: Standing) -> list[object]:
+    claim = standing.claim
+    label = standing.verdict or ("NONE" if claim.probes else "UNCHECKED")
+    return [claim.id, clip(claim.says, 200), claim.vendor, label, standing.flags, claim.tags]

@@ -16,19 +16,15 @@ from ledger.model.reports.cite import Citation
 from ledger.model.reports.issues import KnownIssue
 from ledger.publish.citation import citation_json, citation_markdown, citation_text, headline
 
-# Each name that templates know, the type that had it, and how to answer it.
-_ANSWERS: dict[str, list[tuple[Any, Any]]] = {
-    "get": [
-        (Entry, lambda entry, history: history.entry_json(entry).get),
-        (Claim, lambda claim, _: claim.definition.get),
-    ],
-    "record": [(Entry, lambda entry, history: history.entry_json(entry))],
-    "needs_network": [(Claim, lambda claim, _: claim.needs.network)],
-    "facts": [(KnownIssue, lambda item, _: encode_facts(item.facts) if item.facts else {})],
-    "headline": [(Citation, lambda citation, _: headline(citation))],
-    "to_json": [(Citation, lambda citation, _: partial(citation_json, citation))],
-    "to_text": [(Citation, lambda citation, _: partial(citation_text, citation))],
-    "to_markdown": [(Citation, lambda citation, _: partial(citation_markdown, citation))],
+_NAMES = {
+    "get",
+    "record",
+    "needs_network",
+    "facts",
+    "headline",
+    "to_json",
+    "to_text",
+    "to_markdown",
 }
 
 
@@ -36,13 +32,32 @@ class TemplateEnvironment(jinja2.Environment):
     history: History
 
     def getattr(self, obj: Any, attribute: str) -> Any:
-        for kind, answer in _ANSWERS.get(attribute, ()):
-            if isinstance(obj, kind):
-                return answer(obj, self.history)
+        # Nearly every look-up is of another name, and a large site makes millions.
+        if attribute not in _NAMES:
+            return super().getattr(obj, attribute)
+        match obj, attribute:
+            case _, "get" if isinstance(obj, Entry):
+                return self.history.entry_json(obj).get
+            case _, "record" if isinstance(obj, Entry):
+                return self.history.entry_json(obj)
+            case Claim(), "get":
+                return obj.definition.get
+            case Claim(), "needs_network":
+                return obj.needs.network
+            case KnownIssue(), "facts":
+                return encode_facts(obj.facts) if obj.facts else {}
+            case Citation(), "headline":
+                return headline(obj)
+            case Citation(), "to_json":
+                return partial(citation_json, obj)
+            case Citation(), "to_text":
+                return partial(citation_text, obj)
+            case Citation(), "to_markdown":
+                return partial(citation_markdown, obj)
         return super().getattr(obj, attribute)
 
     def getitem(self, obj: Any, argument: Any) -> Any:
         """Filters such as `map(attribute=...)` come this way."""
-        if isinstance(argument, str) and argument in _ANSWERS and not isinstance(obj, dict):
+        if isinstance(argument, str) and argument in _NAMES and not isinstance(obj, dict):
             return self.getattr(obj, argument)
         return super().getitem(obj, argument)

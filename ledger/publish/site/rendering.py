@@ -16,9 +16,9 @@ from ledger.model.values import clip, count
 from ledger.model.watch import ALERTS, STAGES
 from ledger.publish.citation import MEANINGS, citation_markdown
 from ledger.publish.gather_citation import BASES, subject_of
+from ledger.publish.issues import progress_text
 from ledger.publish.site.content import concerns, vendor_path
 from ledger.publish.site.released_names import TemplateEnvironment
-from ledger.publish.terminal.issues import progress_text
 from ledger.publish.terminal.layout import inert
 
 HERE = Path(__file__).parent

@@ -3,9 +3,7 @@
 import re
 from collections.abc import Collection
 
-from packaging.version import InvalidVersion, Version
-
-from ledger.ecosystems.python.index.package_index import canonical_name
+from ledger.ecosystems.interface import Ecosystem, Version
 from ledger.model.errors import Broken
 from ledger.sources.git.repositories import Repository
 
@@ -15,7 +13,7 @@ _LIKE_A_VERSION = re.compile(r"\d[._]\d")
 
 
 def versions_containing(
-    repository: Repository, commit: str, names: Collection[str]
+    repository: Repository, commit: str, names: Collection[str], ecosystem: Ecosystem
 ) -> list[Version] | None:
     """Final versions, lowest first. Of a repository's other packages' tags, `names` tells ours.
 
@@ -23,21 +21,20 @@ def versions_containing(
     """
     if not repository.find(commit):
         raise Broken(f"{repository.name} has no commit {commit[:8]} on any branch or tag")
-    ours = {*_PLAIN_PREFIXES, *map(canonical_name, names)}
-    containing = {tag: _version_of(tag, ours) for tag in repository.tags_containing(commit)}
+    ours = {*_PLAIN_PREFIXES, *map(ecosystem.canonical_name, names)}
+    containing = {
+        tag: _version_of(tag, ours, ecosystem) for tag in repository.tags_containing(commit)
+    }
     if final := {v for v in containing.values() if v and not v.is_prerelease}:
         return sorted(final)
     # Such a tag may be another package's, or ours under a name that we do not know.
     if any(_LIKE_A_VERSION.search(tag) for tag, version in containing.items() if not version):
         return None
-    return [] if any(_version_of(tag, ours) for tag in repository.tags()) else None
+    return [] if any(_version_of(tag, ours, ecosystem) for tag in repository.tags()) else None
 
 
-def _version_of(tag: str, prefixes: Collection[str]) -> Version | None:
+def _version_of(tag: str, prefixes: Collection[str], ecosystem: Ecosystem) -> Version | None:
     match = _TAG.fullmatch(tag)
-    if not match or canonical_name(match["prefix"] or "") not in prefixes:
+    if not match or ecosystem.canonical_name(match["prefix"] or "") not in prefixes:
         return None
-    try:
-        return Version(match["version"].replace("_", "."))
-    except InvalidVersion:
-        return None
+    return ecosystem.parse_version(match["version"].replace("_", "."))
