@@ -14,9 +14,8 @@ from ledger.claims.reading import read_file
 from ledger.claims.site_settings import SETTINGS
 from ledger.cli import main
 from ledger.model.standing import FLAGS
-from ledger.model.watch import STAGES
+from ledger.model.watch import ALERTS, STAGES
 from ledger.probes import KINDS
-from ledger.tracking.stages import ALERTS
 from support.paths import PROJECT
 
 PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]

@@ -1,7 +1,7 @@
 import graphql
 import pytest
 
-from ledger.sources.github.graphql_batches import batch_query
+from ledger.sources.github.graphql_nodes import batch_query
 from support import github as replies
 from support import graphql_server
 from support.emulator import from_npm
