@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ledger.claims.workspace import Workspace, load_workspace
-from ledger.history.reading import History
+from ledger.history.reading import History, open_history
 from ledger.history.store.audit import Auditor
 from ledger.history.store.git_archive import GitArchive
 from ledger.history.store.indexing import open_index
@@ -27,9 +27,11 @@ def audit(root: Path, cited_in: Sequence[str] = (), accept_because: str | None =
     else:
         found = accept(load_workspace(root), accept_because)
     if cited_in and not found.problems:
-        from ledger.actions.cite import outdated_citations
+        from ledger.publish.outdated_citations import find_outdated
 
-        found.citations += outdated_citations(load_workspace(root), cited_in)
+        workspace = load_workspace(root)
+        with open_history(root) as history:
+            found.citations += find_outdated(cited_in, workspace, history)
     return found
 
 

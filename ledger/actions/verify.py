@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 
 from msgspec import Struct, field
-from msgspec.structs import replace
 
 from ledger.claims.links import in_shard, in_waves
 from ledger.claims.workspace import Selection, Workspace
@@ -36,24 +35,23 @@ class VerifyOptions(Struct, frozen=True):
 
 
 def verify(workspace: Workspace, options: VerifyOptions, progress: Progress) -> Verification:
-    selects = options.selection or options.stale or options.shard[0] > 1
-    tracks = bool(workspace.watches) and not selects
+    is_partial = options.selection or options.stale or options.shard[0] > 1
+    tracks = bool(workspace.watches) and not is_partial
     with open_history(workspace.root) as history:
         claims = [] if tracks and not workspace.claims else _choose(workspace, options, history)
         corrections = history.corrections
     if not claims and not tracks:
-        return Verification(
-            [], nothing_to_do="Nothing is stale." if options.stale else "This shard is empty."
-        )
+        why = "Nothing is stale." if options.stale else "This shard is empty."
+        return Verification([], nothing_to_do=why)
     run, scrub = open_run(workspace, progress, offline=options.offline, refresh=options.refresh)
     recorder = Recorder(workspace.root, dry=not options.record)
     interrupted = False
     try:
         try:
             with progress.counting(len(claims), "claims"):
-                _run(claims, run, scrub, options, corrections, recorder, progress)
+                _check_in_waves(claims, run, scrub, options, corrections, recorder, progress)
             if tracks:
-                from ledger.actions.track import refresh
+                from ledger.tracking.refresh import refresh
 
                 recorder.issue_looks.extend(refresh(workspace, run, scrub, progress))
         finally:
@@ -63,14 +61,12 @@ def verify(workspace: Workspace, options: VerifyOptions, progress: Progress) -> 
     except KeyboardInterrupt:
         interrupted = True
     finished = [recorder.recorded[claim.id] for claim in claims if claim.id in recorder.recorded]
-    done = Verification(finished, recorded=options.record, interrupted=interrupted)
+    tracking = None
     if tracks and not interrupted:
-        from ledger.actions.track import conclude
+        from ledger.tracking.conclude import conclude
 
-        return replace(
-            done, tracking=conclude(workspace, recorder, run, scrub, options.jobs, progress)
-        )
-    return done
+        tracking = conclude(workspace, recorder, run, scrub, options.jobs, progress)
+    return Verification(finished, options.record, interrupted, tracking=tracking)
 
 
 def _choose(workspace: Workspace, options: VerifyOptions, history: History) -> list[Claim]:
@@ -89,7 +85,7 @@ def _choose(workspace: Workspace, options: VerifyOptions, history: History) -> l
     return active(workspace.with_dependencies(claims))
 
 
-def _run(
+def _check_in_waves(
     claims: Sequence[Claim],
     run: RunContext,
     scrub: Scrubber,
@@ -118,7 +114,9 @@ def _run(
 
 
 def _unmet(claim: Claim, outcomes: Mapping[str, Outcome]) -> Result | None:
-    for name in claim.depends_on if claim.probes else ():
+    if not claim.probes:
+        return None
+    for name in claim.depends_on:
         if outcomes.get(name) is not Outcome.PASS:
             reason = f"it depends on {name}, which is {outcomes.get(name, 'retired')}"
             return Result(claim, Outcome.SKIPPED, reason)

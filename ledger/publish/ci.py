@@ -19,12 +19,14 @@ _MOST_SUMMARISED = 200
 def _message(item: Recorded) -> str:
     result, claim = item.result, item.result.claim
     label = f"{result.outcome} ({result.basis})" if result.outcome.is_verdict else result.outcome
-    remarks = [
-        f"expected {claim.expect}" if result.unexpected else "",
-        conditions_text(claim.conditions),
-    ]
-    remarks.append("its rule was edited" if item.entry and item.entry.rule_edited else "")
-    return inert("; ".join(filter(None, [f"{label}: {result.reason}", *remarks])))
+    parts = [f"{label}: {result.reason}"]
+    if result.unexpected:
+        parts.append(f"expected {claim.expect}")
+    if claim.conditions:
+        parts.append(conditions_text(claim.conditions))
+    if item.entry and item.entry.rule_edited:
+        parts.append("its rule was edited")
+    return inert("; ".join(parts))
 
 
 def _trouble(item: Recorded) -> str | None:

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 def verify_json(report: Verification) -> Record:
     issues = None
     if report.tracking:
-        from ledger.publish.terminal.issues import tracking_json
+        from ledger.publish.issues import tracking_json
 
         issues = tracking_json(report.tracking)
     return {

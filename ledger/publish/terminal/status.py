@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from ledger.model.standing import Standing
 from ledger.model.times import to_minute
-from ledger.publish.json_reports import standing_json as standing_json
 from ledger.publish.terminal.layout import Row, conditions_text, paragraphs, table, tally
 
 

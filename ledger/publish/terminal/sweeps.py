@@ -5,7 +5,6 @@ from itertools import groupby
 from ledger.model.reports.sweep import SweepReport
 from ledger.model.sweep import Range, Sweep
 from ledger.model.values import clip, count
-from ledger.publish.json_reports import sweep_json as sweep_json
 from ledger.publish.terminal.layout import conditions_text, facts, heading, inert, paragraphs
 
 
