@@ -8,8 +8,6 @@ import re
 from collections.abc import Iterator, Sequence
 from shlex import quote
 
-from msgspec import convert
-
 from ledger.ecosystems import ecosystem_of
 from ledger.ecosystems.python.launching import HASH_SEED
 from ledger.model.altered import AlteredClaim
@@ -31,7 +29,6 @@ def reproduction(claim: Claim, environment: RecordedEnvironment, inputs: Inputs)
     if isinstance(claim, AlteredClaim):
         refusal = f"This entry cannot be reproduced: {claim.why}."
         return f"(echo {quote(refusal)} >&2; exit 2)"
-    environment = convert(environment, RecordedEnvironment)
     alone = [[probe] for probe in claim.probes if KINDS[probe.kind].runs_alone]
     together = [probe for probe in claim.probes if not KINDS[probe.kind].runs_alone]
     programs = [_program(probes, claim, inputs) for probes in (together, *alone) if probes]

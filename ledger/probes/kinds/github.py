@@ -1,3 +1,0 @@
-from ledger.probes.options import ISSUE_REF
-
-REF = ISSUE_REF
