@@ -4,13 +4,12 @@ Fields stand in the order in which they are written, and one at its default is n
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias, get_args
+from typing import TypeAlias, get_args
 
 import msgspec
 
 from ledger.model.errors import DamagedHistory
 from ledger.model.outcome import Outcome
-from ledger.model.values import Json
 
 SHORT_ID = 12
 
@@ -21,10 +20,6 @@ class _Line(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag_f
     recorded_at: str = ""
     actor: str = ""
     previous: tuple[str, ...] = ()
-
-    def get(self, key: str, default: Json = None) -> Any:
-        value = getattr(self, key, None)
-        return default if value is None else value
 
     @property
     def short_id(self) -> str:
