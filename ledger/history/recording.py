@@ -34,7 +34,6 @@ class Recorder:
         self._parts = Parts()
         self.recorded: dict[str, Recorded] = {}
         self.issue_looks: list[IssueLook] = []
-        self.sightings = self.issue_looks
         self.issue_entries: list[IssueEntry] = []
 
     def add(self, result: Result) -> None:

@@ -10,8 +10,7 @@ from ledger.model.claim import Claim
 from ledger.model.entry import VerdictEntry
 from ledger.model.observation import USUAL_SHELF_DAYS
 from ledger.model.outcome import Outcome
-from ledger.model.standing import FLAGS as FLAGS
-from ledger.model.standing import Standing as Standing
+from ledger.model.standing import FLAGS, Standing
 from ledger.model.times import between, now, parse_duration
 
 

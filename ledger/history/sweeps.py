@@ -6,10 +6,7 @@ from ledger.history.listings import read_listing
 from ledger.history.reading import History
 from ledger.model.claim import Claim
 from ledger.model.entry import ReleaseEntry
-from ledger.model.sweep import PASSED_OVER as PASSED_OVER
-from ledger.model.sweep import Point as Point
-from ledger.model.sweep import Range as Range
-from ledger.model.sweep import Sweep as Sweep
+from ledger.model.sweep import Sweep
 
 
 def swept_entries(claim: Claim, axis: str, history: History) -> dict[str, ReleaseEntry]:
