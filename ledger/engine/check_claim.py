@@ -1,100 +1,80 @@
-"""One claim, from its probes to its result: observe, judge, scrub."""
+"""One claim, from its probes and its control to a scrubbed result."""
 
 import time
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import NamedTuple
 
-from msgspec import UNSET, convert, structs
+from msgspec import convert, structs
 
 from ledger.engine.claim_context import ClaimContext
 from ledger.engine.run_context import RunContext
+from ledger.engine.run_probe import judgement_of_error, run_probe
 from ledger.engine.secrets import secrets_of
 from ledger.history.corrections import Corrections
-from ledger.judge.excerpts import excerpt
-from ledger.judge.verdicts import combine, judge
-from ledger.model.claim import Claim, Probe
-from ledger.model.concealing import OwnRecord, concealing
-from ledger.model.errors import Broken, CannotCheck
+from ledger.judge.combining import combine
+from ledger.model.claim import Claim
+from ledger.model.concealing import concealing
 from ledger.model.evidence import Finding, RecordedEnvironment
-from ledger.model.lookup import Lookup
-from ledger.model.matchers import Matchers
 from ledger.model.observation import (
     USUAL_SHELF_DAYS,
-    Decided,
-    Observation,
-    Passages,
-    Presence,
     ProbeInput,
-    Raised,
     Result,
-    Seen,
-    Undecided,
 )
 from ledger.model.outcome import Basis, Judgement, Outcome
-from ledger.model.values import Json, is_deeper_than
 from ledger.probes import KINDS
 from ledger.probes.quotes import is_quoted
 from ledger.system.patterns import USUAL_SECONDS, time_for_patterns
-from ledger.system.scrubbing.scrubber import Scrubber, without_queries
-
-# Judging, scrubbing, recording and showing a value all recurse into it.
-DEEPEST = 200
-_TOO_DEEP = f"the value is nested more than {DEEPEST} levels deep; have a `script` pick a part"
-_NO_MATCHERS = Matchers()
+from ledger.system.scrubbing.scrubber import Scrubber
 
 
-class _Probed(NamedTuple):
-    judgement: Judgement
-    finding: Finding
-    lookup: Lookup | None
-
-
-def check(claim: Claim, run: RunContext, machine: Scrubber) -> Result:
+def check(claim: Claim, run: RunContext, run_scrubber: Scrubber) -> Result:
     """Whatever goes wrong is this claim's result, and never the end of the run."""
     started = time.monotonic()
-    scrub = machine
+    scrub = run_scrubber
     try:
         if secrets := secrets_of(claim):
-            scrub = run.once(("scrubber", secrets), lambda: machine.knowing(secrets))
+            scrub = run.once(("scrubber", secrets), lambda: run_scrubber.knowing(secrets))
         seconds = claim.stated_timeout or USUAL_SECONDS
         with concealing(scrub.portion), time_for_patterns(seconds):
-            result = _check(claim, run, scrub)
+            return _check(claim, run, scrub, started)
     except Exception as error:
-        judgement = _breakage(error)
-        result = Result(claim, judgement.outcome, scrub(judgement.reason))
-    return replace(result, seconds=time.monotonic() - started)
+        judgement = judgement_of_error(error)
+        reason = scrub(judgement.reason)
+        return Result(claim, judgement.outcome, reason, seconds=time.monotonic() - started)
 
 
-def _check(claim: Claim, run: RunContext, scrub: Scrubber) -> Result:
+def _check(claim: Claim, run: RunContext, scrub: Scrubber, started: float) -> Result:
     written = run.once("scrubber of written text", scrub.for_written_text)
     if not claim.probes:
         return Result(claim, Outcome.UNCHECKED, written(claim.unchecked or "it has no probe"))
     context = ClaimContext(claim, run)
-    probed = [_run_probe(probe, context) for probe in claim.probes]
+    probed = [run_probe(probe, context) for probe in claim.probes]
     judgement = combine([each.judgement for each in probed])
     findings = [each.finding for each in probed]
     if claim.control and judgement.outcome in (Outcome.PASS, Outcome.FAIL):
         judgement, finding = _under_control(judgement, ClaimContext(claim.control, run))
         findings.append(finding)
     # The quote may be read from elsewhere, which is not what the verdict is about.
-    own_readings = list(context.inputs.values())
+    own_inputs = list(context.inputs.values())
     environment = context.recorded_environment()
     quoted = is_quoted(context)
+    findings = [_scrubbed(finding, scrub) for finding in findings]
+    # Scrubbing is slow, and a lone probe's reason is the claim's.
+    is_same_reason = judgement.reason == probed[0].judgement.reason
     return Result(
         claim=claim,
         outcome=judgement.outcome,
-        reason=scrub(judgement.reason),
+        reason=findings[0].reason if is_same_reason else scrub(judgement.reason),
         basis=Basis.weakest(KINDS[probe.kind].basis for probe in claim.probes),
-        version=next((reading.version for reading in own_readings if reading.version), None),
+        version=next((each.version for each in own_inputs if each.version), None),
         quoted=quoted,
-        keeps=_shelf_life_days(own_readings),
+        keeps=_shelf_life_days(own_inputs),
         stage=next((finding.stage for finding in findings if finding.stage), None),
         lacks_wheel=context.lacks_wheel and judgement.outcome is Outcome.ERROR,
-        findings=tuple(_scrubbed(finding, scrub) for finding in findings),
+        findings=tuple(findings),
         inputs=tuple(context.inputs.values()),
         environment=run.once(environment, lambda: _scrubbed_environment(environment, written)),
         lookup=probed[0].lookup,
+        seconds=time.monotonic() - started,
         scrub=written,
     )
 
@@ -102,7 +82,7 @@ def _check(claim: Claim, run: RunContext, scrub: Scrubber) -> Result:
 def _shelf_life_days(inputs: Sequence[ProbeInput]) -> int | None:
     if not inputs:
         return USUAL_SHELF_DAYS
-    return min((reading.keeps for reading in inputs if reading.keeps), default=None)
+    return min((each.keeps for each in inputs if each.keeps), default=None)
 
 
 def _scrubbed(finding: Finding, scrub: Scrubber) -> Finding:
@@ -121,8 +101,8 @@ def _scrubbed_environment(environment: RecordedEnvironment, scrub: Scrubber) -> 
 
 def _under_control(judgement: Judgement, control: ClaimContext) -> tuple[Judgement, Finding]:
     """A verdict counts only if the control turns it over."""
-    other = combine([_run_probe(probe, control).judgement for probe in control.claim.probes])
-    read = {reading.what: reading.fingerprint for reading in control.inputs.values()}
+    other = combine([run_probe(probe, control).judgement for probe in control.claim.probes])
+    read = {each.what: each.fingerprint for each in control.inputs.values()}
     if not other.outcome.is_verdict:
         outcome, reason = other.outcome, f"the control could not be checked: {other.reason}"
     elif {judgement.outcome, other.outcome} == {Outcome.PASS, Outcome.FAIL}:
@@ -134,54 +114,6 @@ def _under_control(judgement: Judgement, control: ClaimContext) -> tuple[Judgeme
         reason = f"{both}, so the probe cannot tell them apart. Under the control: {other.reason}"
     finding = Finding(control=read, outcome=str(other.outcome), reason=other.reason)
     return Judgement(outcome, reason), finding
-
-
-def _run_probe(probe: Probe, context: ClaimContext) -> _Probed:
-    try:
-        context.require_needs()
-        kind = KINDS[probe.kind]
-        observation = kind.observe(probe, context)
-        evidence = _evidence(observation, probe)
-        matchers = replace(probe.matchers, path=None) if kind.follows_path else probe.matchers
-        judgement = judge(observation, matchers)
-    except Exception as error:
-        judgement, evidence, observation = _breakage(error), Finding(), None
-    finding = structs.replace(evidence, outcome=str(judgement.outcome), reason=judgement.reason)
-    lookup = observation.lookup if isinstance(observation, Presence | Undecided) else None
-    return _Probed(judgement, finding, lookup)
-
-
-def _breakage(error: Exception) -> Judgement:
-    if isinstance(error, CannotCheck):
-        return Judgement(error.outcome, without_queries(str(error)))
-    if isinstance(error, RecursionError):
-        return Judgement(Outcome.ERROR, _TOO_DEEP)
-    # A full disk or a fault of ours spoils this claim, not the run, and is no verdict.
-    fault = without_queries(f"{type(error).__name__}: {error}")
-    return Judgement(Outcome.ERROR, f"the check broke: {fault}")
-
-
-def _kept(value: Json, matchers: Matchers = _NO_MATCHERS) -> Json:
-    if is_deeper_than(value, DEEPEST):
-        raise Broken(_TOO_DEEP)
-    return excerpt(value, matchers)
-
-
-def _evidence(observation: Observation | None, probe: Probe) -> Finding:
-    """A finding that has yet to get its outcome."""
-    match observation:
-        case Seen():
-            details = _kept(OwnRecord(observation.details)) if observation.details else UNSET
-            return Finding(observed=_kept(observation.value, probe.matchers), details=details)
-        case Passages():
-            return Finding(observed=_kept("\n…\n".join(observation.texts), probe.matchers))
-        case Decided():
-            return Finding(observed=_kept(observation.value), stage=observation.stage)
-        case Raised():
-            return Finding(details=observation.details)
-        case Presence():
-            return _evidence(observation.value, probe)
-    return Finding()
 
 
 def refuse_retracted(claim: Claim, corrections: Corrections) -> Result | None:

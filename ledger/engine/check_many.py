@@ -3,7 +3,7 @@
 import os
 import queue
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import TypeVar
@@ -112,13 +112,19 @@ def in_parallel(
 
 def tasks_for(claims: Sequence[Claim], run: RunContext, scrub: Scrubber) -> list[Task[Result]]:
     """One task per group of claims that can share a worker, and one for each other claim."""
-    groups: dict[object, list[Claim]] = {}
+    groups: dict[Hashable, list[Claim]] = {}
     for number, claim in enumerate(claims):
-        only_inspects = claim.probes and all(KINDS[probe.kind].question for probe in claim.probes)
-        only_inspects = only_inspects and not claim.control
-        key = (worker_key(claim), _package(claim.probes[0].target)) if only_inspects else number
+        key: Hashable = number
+        if _only_inspects(claim):
+            key = worker_key(claim), _top_module(claim.probes[0].target)
         groups.setdefault(key, []).append(claim)
     return [partial(_check_together, group, run, scrub) for group in groups.values()]
+
+
+def _only_inspects(claim: Claim) -> bool:
+    if not claim.probes or claim.control:
+        return False
+    return all(KINDS[probe.kind].question for probe in claim.probes)
 
 
 def _check_together(claims: Sequence[Claim], run: RunContext, scrub: Scrubber) -> Iterator[Result]:
@@ -130,19 +136,19 @@ def _check_together(claims: Sequence[Claim], run: RunContext, scrub: Scrubber) -
 
 
 def _ask_ahead(claims: Sequence[Claim], run: RunContext, scrub: Scrubber) -> None:
-    by_package: dict[str, list[Question]] = {}
+    by_module: dict[str, list[Question]] = {}
     for claim in claims:
         for probe in filter(None, (*claim.probes, quote_probe(claim))):
             if ask := KINDS[probe.kind].question:
-                by_package.setdefault(_package(probe.target), []).append(ask(probe))
-    if not by_package or not claims[0].probes:
+                by_module.setdefault(_top_module(probe.target), []).append(ask(probe))
+    if not by_module or not claims[0].probes:
         return
     secrets = secrets_of(claims[0])
     # The last words of a worker that dies are cut here, and must not be cut through a secret.
     with concealing((scrub.knowing(secrets) if secrets else scrub).portion):
-        for questions in by_package.values():
+        for questions in by_module.values():
             ClaimContext(claims[0], run).prepare(questions)
 
 
-def _package(name: str) -> str:
-    return name.partition(".")[0]
+def _top_module(dotted_name: str) -> str:
+    return dotted_name.partition(".")[0]
