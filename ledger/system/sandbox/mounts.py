@@ -47,12 +47,23 @@ def _system() -> tuple[list[str], dict[str, str]]:
 
 
 def _linked_certificates() -> Iterator[str]:
+    """The links that may need more than /usr. Following all of them is slow: there are hundreds."""
     for folder in _CERTIFICATE_FOLDERS:
         with suppress(OSError), os.scandir(folder) as entries:
-            for entry in entries:
+            for entry in filter(os.DirEntry.is_symlink, entries):
+                target = os.readlink(entry)
                 # A link to a neighbour needs nothing more than that neighbour does.
-                if entry.is_symlink() and "/" in os.readlink(entry) and os.path.isfile(entry):
+                if "/" in target and not _is_really_in_usr(target) and os.path.isfile(entry):
                     yield entry.path
+
+
+def _is_really_in_usr(path: str) -> bool:
+    return path.startswith("/usr/") and _is_real(os.path.dirname(path)) and not os.path.islink(path)
+
+
+@cache
+def _is_real(folder: str) -> bool:
+    return os.path.realpath(folder) == folder
 
 
 def _links(paths: Iterable[str]) -> dict[str, str]:
