@@ -17,8 +17,7 @@ def ecosystem_of(package: str | None) -> Ecosystem:
 def at_release(claim: Claim, version: str) -> Claim:
     """The claim as a sweep runs it."""
     assert claim.package
-    pin = ecosystem_of(claim.package).pin(claim.package, version)
-    return claim.changed({"package": pin, "control": None, "environment": None})
+    return claim.at_package(ecosystem_of(claim.package).pin(claim.package, version))
 
 
 def as_recorded(claim: Claim, version: str | None, environment: RecordedEnvironment) -> Claim:

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 
-@dataclass(frozen=True)
-class Release:
+class Release(Struct, frozen=True):
     name: str
     version: str
     published: str | None = None
@@ -22,8 +22,7 @@ class Release:
         return True
 
 
-@dataclass(frozen=True)
-class InstalledFile:
+class InstalledFile(Struct, frozen=True):
     path: str
     path_in_archive: str
     size: int = 0
@@ -31,16 +30,14 @@ class InstalledFile:
     read: Callable[[], bytes] | None = None
 
 
-@dataclass(frozen=True)
-class Build:
+class Build(Struct, frozen=True):
     """One of a release's ready-made archives, such as a wheel. Opening it downloads it."""
 
     name: str
     open: Callable[[], AbstractContextManager[list[InstalledFile]]]
 
 
-@dataclass(frozen=True)
-class Builds:
+class Builds(Struct, frozen=True):
     # All that suit the setup or, if that is too much to download, one for each operating system.
     readable: Sequence[Build]
     total: int

@@ -3,9 +3,8 @@
 import os
 import platform
 import sys
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from functools import cache, cached_property, partial
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -22,12 +21,12 @@ from ledger.model.evidence import RecordedEnvironment
 from ledger.model.observation import USUAL_SHELF_DAYS, ProbeInput
 from ledger.model.replies import Reply
 from ledger.model.requests import Question, Request
-from ledger.model.setup import Download
+from ledger.model.setup import Download, Setup
 from ledger.model.sizes import DEFAULT_MEMORY, parse_size
-from ledger.sources.git.repositories import Repository
 from ledger.system.sandbox.sandbox import Allowance
 
 if TYPE_CHECKING:
+    from ledger.sources.git.repositories import Repository
     from ledger.sources.github.items import GitHub
 
 T = TypeVar("T")
@@ -36,7 +35,7 @@ _SHORTEST_HASH = 7
 
 def worker_key(claim: Claim) -> Hashable:
     """Claims with the same key get the same process, so their questions may share one."""
-    return claim.setup, repr(claim.needs), repr(claim.env), claim.timeout, claim.memory
+    return claim.setup, repr(claim.needs), tuple(claim.env.items()), claim.timeout, claim.memory
 
 
 class ClaimContext:
@@ -45,6 +44,7 @@ class ClaimContext:
         self.inputs: dict[str, ProbeInput] = {}
         self.lacks_wheel = False
         self._packages = run.packages(claim.package)
+        self._worker_key = worker_key(claim)
         self._release: Release | None = None
         self._environment: Environment | None = None
 
@@ -96,15 +96,13 @@ class ClaimContext:
 
     def builds(self) -> Builds:
         self.release()
-        with self._noting_no_wheel():
-            return self._packages.builds(self.claim.setup)
+        return self._needing_a_wheel(self._packages.builds)
 
     def environment(self) -> Environment:
         if not self._environment:
             if self.claim.package:
                 self.release()
-            with self._noting_no_wheel():
-                self._environment = self._packages.environment(self.claim.setup)
+            self._environment = self._needing_a_wheel(self._packages.environment)
         return self._environment
 
     def modules(self) -> list[Path]:
@@ -113,7 +111,7 @@ class ClaimContext:
         name, environment = self.release().name, self.environment()
         return self.once(("modules", environment, name), lambda: environment.modules_of(name))
 
-    def commit(self, ref: str | None) -> tuple[Repository, str]:
+    def commit(self, ref: str | None) -> tuple["Repository", str]:
         if not self.claim.repo:
             raise Broken("the claim names no `repo`")
         what = f"ref {ref or 'HEAD'}"
@@ -174,10 +172,6 @@ class ClaimContext:
             sandbox=self.run.sandbox.kind,
         )
 
-    @cached_property
-    def _worker_key(self) -> Hashable:
-        return worker_key(self.claim)
-
     def _worker(self, scripts: Mapping[str, str]) -> workers.RunWorker:
         claim, needs = self.claim, self.claim.needs
         allowance = Allowance(
@@ -191,17 +185,16 @@ class ClaimContext:
         )
         return lambda request: self._packages.run_worker(claim.setup, request, allowance)
 
-    def _fetch(self, file: Download) -> Path:
-        return self.once(file, lambda: self._packages.downloads.fetch(file.url, file.sha256))
-
-    @contextmanager
-    def _noting_no_wheel(self) -> Iterator[None]:
+    def _needing_a_wheel(self, step: Callable[[Setup], T]) -> T:
         """A sweep tells a release that cannot be installed from one whose check broke."""
         try:
-            yield
+            return step(self.claim.setup)
         except NoWheel:
             self.lacks_wheel = True
             raise
+
+    def _fetch(self, file: Download) -> Path:
+        return self.once(file, lambda: self._packages.downloads.fetch(file.url, file.sha256))
 
 
 @cache

@@ -9,7 +9,6 @@ from ledger.ecosystems.interface import Packages
 from ledger.ecosystems.releases import Release
 from ledger.model.replies import Reply
 from ledger.model.setup import Setup
-from ledger.sources.git.repositories import FULL_COMMIT, Repository, open_repository
 from ledger.system.files import cache_root
 from ledger.system.network.downloads import Downloads
 from ledger.system.once import Once
@@ -19,6 +18,7 @@ from ledger.system.sandbox.sandbox import Sandbox
 
 if TYPE_CHECKING:
     from ledger.ecosystems.python.index.package_index import PackageIndex
+    from ledger.sources.git.repositories import Repository
     from ledger.sources.github.items import GitHub
 
 
@@ -67,10 +67,12 @@ class RunContext:
     def releases(self, package: str) -> Sequence[Release]:
         return self.packages(package).releases(package)
 
-    def repository(self, name: str, ref: str | None = None) -> Repository:
+    def repository(self, name: str, ref: str | None = None) -> "Repository":
+        from ledger.sources.git.repositories import FULL_COMMIT, open_repository
+
         pinned = ref if ref and FULL_COMMIT.fullmatch(ref) else ""
 
-        def open_it() -> Repository:
+        def open_it() -> "Repository":
             self.announce(f"reading {name}")
             return open_repository(name, self.root, self.cache, offline=self.offline, pinned=pinned)
 

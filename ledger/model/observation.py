@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
+from msgspec import Struct
+
 from ledger.model.claim import Claim
 from ledger.model.evidence import Finding, RecordedEnvironment
 from ledger.model.lookup import Lookup
@@ -13,8 +15,7 @@ from ledger.model.values import Json, Record
 USUAL_SHELF_DAYS = 30
 
 
-@dataclass(frozen=True)
-class Issued:
+class Issued(Struct, frozen=True):
     """A warning. `when` is calling, importing (inside the call), loading (before it) or caught."""
 
     classes: tuple[str, ...]
@@ -27,8 +28,7 @@ class Issued:
         return self.classes[0].rpartition(".")[2]
 
 
-@dataclass(frozen=True)
-class Warnings:
+class Warnings(Struct, frozen=True):
     """What was issued around one call, which `call` spells out."""
 
     call: str
@@ -47,16 +47,14 @@ class Seen:
     warnings: Warnings | None = None
 
 
-@dataclass(frozen=True)
-class Passages:
+class Passages(Struct, frozen=True):
     """Several stretches of text, of which any may satisfy a matcher."""
 
     label: str
     texts: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Presence:
+class Presence(Struct, frozen=True):
     """Whether a name is there. `value` is what value matchers judge, if it has one."""
 
     exists: bool
@@ -65,8 +63,7 @@ class Presence:
     lookup: Lookup | None = None
 
 
-@dataclass(frozen=True)
-class Undecided:
+class Undecided(Struct, frozen=True):
     """The probe ran, and what it was to look at is not there to be judged."""
 
     reason: str
@@ -94,8 +91,7 @@ class Raised:
     warnings: Warnings | None = None
 
 
-@dataclass(frozen=True)
-class Decided:
+class Decided(Struct, frozen=True):
     """An observation that is its own answer, such as whether a ref contains a commit."""
 
     judgement: Judgement

@@ -1,15 +1,15 @@
 """What a run lends to everything that fetches, installs or starts something."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from ledger.system.sandbox.processes import Processes
 from ledger.system.sandbox.sandbox import Sandbox
 
 
-@dataclass(frozen=True)
-class Resources:
+class Resources(Struct, frozen=True):
     # The workspace.
     root: Path
     cache: Path

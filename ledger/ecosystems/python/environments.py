@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from ledger.ecosystems.python.launching import HASH_SEED
 from ledger.ecosystems.python.releases import PythonRelease
@@ -19,8 +20,7 @@ if TYPE_CHECKING:
     from importlib.metadata import Distribution, PackagePath
 
 
-@dataclass(frozen=True)
-class PythonEnvironment:
+class PythonEnvironment(Struct, frozen=True):
     python: str
     version: str
     pins: tuple[str, ...]

@@ -1,10 +1,10 @@
 """Starting Python in the sandbox: the worker, or an installer that may run a vendor's build."""
 
 import os
-from dataclasses import replace
 from pathlib import Path
 
-import msgspec
+from msgspec import to_builtins
+from msgspec.structs import replace
 
 from ledger.model.requests import Request
 from ledger.model.values import compact
@@ -31,7 +31,7 @@ def start_worker(
     sandbox: Sandbox, python: str, request: Request, allowance: Allowance, worker: Path = WORKER
 ) -> Ending:
     """Has the worker, or a compiled copy of it, serve one request in that interpreter."""
-    message = msgspec.to_builtins(request)
+    message = to_builtins(request)
     message["passes_on_hash_seed"] = "PYTHONHASHSEED" in allowance.env
     env = dict(allowance.env)
     if sandbox.kind == "process":

@@ -1,8 +1,9 @@
 """Python's `Packages`: the index, uv and the worker, brought together for one run."""
 
 import os
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from ledger.ecosystems.python.bytecode import compile_if_reused, compiled_worker
 from ledger.ecosystems.python.environments import PythonEnvironment

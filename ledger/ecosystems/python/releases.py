@@ -1,8 +1,9 @@
 """A release in a package index, and what can be read from it without installing it."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
+
+from msgspec import Struct
 
 from ledger.ecosystems.releases import Release
 from ledger.model.errors import Broken
@@ -11,8 +12,7 @@ from ledger.system.network.downloads import Downloads
 MOST_METADATA = 16 * 1024 * 1024
 
 
-@dataclass(frozen=True)
-class ReleaseFile:
+class ReleaseFile(Struct, frozen=True):
     name: str
     url: str
     sha256: str | None = None
@@ -27,8 +27,7 @@ class ReleaseFile:
         return self.size is not None and self.size == other.size
 
 
-@dataclass(frozen=True)
-class PythonRelease(Release):
+class PythonRelease(Release, frozen=True):
     files: tuple[ReleaseFile, ...] = ()
     requires_python: str | None = None
 

@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from ledger.ecosystems.python.index.package_index import PackageIndex
 from ledger.ecosystems.python.releases import PythonRelease
@@ -16,14 +17,12 @@ from ledger.model.values import digest
 from ledger.system.files import read_record, write_record
 
 
-@dataclass(frozen=True)
-class Resolution:
+class Resolution(Struct, frozen=True):
     python: Python
     pins: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class _KeptResolution:
+class _KeptResolution(Struct, frozen=True):
     # Its path and its version.
     python: tuple[str, str]
     pins: tuple[str, ...]

@@ -7,8 +7,9 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from ledger.model.values import sha256
 from ledger.system.files import READY, read_record, write_record
@@ -18,8 +19,7 @@ USED, COMPILED = "ledger-used", "ledger-compiled"
 Files = dict[str, os.DirEntry[str]]
 
 
-@dataclass(frozen=True)
-class _Seal:
+class _Seal(Struct, frozen=True):
     # Of the files' names, sizes and times.
     stamp: str
     contents: str

@@ -10,10 +10,11 @@ import sysconfig
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Self
+
+from msgspec import Struct
 
 from ledger.ecosystems.python import uv_watch
 from ledger.ecosystems.python.index.settings import IndexSettings
@@ -28,14 +29,13 @@ from ledger.system.sandbox.sandbox import Allowance
 
 TIMEOUT = 1800
 # Settings that say how to reach an index. Tokens are not among them, so no build sees one.
-_PASSED_ON = re.compile(r"(?i:(https?|all|no)_proxy)|UV_(HTTP_\w+|LINK_MODE)")
-_UNREACHABLE = re.compile(
-    r"error sending request|network (was|connectivity is) disabled|dns error|timed out",
-    re.IGNORECASE,
+_PASSED_ON = r"(?i:(https?|all|no)_proxy)|UV_(HTTP_\w+|LINK_MODE)"
+_UNREACHABLE = (
+    r"(?i)error sending request|network (was|connectivity is) disabled|dns error|timed out"
 )
-_REFUSED = re.compile(r"401 Unauthorized|403 Forbidden|429 Too Many")
-_UNTRUSTED = re.compile(r"invalid peer certificate: (\w+)")
-_NO_WHEEL = re.compile(r"no usable wheels|has no wheels|Wheels are required")
+_REFUSED = r"401 Unauthorized|403 Forbidden|429 Too Many"
+_UNTRUSTED = r"invalid peer certificate: (\w+)"
+_NO_WHEEL = r"no usable wheels|has no wheels|Wheels are required"
 
 
 class Unsatisfiable(Broken):
@@ -46,8 +46,7 @@ class InstallFailed(Broken):
     """For no known reason, so perhaps for damage in uv's cache."""
 
 
-@dataclass(frozen=True)
-class Python:
+class Python(Struct, frozen=True):
     path: str
     version: str
 
@@ -195,7 +194,7 @@ class Uv:
             "UV_HTTP_RETRIES": "1",
             "SSL_CERT_FILE": self._connections.authorities,
         }
-        env |= {name: value for name, value in os.environ.items() if _PASSED_ON.fullmatch(name)}
+        env |= {name: value for name, value in os.environ.items() if re.fullmatch(_PASSED_ON, name)}
         if env.get("UV_LINK_MODE") == "symlink":
             # The sandbox does not show uv's cache, where such links lead.
             del env["UV_LINK_MODE"]
@@ -222,17 +221,17 @@ def _check(ending: Ending, network: NetworkSettings) -> None:
 def _failure(output: str, remedies: Remedies) -> CannotCheck:
     """uv exits with the same code whatever went wrong; only its words tell."""
     cause = clip(re.sub(r"^.*?(cause|error): (?!No solution)| hint: .*", "", output), 400)
-    if why := _UNTRUSTED.search(output):
+    if why := re.search(_UNTRUSTED, output):
         return Unavailable(
             f"the certificate of a package server is not trusted ({why[1]}); {remedies.certificate}"
         )
     if "Failed to build" in output:
         return Broken(f"the build from source failed: {tail(output, 400)}")
-    if status := _REFUSED.search(output):
+    if status := re.search(_REFUSED, output):
         return Unavailable(f"an index refused with HTTP {status[0][:3]}; {remedies.login}")
-    if _UNREACHABLE.search(output):
+    if re.search(_UNREACHABLE, output):
         return Unavailable("the packages are not in the cache, and the index is not available")
-    if _NO_WHEEL.search(output):
+    if re.search(_NO_WHEEL, output):
         return NoWheel(f"no wheel: {cause} Try another `python`, or allow `build: true`.")
     if "No solution" in output:
         return Unsatisfiable(f"the requirements do not resolve: {cause}")

@@ -1,7 +1,8 @@
 """Finds the copy of a commit that a ref has in place of the commit itself."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ledger.sources.git.repositories import Repository
 
@@ -15,8 +16,7 @@ _PREFIX = re.compile(r"(?!revert).*([\]):]| -) ?")
 _ANNOUNCED = re.compile(r"\W*(back-?port|cherry[- ]?pick)")
 
 
-@dataclass(frozen=True)
-class Backport:
+class Backport(Struct, frozen=True):
     commit: str
     # Why it is taken for one.
     sign: str

@@ -4,8 +4,9 @@ import base64
 import os
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from ledger.model.errors import Broken, CannotCheck, Unavailable
 from ledger.model.values import clip, fold
@@ -21,8 +22,7 @@ _UNREACHABLE = re.compile(r"unable to (access|connect)|Could not resolve|Connect
 _UNTRUSTED = re.compile(r"certificate (problem|verif)|SSL: .*certificate")
 
 
-@dataclass(frozen=True)
-class Access:
+class Access(Struct, frozen=True):
     """A way in that worked, and what the server then listed."""
 
     env: Mapping[str, str]
@@ -39,8 +39,7 @@ class Access:
         return "sha256" if re.search(r"(?m)^[0-9a-f]{64}\t", self.listing) else "sha1"
 
 
-@dataclass(frozen=True)
-class Remote:
+class Remote(Struct, frozen=True):
     name: str
     address: str
 

@@ -6,13 +6,14 @@ import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import closing, suppress
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, BinaryIO
 from urllib.parse import urlsplit
+
+from msgspec import Struct
 
 from ledger.model.errors import Broken, CannotCheck, Unavailable
 from ledger.model.values import sha256
@@ -31,8 +32,7 @@ class NotFound(Broken):
     """The server answered 404."""
 
 
-@dataclass(frozen=True)
-class Received:
+class Received(Struct, frozen=True):
     url: str
     content_type: str
     # False when only the closing of the connection marked the end, as a cut also would.

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
+from msgspec import Struct
+
 from ledger.model.errors import Unavailable
 
 
@@ -14,8 +16,7 @@ class Server:
     login: tuple[str, str] | None = field(default=None, repr=False)
 
 
-@dataclass(frozen=True)
-class Remedies:
+class Remedies(Struct, frozen=True):
     """What an error tells the user to do, in the terms of the tools that they have set up."""
 
     certificate: str

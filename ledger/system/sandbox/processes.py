@@ -10,8 +10,9 @@ import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct, field
 
 from ledger.model.errors import Broken, Unavailable
 from ledger.model.sizes import spell_size
@@ -23,8 +24,7 @@ MOST_REPORTED = 64 * 1024 * 1024
 _WEIGHED_EVERY = 0.025
 
 
-@dataclass
-class Ending:
+class Ending(Struct):
     """How a process ended. `cut_short` is set when we ended it."""
 
     code: int = 0

@@ -7,9 +7,10 @@ import tempfile
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+
+from msgspec import Struct, field
 
 from ledger.model.errors import Unavailable
 from ledger.system.sandbox.mounts import mounts
@@ -21,8 +22,7 @@ HASH_SEED = "0"
 SCRATCH_PREFIX = "ledger-probe-"
 
 
-@dataclass(frozen=True)
-class Allowance:
+class Allowance(Struct, frozen=True):
     """All that a sandboxed process gets."""
 
     timeout: float

@@ -4,9 +4,11 @@ import io
 import json
 import re
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from ledger.ecosystems.python.index.settings import Source
 from ledger.ecosystems.python.releases import PythonRelease, ReleaseFile
@@ -24,8 +26,7 @@ if TYPE_CHECKING:
 _ACCEPT = "application/vnd.pypi.simple.v1+json, text/html;q=0.1"
 
 
-@dataclass(frozen=True)
-class _ParsedPage:
+class _ParsedPage(Struct, frozen=True):
     url: str
     # The page's hash.
     page: str

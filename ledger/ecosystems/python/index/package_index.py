@@ -1,7 +1,8 @@
 """The package indexes: which releases exist, and which one a requirement means."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ledger.ecosystems.python.index.listings import Listings
 from ledger.ecosystems.python.index.settings import IndexSettings, Rule

@@ -3,10 +3,12 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
+
+from msgspec import Struct
 
 from ledger.ecosystems.python.index import installer_config as config
 from ledger.ecosystems.python.index.access import netrc_login, network_settings
@@ -50,15 +52,14 @@ class Source(Server):
         return self.address.replace("://", f"://{login}@", 1)
 
 
-@dataclass(frozen=True)
-class IndexSettings:
+class IndexSettings(Struct, frozen=True):
     network: NetworkSettings
     # In the order in which they are asked: find-links, extra indexes, the default index.
     sources: tuple[Source, ...] = ()
     strategy: Rule = Rule.HIDES
     # Why no package, or why a certain package, can be fetched as the settings ask.
     refusal: str = ""
-    refused_packages: Mapping[str, str] = field(default_factory=dict)
+    refused_packages: Mapping[str, str] = {}
 
     @property
     def identity(self) -> list[object]:
