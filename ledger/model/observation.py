@@ -1,7 +1,7 @@
 """What a probe can see, and what a checked claim comes to."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 from msgspec import Struct
@@ -36,13 +36,12 @@ class Warnings(Struct, frozen=True):
     is_whole: bool = True
 
 
-@dataclass(frozen=True)
-class Seen:
+class Seen(Struct, frozen=True):
     """A value. `label` names it in a sentence, as in "the docstring of click.echo"."""
 
     label: str
     value: Json
-    details: Record = field(default_factory=dict)
+    details: Record = {}
     remark: str = ""
     warnings: Warnings | None = None
 
@@ -70,8 +69,7 @@ class Undecided(Struct, frozen=True):
     lookup: Lookup | None = None
 
 
-@dataclass(frozen=True)
-class Raised:
+class Raised(Struct, frozen=True):
     """An exception.
 
     `origin` is subject, own-import (the subject's own code, as it was imported), script,
@@ -83,7 +81,7 @@ class Raised:
     origin: str
     while_loading: bool = False
     hint: str = ""
-    details: Record = field(default_factory=dict)
+    details: Record = {}
     # Through a script, even the subject's exception may only mean that a precondition failed.
     in_script: bool = False
     message: str = ""
@@ -103,8 +101,7 @@ class Decided(Struct, frozen=True):
 Observation: TypeAlias = Seen | Passages | Presence | Undecided | Raised | Decided
 
 
-@dataclass(frozen=True)
-class ProbeInput:
+class ProbeInput(Struct, frozen=True):
     """One outside thing that a probe read, with a fingerprint of the state it was in."""
 
     what: str
@@ -143,6 +140,9 @@ class Result:
         """The claim as it was written, but for logins and this machine's paths."""
         scripts = {path: self.scrub(text) for path, text in self.claim.scripts.items()}
         return Claim(self.scrub(self.claim.definition) | {"id": self.claim.id}, scripts)
+
+    def as_error(self, reason: str) -> "Result":
+        return replace(self, outcome=Outcome.ERROR, reason=reason)
 
     @property
     def unexpected(self) -> bool:

@@ -1,8 +1,7 @@
 """What `call` and `script` share: the request, the warnings, and the call spelled out."""
 
-from dataclasses import replace
-
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ledger.judge.excerpts import LONGEST_TEXT
 from ledger.model.claim import Probe

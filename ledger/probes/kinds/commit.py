@@ -1,9 +1,9 @@
 """`commit`: whether a branch or tag contains a commit."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Observation, Presence, Undecided
