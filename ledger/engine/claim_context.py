@@ -40,7 +40,7 @@ def worker_key(claim: Claim) -> Hashable:
 
 class ClaimContext:
     def __init__(self, claim: Claim, run: RunContext) -> None:
-        self.claim, self.root, self.run = claim, run.root, run
+        self.claim, self.root, self._run = claim, run.root, run
         self.inputs: dict[str, ProbeInput] = {}
         self.lacks_wheel = False
         self._packages = run.packages(claim.package)
@@ -54,23 +54,23 @@ class ClaimContext:
 
     @property
     def hides_files(self) -> bool:
-        return self.run.sandbox.kind != "process"
+        return self._run.sandbox.kind != "process"
 
     @property
     def github(self) -> "GitHub":
-        return self.run.github
+        return self._run.github
 
     def note(self, probe_input: ProbeInput) -> None:
         self.inputs[probe_input.what] = probe_input
 
     def once(self, key: Hashable, work: Callable[[], T]) -> T:
-        return self.run.once(key, work)
+        return self._run.once(key, work)
 
     def require_needs(self) -> None:
         needs = self.claim.needs
         if unset := [name for name in needs.variables if not os.environ.get(name)]:
             raise Unavailable(f"needs {' and '.join(unset)}, which is not set")
-        if needs.network and self.run.offline:
+        if needs.network and self._run.offline:
             raise Unavailable("needs the network, and the run is offline")
 
     def release(self) -> Release:
@@ -115,8 +115,8 @@ class ClaimContext:
         if not self.claim.repo:
             raise Broken("the claim names no `repo`")
         what = f"ref {ref or 'HEAD'}"
-        ref = self.run.pinned.get(what, ref)
-        repository = self.run.repository(self.claim.repo, ref)
+        ref = self._run.pinned.get(what, ref)
+        repository = self._run.repository(self.claim.repo, ref)
         commit = repository.resolve(ref)
         is_hash = ref and len(ref) >= _SHORTEST_HASH and commit.startswith(ref.lower())
         keeps = None if is_hash else USUAL_SHELF_DAYS
@@ -135,15 +135,15 @@ class ClaimContext:
     def inspect(self, question: Question) -> Reply:
         self.environment()
         key = self._worker_key, question
-        if key not in self.run.answers:
+        if key not in self._run.answers:
             self.prepare([question])
-        return self.run.answers[key]
+        return self._run.answers[key]
 
     def prepare(self, questions: Iterable[Question]) -> None:
         """Has one worker answer these questions, ahead of the probes that will ask them."""
         self.require_needs()
         self.environment()
-        answers, worker = self.run.answers, self._worker_key
+        answers, worker = self._run.answers, self._worker_key
         new = [asked for asked in dict.fromkeys(questions) if (worker, asked) not in answers]
         if new:
             replies = workers.inspect(self._worker(scripts={}), new)
@@ -169,7 +169,7 @@ class ClaimContext:
         return structs.replace(
             self._environment.recorded_for(self.claim),
             platform=_this_machine().platform,
-            sandbox=self.run.sandbox.kind,
+            sandbox=self._run.sandbox.kind,
         )
 
     def _worker(self, scripts: Mapping[str, str]) -> workers.RunWorker:

@@ -17,7 +17,6 @@ from ledger.system.sandbox.processes import Processes
 from ledger.system.sandbox.sandbox import Sandbox
 
 if TYPE_CHECKING:
-    from ledger.ecosystems.python.index.package_index import PackageIndex
     from ledger.sources.git.repositories import Repository
     from ledger.sources.github.items import GitHub
 
@@ -55,10 +54,6 @@ class RunContext:
     @property
     def downloads(self) -> Downloads:
         return self.packages().downloads
-
-    @property
-    def index(self) -> "PackageIndex":
-        return self.packages()._index  # type: ignore
 
     def packages(self, package: str | None = None) -> Packages:
         """Those of the ecosystem that has this package."""

@@ -33,8 +33,7 @@ def size_of(paths: Iterable[Path], counted: set[int] | None = None) -> int:
     counted = set() if counted is None else counted
     total = 0
     for path in paths:
-        inside = (f"{folder}/{name}" for folder, _, names in os.walk(path) for name in names)
-        for file in inside if path.is_dir() else [str(path)]:
+        for file in _files_in(path):
             with suppress(OSError):
                 status = os.lstat(file)
                 if status.st_ino not in counted:
@@ -43,7 +42,13 @@ def size_of(paths: Iterable[Path], counted: set[int] | None = None) -> int:
     return total
 
 
-def contents(cache: Path, installer_folders: Iterable[str] = ("uv",)) -> list[Part]:
+def _files_in(path: Path) -> list[str]:
+    if not path.is_dir():
+        return [str(path)]
+    return [f"{folder}/{name}" for folder, _, names in os.walk(path) for name in names]
+
+
+def contents(cache: Path, installer_folders: Iterable[str]) -> list[Part]:
     """An installer arranges its folder as it likes, so that counts as one item."""
     counted: set[int] = set()
     listed = {name: _items(cache / name) for name in PARTS}

@@ -13,8 +13,7 @@ from ledger.ecosystems.python.requirements import canonical_name
 from ledger.model.claim import Claim
 from ledger.model.errors import Unavailable
 from ledger.model.evidence import RecordedEnvironment
-from ledger.system.files import READY as READY
-from ledger.system.files import lock_of, locked
+from ledger.system.files import READY, lock_of, locked
 
 if TYPE_CHECKING:
     from importlib.metadata import Distribution, PackagePath
@@ -71,8 +70,6 @@ class PythonEnvironment(Struct, frozen=True):
     def may_hide_modules(self, name: str) -> bool:
         """A .pth file can supply modules that the list of installed files does not show."""
         return any(file.suffix == ".pth" for file in self._files_of(name))
-
-    has_path_hooks = may_hide_modules
 
     def programs_of(self, name: str) -> set[str]:
         outside = [file for file in self._files_of(name) if file.parts[0] == ".."]

@@ -26,7 +26,8 @@ def install(folder: Path, resolution: Resolution, uv: Uv, from_source: bool) -> 
     with locked(lock_of(folder)):
         if seals.is_intact(folder):
             return
-        python, pins, sound = resolution.python, resolution.pins, False
+        python, pins = resolution.python, resolution.pins
+        sound = False
         _clear(folder)
         with suppress(InstallFailed):
             uv.install(folder, python, pins, from_source)

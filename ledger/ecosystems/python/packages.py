@@ -16,7 +16,6 @@ from ledger.ecosystems.python.requirements import name_in
 from ledger.ecosystems.python.resolving import Resolver
 from ledger.ecosystems.python.seals import is_intact
 from ledger.ecosystems.python.uv import Uv
-from ledger.ecosystems.python.wheels import builds_of
 from ledger.ecosystems.releases import Builds
 from ledger.model.errors import Broken, NoWheel
 from ledger.model.requests import Request
@@ -67,6 +66,8 @@ class PythonPackages:
         return self._as_published(setup).sdist(self.downloads)
 
     def builds(self, setup: Setup) -> Builds:
+        from ledger.ecosystems.python.wheels import builds_of
+
         return builds_of(self._as_published(setup), setup.python, self.downloads)
 
     def file_address(self, package: str, file_name: str) -> str:

@@ -51,16 +51,17 @@ class PythonRelease(Release, frozen=True):
         raise Broken(f"{self} has no source distribution")
 
     def metadata(self, downloads: Downloads) -> str:
+        if not self.wheels:
+            return self._read_metadata(self.sdist(downloads), "PKG-INFO", top="")
+        wheel = min(self.wheels, key=lambda file: (file.size or 0, file.name))
+        if wheel.has_metadata:
+            return downloads.fetch(f"{wheel.url}.metadata", None).read_text("utf-8", "replace")
+        archive = downloads.fetch(wheel.url, wheel.sha256)
+        return self._read_metadata(archive, "METADATA", top=".dist-info")
+
+    def _read_metadata(self, archive: Path, member: str, top: str) -> str:
         from ledger.system.archives import open_member
 
-        if not self.wheels:
-            archive, member = self.sdist(downloads), "PKG-INFO"
-        else:
-            wheel = min(self.wheels, key=lambda file: (file.size or 0, file.name))
-            if wheel.has_metadata:
-                return downloads.fetch(f"{wheel.url}.metadata", None).read_text("utf-8", "replace")
-            archive, member = downloads.fetch(wheel.url, wheel.sha256), "METADATA"
-        top = ".dist-info" if self.wheels else ""
         with open_member(archive, member, str(self), top_ends_with=top) as stream:
             data = stream.read(MOST_METADATA + 1)
         if len(data) > MOST_METADATA:

@@ -70,19 +70,13 @@ class Resolver:
         requirements: list[str],
         cutoff: str | None,
     ) -> Resolution:
-        exact = [pin[1] for pin in map(EXACT_PIN.fullmatch, requirements) if pin]
-        options = ["--refresh"] if self._refresh and self._uv.online else []
-        # uv's own copy of the listing may be older than a release that has just come out.
-        if release and self._uv.online and (release.published or "9") >= today():
-            options += ["--refresh-package", release.name]
-        if cutoff:
-            options += ["--exclude-newer", f"{cutoff}T23:59:59.999Z"]
-            for name in exact:
-                options += ["--exclude-newer-package", f"{name}=false"]
+        options = self._options(release, requirements, cutoff)
         failure: Broken | None = None
         for python in self._candidates(setup, release):
+            if not requirements:
+                return Resolution(python, pins=())
             try:
-                pins = requirements and self._uv.resolve(requirements, python, options, setup.build)
+                pins = self._uv.resolve(requirements, python, options, setup.build)
                 return Resolution(python, tuple(pins))
             except (NoWheel, Unsatisfiable) as error:
                 failure = failure or error
@@ -95,6 +89,21 @@ class Resolver:
         raise Unavailable(
             f"{release} needs Python {release.requires_python}, which excludes {which}"
         )
+
+    def _options(
+        self, release: PythonRelease | None, requirements: list[str], cutoff: str | None
+    ) -> list[str]:
+        options = []
+        if self._refresh and self._uv.online:
+            options.append("--refresh")
+        # uv's own copy of the listing may be older than a release that has just come out.
+        if release and self._uv.online and (not release.published or release.published >= today()):
+            options += ["--refresh-package", release.name]
+        if cutoff:
+            options += ["--exclude-newer", f"{cutoff}T23:59:59.999Z"]
+            for pin in filter(None, map(EXACT_PIN.fullmatch, requirements)):
+                options += ["--exclude-newer-package", f"{pin[1]}=false"]
+        return options
 
     def _candidates(self, setup: Setup, release: PythonRelease | None) -> Iterator[Python]:
         named = False
@@ -115,9 +124,12 @@ class Resolver:
 
 
 def _cutoff(setup: Setup, release: PythonRelease | None) -> str | None:
+    """The last day whose uploads count. It is never before the release itself came out."""
+    if not setup.as_of:
+        return None
     published = release.published[:10] if release and release.published else None
     if setup.as_of != "release":
-        return setup.as_of and max(setup.as_of, published or "")
+        return max(setup.as_of, published or "")
     if release and not published:
         raise Broken(f"the index does not say when {release} came out; drop `dependencies_as_of`")
     return published

@@ -181,7 +181,9 @@ class Uv:
 
     def _argv(self, argv: list[str]) -> list[str]:
         options = ["--quiet", "--no-config", "--no-python-downloads", "--color", "never"]
-        options += ["--cache-dir", str(self._cache), *([] if self.online else ["--offline"])]
+        options += ["--cache-dir", str(self._cache)]
+        if not self.online:
+            options.append("--offline")
         if argv[0] == "venv" or not self.online:
             return [_program(), *argv, *options]
         watch = [own_python().path, "-I", "-S", uv_watch.__file__, str(self._network.patience)]

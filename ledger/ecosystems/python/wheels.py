@@ -5,13 +5,10 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
-from ledger.ecosystems import releases
 from ledger.ecosystems.python.releases import PythonRelease, ReleaseFile
-from ledger.ecosystems.releases import Build, Builds
+from ledger.ecosystems.releases import Build, Builds, InstalledFile
 from ledger.model.errors import Broken, NoWheel
 from ledger.system.network.downloads import Downloads
 
@@ -22,15 +19,8 @@ _ASSUMED_SIZE = 2 * 1024 * 1024
 _DATA_FOLDERS = {"purelib": "", "platlib": "", "data": "", "scripts": "bin/", "headers": "include/"}
 
 
-@dataclass(frozen=True)
-class InstalledFile:
-    path: str
-    # None for a command that the installer makes from an entry point.
-    member: zipfile.ZipInfo | None = None
-
-
 def builds_of(release: PythonRelease, python: str | None, downloads: Downloads) -> Builds:
-    if not (wheels := for_python(release.wheels, python)):
+    if not (wheels := _for_python(release.wheels, python)):
         raise NoWheel(
             f"{release} has no wheel for Python {python or 3}, so what it installs is unknown; "
             "`readme: sdist:PATH` reads a file of its source"
@@ -39,20 +29,7 @@ def builds_of(release: PythonRelease, python: str | None, downloads: Downloads) 
     return Builds(readable, total=len(wheels))
 
 
-@contextmanager
-def _open(wheel: ReleaseFile, downloads: Downloads) -> Iterator[list[releases.InstalledFile]]:
-    with open_wheel(downloads.fetch(wheel.url, wheel.sha256), wheel.name) as archive:
-        yield [
-            releases.InstalledFile(
-                f.path, f.member.filename, f.member.file_size, partial(archive.read, f.member)
-            )
-            if f.member
-            else releases.InstalledFile(f.path, f.path)
-            for f in installed_files(archive)
-        ]
-
-
-def for_python(wheels: Sequence[ReleaseFile], python: str | None) -> list[ReleaseFile]:
+def _for_python(wheels: Sequence[ReleaseFile], python: str | None) -> list[ReleaseFile]:
     """Those that this CPython, or else any Python 3, could install on some platform."""
     from packaging import tags
 
@@ -87,25 +64,26 @@ def _tag_of(wheel: ReleaseFile) -> str:
 
 
 @contextmanager
-def open_wheel(path: Path, name: str) -> Iterator[zipfile.ZipFile]:
+def _open(wheel: ReleaseFile, downloads: Downloads) -> Iterator[list[InstalledFile]]:
+    path = downloads.fetch(wheel.url, wheel.sha256)
     try:
         with zipfile.ZipFile(path) as archive:
-            yield archive
+            yield list(_installed_files(archive))
     except (zipfile.BadZipFile, zlib.error, EOFError) as error:
-        raise Broken(f"{name} cannot be read: {error}") from error
+        raise Broken(f"{wheel.name} cannot be read: {error}") from error
 
 
-def installed_files(archive: zipfile.ZipFile) -> Iterator[InstalledFile]:
+def _installed_files(archive: zipfile.ZipFile) -> Iterator[InstalledFile]:
     for member in archive.infolist():
         if member.is_dir():
             continue
         path = member.filename
         if moved := re.fullmatch(r"[^/]+\.data/([^/]+)/(.+)", path):
             path = _DATA_FOLDERS.get(moved[1], "") + moved[2]
-        yield InstalledFile(path, member)
+        yield InstalledFile(path, member.filename, member.file_size, partial(archive.read, member))
         if re.fullmatch(r"[^/]+\.dist-info/entry_points\.txt", path):
-            for entry in _commands(archive, member):
-                yield InstalledFile(f"bin/{entry}")
+            for command in _commands(archive, member):
+                yield InstalledFile(f"bin/{command}", f"bin/{command}")
 
 
 def _commands(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> list[str]:

@@ -36,9 +36,9 @@ def likely_backport(repository: Repository, tip: str, commit: str) -> Backport |
     # All empty commits have the same patch.
     if files and (copies := repository.same_patch(tip, commit)):
         return Backport(copies[0], "it has the same patch")
-    subject = _subject(message)
+    subject = _first_line(message)
     for candidate, text in candidates.items():
-        other = _subject(text)
+        other = _first_line(text)
         if _follows_prefix(subject, other) or _follows_prefix(other, subject):
             return Backport(candidate, "it has the same subject, but for a prefix")
         # Many unrelated commits are called "Fix a typo".
@@ -47,7 +47,7 @@ def likely_backport(repository: Repository, tip: str, commit: str) -> Backport |
     return None
 
 
-def _subject(message: str) -> str:
+def _first_line(message: str) -> str:
     line = " ".join(message.partition("\n")[0].casefold().split())
     return _PULL_NUMBERS.sub("", line).rstrip(".")
 

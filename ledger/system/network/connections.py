@@ -48,7 +48,10 @@ class Connections:
         """One file of all trusted certificates, since requests or an installer takes just one."""
         found: set[bytes] = set()
         for path in map(Path, self._authority_paths()):
-            for file in {f.resolve() for f in path.glob("*")} if os.path.isdir(path) else [path]:
+            files = {path}
+            if os.path.isdir(path):
+                files = {file.resolve() for file in path.glob("*")}
+            for file in files:
                 with suppress(OSError):
                     found.update(_CERTIFICATE.findall(file.read_bytes()))
         data = b"\n".join([*sorted(found), b""])
@@ -149,8 +152,10 @@ def _failure(error: Exception, what: str, remedies: Remedies) -> CannotCheck:
     status = getattr(getattr(error, "response", None), "status_code", None)
     if status in (401, 403, 407, 429):
         return Unavailable(f"{what} was refused with HTTP {status}; {remedies.login}")
+    if status == 404:
+        return NotFound(f"{what} failed with HTTP 404")
     if status:
-        return (NotFound if status == 404 else Broken)(f"{what} failed with HTTP {status}")
+        return Broken(f"{what} failed with HTTP {status}")
     if isinstance(error, requests.exceptions.SSLError):
         if why := re.search(r"certificate verify failed: ([^(,]*\w)", str(error)):
             return Unavailable(

@@ -18,7 +18,6 @@ from ledger.system.sandbox.processes import Ending, Processes
 from ledger.system.text import encode_script
 
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
-HASH_SEED = "0"
 SCRATCH_PREFIX = "ledger-probe-"
 
 
@@ -116,7 +115,9 @@ def _scratch(allowance: Allowance) -> Iterator[Path]:
 
 def _in_bubblewrap(command: list[str], allowance: Allowance, scratch: list[str]) -> list[str]:
     argv = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--die-with-parent"]
-    argv += ["--cap-drop", "ALL", *(["--share-net"] if allowance.network else [])]
+    argv += ["--cap-drop", "ALL"]
+    if allowance.network:
+        argv.append("--share-net")
     argv += mounts(
         allowance.readable, [*allowance.writable, *scratch], [command[0], *allowance.links]
     )

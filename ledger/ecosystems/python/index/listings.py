@@ -152,9 +152,9 @@ def _group(name: str, files: list["DistributionPackage"]) -> list[PythonRelease]
         except InvalidVersion:
             continue  # No installer can ask for it.
     releases = []
-    for version, its in sorted(by_version.items()):
-        usable = [file for file in its if not file.is_yanked] or its
-        uploads = [stamp(file.upload_time) for file in its if file.upload_time]
+    for version, uploaded in sorted(by_version.items()):
+        usable = [file for file in uploaded if not file.is_yanked] or uploaded
+        times = [stamp(file.upload_time) for file in uploaded if file.upload_time]
         releases.append(
             PythonRelease(
                 name=name,
@@ -165,9 +165,9 @@ def _group(name: str, files: list["DistributionPackage"]) -> list[PythonRelease]
                     )
                     for f in usable
                 ),
-                published=min(uploads, default=None),
+                published=min(times, default=None),
                 requires_python=usable[0].requires_python,
-                yanked=all(file.is_yanked for file in its),
+                yanked=all(file.is_yanked for file in uploaded),
                 prerelease=version.is_prerelease,
             )
         )
