@@ -6,8 +6,8 @@ from ledger import __version__
 from ledger.cli import (
     cache,
     check_verify_sweep,
-    citing,
     init,
+    issues_cite,
     replay_audit,
     retract_retire_redact,
     scan,
@@ -30,7 +30,7 @@ for module in (
     scan,
     check_verify_sweep,
     status_log_show,
-    citing,
+    issues_cite,
     retract_retire_redact,
     replay_audit,
     site,

@@ -1,4 +1,4 @@
-"""The reports of `retract`, `retire`, `redact`, `replay` and `audit`."""
+"""The text of `retract`, `retire`, `redact`, `replay` and `audit`."""
 
 from ledger.model.reports.audit import Audit
 from ledger.model.reports.corrections import Correction, Replays

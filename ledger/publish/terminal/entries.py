@@ -1,4 +1,4 @@
-"""The reports of `log` and `show`."""
+"""The text of `log` and `show`."""
 
 import json
 from collections.abc import Sequence

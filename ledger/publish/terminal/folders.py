@@ -1,4 +1,4 @@
-"""The reports of `init`, `site build` and `cache`, which each tell of a folder."""
+"""The text of `init`, `site build` and `cache`, which each tell of a folder."""
 
 from ledger.model.reports.cache import CacheContents
 from ledger.model.reports.init import WORKFLOW, Started

@@ -1,11 +1,10 @@
-"""The report of `scan`."""
+"""The text of `scan`."""
 
 from collections import Counter
 
 from ledger.model.outcome import Judgement, Outcome
 from ledger.model.reports.scan import Scan
 from ledger.model.values import count
-from ledger.publish.json_reports import scan_json as scan_json
 from ledger.publish.terminal.layout import Row, inert, paragraphs, table
 
 _WORST_FIRST = (Outcome.FAIL, Outcome.ERROR, Outcome.SKIPPED, Outcome.INCONCLUSIVE)

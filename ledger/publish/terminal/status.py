@@ -1,4 +1,4 @@
-"""The report of `status`."""
+"""The text of `status`."""
 
 from collections import Counter
 from collections.abc import Sequence

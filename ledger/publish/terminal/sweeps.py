@@ -1,4 +1,4 @@
-"""The report of `sweep`."""
+"""The text of `sweep`."""
 
 from itertools import groupby
 

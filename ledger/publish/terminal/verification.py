@@ -1,4 +1,4 @@
-"""The report of `verify`."""
+"""The text of `verify`."""
 
 from ledger.model.outcome import Basis, Outcome
 from ledger.model.recorded import Recorded
