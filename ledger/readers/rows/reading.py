@@ -34,13 +34,9 @@ def read_rows(
     options: RowOptions,
     passed_over: PassedOver | None = None,
     *,
-    keeps: RowFilter | None = None,
+    keeps: RowFilter,
 ) -> Rows:
     """The rows that `keeps` accepts. `passed_over` is filled in as they are read."""
-    if keeps is None:
-        from ledger.judge.rows.where import row_filter
-
-        keeps = row_filter(options.where)
     try:
         for place, row in _all_rows(stream, name.lower(), options, passed_over or PassedOver()):
             if value_at(place, keeps, row):

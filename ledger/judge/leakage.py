@@ -1,3 +1,0 @@
-"""Moved to `ledger.judge.rows.leakage`."""
-
-from ledger.judge.rows.leakage import repeats as repeats
