@@ -21,7 +21,7 @@ from ledger.system.sandbox.families import Family
 
 KEPT_OUTPUT = 16 * 1024
 MOST_REPORTED = 64 * 1024 * 1024
-_WEIGHED_EVERY = 0.025
+_PAUSE = 0.025
 
 
 class Ending(Struct):
@@ -124,6 +124,12 @@ def _kill_group(process: subprocess.Popen[bytes]) -> None:
         os.killpg(process.pid, signal.SIGKILL)
 
 
+def _seconds_between_weighings(memory: int | None) -> float:
+    """Weighing is costly, and gigabytes take a while to fill."""
+    is_roomy = memory is not None and memory >= 2 << 30
+    return 0.1 if is_roomy else _PAUSE
+
+
 def _follow(
     process: subprocess.Popen[bytes],
     family: Family,
@@ -137,7 +143,8 @@ def _follow(
     with selectors.DefaultSelector() as selector:
         selector.register(report_pipe, selectors.EVENT_READ)
         selector.register(process.stdout, selectors.EVENT_READ)
-        pause, weighed = _WEIGHED_EVERY, time.monotonic()
+        weighed_every = _seconds_between_weighings(memory)
+        pause, weighed = _PAUSE, time.monotonic()
         while not ending.cut_short:
             # A child may hold the pipes open, so the end of output is not the end to wait for.
             ended = process.poll() is not None
@@ -164,7 +171,7 @@ def _follow(
             elif time.monotonic() > deadline:
                 ending.cut_short = f"did not finish within {timeout:g} s"
                 ending.limit = "timeout"
-            elif memory and time.monotonic() - weighed >= _WEIGHED_EVERY:
+            elif memory and time.monotonic() - weighed >= weighed_every:
                 if family.holds_more_than(memory):
                     ending.cut_short = f"used more than {spell_size(memory)} of memory"
                     ending.limit = "memory"
