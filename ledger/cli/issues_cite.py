@@ -27,7 +27,8 @@ def issues(
 ) -> None:
     """List the watched issues, alerts first. It needs no network."""
     from ledger.actions.lookup import watched
-    from ledger.publish.terminal.issues import issues_json, issues_text
+    from ledger.publish.issues import issues_json
+    from ledger.publish.terminal.issues import issues_text
 
     found = watched(shared.workspace(), vendors, stages, triages)
     shared.emit(issues_json(found) if as_json else issues_text(found))
