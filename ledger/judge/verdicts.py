@@ -3,7 +3,6 @@
 from ledger.judge.calls.exceptions import judge_exception
 from ledger.judge.calls.warnings import judge_warnings, mistaken_for_raising
 from ledger.judge.combining import all_hold, both_hold, merit
-from ledger.judge.combining import combine as combine
 from ledger.judge.values.matchers import apply_matchers, lacks
 from ledger.model.matchers import Matchers
 from ledger.model.observation import (

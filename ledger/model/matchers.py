@@ -1,7 +1,6 @@
 """What a probe expects to see."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from typing import Literal
 
 import msgspec
@@ -26,8 +25,7 @@ class Expected(msgspec.Struct, frozen=True):
         return [spelling(item) for item in _one_or_more(self.literal)]
 
 
-@dataclass(frozen=True)
-class Matchers:
+class Matchers(msgspec.Struct, frozen=True):
     """A field is None or empty if the claim does not use that key."""
 
     # The part of a value that the others judge.
@@ -89,8 +87,7 @@ class Matchers:
         return bool(sought or self.has_field or self.lacks_field or self.type)
 
     def without(self, *keys: Literal["path", "equals", "contains", "lacks"]) -> "Matchers":
-        unset: dict[str, Json] = dict.fromkeys(keys)
-        return replace(self, **unset)
+        return msgspec.structs.replace(self, **dict.fromkeys(keys))
 
     def only(self, *keys: Literal["path", "lacks"]) -> "Matchers":
         return Matchers(**{key: getattr(self, key) for key in keys})
