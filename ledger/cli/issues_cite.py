@@ -26,7 +26,7 @@ def issues(
     vendors: tuple[str, ...], stages: tuple[str, ...], triages: tuple[str, ...], as_json: bool
 ) -> None:
     """List the watched issues, alerts first. It needs no network."""
-    from ledger.actions.lookup import watched
+    from ledger.actions.issues import watched
     from ledger.publish.issues import issues_json
     from ledger.publish.terminal.issues import issues_text
 
