@@ -1,12 +1,11 @@
 """`replay`: an entry again, from its recorded pins and probe source; and review by another."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from ledger.claims.workspace import Workspace
-from ledger.ecosystems.python.index.package_index import canonical_name
+from ledger.ecosystems import as_recorded
 from ledger.engine.check_claim import check
-from ledger.engine.check_many import in_parallel, open_world
+from ledger.engine.check_many import in_parallel, open_run
 from ledger.engine.stated_reason import tidy_reason
 from ledger.history.freshness import changed_readings, seen_otherwise
 from ledger.history.lookup import find
@@ -19,7 +18,6 @@ from ledger.model.entry import JudgedEntry, Review
 from ledger.model.errors import LedgerError
 from ledger.model.evidence import Evidence
 from ledger.model.observation import Result
-from ledger.model.outcome import Outcome
 from ledger.model.progress import Progress
 from ledger.model.reports.corrections import Replay, Replays
 
@@ -32,7 +30,8 @@ def replay(
         entries = [_replayable(workspace, history, name, bool(note)) for name in names]
         recorded = []
         for entry in entries:
-            claim = _pinned(_as_it_stood(workspace, history, entry), entry, history)
+            claim = _as_it_stood(workspace, history, entry)
+            claim = as_recorded(claim, entry.release, history.environment_of(entry))
             recorded.append((claim, history.evidence_of(entry)))
     replays = []
     with progress.counting(len(entries), "entries"):
@@ -40,7 +39,7 @@ def replay(
             result = _run(workspace, claim, evidence.read, progress)
             if what := _no_longer_there(result, evidence):
                 reason = f"{what} is not what it was; check out the commit that recorded it"
-                result = replace(result, outcome=Outcome.ERROR, reason=reason)
+                result = result.as_error(reason)
             replays.append(Replay(entry, result))
             progress.advance()
     if note:
@@ -82,34 +81,8 @@ def _as_it_stood(workspace: Workspace, history: History, entry: JudgedEntry) -> 
     )
 
 
-def _pinned(claim: Claim, entry: JudgedEntry, history: History) -> Claim:
-    environment = history.environment_of(entry)
-    pins = environment.packages
-    if claim.package and entry.release:
-        claim = claim.at_release(entry.release).changed(
-            {"control": claim.definition.get("control")}
-        )
-    if pins is None:
-        return claim
-    own = f"{canonical_name(claim.package_name or '')}=="
-    # The pins are the subject's; a control is resolved as it was declared.
-    declared = {
-        key: claim.definition.get(key)
-        for key in ("with", "python", "dependencies_as_of", "environment")
-    }
-    return claim.changed(
-        {
-            "control": claim.control and declared | claim.definition["control"],
-            "with": [pin for pin in pins if not pin.startswith(own)],
-            "python": environment.python.rpartition(".")[0],
-            "dependencies_as_of": None,
-            "environment": None,
-        }
-    )
-
-
 def _run(workspace: Workspace, claim: Claim, read: dict[str, str], progress: Progress) -> Result:
-    run, scrub = open_world(workspace, progress, also=[claim])
+    run, scrub = open_run(workspace, progress, also=[claim])
     run.pinned = read
     results: list[Result] = []
     in_parallel([lambda: iter([check(claim, run, scrub)])], run, 1, results.append, progress.show)
