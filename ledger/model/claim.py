@@ -247,11 +247,6 @@ class Claim:
         """Spares computing them. A changed claim is a new object, which computes its own."""
         vars(self)["digests"] = digests
 
-    def at_release(self, version: str) -> "Claim":
-        """The claim as a sweep runs it."""
-        pin = self.setup.pin(str(self.package_name), version)
-        return self.changed({"package": pin, "control": None, "environment": None})
-
     def at_package(self, requirement: str) -> "Claim":
         """The claim as a sweep runs it."""
         return self.changed({"package": requirement, "control": None, "environment": None})
