@@ -9,14 +9,12 @@ from ledger.history.reading import History, open_history
 from ledger.model.entry import JudgedEntry, ReleaseEntry
 from ledger.model.errors import LedgerError
 from ledger.model.refs import IssueRef
-from ledger.model.reports.audit import OutdatedCitation
 from ledger.model.reports.cite import Citation, CiteReport
 from ledger.model.standing import Standing
 from ledger.model.values import digest
 from ledger.probes.reproduction import reproduction
 from ledger.publish.citation import citation_markdown, cited_claim
 from ledger.publish.gather_citation import gather_citation
-from ledger.publish.outdated_citations import find_outdated
 from ledger.sources.github.comments import post_comment
 from ledger.system.files import cache_root, lock_of, locked
 
@@ -75,8 +73,3 @@ def _post(citation: Citation, names: Sequence[str], ref: IssueRef) -> tuple[str,
         return post_comment(
             ref, citation_markdown(citation), lambda text: cited_claim(text) in names
         )
-
-
-def outdated_citations(workspace: Workspace, paths: Sequence[str]) -> list[OutdatedCitation]:
-    with open_history(workspace.root) as history:
-        return list(find_outdated(paths, workspace, history))

@@ -12,7 +12,6 @@ from ledger.model.outcome import Outcome
 from ledger.model.refs import IssueRef
 from ledger.model.reports.issues import Fix, KnownIssue, Tracked
 from ledger.model.standing import Standing
-from ledger.model.watch import ALERTS as ALERTS
 from ledger.model.watch import Watch
 
 # A verdict of `fixed_when`, and the version at which it was given.

@@ -8,8 +8,6 @@ from ledger.model.times import age, now
 from ledger.model.values import count
 from ledger.model.watch import ALERTS, STAGES
 from ledger.publish.issues import alert_counts, progress_text, stage_counts
-from ledger.publish.issues import issues_json as issues_json
-from ledger.publish.issues import tracking_json as tracking_json
 from ledger.publish.terminal.layout import Row, heading, paragraphs, table
 
 _MOST_PROBLEMS = 10
