@@ -53,9 +53,6 @@ def open_run(
     return run, scrub
 
 
-open_world = open_run
-
-
 def in_parallel(
     tasks: Sequence[Task[T]],
     run: RunContext,

@@ -1,10 +1,10 @@
 """What a probe can see, and what a checked claim comes to."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ledger.model.claim import Claim
 from ledger.model.evidence import Finding, RecordedEnvironment
@@ -112,8 +112,7 @@ class ProbeInput(Struct, frozen=True):
     keeps: int | None = USUAL_SHELF_DAYS
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(Struct, frozen=True):
     """One claim, checked once. Already scrubbed of secrets and local paths."""
 
     claim: Claim
@@ -127,13 +126,13 @@ class Result:
     lacks_wheel: bool = False
     findings: tuple[Finding, ...] = ()
     inputs: tuple[ProbeInput, ...] = ()
-    environment: RecordedEnvironment = field(default_factory=RecordedEnvironment)
+    environment: RecordedEnvironment = RecordedEnvironment()
     # From its first probe, for `scan`. It is never recorded.
-    lookup: Lookup | None = field(default=None, compare=False)
+    lookup: Lookup | None = None
     # How long the check took. It differs from run to run, so it is never recorded.
-    seconds: float = field(default=0.0, compare=False)
+    seconds: float = 0.0
     # Cleans the claim and its scripts, which only a new entry needs.
-    scrub: Callable[[Json], Json] = field(default=lambda value: value, compare=False, repr=False)
+    scrub: Callable[[Json], Json] = lambda value: value
 
     @property
     def publishable(self) -> Claim:

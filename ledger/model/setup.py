@@ -1,15 +1,14 @@
 """What a claim asks for: the environment to run in, and what its probes need there."""
 
-import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from functools import cache
+
+from msgspec import Struct
 
 from ledger.model import fingerprints
 
 
-@dataclass(frozen=True)
-class Setup:
+class Setup(Struct, frozen=True):
     """The environment that a claim declares. Claims with equal setups share one."""
 
     package: str | None = None
@@ -23,30 +22,23 @@ class Setup:
     def key(self) -> str:
         return _key_of(self)
 
-    def pin(self, name: str, version: str) -> str:
-        """The requirement for exactly that release, with the extras that `package` asks for."""
-        extras = re.search(r"\[[^]]*\]", self.package or "")
-        return f"{name}{extras[0] if extras else ''}=={version}"
-
 
 @cache
 def _key_of(setup: Setup) -> str:
     return fingerprints.of_setup(setup)
 
 
-@dataclass(frozen=True)
-class Download:
+class Download(Struct, frozen=True):
     url: str
     sha256: str
 
 
-@dataclass(frozen=True)
-class Needs:
+class Needs(Struct, frozen=True):
     """All that a probe gets from outside its sandbox."""
 
     variables: tuple[str, ...] = ()
     network: bool = False
     # By their paths under the probe's HOME.
-    files: Mapping[str, Download] = field(default_factory=dict)
+    files: Mapping[str, Download] = {}
     # Files and folders that are copied into its working directory.
     workspace: tuple[str, ...] = ()

@@ -7,8 +7,7 @@ from msgspec.structs import replace
 from ledger.ecosystems.python.index.listings import Listings
 from ledger.ecosystems.python.index.settings import IndexSettings, Rule
 from ledger.ecosystems.python.releases import PythonRelease
-from ledger.ecosystems.python.requirements import EXACT_PIN
-from ledger.ecosystems.python.requirements import canonical_name as canonical_name
+from ledger.ecosystems.python.requirements import EXACT_PIN, canonical_name
 from ledger.model.errors import Broken
 from ledger.model.values import digest
 from ledger.system.files import read_record, write_record
