@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import importlib
 import inspect
 import os
 import re
@@ -11,7 +10,7 @@ import sys
 import types
 from typing import Any
 
-from .jsonify import declared_fields
+from .fields import annotated, declared_fields
 
 MISSING: Any = object()
 
@@ -67,17 +66,6 @@ def instance_hint(cls: type, name: str) -> str | None:
         if "__getattr__" in vars(base) and not base.__module__.startswith("pydantic."):
             return "instances answer through __getattr__" + advice
     return None
-
-
-def annotated(cls: type) -> list[str]:
-    try:
-        return list(getattr(cls, "__annotations__", ()))
-    except Exception:
-        if sys.version_info < (3, 14):
-            raise
-        # Python 3.14 evaluates annotations on demand, and they may name what is not imported.
-        library = importlib.import_module("annotationlib")
-        return list(library.get_annotations(cls, format=library.Format.STRING))
 
 
 def _sets_on_instances(cls: type, name: str) -> bool:

@@ -18,7 +18,6 @@ import types
 from collections.abc import Sequence
 from typing import Any
 
-from .resources import OUT_OF_MEMORY as OUT_OF_MEMORY
 from .resources import shortage_behind, shortage_now
 
 # Far more than the tool keeps: only it can cut without cutting through a secret.

@@ -9,11 +9,11 @@ import tokenize
 import types
 from typing import Any, Callable
 
+from .absence import NotThere
 from .blame import describe
-from .encoding import encode
-from .jsonify import TooLarge
+from .encoding import TooLarge, encode
 from .lazy import ReadingRaised
-from .names import NotThere, resolve
+from .names import resolve
 from .warning_watch import WarningWatch
 
 

@@ -11,9 +11,11 @@ import re
 import types
 from typing import Any, Callable, Sequence
 
-from .jsonify import DEEPEST, MOST_ITEMS, TooLarge, declared_fields, slots_of
+from .fields import declared_fields, slots_of
 from .lazy import read
 
+MOST_ITEMS = 1_000_000
+DEEPEST = 100
 # Python refuses to write or read much longer integers as text.
 _LARGEST_PLAIN_INTEGER = 10**1000
 # What holds others is printed only near the top, or each level would print all below it again.
@@ -21,6 +23,10 @@ _DEEPEST_PRINTED = 3
 _ABSTRACT: list[Any] = [getattr(abc, name) for name in abc.__all__ if name != "ByteString"]
 _ABSTRACT += [os.PathLike, *(getattr(numbers, name) for name in numbers.__all__)]
 _NAMED = (type, types.ModuleType, types.FunctionType, types.BuiltinFunctionType)
+
+
+class TooLarge(Exception):
+    """Judging a part of a value could give a wrong verdict, so none of it is judged."""
 
 
 def encode(value: Any, attributes: Sequence[str] = ()) -> dict[str, Any]:

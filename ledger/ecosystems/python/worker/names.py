@@ -14,8 +14,7 @@ import sys
 import types
 from typing import Any, Iterator
 
-from .absence import MISSING, absence_of, type_name
-from .absence import NotThere as NotThere
+from .absence import MISSING, NotThere, absence_of, type_name
 from .blame import chain, raised_by_import
 
 _REMOVED = re.compile(r"\b(been|was) (re)?moved\b")

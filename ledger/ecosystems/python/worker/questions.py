@@ -6,9 +6,9 @@ import inspect
 import sys
 from typing import Any, Callable
 
-from .absence import NotThere, annotated, type_name
+from .absence import NotThere, type_name
 from .encoding import encode
-from .jsonify import declared_fields, slots_of
+from .fields import annotated, declared_fields, slots_of
 from .lazy import ReadingRaised
 
 

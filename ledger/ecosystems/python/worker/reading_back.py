@@ -7,7 +7,7 @@ from typing import Any, Callable
 
 from .blame import describe
 from .calling import load_script, settled
-from .jsonify import jsonify
+from .encoding import encode
 from .lazy import ReadingRaised
 
 
@@ -35,16 +35,16 @@ def _stages(store: Any, sentinel: dict[str, Any], seen: dict[str, Any]) -> Itera
     """Yields each stage's name before it starts. Once one loses the sentinel, the rest are moot."""
     yield "save"
     replies = {key: settled(store.save(key, text)) for key, text in sentinel["records"]}
-    seen["save"] = jsonify(replies[sentinel["key"]])
+    seen["save"] = _as_json(replies[sentinel["key"]])
     yield "load"
-    seen["load"] = jsonify(_load(store, sentinel["key"]))
+    seen["load"] = _as_json(_load(store, sentinel["key"]))
     if sentinel["text"] not in str(seen["load"]):
         return
     yield "search"
-    hits = seen["search"] = jsonify(settled(store.search(sentinel["query"])))
+    hits = seen["search"] = _as_json(settled(store.search(sentinel["query"])))
     if hasattr(store, "answer") and isinstance(hits, list) and sentinel["code"] in str(hits[:1]):
         yield "answer"
-        seen["answer"] = jsonify(settled(store.answer(sentinel["query"], hits)))
+        seen["answer"] = _as_json(settled(store.answer(sentinel["query"], hits)))
 
 
 def _load(store: Any, key: str) -> Any:
@@ -55,3 +55,24 @@ def _load(store: Any, key: str) -> Any:
         if key in str(error):
             return None
         raise
+
+
+def _as_json(value: Any) -> Any:
+    """Only the text in a store's reply matters, not the types that hold it."""
+    return _untagged(encode(value)["value"])
+
+
+def _untagged(sent: Any) -> Any:
+    if isinstance(sent, list):
+        return [_untagged(item) for item in sent]
+    if not isinstance(sent, dict):
+        return sent
+    if "$" not in sent:
+        return {key: _untagged(item) for key, item in sent.items()}
+    kind, value = sent["$"], _untagged(sent["value"])
+    if kind == "bytes":
+        return bytes.fromhex(value).decode("utf-8", "replace")
+    if kind in ("mapping", "record", "table"):
+        by_text = {str(key): item for key, item in value}
+        return by_text if len(by_text) == len(value) else value
+    return sorted(value, key=repr) if kind == "set" else value

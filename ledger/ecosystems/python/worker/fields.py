@@ -1,0 +1,44 @@
+"""The members that a class declares for its instances."""
+
+from __future__ import annotations
+
+import importlib
+import sys
+
+
+def declared_fields(cls: type) -> list[str] | None:
+    """The fields of a dataclass, a named tuple or a model; None for any other class."""
+    if hasattr(cls, "__dataclass_fields__"):
+        import dataclasses
+
+        return [field.name for field in dataclasses.fields(cls)]
+    if hasattr(cls, "__attrs_attrs__"):
+        return [attribute.name for attribute in cls.__attrs_attrs__]
+    if issubclass(cls, tuple) and hasattr(cls, "_fields"):
+        return list(cls._fields)
+    if hasattr(cls, "__struct_fields__"):
+        return list(cls.__struct_fields__)
+    if isinstance(getattr(cls, "model_fields", None), dict):
+        return [*cls.model_fields, *getattr(cls, "model_computed_fields", ())]  # type: ignore[attr-defined]
+    if isinstance(getattr(cls, "__fields__", None), dict):
+        return list(cls.__fields__)  # type: ignore[attr-defined]
+    return None
+
+
+def slots_of(cls: type) -> list[str]:
+    names: list[str] = []
+    for base in cls.__mro__:
+        slots = vars(base).get("__slots__", ())
+        names += [slots] if isinstance(slots, str) else slots
+    return [name for name in names if name not in ("__dict__", "__weakref__")]
+
+
+def annotated(cls: type) -> list[str]:
+    try:
+        return list(getattr(cls, "__annotations__", ()))
+    except Exception:
+        if sys.version_info < (3, 14):
+            raise
+        # Python 3.14 evaluates annotations on demand, and they may name what is not imported.
+        library = importlib.import_module("annotationlib")
+        return list(library.get_annotations(cls, format=library.Format.STRING))
