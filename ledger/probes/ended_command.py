@@ -46,7 +46,7 @@ class EndedCommand(Struct, frozen=True):
 
     def is_the_packages_doing(self) -> bool:
         raised = tracebacks(self.stderr)
-        return self.is_own_program() or bool(raised and self._ends_in_package(raised[-1]))
+        return self.is_own_program() or bool(raised and self._is_own(_last_file(raised[-1])))
 
     def is_own_program(self) -> bool:
         """One that the package installs, or one of its modules under `python -m`."""
@@ -87,9 +87,6 @@ class EndedCommand(Struct, frozen=True):
             classes = [f"builtins.{cls.__name__}" for cls in known.__mro__[:-1]]
         files = [_last_file(traceback), *_IMPORTED_FROM.findall(traceback.message)]
         return Threw(classes, traceback.message, origin, files_at_fault=files)
-
-    def _ends_in_package(self, traceback: Traceback) -> bool:
-        return self._is_own(_last_file(traceback))
 
     def _is_own(self, file: str) -> bool:
         if not os.path.isabs(file):

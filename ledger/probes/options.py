@@ -135,6 +135,11 @@ def needs_environment(probe: Probe, claim: Claim) -> Iterator[str]:
         yield f"`{probe.kind}` needs something to look in. Add `package` or `environment`."
 
 
+def needs_package(probe: Probe, claim: Claim) -> Iterator[str]:
+    if not claim.package:
+        yield f"`{probe.kind}` is read from a release. Add `package`."
+
+
 def is_in_release(location: str) -> bool:
     return location == "package" or location.startswith("sdist:")
 

@@ -18,7 +18,11 @@ def absence(reply: Reply, context: ProbeContext) -> Observation:
     """A Presence only where the name is certainly not there."""
     match reply:
         case Absent():
-            return _absent(reply, context)
+            similar = f" (similar: {', '.join(reply.similar)})" if reply.similar else ""
+            holder = "" if reply.holder == context.claim.package_name else f": {reply.holder}"
+            reason = f"{context.title}{holder} has no attribute {reply.name}{similar}"
+            lookup = Lookup(reply.holder_type, missing=f"{reply.holder}.{reply.name}")
+            return Presence(False, reason, lookup=lookup)
         case NoModule():
             return _no_module(reply.name, context)
         case Unsure():
@@ -39,14 +43,6 @@ def unobserved(reply: Reply, context: ProbeContext) -> Observation:
     """For every kind but `attribute`, a target that is not there leaves nothing to judge."""
     observation = absence(reply, context)
     return Undecided(observation.reason) if isinstance(observation, Presence) else observation
-
-
-def _absent(reply: Absent, context: ProbeContext) -> Presence:
-    similar = f" (similar: {', '.join(reply.similar)})" if reply.similar else ""
-    holder = "" if reply.holder == context.claim.package_name else f": {reply.holder}"
-    reason = f"{context.title}{holder} has no attribute {reply.name}{similar}"
-    lookup = Lookup(reply.holder_type, missing=f"{reply.holder}.{reply.name}")
-    return Presence(False, reason, lookup=lookup)
 
 
 def _no_module(name: str, context: ProbeContext) -> Observation:

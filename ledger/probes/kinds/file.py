@@ -1,6 +1,6 @@
 """`file`: whether the release installs a file, and its text. It is read from the wheels."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from ledger.ecosystems.releases import InstalledFile
@@ -110,11 +110,6 @@ def _pattern(text: str) -> str:
     return f"./{path}" if text.startswith("./") else path
 
 
-def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
-    if not claim.package:
-        yield "`file` is read from a release. Add `package`."
-
-
 def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     words = snippets.sought(probe.matchers) if probe.matchers.judges_value else None
     return "\n".join(
@@ -128,7 +123,7 @@ KIND = Kind(
     basis=Basis.MEASURED,
     target=Text("a path or a glob, such as package/py.typed", parse=_pattern),
     options={**options.EXISTS, **options.TEXT_MATCHERS},
-    mistakes=mistakes,
+    mistakes=options.needs_package,
     reproduce=reproduce,
     observe=observe,
 )

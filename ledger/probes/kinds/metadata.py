@@ -95,8 +95,7 @@ def _judge(name: str, label: str, values: list[str], probe: Probe) -> Judgement:
 
 
 def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
-    if not claim.package:
-        yield "`metadata` is read from a release. Add `package`."
+    yield from options.needs_package(probe, claim)
     if not probe.matchers.judges_value and probe.matchers.exists is None:
         yield "nothing judges what this `metadata` probe sees. Add `exists`, or another matcher."
 

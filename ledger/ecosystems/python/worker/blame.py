@@ -37,8 +37,7 @@ def describe(
 ) -> dict[str, Any]:
     """`own` holds the files and folders that make up the subject; `names`, classes to try."""
     shortages = (shortage_behind(link, _message(link)) for link in chain(error))
-    shortage = next(filter(None, shortages), None) or shortage_now()
-    if shortage:
+    if shortage := next(filter(None, shortages), None) or shortage_now():
         return {"status": "broken", "reason": f"the probe {shortage}"}
     origins = [_origin(link, own) for link in chain(error)]
     foreign = [origin for origin in _FOREIGN if origin in origins]
@@ -167,10 +166,8 @@ def _origin(error: BaseException, own: list[str]) -> str:
     modules = [str(step.tb_frame.f_globals.get("__name__")) for step in steps]
     if isinstance(error, ImportError) or raised_by_import(error):
         return "import"
-    if isinstance(error, OSError):
-        surroundings = _surroundings(error, modules)
-        if surroundings:
-            return surroundings
+    if isinstance(error, OSError) and (surroundings := _surroundings(error, modules)):
+        return surroundings
     owned = [(_owner(step.tb_frame.f_code.co_filename, own), step) for step in steps]
     owned = [(owner, step) for owner, step in owned if owner]
     if not owned:

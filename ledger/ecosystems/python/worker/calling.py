@@ -79,8 +79,7 @@ def _call(request: dict[str, Any], watch: WarningWatch) -> dict[str, Any]:
         return absence.reply
     except BaseException as error:
         return describe(error, own, True, request["exceptions"])
-    obstacle = _obstacle(function, request["target"])
-    if obstacle:
+    if obstacle := _obstacle(function, request["target"]):
         return {"status": "broken", "reason": obstacle}
     if request["script"] is None:
         package = sys.modules[request["target"].split(".")[0]]

@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 from typing import IO, Any, Callable
 
-from .resources import OUT_OF_MEMORY, shortage_in, shortage_now
+from .resources import OUT_OF_MEMORY, OUT_OF_ROOM, shortage_in, shortage_now
 
 MOST_BYTES = 4 * 1024 * 1024
 # What Python, the JVM, Node, Go, Rust, GNU tools and shells say when they are refused memory.
@@ -61,7 +61,7 @@ def _shortage(output: str) -> str | None:
     if _REFUSED_MEMORY.search(output):
         return OUT_OF_MEMORY
     if _FILE_TOO_LARGE.search(output):
-        return "ran out of room for one file; raise the limit with `ulimit -f`"
+        return OUT_OF_ROOM
     # Node and Go write the system's words in lower case.
     capitalised = re.sub(r": [a-z]", lambda start: start[0].upper(), output)
     return shortage_in(output) or shortage_in(capitalised) or shortage_now()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 import sys
-from typing import Any, Callable
+from typing import Any
 
 from .absence import NotThere, type_name
 from .encoding import encode
@@ -97,9 +97,4 @@ def field(found: Any, question: dict[str, Any]) -> dict[str, Any]:
     return {"names": names, "alias_of": aliases.get(question["name"])}
 
 
-QUESTIONS: dict[str, Callable[[Any, dict[str, Any]], dict[str, Any]]] = {
-    "attribute": attribute,
-    "docstring": docstring,
-    "parameter": parameter,
-    "field": field,
-}
+QUESTIONS = {"attribute": attribute, "docstring": docstring, "parameter": parameter, "field": field}

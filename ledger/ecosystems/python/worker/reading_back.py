@@ -16,12 +16,10 @@ def serve(request: dict[str, Any], send: Callable[[dict[str, Any]], None]) -> No
     during = "loading"
     try:
         store = load_script(request["script"])
-        lacking = [name for name in ("save", "load", "search") if not hasattr(store, name)]
-        if lacking:
-            send(
-                {"status": "broken", "reason": f"{request['script']} has no function {lacking[0]}"}
-            )
-            return
+        for name in ("save", "load", "search"):
+            if not hasattr(store, name):
+                send({"status": "broken", "reason": f"{request['script']} has no function {name}"})
+                return
         for stage in _stages(store, request["sentinel"], seen):
             during = stage
     except BaseException as error:

@@ -9,13 +9,14 @@ import traceback
 
 OUT_OF_MEMORY = "ran out of memory; run it where more is free, and raise `memory` to match"
 OUT_OF_DISK = "ran out of disk space; free some, or point TMPDIR at a larger disk"
+OUT_OF_ROOM = "ran out of room for one file; raise the limit with `ulimit -f`"
 OUT_OF_HANDLES = "ran out of file handles; raise the limit with `ulimit -n`"
 OUT_OF_PROCESSES = "ran out of processes or threads; raise the limit with `ulimit -u`"
 _BY_NUMBER = {
     errno.ENOMEM: OUT_OF_MEMORY,
     errno.ENOSPC: OUT_OF_DISK,
     errno.EDQUOT: OUT_OF_DISK,
-    errno.EFBIG: "ran out of room for one file; raise the limit with `ulimit -f`",
+    errno.EFBIG: OUT_OF_ROOM,
     errno.EMFILE: OUT_OF_HANDLES,
     errno.ENFILE: OUT_OF_HANDLES,
 }
