@@ -1,14 +1,19 @@
-"""What `pull_request` and `issue` share."""
+"""What `pull_request` and `issue` share, which is all but how the item is fetched."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Literal
 
 from ledger.model import fingerprints
-from ledger.model.claim import Probe
+from ledger.model.claim import Claim, Probe
 from ledger.model.forge import refuse_elsewhere
 from ledger.model.observation import USUAL_SHELF_DAYS, ProbeInput, Seen
+from ledger.model.outcome import Basis
 from ledger.model.refs import IssueRef
+from ledger.model.shapes import Choice
+from ledger.probes import options
 from ledger.probes.context import ProbeContext
+from ledger.probes.kind import Kind
+from ledger.probes.snippets import Inputs
 
 if TYPE_CHECKING:
     from ledger.sources.github.items import GitHub, Item
@@ -16,28 +21,40 @@ if TYPE_CHECKING:
 _SHELF_DAYS = {"open": 7, "closed": USUAL_SHELF_DAYS, "merged": None}
 
 
-def github_for(context: ProbeContext) -> "GitHub":
-    for address in context.claim.addresses:
-        refuse_elsewhere(address)
-    return context.github
+def item_kind(
+    name: str,
+    collection: Literal["issues", "pulls"],
+    states: tuple[str, ...],
+    fetch: Callable[["GitHub", Probe], "Item"],
+) -> Kind:
+    def observe(probe: Probe, context: ProbeContext) -> Seen:
+        for address in context.claim.addresses:
+            refuse_elsewhere(address)
+        ref, item = probe.target, fetch(context.github, probe)
+        fingerprint, keeps = fingerprints.of_item(item.facts), _SHELF_DAYS[item.facts["state"]]
+        context.note(ProbeInput(ref, fingerprint, private=item.private, keeps=keeps))
+        if item.moved_to:
+            return Seen(ref, item.facts, {"moved_to": item.moved_to}, f" (now {item.moved_to})")
+        return Seen(ref, item.facts)
 
+    def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
+        expected = probe.matchers.equals
+        if probe.matchers.path == "state" and expected and expected.literal not in states:
+            allowed = ", ".join(states)
+            yield f"the state of this `{probe.kind}` can only be {allowed}. Use one of those."
 
-def seen(ref: str, item: "Item", context: ProbeContext) -> Seen:
-    keeps = _SHELF_DAYS[item.facts["state"]]
-    context.note(
-        ProbeInput(ref, fingerprints.of_item(item.facts), private=item.private, keeps=keeps)
+    def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
+        path = IssueRef(probe.target).api_path(collection)
+        return f"print(json.dumps(github({path!r}), indent=2))"
+
+    return Kind(
+        name=name,
+        basis=Basis.MEASURED,
+        target=options.ISSUE_REF,
+        options={**options.VALUE_MATCHERS, "state": Choice(states)},
+        needs_matcher=True,
+        mistakes=mistakes,
+        uses_package=False,
+        reproduce=reproduce,
+        observe=observe,
     )
-    if item.moved_to:
-        return Seen(ref, item.facts, {"moved_to": item.moved_to}, f" (now {item.moved_to})")
-    return Seen(ref, item.facts)
-
-
-def state_mistakes(probe: Probe, states: tuple[str, ...]) -> Iterator[str]:
-    expected = probe.matchers.equals
-    if probe.matchers.path == "state" and expected and expected.literal not in states:
-        yield f"the state of this `{probe.kind}` can only be {', '.join(states)}. Use one of those."
-
-
-def shown(ref: str, collection: Literal["issues", "pulls"]) -> str:
-    """The line of a reproduction that prints what GitHub says of it."""
-    return f"print(json.dumps(github({IssueRef(ref).api_path(collection)!r}), indent=2))"
