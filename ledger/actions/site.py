@@ -15,7 +15,7 @@ from ledger.model.reports.site import Built
 from ledger.probes.reproduction import reproduction
 from ledger.publish.site.content import Content
 from ledger.publish.site.database import NAME, metadata, write_database
-from ledger.publish.site.explorer_runtime import Suppliers, add_explorer
+from ledger.publish.site.explorer_runtime import add_explorer
 from ledger.publish.site.folder import replacing
 from ledger.publish.site.pages import Pages
 
@@ -26,9 +26,14 @@ def build(
     settings, site = load_settings(workspace.root), workspace.root / "site"
     out = (out or site / "public").resolve()
     with replacing(out) as draft:
-        no_explorer: str | None = "it was not asked for"
+        no_explorer = None if explorer else "it was not asked for"
         if explorer:
-            no_explorer = _try_explorer(workspace, draft, runtime_folder)
+            try:
+                run = RunContext(workspace.root)
+                add_explorer(draft, run.packages(), run.processes, runtime_folder)
+            except CannotCheck as failure:
+                remedy = "Install npm, or name a folder of its files with --runtime"
+                no_explorer = f"{failure}. {remedy}"
         with open_snapshot(workspace.root) as history:
             content = Content(workspace, history, settings)
             Pages(content, site, draft, reproduction, not no_explorer).write()
@@ -37,20 +42,6 @@ def build(
         # GitHub Pages would otherwise run Jekyll over the folder.
         (draft / ".nojekyll").touch()
     return Built(out, len(content.standings), content.withheld, no_explorer)
-
-
-def _try_explorer(workspace: Workspace, draft: Path, runtime_folder: Path | None) -> str | None:
-    """Why there is none, if its files cannot be had."""
-    try:
-        run = RunContext(workspace.root)
-        packages = run.packages()
-        suppliers = Suppliers(
-            packages.downloads, run.processes, packages.file_address, runtime_folder
-        )
-        add_explorer(draft, suppliers)
-    except CannotCheck as failure:
-        return f"{failure}. Install npm, or name a folder of its files with --runtime"
-    return None
 
 
 def serve(workspace: Workspace, port: int, announce: Callable[[str], None]) -> None:

@@ -1,19 +1,23 @@
-"""Reads the watched issues again, and the pull requests that are to fix them."""
+"""Reads the watched issues again, their fixes, and which releases have those."""
 
 from collections.abc import Iterator, Mapping
 
+import msgspec
+
 from ledger.claims.workspace import Workspace
+from ledger.ecosystems import ecosystem_of
 from ledger.engine.run_context import RunContext
 from ledger.history.issues import known_issue
 from ledger.history.reading import open_history
+from ledger.model import issue_facts
 from ledger.model.errors import CannotCheck
-from ledger.model.issue_facts import Facts, decode_facts, encode_facts, updated_facts
+from ledger.model.issue_facts import Facts, PullRequestFacts, releases_key
 from ledger.model.progress import Progress
 from ledger.model.refs import IssueRef
 from ledger.model.reports.issues import IssueLook
+from ledger.sources.git.tags import versions_containing
 from ledger.sources.github.watching import Tracker
 from ledger.system.scrubbing.scrubber import Scrubber
-from ledger.tracking.fix_releases import with_releases
 from ledger.tracking.stages import fix_refs
 
 
@@ -37,8 +41,8 @@ def refresh(
                 if isinstance(facts, CannotCheck):
                     yield IssueLook(ref.key, problem=scrub(str(facts)))
                 else:
-                    known[ref.key] = updated_facts(known.get(ref.key), facts)
-                    facts, problem = with_releases(ref, facts, packages.get(ref.key, set()), run)
+                    known[ref.key] = issue_facts.updated_facts(known.get(ref.key), facts)
+                    facts, problem = _with_releases(ref, facts, packages.get(ref.key, set()), run)
                     yield IssueLook(ref.key, _scrubbed(facts, scrub), problem and scrub(problem))
                 progress.advance()
                 progress.show()
@@ -70,6 +74,39 @@ def _packages(workspace: Workspace, known: Mapping[str, Facts | None]) -> dict[s
 
 
 def _scrubbed(facts: Facts, scrub: Scrubber) -> Facts:
-    stored = encode_facts(facts)
+    stored = issue_facts.encode_facts(facts)
     # The type is a word of ours, even where a variable such as GITHUB_EVENT_NAME holds it too.
-    return decode_facts(scrub(stored) | {"type": stored["type"]})
+    return issue_facts.decode_facts(scrub(stored) | {"type": stored["type"]})
+
+
+def _with_releases(
+    ref: IssueRef, facts: Facts, packages: set[str], run: RunContext
+) -> tuple[Facts, str | None]:
+    """A merged pull request's facts with the releases that have it, and what stood in the way."""
+    if not isinstance(facts, PullRequestFacts) or not facts.merge_commit:
+        return facts, None
+    repository = IssueRef(facts.moved_to or ref).repository
+    releases, problem = {}, None
+    try:
+        for package in (None, *sorted(packages)):
+            releases[releases_key(package)] = _versions(
+                repository, facts.merge_commit, package, run
+            )
+    except CannotCheck as failure:
+        problem = f"its releases are unknown: {failure}"
+    return msgspec.structs.replace(facts, releases=releases), problem
+
+
+def _versions(
+    repository: str, commit: str, package: str | None, run: RunContext
+) -> list[str] | None:
+    """Those that are tagged; with a package, those of them that are published and not yanked."""
+    ecosystem = ecosystem_of(package)
+    names = [repository.partition("/")[2], package or ""]
+    tagged = versions_containing(run.repository(repository), commit, names, ecosystem)
+    if tagged is None:
+        return None
+    if not package:
+        return [str(version) for version in tagged]
+    published = [release.version for release in run.releases(package) if not release.yanked]
+    return [version for version in published if ecosystem.parse_version(version) in tagged]

@@ -9,18 +9,8 @@ from ledger.claims.site_settings import SiteSettings, entry_path
 from ledger.claims.workspace import Workspace
 from ledger.history.reading import History
 from ledger.history.standing import standings
-from ledger.model.entry import (
-    Acceptance,
-    Entry,
-    IssueEntry,
-    JudgedEntry,
-    Redaction,
-    ReleaseEntry,
-    Retirement,
-    Retraction,
-    Review,
-    VerdictEntry,
-)
+from ledger.model import entry as kinds
+from ledger.model.entry import Entry, IssueEntry, JudgedEntry, ReleaseEntry, VerdictEntry
 from ledger.model.reports.issues import Tracked
 from ledger.model.standing import Standing
 from ledger.model.times import stamp_of_day, today
@@ -29,6 +19,12 @@ from ledger.tracking.stages import track
 
 # Flags that are news, as against those that only describe.
 _WORRYING = ("erroring", "retracted", "undermined", "withdrawn", "flaky", "stale", "edited", "gap")
+_DONE = {
+    "acceptance": "Accepted a gap in the history",
+    "retraction": "Retracted",
+    "redaction": "Output redacted",
+    "retirement": "Retired",
+}
 
 
 @dataclass(frozen=True)
@@ -94,21 +90,13 @@ def _describe(entry: Entry, before: Event | None) -> tuple[str, str]:
             return "issue", f"Seen {entry.state} (changed: {', '.join(entry.changes)})"
         case IssueEntry():
             return "recheck", f"Seen {entry.state}"
-        case Review():
+        case kinds.Review():
             word = "agrees" if entry.agrees else f"got {entry.verdict}"
             done = f"Replayed by {entry.actor}, who {word}"
-        case Acceptance():
-            done = "Accepted a gap in the history"
-        case Retraction() if entry.script:
+        case kinds.Retraction() if entry.script:
             done = f"Retracted all that rests on {entry.script}"
-        case Retraction():
-            done = "Retracted"
-        case Redaction():
-            done = "Output redacted"
-        case Retirement():
-            done = "Retired"
         case _:
-            done = entry.kind
+            done = _DONE.get(entry.kind, entry.kind)
     return entry.kind, f"{done}: {entry.reason or ''}"
 
 

@@ -22,78 +22,60 @@ NAME = "ledger"
 _INTEGERS = ("quoted", "retracted", "rule_edited", "position", "yanked")
 
 
-class _Described(msgspec.Struct, kw_only=True, omit_defaults=True):
-    """What Datasette is told of a table or a view."""
+class _Table(msgspec.Struct):
+    """The keys that only Datasette reads are not named here."""
 
-    description: str | None = None
-    # Each one's name, and what it holds.
-    columns: dict[str, str] = {}
-    facets: list[str] = []
-    label_column: str | None = None
-    sort_desc: str | None = None
-
-
-class _Table(_Described, kw_only=True):
+    columns: dict[str, str]
     key: str | tuple[str, ...]
     # Each foreign key's column, and its `table.column`.
     links: dict[str, str] = {}
     search: list[str] = []
 
 
-class _View(_Described, kw_only=True):
-    sql: str
-
-
-class _Layout(msgspec.Struct):
-    tables: dict[str, _Table]
-    views: dict[str, _View]
-    queries: Json
-
-
-def _layout() -> _Layout:
-    written = yaml.safe_load(Path(__file__).with_name("database.yaml").read_bytes())
-    return msgspec.convert(written, _Layout)
+def _layout() -> Json:
+    return yaml.safe_load(Path(__file__).with_name("database.yaml").read_bytes())
 
 
 def metadata(content: Content) -> Json:
-    layout = _layout()
+    layout, shown = _layout(), ("description", "columns", "facets", "label_column", "sort_desc")
     tables = {
-        name: msgspec.to_builtins(msgspec.convert(msgspec.structs.asdict(table), _Described))
-        for name, table in (*layout.tables.items(), *layout.views.items())
+        name: {key: table[key] for key in shown if key in table}
+        for name, table in (layout["tables"] | layout["views"]).items()
     }
     return {
         "title": content.settings.title,
         "description": content.settings.description,
-        "databases": {NAME: {"tables": tables, "queries": layout.queries}},
+        "databases": {NAME: {"tables": tables, "queries": layout["queries"]}},
     }
 
 
 def write_database(content: Content, path: Path) -> None:
     layout = _layout()
+    tables = msgspec.convert(layout["tables"], dict[str, _Table])
     with (
         TemporaryDirectory() as folder,
         closing(Database(f"{folder}/draft.db", execute_plugins=False)) as db,
     ):
-        for name, table in layout.tables.items():
+        for name, table in tables.items():
             columns = {column: int if column in _INTEGERS else str for column in table.columns}
             db.create_table(name, columns, pk=table.key)
         # Added afterwards, since claims and entries refer to each other.
-        for name, table in layout.tables.items():
+        for name, table in tables.items():
             for column, target in table.links.items():
                 other_table, other_column = target.split(".")
                 db.table(name).add_foreign_key(column, other_table, other_column)
         with db.atomic():
             for name, row in _rows(content):
-                values = [row[column] for column in layout.tables[name].columns]
+                values = [row[column] for column in tables[name].columns]
                 cells = [
                     json.dumps(v, ensure_ascii=False) if isinstance(v, list) else v for v in values
                 ]
                 db.execute(f"insert into {name} values (?{', ?' * (len(cells) - 1)})", cells)
-        for name, table in layout.tables.items():
+        for name, table in tables.items():
             if table.search:
                 db.table(name).enable_fts(table.search)
-        for name, view in layout.views.items():
-            db.create_view(name, view.sql)
+        for name, view in layout["views"].items():
+            db.create_view(name, view["sql"])
         db.index_foreign_keys()
         # A plain copy of a database in use can lose rows.
         db.execute("vacuum into ?", [str(path)])
@@ -130,12 +112,8 @@ def _rows(content: Content) -> Iterator[tuple[str, Json]]:
             yield "claims", row
             yield from _entry_rows(events, claim.id, content)
             for position, point in enumerate(sweep.points if sweep else ()):
-                where = {
-                    "claim": claim.id,
-                    "position": position,
-                    "entry": point.entry and point.entry.id,
-                }
-                yield "releases", vars(point) | where
+                where = {"claim": claim.id, "position": position}
+                yield "releases", vars(point) | where | {"entry": point.entry and point.entry.id}
     for events in content.other_stories():
         yield from _entry_rows(events, None, content)
     published = {standing.claim.id for standing in content.standings}

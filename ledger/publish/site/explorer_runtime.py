@@ -4,18 +4,16 @@ import os
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 
+from ledger.ecosystems.interface import Packages
 from ledger.model.errors import Broken, CannotCheck, Unavailable
 from ledger.model.values import digest, sha256
 from ledger.system.archives import open_member
 from ledger.system.files import READY, cache_root, lock_of, locked
-from ledger.system.network.downloads import Downloads
 from ledger.system.sandbox.processes import Processes
 
 _HERE = Path(__file__).parent
@@ -38,37 +36,26 @@ class Pins(msgspec.Struct):
     wheels: dict[str, str]
 
 
-@dataclass(frozen=True)
-class Suppliers:
-    """Where the runtime's files can be had."""
-
-    downloads: Downloads
-    processes: Processes
-    # From a requirement and the name of one of its files, that file's address.
-    file_address: Callable[[str, str], str]
-    # With this, Pyodide comes from there and nowhere else, and so does any wheel that it has.
-    folder: Path | None
-
-
-def add_explorer(site: Path, suppliers: Suppliers) -> None:
+def add_explorer(site: Path, packages: Packages, processes: Processes, named: Path | None) -> None:
+    """With `named`, Pyodide comes only from that folder, and so does any wheel that it has."""
     explorer = site / "explorer"
-    for source in (_runtime(suppliers), _HERE / "explorer"):
+    for source in (_runtime(packages, processes, named), _HERE / "explorer"):
         shutil.copytree(source, explorer, dirs_exist_ok=True, ignore=shutil.ignore_patterns(READY))
     guard = _HERE / "guarded_datasette.py"
     with zipfile.ZipFile(explorer / "datasette.zip", "a") as bundle:
         bundle.writestr(zipfile.ZipInfo(guard.name), guard.read_bytes())
 
 
-def _runtime(suppliers: Suppliers) -> Path:
+def _runtime(packages: Packages, processes: Processes, named: Path | None) -> Path:
     """The cache's folder of the files to publish."""
     pinned = msgspec.json.decode((_HERE / "explorer_pins.json").read_bytes(), type=Pins)
     folder = cache_root() / "explorer" / digest(msgspec.to_builtins(pinned))
     with locked(lock_of(folder)):
         if not (folder / READY).exists():
             folder.mkdir(parents=True, exist_ok=True)
-            for name, data in _pyodide(pinned, suppliers).items():
+            for name, data in _pyodide(pinned, packages, processes, named).items():
                 (folder / name).write_bytes(data)
-            _bundle(folder / "datasette.zip", pinned, suppliers)
+            _bundle(folder / "datasette.zip", pinned, packages, named)
             notices = _NOTICES.format(pyodide=pinned.pyodide, wheels="\n".join(pinned.wheels))
             (folder / "NOTICES.txt").write_text(notices)
         (folder / READY).touch()
@@ -81,18 +68,20 @@ def _checked(name: str, data: bytes, expected: str) -> bytes:
     return data
 
 
-def _pyodide(pinned: Pins, suppliers: Suppliers) -> dict[str, bytes]:
+def _pyodide(
+    pinned: Pins, packages: Packages, processes: Processes, named: Path | None
+) -> dict[str, bytes]:
     files, package = pinned.files, f"pyodide@{pinned.pyodide}"
-    if named := suppliers.folder:
+    if named:
         if missing := [name for name in files if not (named / name).is_file()]:
             raise Unavailable(f"{named} has no {missing[0]} of {package}")
         return {name: _checked(name, (named / name).read_bytes(), files[name]) for name in files}
     if npm := shutil.which("npm"):
         with suppress(CannotCheck):
-            return _through_npm(npm, package, pinned, suppliers.processes)
+            return _through_npm(npm, package, pinned, processes)
     address = f"https://cdn.jsdelivr.net/npm/{package}"
     return {
-        name: suppliers.downloads.fetch(f"{address}/{name}", files[name]).read_bytes()
+        name: packages.downloads.fetch(f"{address}/{name}", files[name]).read_bytes()
         for name in files
     }
 
@@ -110,10 +99,10 @@ def _through_npm(npm: str, package: str, pinned: Pins, processes: Processes) -> 
     return found
 
 
-def _bundle(path: Path, pinned: Pins, suppliers: Suppliers) -> None:
+def _bundle(path: Path, pinned: Pins, packages: Packages, named: Path | None) -> None:
     with zipfile.ZipFile(path, "w") as bundle:
         for name, expected in pinned.wheels.items():
-            file = suppliers.downloads.fetch(_address(name, suppliers), expected)
+            file = packages.downloads.fetch(_address(name, packages, named), expected)
             with zipfile.ZipFile(file) as wheel:
                 for member in wheel.infolist():
                     # A browser cannot load these, and each has pure Python to fall back on.
@@ -121,8 +110,8 @@ def _bundle(path: Path, pinned: Pins, suppliers: Suppliers) -> None:
                         bundle.writestr(member, wheel.read(member))
 
 
-def _address(wheel: str, suppliers: Suppliers) -> str:
-    if suppliers.folder and (suppliers.folder / wheel).is_file():
-        return (suppliers.folder / wheel).resolve().as_uri()
+def _address(wheel: str, packages: Packages, named: Path | None) -> str:
+    if named and (named / wheel).is_file():
+        return (named / wheel).resolve().as_uri()
     name, version = wheel.split("-")[:2]
-    return suppliers.file_address(f"{name}=={version}", wheel)
+    return packages.file_address(f"{name}=={version}", wheel)

@@ -46,15 +46,7 @@ class Pages:
     ) -> None:
         self._content, self._history = content, content.history
         self._site, self._out, self._reproduce = site, out, reproduce
-        self._render = Renderer(
-            site / "templates",
-            out,
-            content.history,
-            site=content.settings,
-            explorer=explorer,
-            updated=content.updated,
-            github=content.settings.github.rstrip("/"),
-        )
+        self._render = Renderer(site / "templates", out, content, explorer)
         self._news: list[Event] = []
         self._results: dict[str, Results] = {}
         self._explorer = explorer

@@ -8,7 +8,6 @@ import jinja2
 from markupsafe import Markup
 
 from ledger.claims.site_settings import entry_path
-from ledger.history.reading import History
 from ledger.model.errors import LedgerError
 from ledger.model.standing import FLAGS
 from ledger.model.times import to_minute
@@ -17,7 +16,7 @@ from ledger.model.watch import ALERTS, STAGES
 from ledger.publish.citation import MEANINGS, citation_markdown
 from ledger.publish.gather_citation import BASES, subject_of
 from ledger.publish.issues import progress_text
-from ledger.publish.site.content import concerns, vendor_path
+from ledger.publish.site.content import Content, concerns, vendor_path
 from ledger.publish.site.released_names import TemplateEnvironment
 from ledger.publish.terminal.layout import inert
 
@@ -34,7 +33,7 @@ def _printable(value: object) -> object:
 
 
 class Renderer:
-    def __init__(self, overrides: Path, out: Path, history: History, **shared: object) -> None:
+    def __init__(self, overrides: Path, out: Path, content: Content, explorer: bool) -> None:
         built_in = jinja2.FileSystemLoader(HERE / "templates")
         own = jinja2.FileSystemLoader(overrides, encoding="utf-8-sig")
         self._out = out
@@ -46,7 +45,9 @@ class Renderer:
             lstrip_blocks=True,
             auto_reload=False,
         )
-        self._jinja.history = history
+        self._jinja.history = content.history
+        shared = {"site": content.settings, "explorer": explorer, "updated": content.updated}
+        shared["github"] = content.settings.github.rstrip("/")
         self._jinja.globals |= {"FLAGS": FLAGS, "ALERTS": ALERTS, "STAGES": STAGES, "SIGNS": SIGNS}
         self._jinja.globals |= {"BASES": BASES, "MEANINGS": MEANINGS, **shared}
         self._jinja.globals |= {f.__name__: f for f in (concerns, count, progress_text, subject_of)}

@@ -24,16 +24,13 @@ def post_comment(ref: IssueRef, text: str, is_ours: Callable[[str], bool]) -> tu
     # A write to a moved issue would be redirected, and PyGithub does not follow that.
     with suppress(NotFound):
         issue = decode(api.request("GET", ref.api_path("issues")).body, Located, ref)
-        ref = moved_to(ref, issue.html_url) or ref
+        ref = IssueRef(moved_to(ref, issue.html_url) or ref)
     earlier = _earlier(api, ref, author, is_ours, text)
     if earlier and earlier.says(text):
         return "unchanged", earlier.html_url
     if earlier:
-        done, verb, path = (
-            "edited",
-            "PATCH",
-            f"/repos/{ref.repository}/issues/comments/{earlier.id}",
-        )
+        done, verb = "edited", "PATCH"
+        path = f"/repos/{ref.repository}/issues/comments/{earlier.id}"
     else:
         done, verb, path = "posted", "POST", _comments_path(ref)
     try:

@@ -5,7 +5,7 @@ from typing import Generic, Literal, TypeVar
 
 import msgspec
 
-from ledger.model.issue_facts import Facts, IssueFacts, PullRequestFacts
+from ledger.model.issue_facts import Facts, decode_facts
 from ledger.model.refs import IssueRef, short_ref
 from ledger.model.values import Json
 from ledger.sources.github.rest import Label, label_names, moved_to
@@ -60,18 +60,14 @@ class _Commit(_Node):
 
 
 class _Link(_Node):
-    url: str
-
-
-class _Closer(_Node):
     """A pull request has the first field, a commit the second."""
 
     url: str | None = None
-    associated_pull_requests: _Connection[_Link | None] | None = None
+    associated_pull_requests: "_Connection[_Link | None] | None" = None
 
 
 class _ClosedEvent(_Node):
-    closer: _Closer | None = None
+    closer: _Link | None = None
 
 
 class _Item(_Node, tag_field="__typename"):
@@ -106,43 +102,33 @@ class _Row(_Node):
 def facts_in_row(ref: IssueRef, row: Json) -> Facts:
     """Raises ValueError for a row that is empty or malformed."""
     node = msgspec.convert(row, _Row).issue_or_pull_request
-    moved = moved_to(ref, node.url)
+    facts = {
+        "title": node.title,
+        "labels": label_names(node.labels.nodes),
+        "created_at": node.created_at,
+        "closed_at": node.closed_at,
+        "comments": node.comments.total_count,
+        "thumbs_up": node.thumbs_up.total_count,
+        "moved_to": moved_to(ref, node.url),
+        "private": node.repository.is_private,
+    }
     if isinstance(node, _PullRequest):
-        return PullRequestFacts(
-            state=node.pull_state.lower(),
-            title=node.title,
-            labels=label_names(node.labels.nodes),
-            created_at=node.created_at,
-            closed_at=node.closed_at,
-            comments=node.comments.total_count,
-            thumbs_up=node.thumbs_up.total_count,
-            moved_to=moved and str(moved),
-            private=node.repository.is_private,
-            draft=node.is_draft,
-            base=node.base_ref_name,
-            merge_commit=node.merge_commit.oid if node.merge_commit else None,
-        )
-    return IssueFacts(
-        state=node.state.lower(),
-        title=node.title,
-        labels=label_names(node.labels.nodes),
-        created_at=node.created_at,
-        closed_at=node.closed_at,
-        comments=node.comments.total_count,
-        thumbs_up=node.thumbs_up.total_count,
-        moved_to=moved and str(moved),
-        private=node.repository.is_private,
-        state_reason=node.state_reason and node.state_reason.lower(),
-        closers=[short_ref(address) for address in _closers(node)],
-    )
+        facts |= {"type": "pull_request", "state": node.pull_state.lower(), "draft": node.is_draft}
+        facts["base"] = node.base_ref_name
+        facts["merge_commit"] = node.merge_commit.oid if node.merge_commit else None
+    else:
+        facts |= {"type": "issue", "state": node.state.lower(), "closers": _closers(node)}
+        facts["state_reason"] = node.state_reason and node.state_reason.lower()
+    return decode_facts(facts)
 
 
 def _closers(issue: _Issue) -> list[str]:
-    """The address of the pull request that closed it; failing that, of those linked to close it."""
+    """The pull request that closed it; failing that, those linked to close it."""
     links: list[_Link | None] = []
     for event in issue.timeline_items.nodes:
         if event.closer and event.closer.associated_pull_requests:
             links += event.closer.associated_pull_requests.nodes
-        elif event.closer and event.closer.url:
-            links.append(_Link(event.closer.url))
-    return [link.url for link in links or issue.closed_by_pull_requests_references.nodes if link]
+        elif event.closer:
+            links.append(event.closer)
+    links = links or issue.closed_by_pull_requests_references.nodes
+    return [short_ref(link.url) for link in links if link and link.url]

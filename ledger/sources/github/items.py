@@ -20,7 +20,6 @@ from ledger.system.once import Once
 class Item:
     # The observed value, in which a probe's `path` looks things up.
     facts: Json
-    state: str
     private: bool
     moved_to: str | None
 
@@ -42,15 +41,14 @@ class GitHub:
                 if needs_closer:
                     raise
                 del facts["closed_by"]
-        moved = rest.moved_to(ref, pull.html_url)
-        return Item(facts, pull.merge_state, pull.is_private, moved and str(moved))
+        return Item(facts, pull.is_private, rest.moved_to(ref, pull.html_url))
 
     def issue(self, target: str) -> Item:
         ref = IssueRef(target)
         issue = self.get_issue(ref)
         moved = rest.moved_to(ref, issue.html_url)
-        private = self.is_private((moved or ref).repository)
-        return Item(_observed_issue(issue), issue.state, private, moved and str(moved))
+        private = self.is_private(IssueRef(moved or ref).repository)
+        return Item(_observed_issue(issue), private, moved)
 
     def get_pull_request(self, ref: IssueRef) -> rest.PullRequest:
         return rest.decode(self._get(ref.api_path("pulls")), rest.PullRequest, ref)

@@ -109,10 +109,8 @@ def label_names(labels: list[Label]) -> list[str]:
     return sorted(label.name for label in labels)
 
 
-def moved_to(ref: IssueRef, address: str | None) -> IssueRef | None:
+def moved_to(ref: IssueRef, address: str | None) -> str | None:
     """Where the item is now, if its repository was renamed or it was transferred."""
     found = re.search(r"/([\w.-]+/[\w.-]+)/(?:issues|pull)/(\d+)$", address or "")
-    if not found:
-        return None
-    now = IssueRef(f"{found[1]}#{found[2]}")
-    return None if now.key == ref.key else now
+    now = found and f"{found[1]}#{found[2]}"
+    return now if now and now.lower() != ref.key else None

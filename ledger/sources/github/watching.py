@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterator, Sequence
 
 from ledger.model.errors import CannotCheck
 from ledger.model.forge import is_elsewhere, refuse_elsewhere
-from ledger.model.issue_facts import Facts, IssueFacts, PullRequestFacts
+from ledger.model.issue_facts import Facts, decode_facts
 from ledger.model.refs import IssueRef
-from ledger.sources.github import rest as rest
+from ledger.sources.github import rest
 from ledger.sources.github.api import NotFound
 from ledger.sources.github.graphql_batches import BATCH, Batches
 from ledger.sources.github.items import GitHub
@@ -35,13 +35,26 @@ class Tracker:
     def _ask_rest(self, ref: IssueRef, is_pull_request: bool) -> Facts:
         item = self._find(ref, is_pull_request)
         if isinstance(item, rest.Issue) and item.pull_request is not None:
-            item = self._github.get_pull_request(rest.moved_to(ref, item.html_url) or ref)
+            item = self._github.get_pull_request(IssueRef(rest.moved_to(ref, item.html_url) or ref))
         moved = rest.moved_to(ref, item.html_url)
-        repository = (moved or ref).repository
-        if isinstance(item, rest.Issue):
-            return _issue_facts(item, moved, self._github.is_private(repository))
-        private = item.is_private or self._github.is_private(repository)
-        return _pull_request_facts(item, moved, private)
+        is_known_private = isinstance(item, rest.PullRequest) and item.is_private
+        private = is_known_private or self._github.is_private(IssueRef(moved or ref).repository)
+        facts = {
+            "title": item.title,
+            "labels": rest.label_names(item.labels),
+            "created_at": item.created_at,
+            "closed_at": item.closed_at,
+            "comments": item.comments,
+            "moved_to": moved,
+            "private": private,
+        }
+        if isinstance(item, rest.PullRequest):
+            facts |= {"type": "pull_request", "state": item.merge_state, "draft": bool(item.draft)}
+            facts |= {"base": item.base.ref, "merge_commit": item.merge_commit}
+        else:
+            facts |= {"type": "issue", "state": item.state, "state_reason": item.state_reason}
+            facts["thumbs_up"] = (item.reactions or {}).get("+1")
+        return decode_facts(facts)
 
     def _find(self, ref: IssueRef, is_pull_request: bool) -> rest.Issue | rest.PullRequest:
         """Asks for the likelier kind first."""
@@ -53,36 +66,3 @@ class Tracker:
                 return as_issue(ref) if is_pull_request else as_pull_request(ref)
             except NotFound:
                 raise absent from None
-
-
-def _issue_facts(issue: rest.Issue, moved: IssueRef | None, private: bool) -> IssueFacts:
-    return IssueFacts(
-        state=issue.state,
-        state_reason=issue.state_reason,
-        title=issue.title,
-        labels=rest.label_names(issue.labels),
-        created_at=issue.created_at,
-        closed_at=issue.closed_at,
-        comments=issue.comments,
-        thumbs_up=(issue.reactions or {}).get("+1"),
-        moved_to=moved and str(moved),
-        private=private,
-    )
-
-
-def _pull_request_facts(
-    pull: rest.PullRequest, moved: IssueRef | None, private: bool
-) -> PullRequestFacts:
-    return PullRequestFacts(
-        state=pull.merge_state,
-        title=pull.title,
-        labels=rest.label_names(pull.labels),
-        created_at=pull.created_at,
-        closed_at=pull.closed_at,
-        comments=pull.comments,
-        draft=bool(pull.draft),
-        base=pull.base.ref,
-        merge_commit=pull.merge_commit,
-        moved_to=moved and str(moved),
-        private=private,
-    )
