@@ -139,10 +139,10 @@ def vendor_path(vendor: str) -> str:
 class Content:
     def __init__(self, workspace: Workspace, history: History, settings: SiteSettings) -> None:
         self.history, self.settings, self._workspace = history, settings, workspace
-        private = () if settings.publish_private else history.private_names()
+        private = () if settings.publish_private else history.index.private_names()
         self._hidden = set(private)
         # Ages are reckoned from a moment that holds all day, so that one day's builds are alike.
-        self.updated = history.last_run_at()
+        self.updated = history.index.last_run_at()
         everything = standings(
             workspace.claims, history, max(stamp_of_day(today()), self.updated or "")
         )
@@ -179,7 +179,7 @@ class Content:
     def other_stories(self) -> Iterator[list[Event]]:
         """The entries that belong to no listed claim: issues, and retractions of scripts."""
         listed = {name for standing in self._all_standings for name in standing.claim.names}
-        for name in self.history.names():
+        for name in self.history.index.names():
             if name not in listed and name not in self._hidden:
                 yield events_of(list(self.history.entries([name])), self.history, None)
-        yield events_of(self.history.unowned(), self.history, None)
+        yield events_of(list(self.history.index.entries_about_nothing()), self.history, None)
