@@ -8,7 +8,7 @@ from ledger.history.lookup import by_name, find
 from ledger.history.reading import History, open_history
 from ledger.history.reasons import Reasons, stored_reasons
 from ledger.history.store.run_writer import Draft
-from ledger.model.entry import Entry, Redaction
+from ledger.model.entry import Redaction
 from ledger.model.errors import LedgerError
 from ledger.model.refs import IssueRef
 from ledger.model.reports.corrections import Correction
@@ -23,7 +23,9 @@ def redact(workspace: Workspace, names: Sequence[str], reason: str) -> Correctio
         doomed: dict[str, Redaction] = {}
         for name in names:
             if entry := history.find(name):
-                blob = _output_of(entry)
+                if not (blob := entry.blobs.get("evidence")):
+                    kind = entry.kind
+                    raise LedgerError(f"{entry.short_id} is a {kind}, and has no stored output.")
                 redaction = Redaction(
                     claim=entry.claim, ref=entry.ref, target=entry.id, blob=blob, reason=reason
                 )
@@ -52,12 +54,6 @@ def redact(workspace: Workspace, names: Sequence[str], reason: str) -> Correctio
         sharing = [entry for entry in history.entries() if entry.blobs.get("evidence") in doomed]
     affected = [*sharing, *(entry for entry in draft.entries if not entry.target)]
     return Correction("Redacted", draft.entries, affected, "\n".join(advice))
-
-
-def _output_of(entry: Entry) -> str:
-    if not (blob := entry.blobs.get("evidence")):
-        raise LedgerError(f"{entry.short_id} is a {entry.kind}, and has no stored output.")
-    return blob
 
 
 def _reasons_of(

@@ -19,12 +19,12 @@ from ledger.model.errors import LedgerError
 from ledger.model.evidence import Evidence
 from ledger.model.observation import Result
 from ledger.model.progress import Progress
-from ledger.model.reports.corrections import Replay, Replays
+from ledger.model.reports.corrections import Replay
 
 
 def replay(
     workspace: Workspace, names: Sequence[str], review: str | None, progress: Progress
-) -> Replays:
+) -> list[Replay]:
     note = None if review is None else tidy_reason(workspace, review)
     with open_history(workspace.root) as history:
         entries = [_replayable(workspace, history, name, bool(note)) for name in names]
@@ -40,11 +40,11 @@ def replay(
             if what := _no_longer_there(result, evidence):
                 reason = f"{what} is not what it was; check out the commit that recorded it"
                 result = result.as_error(reason)
-            replays.append(Replay(entry, result))
+            replays.append(Replay(entry, result, reviewed=bool(note)))
             progress.advance()
     if note:
         _record_reviews(workspace, replays, note)
-    return Replays(replays, reviewed=bool(note))
+    return replays
 
 
 def _replayable(workspace: Workspace, history: History, name: str, reviewing: bool) -> JudgedEntry:
@@ -103,22 +103,20 @@ def _record_reviews(workspace: Workspace, replays: Sequence[Replay], note: str) 
     with open_history(workspace.root) as history:
         draft = Draft(history, "replay")
         for done in replays:
-            if done.result.outcome.is_verdict:
-                draft.append(_review(done, draft, note), [str(done.entry.about)])
+            if not done.result.outcome.is_verdict:
+                continue
+            found = verdict_entry(done.result, draft, causes=[])
+            review = Review(
+                claim=str(done.entry.claim),
+                target=done.entry.id,
+                verdict=found.verdict,
+                version=found.version,
+                private=found.private,
+                scripts=found.scripts,
+                blobs=found.blobs,
+                agrees=bool(done.agrees),
+                reason=note,
+            )
+            draft.append(review, [str(done.entry.about)])
         if draft.entries:
             draft.write()
-
-
-def _review(done: Replay, draft: Draft, note: str) -> Review:
-    found = verdict_entry(done.result, draft, causes=[])
-    return Review(
-        claim=str(done.entry.claim),
-        target=done.entry.id,
-        verdict=found.verdict,
-        version=found.version,
-        private=found.private,
-        scripts=found.scripts,
-        blobs=found.blobs,
-        agrees=bool(done.agrees),
-        reason=note,
-    )

@@ -1,4 +1,4 @@
-"""`retract`: voids entries, or all that rests on a script, by adding an entry."""
+"""`retire` ends a claim; `retract` voids entries, or all that rests on a script."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,13 +6,31 @@ from pathlib import Path
 from ledger.claims.scripts import read_script
 from ledger.claims.workspace import Workspace
 from ledger.engine.stated_reason import tidy_reason
-from ledger.history.lookup import find_entry
+from ledger.history.lookup import find, find_entry
 from ledger.history.reading import open_history
 from ledger.history.store.run_writer import Draft
-from ledger.model.entry import Entry, Redaction, Retraction
+from ledger.model.entry import Entry, Redaction, Retirement, Retraction
 from ledger.model.errors import LedgerError
 from ledger.model.reports.corrections import Correction
 from ledger.model.values import sha256
+
+
+def retire(workspace: Workspace, name: str, reason: str) -> Correction:
+    reason = tidy_reason(workspace, reason)
+    with open_history(workspace.root) as history:
+        standing = find(workspace, history, name).standing
+        if not standing or name not in standing.claim.names:
+            raise LedgerError(f"{name} is an entry. `retire` takes the id of a claim.")
+        if earlier := history.corrections.retirement_of(standing.claim.names):
+            raise LedgerError(f"{name} is already retired, by {earlier.short_id}.")
+        draft = Draft(history, "retire")
+        entry = draft.append(
+            Retirement(claim=standing.claim.id, reason=reason), standing.claim.names
+        )
+        draft.write()
+    return Correction(
+        "Retired", [entry], [entry], f"`ledger retract {entry.short_id}` undoes this."
+    )
 
 
 def retract(

@@ -1,11 +1,16 @@
-"""`show`: all that the history has on one claim or entry."""
+"""`log` and `show`: the entries of the history, and all that it has on one claim or entry."""
 
 from ledger.claims.workspace import Workspace
-from ledger.history.lookup import find
+from ledger.history.lookup import entries_named, find
 from ledger.history.reading import History, open_history
 from ledger.history.sweeps import recorded_sweep
 from ledger.model.entry import CheckedEntry, Entry, IssueEntry
 from ledger.model.reports.entries import Logged, OpenedEntry, RecordedCheck, Shown
+
+
+def log(workspace: Workspace, name: str | None) -> list[Logged]:
+    with open_history(workspace.root) as history:
+        return [_logged(entry, history) for entry in entries_named(workspace, history, name)]
 
 
 def show(workspace: Workspace, name: str) -> Shown:
@@ -15,14 +20,14 @@ def show(workspace: Workspace, name: str) -> Shown:
         return Shown(found.standing, sweep, _open(found.entry, history) if found.entry else None)
 
 
+def _logged(entry: Entry, history: History) -> Logged:
+    return Logged(entry, retracted=bool(history.corrections.retraction_of(entry)))
+
+
 def _open(entry: Entry, history: History) -> OpenedEntry:
-    corrections = history.corrections
-    retraction = corrections.retraction_of(entry)
-    remarks = [
-        Logged(remark, retracted=bool(corrections.retraction_of(remark)))
-        for remark in (retraction, *corrections.reviews_of(entry))
-        if remark
-    ]
+    retraction = history.corrections.retraction_of(entry)
+    reviews = history.corrections.reviews_of(entry)
+    remarks = [_logged(remark, history) for remark in (retraction, *reviews) if remark]
     check = issue_facts = None
     if isinstance(entry, CheckedEntry):
         check = RecordedCheck(

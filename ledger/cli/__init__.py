@@ -3,17 +3,7 @@
 import click
 
 from ledger import __version__
-from ledger.cli import (
-    cache,
-    check_verify_sweep,
-    init,
-    issues_cite,
-    replay_audit,
-    retract_retire_redact,
-    scan,
-    site,
-    status_log_show,
-)
+from ledger.cli import checks, corrections, folders, history
 from ledger.cli.shared import Commands
 
 
@@ -25,16 +15,5 @@ def main(folder: str | None, debug: bool) -> None:
     """Check what vendors claim against the real thing, and keep every change of verdict."""
 
 
-for module in (
-    init,
-    scan,
-    check_verify_sweep,
-    status_log_show,
-    issues_cite,
-    retract_retire_redact,
-    replay_audit,
-    site,
-    cache,
-):
-    for command in module.COMMANDS:
-        main.add_command(command)
+for command in (*checks.COMMANDS, *history.COMMANDS, *corrections.COMMANDS, *folders.COMMANDS):
+    main.add_command(command)

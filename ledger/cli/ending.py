@@ -13,6 +13,10 @@ import click
 
 from ledger.system.interruptions import STOP_SIGNALS
 
+FINDING = 1
+COULD_NOT_CHECK = 2
+INTERRUPTED = 130
+
 # A closing terminal, `timeout` and CI runners all send one request to stop as several signals.
 _SAME_REQUEST_SECONDS = 2
 

@@ -3,11 +3,12 @@
 import os
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from functools import wraps
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from ledger.cli import ending, exit_codes
+from ledger.cli import ending
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -15,13 +16,12 @@ if TYPE_CHECKING:
     from ledger.claims.workspace import Workspace
     from ledger.model.progress import Progress
 
-F = TypeVar("F", bound=Callable[..., Any])
+_Names = tuple[str, ...]
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 jobs_option = click.option(
     "-j", "--jobs", type=click.IntRange(1, 256), metavar="N", help="Probes to run at once."
 )
-offline_option = click.option("--offline", is_flag=True, help="Use only what is in the cache.")
 
 
 def complete_ids(context: click.Context, parameter: click.Parameter, start: str) -> list[str]:
@@ -39,14 +39,19 @@ def under_github_actions() -> bool:
     return os.environ.get("GITHUB_ACTIONS") == "true"
 
 
-def selection_options(command: F) -> F:
-    command = click.option("--tag", "tags", multiple=True, help="Only claims with this tag.")(
-        command
-    )
-    command = click.option("--vendor", "vendors", multiple=True, help="Only this vendor's.")(
-        command
-    )
-    return click.argument("ids", nargs=-1, metavar="[ID]...", shell_complete=complete_ids)(command)
+def selection_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives the command a `Selection` as its first argument."""
+
+    @click.argument("ids", nargs=-1, metavar="[ID]...", shell_complete=complete_ids)
+    @click.option("--vendor", "vendors", multiple=True, help="Only this vendor's.")
+    @click.option("--tag", "tags", multiple=True, help="Only claims with this tag.")
+    @wraps(command)
+    def selecting(ids: _Names, vendors: _Names, tags: _Names, **options: Any) -> None:
+        from ledger.claims.workspace import Selection
+
+        command(Selection(ids, vendors, tags), **options)
+
+    return selecting
 
 
 class Parsed(click.ParamType):  # type: ignore[type-arg]
@@ -78,7 +83,7 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except KeyboardInterrupt:
             ending.echo("Interrupted.", err=True)
-            ctx.exit(exit_codes.INTERRUPTED)
+            ctx.exit(ending.INTERRUPTED)
         except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
             raise
         except Exception as error:
@@ -88,7 +93,7 @@ class Commands(click.Group):
                 traceback.print_exc()
             _report(error)
             # Never 1, which would read as a finding.
-            ctx.exit(exit_codes.COULD_NOT_CHECK)
+            ctx.exit(ending.COULD_NOT_CHECK)
 
 
 def _report(error: Exception) -> None:

@@ -14,9 +14,8 @@ if TYPE_CHECKING:
     from ledger.model.recorded import Recorded
     from ledger.model.reports.audit import Audit
     from ledger.model.reports.cache import CacheContents
-    from ledger.model.reports.corrections import Correction, Replays
+    from ledger.model.reports.corrections import Correction, Replay
     from ledger.model.reports.entries import Logged, Shown
-    from ledger.model.reports.init import Started
     from ledger.model.reports.scan import Scan
     from ledger.model.reports.site import Built
     from ledger.model.reports.sweep import SweepReport
@@ -186,7 +185,7 @@ def correction_json(report: Correction) -> Record:
     }
 
 
-def replay_json(report: Replays) -> Record:
+def replay_json(report: Sequence[Replay]) -> Record:
     replays = [
         {
             "entry": replay.entry.id,
@@ -196,7 +195,7 @@ def replay_json(report: Replays) -> Record:
             "reason": replay.result.reason,
             "agrees": replay.agrees,
         }
-        for replay in report.replays
+        for replay in report
     ]
     return {"replays": replays}
 
@@ -205,24 +204,9 @@ def audit_json(audit: Audit) -> Record:
     return {"whole": not audit.problems, **to_builtins(audit)}
 
 
-def init_json(report: Started) -> Record:
-    return {"created": report.created, "kept": report.kept}
-
-
 def site_json(report: Built) -> Record:
-    return {
-        "out": str(report.out),
-        "claims": report.claims,
-        "withheld": report.withheld,
-        "no_explorer": report.no_explorer,
-        "explorer": not report.no_explorer,
-    }
+    return {**to_builtins(report, enc_hook=str), "explorer": not report.no_explorer}
 
 
 def cache_json(report: CacheContents) -> Record:
-    return {
-        "path": str(report.path),
-        "bytes": report.bytes,
-        "parts": to_builtins(report.parts),
-        "removed": report.removed,
-    }
+    return {"path": str(report.path), "bytes": report.bytes, **to_builtins(report, enc_hook=str)}

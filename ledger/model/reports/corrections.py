@@ -1,24 +1,25 @@
 """What `retract`, `retire`, `redact` and `replay` did."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ledger.model.entry import Entry
 from ledger.model.observation import Result
 
 
-@dataclass(frozen=True)
-class Correction:
+class Correction(Struct, frozen=True):
     verb: str
     added: Sequence[Entry]
     affected: Sequence[Entry]
     advice: str = ""
 
 
-@dataclass(frozen=True)
-class Replay:
+class Replay(Struct, frozen=True):
     entry: Entry
     result: Result
+    # A review was asked for.
+    reviewed: bool
 
     @property
     def agrees(self) -> bool | None:
@@ -26,9 +27,3 @@ class Replay:
         if not self.result.outcome.is_verdict:
             return None
         return self.result.outcome is self.entry.verdict
-
-
-@dataclass(frozen=True)
-class Replays:
-    replays: Sequence[Replay]
-    reviewed: bool

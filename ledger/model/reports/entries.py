@@ -1,7 +1,8 @@
 """What `log` and `show` found in the history."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ledger.model.claim import Claim
 from ledger.model.entry import Entry
@@ -11,14 +12,12 @@ from ledger.model.sweep import Sweep
 from ledger.model.values import Json
 
 
-@dataclass(frozen=True)
-class Logged:
+class Logged(Struct, frozen=True):
     entry: Entry
     retracted: bool
 
 
-@dataclass(frozen=True)
-class RecordedCheck:
+class RecordedCheck(Struct, frozen=True):
     """What was run for a verdict, and what that showed."""
 
     claim: Claim
@@ -29,8 +28,7 @@ class RecordedCheck:
     stored_environment: Json
 
 
-@dataclass(frozen=True)
-class OpenedEntry(Logged):
+class OpenedEntry(Logged, frozen=True):
     stored: Json
     # Its retraction and its reviews.
     remarks: Sequence[Logged]
@@ -38,8 +36,7 @@ class OpenedEntry(Logged):
     stored_issue_facts: Json
 
 
-@dataclass(frozen=True)
-class Shown:
+class Shown(Struct, frozen=True):
     standing: Standing | None
     sweep: Sweep | None
     opened: OpenedEntry | None

@@ -1,13 +1,13 @@
 """What `scan` found."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from ledger.model.outcome import Judgement, Outcome
+from msgspec import Struct
+
+from ledger.model.outcome import Judgement
 
 
-@dataclass(frozen=True)
-class Checked:
+class Checked(Struct, frozen=True):
     """One use of the vendor's API in the user's code."""
 
     target: str
@@ -21,16 +21,7 @@ class Checked:
         return f"{self.target}({self.keyword}=)" if self.keyword else self.target
 
 
-@dataclass(frozen=True)
-class Scan:
+class Scan(Struct, frozen=True):
     release: str
     uses: Sequence[Checked]
     unread: Sequence[str]
-
-    @property
-    def has_errors(self) -> bool:
-        return any(use.judgement.outcome is Outcome.ERROR for use in self.uses)
-
-    @property
-    def has_failures(self) -> bool:
-        return any(use.judgement.outcome is Outcome.FAIL for use in self.uses)

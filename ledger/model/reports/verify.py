@@ -26,11 +26,3 @@ class Verification(Struct, frozen=True):
         """Of every outcome, in their order."""
         counts = Counter(item.result.outcome for item in self.claims)
         return {outcome: counts[outcome] for outcome in Outcome}
-
-    @property
-    def has_errors(self) -> bool:
-        return self.counts[Outcome.ERROR] > 0
-
-    @property
-    def has_skips(self) -> bool:
-        return bool(self.counts[Outcome.SKIPPED] or (self.tracking and self.tracking.problems))

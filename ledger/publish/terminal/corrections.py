@@ -1,7 +1,7 @@
 """The text of `retract`, `retire`, `redact`, `replay` and `audit`."""
 
 from ledger.model.reports.audit import Audit
-from ledger.model.reports.corrections import Correction, Replays
+from ledger.model.reports.corrections import Correction, Replay
 from ledger.model.values import count
 from ledger.publish.terminal.layout import Row, heading, inert, paragraphs, table
 
@@ -17,12 +17,12 @@ def correction_text(report: Correction) -> str:
     return paragraphs([[heading(report.verb), *table(rows)], closing])
 
 
-def replay_text(report: Replays) -> str:
+def replay_text(report: list[Replay]) -> str:
     rows = []
-    for replay in report.replays:
+    for replay in report:
         entry, result = replay.entry, replay.result
         note = f"This {_AGREEMENT[replay.agrees]} {entry.short_id} ({entry.verdict})"
-        if report.reviewed and replay.agrees is not None:
+        if replay.reviewed and replay.agrees is not None:
             note += "; recorded as your review"
         rows.append(Row(result.outcome, str(entry.about), result.reason, [f"{note}."]))
     return "\n".join(table(rows))

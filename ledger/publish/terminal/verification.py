@@ -63,12 +63,9 @@ def _section(item: Recorded) -> str:
         return "Corrected" if item.corrects else "Changed"
     if item.result.unexpected:
         return "Unexpected"
-    by_outcome = {
-        Outcome.ERROR: "Could not be checked",
-        Outcome.SKIPPED: "Skipped",
-        Outcome.UNCHECKED: "Unchecked",
-    }
-    return by_outcome.get(item.result.outcome, "As expected")
+    if item.result.outcome is Outcome.ERROR:
+        return "Could not be checked"
+    return "As expected" if item.result.outcome.is_verdict else item.result.outcome.capitalize()
 
 
 def _row(item: Recorded) -> Row:

@@ -1,4 +1,4 @@
-"""Commands that validate and run claims."""
+"""Commands that validate and run claims: `check`, `verify`, `sweep` and `scan`."""
 
 import os
 import sys
@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ledger.cli import ending, exit_codes, shared
+from ledger.cli import ending, shared
 
 if TYPE_CHECKING:
     from pathlib import Path
 
+    from ledger.claims.workspace import Selection
     from ledger.model.reports.verify import Verification
 
 
@@ -45,7 +46,7 @@ def check(schema: bool, as_json: bool) -> None:
 @shared.selection_options
 @click.option("--stale", is_flag=True, help="Only what is stale, edited, erroring or never run.")
 @shared.jobs_option
-@shared.offline_option
+@click.option("--offline", is_flag=True, help="Use only what is in the cache.")
 @click.option("--refresh", is_flag=True, help="Resolve dependencies again.")
 @click.option(
     "--shard", default="1/1", callback=_shard, metavar="I/N", help="Only the Ith of N parts."
@@ -58,9 +59,7 @@ def check(schema: bool, as_json: bool) -> None:
 @click.option("--all", "everything", is_flag=True, help="List every claim, however many.")
 @shared.json_option
 def verify(
-    ids: tuple[str, ...],
-    vendors: tuple[str, ...],
-    tags: tuple[str, ...],
+    selection: "Selection",
     no_record: bool,
     strict: bool,
     junit: str | None,
@@ -70,21 +69,24 @@ def verify(
 ) -> None:
     """Run the probes and record what changed. An ID may be a glob."""
     from ledger.actions.verify import VerifyOptions, verify
-    from ledger.claims.workspace import Selection
+    from ledger.model.outcome import Outcome
     from ledger.publish.json_reports import verify_json
     from ledger.publish.terminal.verification import verify_text
 
     workspace = shared.workspace()
     ending.leave_no_children()
-    report = verify(
-        workspace,
-        VerifyOptions(Selection(ids, vendors, tags), record=not no_record, **options),
-        shared.progress(),
-    )
+    asked = VerifyOptions(selection, record=not no_record, **options)
+    report = verify(workspace, asked, shared.progress())
     shared.emit(verify_json(report) if as_json else verify_text(report, everything=everything))
     if junit or shared.under_github_actions():
         _write_for_ci(report, workspace.root, junit, as_json)
-    sys.exit(exit_codes.of_verify(report, strict=strict))
+    if report.interrupted:
+        sys.exit(ending.INTERRUPTED)
+    has_skips = report.counts[Outcome.SKIPPED] or (report.tracking and report.tracking.problems)
+    if report.counts[Outcome.ERROR] or (strict and has_skips):
+        sys.exit(ending.COULD_NOT_CHECK)
+    if any(item.result.unexpected for item in report.claims):
+        sys.exit(ending.FINDING)
 
 
 def _write_for_ci(report: "Verification", root: "Path", junit: str | None, as_json: bool) -> None:
@@ -113,24 +115,68 @@ def _write_for_ci(report: "Verification", root: "Path", junit: str | None, as_js
 @shared.jobs_option
 @shared.json_option
 def sweep(
-    ids: tuple[str, ...],
-    vendors: tuple[str, ...],
-    tags: tuple[str, ...],
-    as_json: bool,
-    **options: Any,
+    selection: "Selection", releases: str, pre: bool, yanked: bool, as_json: bool, **options: Any
 ) -> None:
     """Check claims on every release, and show the ranges."""
-    from ledger.actions.sweep import SweepOptions, sweep
-    from ledger.claims.workspace import Selection
+    from ledger.actions.sweep import sweep
+    from ledger.engine.sweep_plans import ReleaseChoice
     from ledger.publish.json_reports import sweeps_json
     from ledger.publish.terminal.sweeps import sweeps_text
 
-    if not (selection := Selection(ids, vendors, tags)):
+    if not selection:
         raise click.UsageError("Name the claims to sweep; '*' takes them all.")
     ending.leave_no_children()
-    report = sweep(shared.workspace(), selection, SweepOptions(**options), shared.progress())
+    choice = ReleaseChoice(releases, pre, yanked)
+    report = sweep(shared.workspace(), selection, shared.progress(), choice, **options)
     shared.emit(sweeps_json(report) if as_json else sweeps_text(report))
-    sys.exit(exit_codes.of_sweep(report))
+    if report.interrupted:
+        sys.exit(ending.INTERRUPTED)
+    if report.incomplete or not any(swept.verdict_ranges for swept in report.sweeps):
+        sys.exit(ending.COULD_NOT_CHECK)
 
 
-COMMANDS = (check, verify, sweep)
+@click.command()
+@click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True), metavar="PATH...")
+@click.option(
+    "--package", required=True, metavar="REQUIREMENT", help="The release to check against."
+)
+@click.option("--with", "extra", multiple=True, metavar="REQUIREMENT", help="Install this too.")
+@click.option("--python", metavar="VERSION", help="As in a claim.")
+@click.option("--dependencies-as-of", metavar="DATE", help="A date, or `release`, as in a claim.")
+@click.option(
+    "--write", type=click.Path(dir_okay=False), metavar="FILE", help="Save the uses as claims."
+)
+@shared.json_option
+def scan(
+    paths: tuple[str, ...],
+    extra: tuple[str, ...],
+    write: str | None,
+    as_json: bool,
+    **keys: str | None,
+) -> None:
+    """Check the vendor API that your code uses, without running your code."""
+    from pathlib import Path
+
+    from ledger.actions.scan import scan
+    from ledger.claims.keys import read_options
+    from ledger.claims.writing import write_claims
+    from ledger.model.outcome import Outcome
+    from ledger.publish.json_reports import scan_json
+    from ledger.publish.terminal.scans import scan_text
+
+    if write and Path(write).exists():
+        raise click.UsageError(f"{write} exists, and is not overwritten. Name a new file.")
+    shared_keys = read_options({**keys, "with": list(extra)})
+    report = scan(paths, shared_keys, shared.progress())
+    shared.emit(scan_json(report) if as_json else scan_text(report))
+    if write and report.uses:
+        written = write_claims(report, shared_keys, Path(write))
+        click.echo(f"Claims written to {write}: {written}.", err=True)
+    outcomes = {use.judgement.outcome for use in report.uses}
+    if not outcomes or Outcome.ERROR in outcomes:
+        sys.exit(ending.COULD_NOT_CHECK)
+    if Outcome.FAIL in outcomes:
+        sys.exit(ending.FINDING)
+
+
+COMMANDS = (check, verify, sweep, scan)
