@@ -78,9 +78,7 @@ class Ecosystem(Protocol):
 class Packages(Protocol):
     """An ecosystem during one run. Threads share it, and every failure is a CannotCheck."""
 
-    @property
-    def downloads(self) -> "Downloads":
-        """With this ecosystem's network settings."""
+    downloads: "Downloads"
 
     def releases(self, package: str) -> Sequence["Release"]:
         """Every release of that name, oldest first."""
@@ -100,35 +98,22 @@ class Packages(Protocol):
         """Where one of a release's published files is."""
 
     def environment(self, setup: Setup) -> "Environment":
-        """Resolves and installs the setup, unless the cache has it."""
+        """Installs the setup unless the cache has it, and then notes it in `newly_built`."""
 
     def run_worker(self, setup: Setup, request: "Request", allowance: "Allowance") -> "Ending":
         """Starts a worker in that environment, in the sandbox, and waits for its end."""
-
-    def discard_if_large(self, setup: Setup) -> None:
-        """Removes an environment that this run built."""
-
-    def keep_environments(self) -> None:
-        """Those built so far are in regular use, and are not to be discarded."""
 
 
 class Environment(Hashable, Protocol):
     """An installed setup. `name` is that of a package in it."""
 
-    @property
-    def runtime(self) -> str:
+    pins: tuple[str, ...]
+    # The folders that hold its modules, and all that the sandbox must show of it.
+    search_path: tuple[str, ...]
+    readable: tuple[str, ...]
+
+    def __str__(self) -> str:
         """As in "Python 3.12.1"."""
-
-    @property
-    def pins(self) -> tuple[str, ...]: ...
-
-    @property
-    def search_path(self) -> tuple[str, ...]:
-        """The folders that hold its modules."""
-
-    @property
-    def readable(self) -> tuple[str, ...]:
-        """All that the sandbox must show of it."""
 
     def in_use(self) -> AbstractContextManager[None]:
         """Keeps pruning away while its files are read."""

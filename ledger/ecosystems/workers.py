@@ -7,7 +7,6 @@ from contextlib import suppress
 from ledger.model.complaints import complaint
 from ledger.model.replies import Answer, Busy, Failed, Reply, decode_progress, decode_reply
 from ledger.model.requests import InspectRequest, Question, Request
-from ledger.model.values import Json
 from ledger.system.sandbox.processes import Ending
 
 # Starts a fresh worker, of any ecosystem, and waits for its end.
@@ -22,8 +21,7 @@ _REMEDIES = {
 def serve(run_worker: RunWorker, request: Request) -> Reply:
     """One request, in a fresh process."""
     ending = run_worker(request)
-    messages = _messages(ending)
-    return decode_reply(messages[-1]) if messages else _death(ending)
+    return decode_reply(ending.messages[-1]) if ending.messages else _death(ending)
 
 
 def inspect(run_worker: RunWorker, questions: Sequence[Question]) -> list[Reply]:
@@ -41,7 +39,7 @@ def _answers(ending: Ending, asked: range) -> dict[int, Reply]:
     """Never empty, so that asking again for the rest comes to an end."""
     answers: dict[int, Reply] = {}
     busy: list[int] = []
-    for message in map(decode_progress, _messages(ending)):
+    for message in map(decode_progress, ending.messages):
         if isinstance(message, Busy):
             busy = message.numbers
         elif isinstance(message, Answer) and message.number in asked:
@@ -50,11 +48,6 @@ def _answers(ending: Ending, asked: range) -> dict[int, Reply]:
     if not lost and not answers:
         lost = list(asked)
     return answers | dict.fromkeys(lost, _death(ending))
-
-
-def _messages(ending: Ending) -> list[Json]:
-    """Vendor code can write on the pipe too. A line with no "status" is not the worker's."""
-    return [line for line in ending.messages if isinstance(line, dict) and "status" in line]
 
 
 def _death(ending: Ending) -> Failed:

@@ -1,29 +1,53 @@
-"""One claim, from its probes and its control to a scrubbed result."""
+"""One claim, from its probes to its result: observe, judge, scrub."""
 
 import time
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from msgspec import convert, structs
+from msgspec import UNSET, convert, structs
 
 from ledger.engine.claim_context import ClaimContext
 from ledger.engine.run_context import RunContext
-from ledger.engine.run_probe import judgement_of_error, run_probe
 from ledger.engine.secrets import secrets_of
 from ledger.history.corrections import Corrections
 from ledger.judge.combining import combine
-from ledger.model.claim import Claim
-from ledger.model.concealing import concealing
+from ledger.judge.excerpts import excerpt
+from ledger.judge.verdicts import judge
+from ledger.model.claim import Claim, Probe
+from ledger.model.concealing import OwnRecord, concealing
+from ledger.model.errors import Broken, CannotCheck
 from ledger.model.evidence import Finding, RecordedEnvironment
+from ledger.model.lookup import Lookup
+from ledger.model.matchers import Matchers
 from ledger.model.observation import (
     USUAL_SHELF_DAYS,
+    Decided,
+    Observation,
+    Passages,
+    Presence,
     ProbeInput,
+    Raised,
     Result,
+    Seen,
+    Undecided,
 )
 from ledger.model.outcome import Basis, Judgement, Outcome
+from ledger.model.values import Json, is_deeper_than
 from ledger.probes import KINDS
 from ledger.probes.quotes import is_quoted
 from ledger.system.patterns import USUAL_SECONDS, time_for_patterns
-from ledger.system.scrubbing.scrubber import Scrubber
+from ledger.system.scrubbing.scrubber import Scrubber, without_queries
+
+# Judging, scrubbing, recording and showing a value all recurse into it.
+DEEPEST = 200
+_TOO_DEEP = f"the value is nested more than {DEEPEST} levels deep; have a `script` pick a part"
+_NO_MATCHERS = Matchers()
+
+
+class _Probed(NamedTuple):
+    judgement: Judgement
+    finding: Finding
+    lookup: Lookup | None
 
 
 def check(claim: Claim, run: RunContext, run_scrubber: Scrubber) -> Result:
@@ -37,7 +61,7 @@ def check(claim: Claim, run: RunContext, run_scrubber: Scrubber) -> Result:
         with concealing(scrub.portion), time_for_patterns(seconds):
             return _check(claim, run, scrub, started)
     except Exception as error:
-        judgement = judgement_of_error(error)
+        judgement = _judgement_of_error(error)
         reason = scrub(judgement.reason)
         return Result(claim, judgement.outcome, reason, seconds=time.monotonic() - started)
 
@@ -47,7 +71,7 @@ def _check(claim: Claim, run: RunContext, scrub: Scrubber, started: float) -> Re
     if not claim.probes:
         return Result(claim, Outcome.UNCHECKED, written(claim.unchecked or "it has no probe"))
     context = ClaimContext(claim, run)
-    probed = [run_probe(probe, context) for probe in claim.probes]
+    probed = [_run_probe(probe, context) for probe in claim.probes]
     judgement = combine([each.judgement for each in probed])
     findings = [each.finding for each in probed]
     if claim.control and judgement.outcome in (Outcome.PASS, Outcome.FAIL):
@@ -101,7 +125,7 @@ def _scrubbed_environment(environment: RecordedEnvironment, scrub: Scrubber) -> 
 
 def _under_control(judgement: Judgement, control: ClaimContext) -> tuple[Judgement, Finding]:
     """A verdict counts only if the control turns it over."""
-    other = combine([run_probe(probe, control).judgement for probe in control.claim.probes])
+    other = combine([_run_probe(probe, control).judgement for probe in control.claim.probes])
     read = {each.what: each.fingerprint for each in control.inputs.values()}
     if not other.outcome.is_verdict:
         outcome, reason = other.outcome, f"the control could not be checked: {other.reason}"
@@ -114,6 +138,54 @@ def _under_control(judgement: Judgement, control: ClaimContext) -> tuple[Judgeme
         reason = f"{both}, so the probe cannot tell them apart. Under the control: {other.reason}"
     finding = Finding(control=read, outcome=str(other.outcome), reason=other.reason)
     return Judgement(outcome, reason), finding
+
+
+def _run_probe(probe: Probe, context: ClaimContext) -> _Probed:
+    try:
+        context.require_needs()
+        kind = KINDS[probe.kind]
+        observation = kind.observe(probe, context)
+        evidence = _evidence(observation, probe)
+        matchers = probe.matchers.without("path") if kind.follows_path else probe.matchers
+        judgement = judge(observation, matchers)
+    except Exception as error:
+        judgement, evidence, observation = _judgement_of_error(error), Finding(), None
+    finding = structs.replace(evidence, outcome=str(judgement.outcome), reason=judgement.reason)
+    lookup = observation.lookup if isinstance(observation, Presence | Undecided) else None
+    return _Probed(judgement, finding, lookup)
+
+
+def _judgement_of_error(error: Exception) -> Judgement:
+    if isinstance(error, CannotCheck):
+        return Judgement(error.outcome, without_queries(str(error)))
+    if isinstance(error, RecursionError):
+        return Judgement(Outcome.ERROR, _TOO_DEEP)
+    # A full disk or a fault of ours spoils this claim, not the run, and is no verdict.
+    fault = without_queries(f"{type(error).__name__}: {error}")
+    return Judgement(Outcome.ERROR, f"the check broke: {fault}")
+
+
+def _kept(value: Json, matchers: Matchers = _NO_MATCHERS) -> Json:
+    if is_deeper_than(value, DEEPEST):
+        raise Broken(_TOO_DEEP)
+    return excerpt(value, matchers)
+
+
+def _evidence(observation: Observation | None, probe: Probe) -> Finding:
+    """A finding that has yet to get its outcome."""
+    match observation:
+        case Seen():
+            details = _kept(OwnRecord(observation.details)) if observation.details else UNSET
+            return Finding(observed=_kept(observation.value, probe.matchers), details=details)
+        case Passages():
+            return Finding(observed=_kept("\n…\n".join(observation.texts), probe.matchers))
+        case Decided():
+            return Finding(observed=_kept(observation.value), stage=observation.stage)
+        case Raised():
+            return Finding(details=observation.details)
+        case Presence():
+            return _evidence(observation.value, probe)
+    return Finding()
 
 
 def refuse_retracted(claim: Claim, corrections: Corrections) -> Result | None:

@@ -44,12 +44,7 @@ def open_run(
 ) -> tuple[RunContext, Scrubber]:
     """`also` are claims from outside the claim files, whose secrets must be scrubbed too."""
     scrub = scrubber_for(workspace.root, [*workspace.claims, *also])
-    run = RunContext(
-        workspace.root,
-        offline=offline,
-        refresh=refresh,
-        announce=lambda activity: progress.announce(scrub(activity)),
-    )
+    run = RunContext(workspace.root, lambda work: progress.announce(scrub(work)), offline, refresh)
     return run, scrub
 
 

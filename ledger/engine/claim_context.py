@@ -4,7 +4,7 @@ import os
 import platform
 import sys
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _SHORTEST_HASH = 7
+_PLATFORM = f"{sys.platform}-{platform.machine()}"
 
 
 def worker_key(claim: Claim) -> Hashable:
@@ -40,7 +41,7 @@ def worker_key(claim: Claim) -> Hashable:
 
 class ClaimContext:
     def __init__(self, claim: Claim, run: RunContext) -> None:
-        self.claim, self.root, self._run = claim, run.root, run
+        self.claim, self.root, self.once, self._run = claim, run.root, run.once, run
         self.inputs: dict[str, ProbeInput] = {}
         self.lacks_wheel = False
         self._packages = run.packages(claim.package)
@@ -50,7 +51,7 @@ class ClaimContext:
 
     @property
     def title(self) -> str:
-        return str(self.release()) if self.claim.package else self.environment().runtime
+        return str(self.release() if self.claim.package else self.environment())
 
     @property
     def hides_files(self) -> bool:
@@ -62,9 +63,6 @@ class ClaimContext:
 
     def note(self, probe_input: ProbeInput) -> None:
         self.inputs[probe_input.what] = probe_input
-
-    def once(self, key: Hashable, work: Callable[[], T]) -> T:
-        return self._run.once(key, work)
 
     def require_needs(self) -> None:
         needs = self.claim.needs
@@ -165,10 +163,10 @@ class ClaimContext:
     def recorded_environment(self) -> RecordedEnvironment:
         """Where the probes ran."""
         if not self._environment:
-            return _this_machine()
+            return RecordedEnvironment(platform=_PLATFORM, python=platform.python_version())
         return structs.replace(
             self._environment.recorded_for(self.claim),
-            platform=_this_machine().platform,
+            platform=_PLATFORM,
             sandbox=self._run.sandbox.kind,
         )
 
@@ -195,9 +193,3 @@ class ClaimContext:
 
     def _fetch(self, file: Download) -> Path:
         return self.once(file, lambda: self._packages.downloads.fetch(file.url, file.sha256))
-
-
-@cache
-def _this_machine() -> RecordedEnvironment:
-    host = f"{sys.platform}-{platform.machine()}"
-    return RecordedEnvironment(platform=host, python=platform.python_version())

@@ -9,40 +9,31 @@ from ledger.ecosystems.interface import Packages
 from ledger.ecosystems.releases import Release
 from ledger.model.replies import Reply
 from ledger.model.setup import Setup
-from ledger.system.files import cache_root
-from ledger.system.network.downloads import Downloads
-from ledger.system.once import Once
+from ledger.system.cache_contents import remove, size_of
 from ledger.system.resources import Resources
-from ledger.system.sandbox.processes import Processes
-from ledger.system.sandbox.sandbox import Sandbox
 
 if TYPE_CHECKING:
     from ledger.sources.git.repositories import Repository
     from ledger.sources.github.items import GitHub
 
 
-class RunContext:
+LARGE_ENVIRONMENT = 20 * 1024 * 1024
+
+
+class RunContext(Resources):
     def __init__(
         self,
         root: Path,
-        *,
+        announce: Callable[[str], None] = lambda _: None,
         offline: bool = False,
         refresh: bool = False,
-        announce: Callable[[str], None] = lambda _: None,
     ) -> None:
-        self.root, self.offline, self.announce = root, offline, announce
-        self.cache = cache_root()
-        self.once = Once()
-        self.processes = Processes()
-        self.sandbox = Sandbox(self.processes)
+        super().__init__(root, announce, offline, refresh)
         # What a replay reads again: fingerprints, by the names of the probes' inputs.
         self.pinned: dict[str, str] = {}
         # The replies of inspecting workers, by worker and question.
         self.answers: dict[Hashable, Reply] = {}
-        resources = Resources(
-            root, self.cache, self.processes, self.sandbox, offline, refresh, announce
-        )
-        self._packages = {ecosystem: ecosystem.open(resources) for ecosystem in ECOSYSTEMS}
+        self._packages = {ecosystem: ecosystem.open(self) for ecosystem in ECOSYSTEMS}
 
     @property
     def github(self) -> "GitHub":
@@ -50,10 +41,6 @@ class RunContext:
         from ledger.sources.github.items import GitHub
 
         return self.once("github", lambda: GitHub(GitHubApi(self.offline), self.cache))
-
-    @property
-    def downloads(self) -> Downloads:
-        return self.packages().downloads
 
     def packages(self, package: str | None = None) -> Packages:
         """Those of the ecosystem that has this package."""
@@ -74,8 +61,12 @@ class RunContext:
         return self.once(("repository", name, pinned), open_it)
 
     def discard_if_large(self, setup: Setup) -> None:
-        self.packages(setup.package).discard_if_large(setup)
+        """Removes an environment that this run built."""
+        folder = self.newly_built.pop(setup, None)
+        if folder and size_of([folder]) > LARGE_ENVIRONMENT:
+            self.once.forget(setup)
+            remove(folder)
 
     def keep_environments(self) -> None:
-        for packages in self._packages.values():
-            packages.keep_environments()
+        """Those built so far are in regular use, and are not to be discarded."""
+        self.newly_built.clear()

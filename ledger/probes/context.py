@@ -1,13 +1,14 @@
 """All that a probe kind may use. Whatever it reads through this is noted for the record."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol
 
 from ledger.model.claim import Claim
 from ledger.model.observation import ProbeInput
 from ledger.model.replies import Reply
 from ledger.model.requests import Question, Request
+from ledger.system.once import Once
 
 if TYPE_CHECKING:
     from ledger.ecosystems.interface import Environment
@@ -15,26 +16,21 @@ if TYPE_CHECKING:
     from ledger.sources.git.repositories import Repository
     from ledger.sources.github.items import GitHub
 
-T = TypeVar("T")
-
 
 class ProbeContext(Protocol):
     """One claim's. Anything here may raise CannotCheck, which a kind lets pass."""
 
-    @property
-    def claim(self) -> Claim: ...
-
-    @property
-    def root(self) -> Path:
-        """The workspace."""
+    claim: Claim
+    # The workspace.
+    root: Path
+    # What has been noted so far, by name.
+    inputs: dict[str, ProbeInput]
+    # Shares an answer with every claim of the run that gives an equal key.
+    once: Once
 
     @property
     def title(self) -> str:
         """What to call the claim's subject in a sentence, such as "click 8.1.7"."""
-
-    @property
-    def inputs(self) -> Mapping[str, ProbeInput]:
-        """What has been noted so far, by name."""
 
     @property
     def hides_files(self) -> bool:
@@ -45,9 +41,6 @@ class ProbeContext(Protocol):
 
     def note(self, probe_input: ProbeInput) -> None:
         """For what a kind reads by itself, such as a file or an issue."""
-
-    def once(self, key: Hashable, work: Callable[[], T]) -> T:
-        """Shares the answer with every claim of the run that gives an equal key."""
 
     def release(self) -> "Release": ...
 

@@ -1,7 +1,6 @@
 """Finding and locking files, and writing so that nobody sees half a file."""
 
 import fcntl
-import json
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -36,20 +35,16 @@ def write_atomically(path: Path, data: str | bytes, *, durable: bool = False) ->
         raise
 
 
-def read_cached(path: Path) -> Json:
-    """A cache file's JSON, or None: a cache may be missing or damaged at any time."""
-    try:
-        return json.loads(path.read_bytes())
-    except (OSError, ValueError):
-        return None
-
-
 def read_record(path: Path, record_type: type[T]) -> T | None:
     """A cache file's record, or None: a cache may be missing or damaged at any time."""
     try:
         return msgspec.json.decode(path.read_bytes(), type=record_type)
     except (OSError, ValueError):
         return None
+
+
+def read_cached(path: Path) -> Json:
+    return read_record(path, object)
 
 
 def write_record(path: Path, record: object) -> None:

@@ -3,20 +3,22 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from msgspec import Struct
-
+from ledger.model.setup import Setup
+from ledger.system.files import cache_root
+from ledger.system.once import Once
 from ledger.system.sandbox.processes import Processes
 from ledger.system.sandbox.sandbox import Sandbox
 
 
-class Resources(Struct, frozen=True):
-    # The workspace.
-    root: Path
-    cache: Path
-    processes: Processes
-    sandbox: Sandbox
-    offline: bool
-    # Whether to ask again for what the cache could answer.
-    refresh: bool
-    # Tells the user of slow work, such as "installing click 8.1.7".
-    announce: Callable[[str], None]
+class Resources:
+    def __init__(
+        self, root: Path, announce: Callable[[str], None], offline: bool, refresh: bool
+    ) -> None:
+        """With `refresh` the cache gives no answers. `announce` tells the user of slow work."""
+        self.root, self.offline, self.refresh, self.announce = root, offline, refresh, announce
+        self.cache = cache_root()
+        self.once = Once()
+        self.processes = Processes()
+        self.sandbox = Sandbox(self.processes)
+        # The folders that this run has installed. `once` has each environment under its setup.
+        self.newly_built: dict[Setup, Path] = {}

@@ -13,7 +13,7 @@ from ledger.system.sandbox.processes import Processes
 
 def compile_if_reused(environment: PythonEnvironment, processes: Processes) -> None:
     """Compiling everything costs more than one slow import, and a sweep needs only the one."""
-    folder = environment.cached_in
+    folder, python = environment.cached_in, environment.python
     if not folder or (folder / COMPILED).exists():
         return
     if not (folder / USED).exists():
@@ -21,7 +21,7 @@ def compile_if_reused(environment: PythonEnvironment, processes: Processes) -> N
         return
     with locked(folder / USED):
         if not (folder / COMPILED).exists() and _compile(
-            environment, environment.search_path, processes
+            python, processes, environment.search_path
         ):
             seal_bytecode(folder)
 
@@ -35,7 +35,7 @@ def compiled_worker(environment: PythonEnvironment, cache: Path, processes: Proc
             if not _is_copy(folder):
                 shutil.rmtree(folder, ignore_errors=True)
                 shutil.copytree(WORKER, folder, dirs_exist_ok=True)
-                _compile(environment, (str(folder),), processes)
+                _compile(environment.python, processes, (str(folder),))
                 (folder / READY).touch()
     (folder / READY).touch()
     return folder
@@ -55,10 +55,8 @@ def _is_copy(folder: Path) -> bool:
         return False
 
 
-def _compile(
-    environment: PythonEnvironment, folders: tuple[str, ...], processes: Processes
-) -> bool:
+def _compile(python: str, processes: Processes, folders: tuple[str, ...]) -> bool:
     """Whether it ran to its end. Files that do not compile are the vendor's to answer for."""
     # -I -S keeps the environment's own modules and .pth files from running.
-    argv = [environment.python, "-I", "-S", "-m", "compileall", "-qq", "-j0", *folders]
+    argv = [python, "-I", "-S", "-m", "compileall", "-qq", "-j0", *folders]
     return processes.run(argv, env={}, timeout=1800).code >= 0

@@ -20,6 +20,7 @@ _SIMPLE_REQUIREMENT = re.compile(r"[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?(==\d+(\.\d+)
 
 class PythonEcosystem:
     installer_folder = "uv"
+    canonical_name = staticmethod(canonical_name)
 
     def read_package(self, text: str) -> str:
         if "@" in text or ";" in text:
@@ -45,9 +46,6 @@ class PythonEcosystem:
         except InvalidSpecifier:
             raise ValueError("takes a specifier, such as '>=3,<4'.") from None
         return lambda version: wanted.contains(version, prereleases=True)
-
-    def canonical_name(self, name: str) -> str:
-        return canonical_name(name)
 
     def parse_version(self, text: str) -> Version | None:
         from packaging import version

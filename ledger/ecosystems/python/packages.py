@@ -6,10 +6,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ledger.ecosystems.python.bytecode import compile_if_reused, compiled_worker
-from ledger.ecosystems.python.environments import PythonEnvironment
+from ledger.ecosystems.python.environments import PythonEnvironment, adopt, install, installed_in
 from ledger.ecosystems.python.index.package_index import PackageIndex
 from ledger.ecosystems.python.index.settings import index_settings
-from ledger.ecosystems.python.installing import adopt, install, installed_in
 from ledger.ecosystems.python.launching import start_worker
 from ledger.ecosystems.python.releases import PythonRelease
 from ledger.ecosystems.python.requirements import name_in
@@ -21,28 +20,22 @@ from ledger.model.errors import Broken, NoWheel
 from ledger.model.requests import Request
 from ledger.model.setup import Setup
 from ledger.model.values import digest
-from ledger.system.cache_contents import remove, size_of
 from ledger.system.network.connections import Connections
 from ledger.system.network.downloads import Downloads
-from ledger.system.once import Once
 from ledger.system.resources import Resources
 from ledger.system.sandbox.processes import Ending
 from ledger.system.sandbox.sandbox import SYSTEM_PATH, Allowance
 
-LARGE_ENVIRONMENT = 20 * 1024 * 1024
-
 
 class PythonPackages:
     def __init__(self, resources: Resources) -> None:
-        self._resources = resources
-        self._once = Once()
+        self._resources, self._once = resources, resources.once
         settings = index_settings(resources.root)
         connections = Connections(settings.network, resources.cache)
         self.downloads = Downloads(resources.cache, connections, resources.offline)
         self._index = PackageIndex(settings, connections, resources)
         self._uv = Uv(settings, connections, resources)
-        self._resolver = Resolver(resources.cache, self._uv, self._index, resources.refresh)
-        self._newly_built: dict[Setup, Path] = {}
+        self._resolver = Resolver(self._uv, self._index, resources)
 
     def releases(self, package: str) -> list[PythonRelease]:
         return self._index.releases(name_in(package))
@@ -98,15 +91,6 @@ class PythonPackages:
             compile_if_reused(environment, resources.processes)
             return start_worker(resources.sandbox, environment.python, request, allowance, worker)
 
-    def discard_if_large(self, setup: Setup) -> None:
-        folder = self._newly_built.pop(setup, None)
-        if folder and size_of([folder]) > LARGE_ENVIRONMENT:
-            self._once.forget(setup)
-            remove(folder)
-
-    def keep_environments(self) -> None:
-        self._newly_built.clear()
-
     def _as_published(self, setup: Setup) -> PythonRelease:
         """A release that was found in the user's own environment does not know its files."""
         release = self.release(setup)
@@ -124,7 +108,7 @@ class PythonPackages:
         name = digest(python.path, python.version, resolution.pins, sources)
         folder = self._resources.cache / "environments" / name
         if not is_intact(folder):
-            self._newly_built[setup] = folder
+            self._resources.newly_built[setup] = folder
             self._resources.announce(f"installing {release or ', '.join(setup.extra) or 'Python'}")
             install(folder, resolution, self._uv, setup.build)
         return installed_in(folder, resolution)

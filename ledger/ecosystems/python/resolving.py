@@ -2,9 +2,8 @@
 
 import os
 from collections.abc import Iterator
-from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from ledger.ecosystems.python.index.package_index import PackageIndex
 from ledger.ecosystems.python.releases import PythonRelease
@@ -15,24 +14,19 @@ from ledger.model.setup import Setup
 from ledger.model.times import today
 from ledger.model.values import digest
 from ledger.system.files import read_record, write_record
+from ledger.system.resources import Resources
 
 
 class Resolution(Struct, frozen=True):
     python: Python
     pins: tuple[str, ...]
-
-
-class _KeptResolution(Struct, frozen=True):
-    # Its path and its version.
-    python: tuple[str, str]
-    pins: tuple[str, ...]
-    day: str
+    day: str = field(default_factory=today)
 
 
 class Resolver:
-    def __init__(self, cache: Path, uv: Uv, index: PackageIndex, refresh: bool) -> None:
-        self._folder = cache / "resolutions"
-        self._uv, self._index, self._refresh = uv, index, refresh
+    def __init__(self, uv: Uv, index: PackageIndex, resources: Resources) -> None:
+        self._folder = resources.cache / "resolutions"
+        self._uv, self._index, self._refresh = uv, index, resources.refresh
 
     def resolve(self, setup: Setup, release: PythonRelease | None) -> Resolution:
         """A resolution holds for the day, or for good once its cut-off has passed."""
@@ -45,22 +39,20 @@ class Resolver:
             self._index.settings.insist()
         key = (requirements, setup.python or own_python().path, setup.build, cutoff)
         path = self._folder / f"{digest(key, self._index.settings.identity)}.json"
-        earlier = None
-        if (kept := read_record(path, _KeptResolution)) and os.path.exists(kept.python[0]):
-            earlier = Resolution(Python(*kept.python), kept.pins)
-            settled = cutoff is not None and cutoff < kept.day
-            if not self._refresh and (settled or kept.day == today()):
-                return earlier
+        earlier = read_record(path, Resolution)
+        if self._refresh or not earlier or not os.path.exists(earlier.python.path):
+            earlier = None
+        elif earlier.day == today() or (cutoff and cutoff < earlier.day):
+            return earlier
         try:
             fresh = self._search(setup, release, requirements, cutoff)
             self._index.confirm(fresh.pins)
         except Unavailable:
             # The probe still runs for real, and its evidence lists the pins that it ran on.
-            if earlier and not self._refresh:
+            if earlier:
                 return earlier
             raise
-        python = fresh.python.path, fresh.python.version
-        write_record(path, _KeptResolution(python, fresh.pins, today()))
+        write_record(path, fresh)
         return fresh
 
     def _search(

@@ -22,7 +22,7 @@ from ledger.ecosystems.python.launching import for_python
 from ledger.model.errors import Broken, CannotCheck, NoWheel, Unavailable
 from ledger.model.values import clip, fold, tail
 from ledger.system.network.connections import Connections
-from ledger.system.network.settings import NetworkSettings, Remedies
+from ledger.system.network.settings import NetworkSettings
 from ledger.system.resources import Resources
 from ledger.system.sandbox.processes import Ending, Processes
 from ledger.system.sandbox.sandbox import Allowance
@@ -30,12 +30,6 @@ from ledger.system.sandbox.sandbox import Allowance
 TIMEOUT = 1800
 # Settings that say how to reach an index. Tokens are not among them, so no build sees one.
 _PASSED_ON = r"(?i:(https?|all|no)_proxy)|UV_(HTTP_\w+|LINK_MODE)"
-_UNREACHABLE = (
-    r"(?i)error sending request|network (was|connectivity is) disabled|dns error|timed out"
-)
-_REFUSED = r"401 Unauthorized|403 Forbidden|429 Too Many"
-_UNTRUSTED = r"invalid peer certificate: (\w+)"
-_NO_WHEEL = r"no usable wheels|has no wheels|Wheels are required"
 
 
 class Unsatisfiable(Broken):
@@ -46,7 +40,7 @@ class InstallFailed(Broken):
     """For no known reason, so perhaps for damage in uv's cache."""
 
 
-class Python(Struct, frozen=True):
+class Python(Struct, frozen=True, array_like=True):
     path: str
     version: str
 
@@ -152,7 +146,7 @@ class Uv:
             network=True,
         )
         ending = self._sandbox.run(self._argv(argv), for_python(allowance), stdin=stdin)
-        _check(ending, self._network)
+        self._check(ending)
 
     def _source_options(self) -> Iterator[str]:
         sources = self._settings.sources
@@ -177,7 +171,11 @@ class Uv:
         ending = self._processes.run(
             self._argv(argv), env=env, cwd=Path("/"), stdin=stdin, timeout=TIMEOUT
         )
-        _check(ending, self._network)
+        self._check(ending)
+
+    def _check(self, ending: Ending) -> None:
+        if ending.cut_short or ending.code:
+            raise _failure(ending, self._network)
 
     def _argv(self, argv: list[str]) -> list[str]:
         options = ["--quiet", "--no-config", "--no-python-downloads", "--color", "never"]
@@ -211,29 +209,25 @@ def _program() -> str:
     return os.path.realpath(find_uv_bin())
 
 
-def _check(ending: Ending, network: NetworkSettings) -> None:
+def _failure(ending: Ending, network: NetworkSettings) -> CannotCheck:
     if ending.cut_short:
-        raise Broken(f"the install {ending.cut_short}")
+        return Broken(f"the install {ending.cut_short}")
     if ending.code == uv_watch.STALLED:
-        raise network.too_slow("fetching packages")
-    if ending.code:
-        raise _failure(fold(ending.output), network.remedies)
-
-
-def _failure(output: str, remedies: Remedies) -> CannotCheck:
-    """uv exits with the same code whatever went wrong; only its words tell."""
+        return network.too_slow("fetching packages")
+    # uv exits with the same code whatever went wrong; only its words tell.
+    output = fold(ending.output)
     cause = clip(re.sub(r"^.*?(cause|error): (?!No solution)| hint: .*", "", output), 400)
-    if why := re.search(_UNTRUSTED, output):
-        return Unavailable(
-            f"the certificate of a package server is not trusted ({why[1]}); {remedies.certificate}"
-        )
+    if why := re.search(r"invalid peer certificate: (\w+)", output):
+        problem = f"the certificate of a package server is not trusted ({why[1]})"
+        return Unavailable(f"{problem}; {network.certificate_remedy}")
     if "Failed to build" in output:
         return Broken(f"the build from source failed: {tail(output, 400)}")
-    if status := re.search(_REFUSED, output):
-        return Unavailable(f"an index refused with HTTP {status[0][:3]}; {remedies.login}")
-    if re.search(_UNREACHABLE, output):
+    if status := re.search("401 Unauthorized|403 Forbidden|429 Too Many", output):
+        return Unavailable(f"an index refused with HTTP {status[0][:3]}; {network.login_remedy}")
+    cut_off = "error sending request|network (was|connectivity is) disabled|dns error|timed out"
+    if re.search(cut_off, output, re.IGNORECASE):
         return Unavailable("the packages are not in the cache, and the index is not available")
-    if re.search(_NO_WHEEL, output):
+    if re.search("no usable wheels|has no wheels|Wheels are required", output):
         return NoWheel(f"no wheel: {cause} Try another `python`, or allow `build: true`.")
     if "No solution" in output:
         return Unsatisfiable(f"the requirements do not resolve: {cause}")

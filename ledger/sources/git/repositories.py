@@ -9,7 +9,7 @@ from typing import IO
 
 from ledger.model.errors import Broken
 from ledger.model.values import clip, fold
-from ledger.sources.git.command import Answer, Git
+from ledger.sources.git.command import Git
 from ledger.sources.git.mirrors import Mirror
 from ledger.sources.git.remotes import Remote
 from ledger.sources.git.settings import with_logins
@@ -35,7 +35,7 @@ class Repository:
     def find(self, ref: str) -> str | None:
         """The commit that a branch, tag or hash names."""
         for name in (ref, f"origin/{ref}"):
-            code, found, _ = self._try(
+            code, found, _ = self._git.run(
                 "rev-parse", "--verify", "--end-of-options", name + "^{commit}"
             )
             if code == 0:
@@ -48,7 +48,7 @@ class Repository:
         raise Broken(f"{self.name} has no branch, tag or commit {ref or 'HEAD'}")
 
     def contains(self, tip: str, commit: str) -> bool:
-        code, _, problem = self._try("merge-base", "--is-ancestor", commit, tip)
+        code, _, problem = self._git.run("merge-base", "--is-ancestor", commit, tip)
         if code > 1:
             raise Broken(f"git cannot read {self.name}: {fold(problem)}")
         if code and self.shallow:
@@ -129,14 +129,14 @@ class Repository:
                 raise Broken(f"git cannot read {path} in {self.name} at {commit[:8]}")
 
     def _is_rooted_at(self, folder: Path) -> bool:
-        if self._try("rev-parse", "--resolve-git-dir", ".git").code == 0:
+        if self._git.run("rev-parse", "--resolve-git-dir", ".git").code == 0:
             return True
         return folder.samefile(self._run("rev-parse", "--absolute-git-dir"))
 
     def _blob(self, commit: str, path: str) -> str:
         for _ in range(8):
             path = posixpath.normpath(path)
-            listed = self._try("ls-tree", "--full-tree", commit, "--", path)[1].split()
+            listed = self._git.run("ls-tree", "--full-tree", commit, "--", path)[1].split()
             if listed[1:2] != ["blob"]:
                 break
             if listed[0] != "120000":
@@ -144,11 +144,8 @@ class Repository:
             path = posixpath.join(posixpath.dirname(path), self._run("cat-file", "blob", listed[2]))
         raise Broken(f"{self.name} has no file {path} at {commit[:8]}")
 
-    def _try(self, *argv: str) -> Answer:
-        return self._git.run(*argv)
-
     def _run(self, *argv: str) -> str:
-        code, output, problem = self._try(*argv)
+        code, output, problem = self._git.run(*argv)
         if code:
             raise Broken(f"git cannot read {self.name}: {clip(fold(problem))}")
         return output

@@ -18,7 +18,7 @@ from msgspec import Struct
 from ledger.model.errors import Broken, CannotCheck, Unavailable
 from ledger.model.values import sha256
 from ledger.system.files import write_atomically
-from ledger.system.network.settings import NetworkSettings, Remedies
+from ledger.system.network.settings import NetworkSettings
 
 if TYPE_CHECKING:
     import requests
@@ -103,7 +103,7 @@ class Connections:
         finally:
             abandoned.set()
         if isinstance(event, Exception):
-            raise _failure(event, what, self.settings.remedies) from event
+            raise _failure(event, what, self.settings) from event
         return event
 
     def _get(self, url: str, headers: dict[str, str]) -> "requests.Response":
@@ -145,13 +145,13 @@ def _shared_steps(one: str, other: str) -> int:
     return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
 
 
-def _failure(error: Exception, what: str, remedies: Remedies) -> CannotCheck:
+def _failure(error: Exception, what: str, settings: NetworkSettings) -> CannotCheck:
     """Tells "not available now" from "wrong". The error's words may hold a signed address."""
     import requests
 
     status = getattr(getattr(error, "response", None), "status_code", None)
     if status in (401, 403, 407, 429):
-        return Unavailable(f"{what} was refused with HTTP {status}; {remedies.login}")
+        return Unavailable(f"{what} was refused with HTTP {status}; {settings.login_remedy}")
     if status == 404:
         return NotFound(f"{what} failed with HTTP 404")
     if status:
@@ -160,7 +160,7 @@ def _failure(error: Exception, what: str, remedies: Remedies) -> CannotCheck:
         if why := re.search(r"certificate verify failed: ([^(,]*\w)", str(error)):
             return Unavailable(
                 f"{what} failed: the server's certificate is not trusted ({why[1]}); "
-                + remedies.certificate
+                + settings.certificate_remedy
             )
         return Unavailable(f"{what} failed: no TLS connection; check the certificates")
     if isinstance(error, requests.ConnectionError | requests.Timeout):

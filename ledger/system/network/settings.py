@@ -4,8 +4,6 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
-from msgspec import Struct
-
 from ledger.model.errors import Unavailable
 
 
@@ -16,17 +14,12 @@ class Server:
     login: tuple[str, str] | None = field(default=None, repr=False)
 
 
-class Remedies(Struct, frozen=True):
-    """What an error tells the user to do, in the terms of the tools that they have set up."""
-
-    certificate: str
-    login: str
-    slowness: str
-
-
 @dataclass(frozen=True)
 class NetworkSettings:
-    remedies: Remedies
+    # What an error tells the user to do, in the terms of the tools that they have set up.
+    certificate_remedy: str
+    login_remedy: str
+    slowness_remedy: str
     # The seconds for which a transfer may make no progress.
     patience: int
     servers: tuple[Server, ...] = ()
@@ -48,7 +41,7 @@ class NetworkSettings:
         return [password or user for user, password in filter(None, logins)]
 
     def too_slow(self, what: str) -> Unavailable:
-        remedy = self.remedies.slowness
+        remedy = self.slowness_remedy
         return Unavailable(f"{what} made next to no progress in {self.patience} s; {remedy}")
 
 

@@ -124,12 +124,6 @@ def _kill_group(process: subprocess.Popen[bytes]) -> None:
         os.killpg(process.pid, signal.SIGKILL)
 
 
-def _seconds_between_weighings(memory: int | None) -> float:
-    """Weighing is costly, and gigabytes take a while to fill."""
-    is_roomy = memory is not None and memory >= 2 << 30
-    return 0.1 if is_roomy else _PAUSE
-
-
 def _follow(
     process: subprocess.Popen[bytes],
     family: Family,
@@ -143,7 +137,8 @@ def _follow(
     with selectors.DefaultSelector() as selector:
         selector.register(report_pipe, selectors.EVENT_READ)
         selector.register(process.stdout, selectors.EVENT_READ)
-        weighed_every = _seconds_between_weighings(memory)
+        # Weighing is costly, and gigabytes take a while to fill.
+        weighed_every = 0.1 if memory and memory >= 2 << 30 else _PAUSE
         pause, weighed = _PAUSE, time.monotonic()
         while not ending.cut_short:
             # A child may hold the pipes open, so the end of output is not the end to wait for.
@@ -180,6 +175,7 @@ def _follow(
     ending.output = output.decode(errors="replace")
     for line in reported.split(b"\n")[:-1]:
         with suppress(ValueError, RecursionError):
-            if isinstance(message := json.loads(line), dict):
+            # Vendor code can write on the pipe too. A line with no "status" is not a worker's.
+            if isinstance(message := json.loads(line), dict) and "status" in message:
                 ending.messages.append(message)
     return ending

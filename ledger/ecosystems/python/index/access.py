@@ -4,14 +4,11 @@ import os
 from contextlib import suppress
 
 from ledger.ecosystems.python.index.installer_config import Layer, is_on, setting
-from ledger.system.network.settings import NetworkSettings, Remedies, Server
+from ledger.system.network.settings import NetworkSettings, Server
 
 _USUAL_PATIENCE = 30
-_REMEDIES = Remedies(
-    certificate="if its authority is your own, name that in SSL_CERT_FILE or pip's `cert`",
-    login="check its limits, and the login in its address, .netrc or UV_INDEX_<NAME>_PASSWORD",
-    slowness="UV_HTTP_TIMEOUT sets that limit",
-)
+_CERTIFICATE_REMEDY = "if its authority is your own, name that in SSL_CERT_FILE or pip's `cert`"
+_LOGIN_REMEDY = "check its limits, and the login in its address, .netrc or UV_INDEX_<NAME>_PASSWORD"
 
 
 def network_settings(
@@ -28,7 +25,9 @@ def network_settings(
     insecure = [host for layer in uv for host in layer.words("allow-insecure-host")]
     insecure += [host for layer in pip for host in layer.words("trusted-host")]
     return NetworkSettings(
-        remedies=_REMEDIES,
+        certificate_remedy=_CERTIFICATE_REMEDY,
+        login_remedy=_LOGIN_REMEDY,
+        slowness_remedy="UV_HTTP_TIMEOUT sets that limit",
         patience=_patience(),
         servers=servers,
         authorities=tuple(dict.fromkeys(_absolute(path) for path in replacing + adding if path)),

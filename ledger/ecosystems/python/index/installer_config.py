@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from msgspec import Struct, ValidationError, convert
+
 from ledger.model.errors import Unavailable
 from ledger.model.values import Json
 from ledger.system.text import NotText, decode
@@ -25,16 +27,15 @@ _UV_VARIABLES = {
 }
 
 
-@dataclass(frozen=True)
-class IndexTable:
+class IndexTable(Struct, frozen=True):
     """One of uv's [[index]] tables."""
 
-    url: str = field(repr=False)
+    url: str
     name: str = ""
     default: bool = False
     explicit: bool = False
-    flat: bool = False
-    needs_login: bool = False
+    format: str = ""
+    authenticate: str = ""
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Layer:
     origin: str
     values: Mapping[str, object] = field(repr=False)
     folder: Path = Path()
-    indexes: Sequence[IndexTable] = ()
+    indexes: Sequence[IndexTable] = field(default=(), repr=False)
     # Those that `tool.uv.sources` ties to one index.
     tied_packages: Sequence[str] = ()
 
@@ -131,22 +132,10 @@ def _uv_layers(path: Path) -> list[Layer]:
 
 
 def _uv_layer(path: Path, table: Json) -> Layer:
-    written = table.get("index", [])
-    if not isinstance(written, list) or not all(
-        isinstance(index, dict) and "url" in index for index in written
-    ):
-        raise Unavailable(f"{path}: write each index as an [[index]] table with a `url`")
-    indexes = [
-        IndexTable(
-            url=str(index["url"]),
-            name=str(index.get("name", "")),
-            default=bool(index.get("default")),
-            explicit=bool(index.get("explicit")),
-            flat=index.get("format") == "flat",
-            needs_login=index.get("authenticate") == "always",
-        )
-        for index in written
-    ]
+    try:
+        indexes = convert(table.get("index", []), list[IndexTable])
+    except ValidationError:
+        raise Unavailable(f"{path}: write each index as an [[index]] table with a `url`") from None
     tied = [
         name
         for name, ties in table.get("sources", {}).items()

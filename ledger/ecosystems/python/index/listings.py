@@ -18,7 +18,7 @@ from ledger.model.times import stamp
 from ledger.model.values import digest, sha256
 from ledger.system.files import read_record, write_record
 from ledger.system.network.connections import Connections, NotFound, Received
-from ledger.system.once import Once
+from ledger.system.resources import Resources
 
 if TYPE_CHECKING:
     from pypi_simple import DistributionPackage
@@ -34,9 +34,9 @@ class _ParsedPage(Struct, frozen=True):
 
 
 class Listings:
-    def __init__(self, cache: Path, connections: Connections, offline: bool) -> None:
-        self._cache, self._connections, self._offline = cache, connections, offline
-        self._once = Once()
+    def __init__(self, connections: Connections, resources: Resources) -> None:
+        self._cache, self._once = resources.cache / "releases", resources.once
+        self._connections, self._offline = connections, resources.offline
         self._speak_json: set[Source] = set()
 
     def releases(self, source: Source, name: str) -> list[PythonRelease]:

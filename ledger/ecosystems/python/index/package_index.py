@@ -12,7 +12,6 @@ from ledger.model.errors import Broken
 from ledger.model.values import digest
 from ledger.system.files import read_record, write_record
 from ledger.system.network.connections import Connections
-from ledger.system.once import Once
 from ledger.system.resources import Resources
 
 
@@ -21,10 +20,9 @@ class PackageIndex:
         self, settings: IndexSettings, connections: Connections, resources: Resources
     ) -> None:
         self.settings = settings
-        self._cache = resources.cache / "releases"
-        self._listings = Listings(self._cache, connections, resources.offline)
+        self._cache, self._once = resources.cache / "releases", resources.once
+        self._listings = Listings(connections, resources)
         self._offline, self._refresh = resources.offline, resources.refresh
-        self._once = Once()
 
     def release(self, requirement: str) -> PythonRelease:
         """The newest final, unyanked release that the requirement admits; or the one it pins."""

@@ -145,12 +145,12 @@ def _pip_sources(key: str, pip: list[Layer]) -> Iterator[Source]:
 
 def _table_source(table: IndexTable, layer: Layer) -> Source:
     source = _source(table.url, layer, table.name)
-    if table.needs_login and not source.login:
+    if table.authenticate == "always" and not source.login:
         raise Unavailable(
             f'an index in {layer.origin} has `authenticate = "always"` and no login; '
             "set UV_INDEX_<NAME>_USERNAME and _PASSWORD, or use .netrc"
         )
-    return replace(source, flat=table.flat)
+    return replace(source, flat=table.format == "flat")
 
 
 def _source(address: str, layer: Layer, name: str = "") -> Source:
