@@ -1,6 +1,7 @@
 """Probes see their code read-only, so whatever is to be compiled has to be compiled for them."""
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from ledger.ecosystems.python.environments import PythonEnvironment
@@ -13,16 +14,17 @@ from ledger.system.sandbox.processes import Processes
 
 def compile_if_reused(environment: PythonEnvironment, processes: Processes) -> None:
     """Compiling everything costs more than one slow import, and a sweep needs only the one."""
-    folder, python = environment.cached_in, environment.python
+    folder = environment.cached_in
     if not folder or (folder / COMPILED).exists():
         return
-    if not (folder / USED).exists():
-        (folder / USED).touch()
+    with suppress(FileExistsError):
+        # Of two workers that start together, only one is the first.
+        (folder / USED).touch(exist_ok=False)
         return
     with locked(folder / USED):
-        if not (folder / COMPILED).exists() and _compile(
-            python, processes, environment.search_path
-        ):
+        if (folder / COMPILED).exists():
+            return
+        if _compile(environment.python, processes, environment.search_path):
             seal_bytecode(folder)
 
 
