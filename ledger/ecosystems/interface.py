@@ -36,6 +36,8 @@ class Ecosystem(Protocol):
 
     # The folder in the cache that its installer downloads to.
     installer_folder: str
+    # What its workers run with, unless a claim sets another.
+    hash_seed: str
 
     def read_package(self, text: str) -> str:
         """A claim's `package`, in its usual spelling. ValueError says what to write instead."""

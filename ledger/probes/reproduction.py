@@ -9,7 +9,6 @@ from collections.abc import Iterator, Sequence
 from shlex import quote
 
 from ledger.ecosystems import ecosystem_of
-from ledger.ecosystems.python.launching import HASH_SEED
 from ledger.model.altered import AlteredClaim
 from ledger.model.claim import Claim, Probe
 from ledger.model.evidence import RecordedEnvironment
@@ -41,7 +40,7 @@ def reproduction(claim: Claim, environment: RecordedEnvironment, inputs: Inputs)
         lines.append(_ISOLATION.format(spared))
         python, opening = "venv/bin/python", "import os, sys\ndel sys.path[0]\n"
         if "PYTHONHASHSEED" not in (*claim.env, *needed):
-            variables.append(f"PYTHONHASHSEED={HASH_SEED}")
+            variables.append(f"PYTHONHASHSEED={ecosystem_of(claim.package).hash_seed}")
             opening += 'os.environ.pop("PYTHONHASHSEED", None)  # Children get their own.\n'
         variables = ['HOME="$(mktemp -d)"', 'PATH="$PWD/venv/bin:$PATH"', *variables]
     for number, program in enumerate(programs, 1):

@@ -15,11 +15,13 @@ if TYPE_CHECKING:
     from ledger.system.network.settings import NetworkSettings
     from ledger.system.resources import Resources
 
+HASH_SEED = "0"
 _SIMPLE_REQUIREMENT = re.compile(r"[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?(==\d+(\.\d+)*)?", re.ASCII)
 
 
 class PythonEcosystem:
     installer_folder = "uv"
+    hash_seed = HASH_SEED
     canonical_name = staticmethod(canonical_name)
 
     def read_package(self, text: str) -> str:

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from ledger.ecosystems.python import seals
-from ledger.ecosystems.python.launching import HASH_SEED, start_worker
+from ledger.ecosystems.python.ecosystem import HASH_SEED
+from ledger.ecosystems.python.launching import start_worker
 from ledger.ecosystems.python.releases import PythonRelease
 from ledger.ecosystems.python.requirements import canonical_name
 from ledger.ecosystems.python.resolving import Resolution

@@ -6,13 +6,13 @@ from pathlib import Path
 from msgspec import to_builtins
 from msgspec.structs import replace
 
+from ledger.ecosystems.python.ecosystem import HASH_SEED
 from ledger.model.requests import Request
 from ledger.model.values import compact
 from ledger.system.sandbox.processes import Ending
 from ledger.system.sandbox.sandbox import Allowance, Sandbox
 
 WORKER = Path(__file__).resolve().parent / "worker"
-HASH_SEED = "0"
 _VARIABLES = {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONHASHSEED": HASH_SEED, "PYTHONNOUSERSITE": "1"}
 
 
