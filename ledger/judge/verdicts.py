@@ -1,7 +1,6 @@
 """From one observation and its matchers to a judgement."""
 
-from ledger.judge.calls.exceptions import judge_exception
-from ledger.judge.calls.warnings import judge_warnings, mistaken_for_raising
+from ledger.judge.calls import judge_exception, judge_warnings, mistaken_for_raising
 from ledger.judge.combining import all_hold, both_hold, merit
 from ledger.judge.values.matchers import apply_matchers, lacks
 from ledger.model.matchers import Matchers

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from datetime import datetime, time
 from decimal import Decimal
 from pathlib import PurePosixPath
 from typing import Any
 
 from ledger.judge.values.answers import Answer, Doubt, all_of, any_of, paired
-from ledger.judge.values.times import same_time
 from ledger.model.numbers import exact, is_numeric, is_within, quantity, written
 from ledger.model.typed import Typed, bare, items_of, key_text, kind_of, pairs_of
 from ledger.model.values import PAIRS, Json, brief, is_number, spelling, typed
@@ -82,7 +82,7 @@ def _same_typed(value: Typed, literal: Json) -> Answer:
         case "bytes":
             return _same_bytes(value, literal)
         case "time" if isinstance(literal, str):
-            return value.value == literal or same_time(value.value, literal)
+            return value.value == literal or _same_time(value.value, literal)
         case "path" if isinstance(literal, str) and literal:
             return PurePosixPath(value.value) == PurePosixPath(literal)
     if _same_scalar(value.value, literal):
@@ -210,3 +210,27 @@ def _rows(table: Typed) -> list[list[Any]]:
     """As lists, and as records."""
     cells = [list(row) for row in zip(*(bare(column) for _, column in table.pairs), strict=True)]
     return [cells, [dict(zip(table.value, row, strict=True)) for row in cells]]
+
+
+def _same_time(observed: str, text: str) -> Answer:
+    text = re.sub(r" ?(UTC|GMT)$", "Z", text.strip())
+    parse = datetime.fromisoformat if "-" in observed[:5] else time.fromisoformat
+    try:
+        ours, theirs = parse(observed), parse(text)
+    except ValueError:
+        if re.search(r"\d", text):
+            return Doubt("what the claim gives is no date or time in ISO 8601; write it as one")
+        return False
+    if ours != theirs or _nanoseconds(observed) != _nanoseconds(text):
+        return False
+    if ours.utcoffset() != theirs.utcoffset():
+        return Doubt("it is the same moment in another time zone")
+    if (":" in observed) != (":" in text):
+        return Doubt("one is a day, and the other its midnight")
+    return True
+
+
+def _nanoseconds(text: str) -> str:
+    """The digits that `datetime` drops."""
+    found = re.search(r"\.\d{6}(\d+)", text)
+    return found[1].rstrip("0") if found else ""

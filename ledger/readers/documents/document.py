@@ -13,7 +13,6 @@ from ledger.model.probe_options import Narrowing
 from ledger.model.values import did_you_mean, plain_words
 from ledger.readers.documents.headings import is_named, near_misses, titles_meant
 from ledger.readers.documents.rendering import to_html
-from ledger.readers.documents.tables import rows_of
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _PLACES = (
@@ -33,6 +32,7 @@ _BLOCKS = {*_PLACES, "td", "th", "br", "hr", "ul", "ol", "table", "section", "de
 # A line break between two Chinese or Japanese characters is not a space.
 _WRAPPED_CJK = re.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef])\n(?=[\u3000-\u9fff\uff00-\uffef])")
 _HEADER_UNIT = re.compile(r"[(\[](?:in )?(%|[a-zµμ]?s|[KkMGT]i?B)[)\]]$")
+_WIDEST_SPAN = 200
 
 
 class NotFound(Exception):
@@ -119,7 +119,7 @@ class Document:
             return self.text_of(spans[id(tag)])
 
         tables = [tag for tag, _ in self._spans if tag.name == "table"]
-        rows = [row for table in tables for row in rows_of(table)]
+        rows = [row for table in tables for row in _rows_of(table)]
         region = Region(within)
         rows = [row for row in rows if region.holds(spans[id(row.tag)])]
         if name:
@@ -185,3 +185,40 @@ def _is_place(tag: Tag) -> bool:
     if not tag.parent or not tag.parent.parent:
         return False
     return tag.name == "tr" or not tag.find_parent("tr")
+
+
+@dataclass(frozen=True)
+class _Row:
+    tag: Tag
+    cells: list[Tag]
+    # For each cell, the header cells above it.
+    headers: list[list[Tag]]
+
+
+def _rows_of(table: Tag) -> list[_Row]:
+    """A cell that spans rows or columns is repeated in each."""
+    tags = [row for row in table.find_all("tr") if row.find_parent("table") is table]
+    grid: list[dict[int, Tag]] = [{} for _ in tags]
+    for number, tag in enumerate(tags):
+        column = 0
+        for cell in tag.find_all(["td", "th"]):
+            if cell.find_parent("tr") is not tag:
+                continue
+            while column in grid[number]:
+                column += 1
+            for row in grid[number : number + _extent(cell, "rowspan")]:
+                row.update(dict.fromkeys(range(column, column + _extent(cell, "colspan")), cell))
+    header_count = 1
+    while header_count < len(tags) and not tags[header_count].find("td"):
+        header_count += 1
+    rows = []
+    for number, (tag, cells) in enumerate(zip(tags, grid, strict=True)):
+        above = grid[:header_count] if number >= header_count else []
+        headers = [[row[column] for row in above if column in row] for column in sorted(cells)]
+        rows.append(_Row(tag, [cells[column] for column in sorted(cells)], headers))
+    return rows
+
+
+def _extent(cell: Tag, name: str) -> int:
+    written = str(cell.get(name, ""))
+    return max(1, min(int(written), _WIDEST_SPAN)) if written.isdecimal() else 1

@@ -9,8 +9,7 @@ from ledger.model.errors import Broken
 from ledger.model.probe_options import RowOptions
 from ledger.model.values import Json, clip
 from ledger.readers.paths.picking import fields_in
-from ledger.readers.rows.csv_layout import Layout, find_layout
-from ledger.readers.rows.csv_text import lines_of, rereadable
+from ledger.readers.rows.csv_text import Layout, find_layout, lines_of, rereadable
 from ledger.readers.rows.numerals import fitting_marks, typed
 from ledger.readers.rows.summary_rows import Survey
 

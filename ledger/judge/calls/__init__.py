@@ -1,1 +1,0 @@
-"""What a call raised or warned of."""
