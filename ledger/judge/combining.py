@@ -20,16 +20,12 @@ def combine(judgements: Sequence[Judgement]) -> Judgement:
                 return judgement
     outcomes = {judgement.outcome for judgement in judgements}
     if len(outcomes) > 1:
-        failing_first = sorted(judgements, key=merit)
-        return Judgement(
-            Outcome.PARTIAL, _joined([f"{j.outcome}: {j.reason}" for j in failing_first])
-        )
-    return Judgement(outcomes.pop(), _joined([judgement.reason for judgement in judgements]))
-
-
-def _joined(reasons: list[str]) -> str:
+        outcome = Outcome.PARTIAL
+        reasons = [f"{j.outcome}: {j.reason}" for j in sorted(judgements, key=merit)]
+    else:
+        outcome, reasons = outcomes.pop(), [judgement.reason for judgement in judgements]
     rest = f"; and {len(reasons) - 3} more" if len(reasons) > 3 else ""
-    return "; ".join(reasons[:3]) + rest
+    return Judgement(outcome, "; ".join(reasons[:3]) + rest)
 
 
 def all_hold(label: str, judgements: Sequence[Judgement]) -> Judgement:

@@ -20,13 +20,7 @@ class Narrowing(msgspec.Struct, frozen=True):
 
     @classmethod
     def of(cls, written: Mapping[str, Json]) -> "Narrowing":
-        return cls(
-            under=written.get("under"),
-            near=written.get("near"),
-            row=written.get("row"),
-            column=written.get("column"),
-            with_units="figure" in written,
-        )
+        return msgspec.convert({**written, "with_units": "figure" in written}, cls)
 
     @property
     def described(self) -> str:
@@ -58,15 +52,7 @@ class RowOptions(msgspec.Struct, frozen=True):
 
     @classmethod
     def of(cls, written: Mapping[str, Json]) -> "RowOptions":
-        return cls(
-            path=written.get("path"),
-            metric=written.get("metric", "mean"),
-            where=written.get("where"),
-            rows=written.get("rows"),
-            decimal=written.get("decimal"),
-            key=written.get("key"),
-            leakage=Leakage(**written["leakage"]) if "leakage" in written else None,
-        )
+        return msgspec.convert(written, cls)
 
     @property
     def value_paths(self) -> list[str]:

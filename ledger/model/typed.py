@@ -25,10 +25,6 @@ class Typed(msgspec.Struct, frozen=True, eq=False):
     also: Sequence[Any] = ()
     attributes: Mapping[str, Any] = msgspec.field(default_factory=dict)
 
-    @property
-    def is_named_tuple(self) -> bool:
-        return self.kind == "record" and "builtins.tuple" in self.classes
-
 
 def bare(value: Any) -> Any:
     """The outermost level as JSON."""
@@ -52,7 +48,7 @@ def kind_of(value: Any) -> Kind:
 def items_of(value: Any) -> list[Any] | None:
     """The items of whatever is a list to a reader."""
     value = core(value)
-    if isinstance(value, Typed) and value.is_named_tuple:
+    if kind_of(value) == "record" and "builtins.tuple" in value.classes:
         return list(value.value.values())
     items = bare(value)
     return items if isinstance(items, list) else None

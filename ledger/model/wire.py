@@ -37,7 +37,7 @@ from collections.abc import Sequence
 from typing import Any, TypedDict
 
 from ledger.model.typed import Typed, bare, by_key, plain
-from ledger.model.values import Json, Record, compact, is_number
+from ledger.model.values import Json, compact, is_number
 
 
 class Message(TypedDict):
@@ -58,7 +58,8 @@ def _decode(sent: Json, classes: Sequence[Sequence[str]]) -> Any:
     if "$" not in sent:
         return {key: _decode(item, classes) for key, item in sent.items()}
     kind, value = sent["$"], _decode(sent["value"], classes)
-    exact, pairs = None, []
+    exact: Any = None
+    pairs, also = [], _decode(sent.get("also", []), classes)
     if "item_class" in sent:
         value = [Typed("plain", item, classes[sent["item_class"]]) for item in value]
     match kind:
@@ -68,7 +69,7 @@ def _decode(sent: Json, classes: Sequence[Sequence[str]]) -> Any:
             kind, value = "plain", float(value)
         case "number":
             exact = _exact_number(value)
-            return _described(sent, classes, number(exact, value))
+            value, also = number(exact, value).value, [value, *also]
         case "complex":
             exact = complex(value)
         case "bytes":
@@ -81,19 +82,9 @@ def _decode(sent: Json, classes: Sequence[Sequence[str]]) -> Any:
         case "mapping" | "record" | "table":
             pairs = [(key, item) for key, item in value]
             value = by_key(pairs)
-    return _described(sent, classes, Typed(kind, value, exact=exact, pairs=pairs))
-
-
-def _described(sent: Record, classes: Sequence[Sequence[str]], found: Typed) -> Typed:
-    return Typed(
-        found.kind,
-        found.value,
-        classes=classes[sent["class"]] if "class" in sent else (),
-        exact=found.exact,
-        pairs=found.pairs,
-        also=[*found.also, *_decode(sent.get("also", []), classes)],
-        attributes={k: _decode(item, classes) for k, item in sent.get("attributes", {}).items()},
-    )
+    own_classes = classes[sent["class"]] if "class" in sent else ()
+    attributes = {k: _decode(item, classes) for k, item in sent.get("attributes", {}).items()}
+    return Typed(kind, value, own_classes, exact, pairs, also, attributes)
 
 
 def _exact_number(text: str) -> Any:

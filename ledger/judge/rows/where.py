@@ -5,8 +5,6 @@ import unicodedata
 from collections.abc import Callable, Mapping
 from functools import partial
 
-import msgspec
-
 from ledger.judge.values.equality import compare
 from ledger.model.values import NUMBER, Json, brief, spelling
 from ledger.readers.paths.picking import Missing, picker
@@ -14,32 +12,25 @@ from ledger.readers.rows.reading import RowFilter
 from ledger.readers.rows.spreadsheets import Cells
 
 
-class _Condition(msgspec.Struct, frozen=True):
-    take: Callable[[Json], Json]
-    wanted: Json
-
-    def holds_in(self, row: Json) -> bool:
-        # In CSV, 3.10 and 007 are picked by how they are written.
-        if isinstance(row, Cells) and (isinstance(self.wanted, str) or NUMBER in str(self.wanted)):
-            return bool(self.take(row.written) == spelling(self.wanted))
-        return compare(self.take(row), self.wanted) is True
-
-
 def row_filter(where: str | Mapping[str, Json] | None) -> RowFilter:
     if where is None:
         return lambda row: True
     if isinstance(where, str):
         return picker(where)
-    conditions = [_Condition(picker(json.dumps(key)), wanted) for key, wanted in where.items()]
+    conditions = [(picker(json.dumps(key)), wanted) for key, wanted in where.items()]
     return partial(_meets_all, conditions)
 
 
-def _meets_all(conditions: list[_Condition], row: Json) -> bool:
+def _meets_all(conditions: list[tuple[Callable[[Json], Json], Json]], row: Json) -> bool:
     near_miss = None
-    for condition in conditions:
-        if condition.holds_in(row):
+    for take, wanted in conditions:
+        # In CSV, 3.10 and 007 are picked by how they are written.
+        if isinstance(row, Cells) and (isinstance(wanted, str) or NUMBER in str(wanted)):
+            if take(row.written) == spelling(wanted):
+                continue
+        elif compare(take(row), wanted) is True:
             continue
-        found, wanted = condition.take(row), condition.wanted
+        found = take(row)
         if not _is_respelled(found, wanted):
             return False
         near_miss = f"{brief(found, 60)}, and `where` asks for {brief(wanted, 60)}"

@@ -28,12 +28,8 @@ def _undecided(reason: str) -> Judgement:
 def equals(value: Json, literal: Json, within: float | None) -> Judgement:
     wanted = clip(spelling(literal)) if is_numeric(literal) else brief(typed(literal))
     shown = brief(value)
-    if (
-        within is not None
-        and is_numeric(literal)
-        and exact(value) is None
-        and quantity(value) is None
-    ):
+    is_no_number = within is not None and exact(value) is None and quantity(value) is None
+    if is_no_number and is_numeric(literal):
         return _undecided(f"is {shown}, which is not a number")
     holds = compare(value, literal, within)
     if isinstance(holds, Doubt):
@@ -109,14 +105,6 @@ def matches(value: Json, pattern: str) -> Judgement:
     return _decided(False, f"has no match for /{pattern}/{_glimpse(value)}")
 
 
-def at_least(value: Json, limit: float) -> Judgement:
-    return _bounded(value, limit, operator.ge, "at least", "less than")
-
-
-def at_most(value: Json, limit: float) -> Judgement:
-    return _bounded(value, limit, operator.le, "at most", "more than")
-
-
 def _bounded(
     value: Json, limit: float, holds: Callable[[Decimal, Decimal], bool], inside: str, outside: str
 ) -> Judgement:
@@ -138,19 +126,12 @@ def _field_names(value: Json) -> Collection[str] | None:
     return bare(value) if isinstance(bare(value), dict) else None
 
 
-def _records(value: Json) -> list[Json] | None:
-    """A series is a record by its labels, unless it holds records."""
-    items = bare(value)
-    if not isinstance(items, list):
-        return None
-    if kind_of(value) == "series" and any(_field_names(item) is None for item in items):
-        return None
-    return items
-
-
 def has_fields(value: Json, names: Sequence[str], *, wanted: bool) -> Judgement:
-    several = _records(value)
-    found = [_field_names(record) for record in ([value] if several is None else several)]
+    is_several = isinstance(bare(value), list)
+    found = [_field_names(record) for record in (bare(value) if is_several else [value])]
+    # A series is a record by its labels, unless it holds records.
+    if kind_of(value) == "series" and None in found:
+        is_several, found = False, [_field_names(value)]
     records = [fields for fields in found if fields is not None]
     if not found or bare(value) == {}:
         return _undecided("has no records to look at")
@@ -160,7 +141,7 @@ def has_fields(value: Json, names: Sequence[str], *, wanted: bool) -> Judgement:
     having = good if wanted else len(records) - good
     fields = ", ".join(names)
     keys = f" (keys: {clip(', '.join(records[0]))})" if not having and records[0] else ""
-    if several is not None:
+    if is_several:
         reason = f"has {fields} in {having} of {count(len(records), 'record')}{keys}"
     else:
         reason = f"has {fields}" if having else f"has no {fields}{keys}"
@@ -209,9 +190,9 @@ def apply_matchers(value: Json, matchers: Matchers) -> Iterator[Judgement]:
     if matchers.matches:
         yield matches(value, matchers.matches)
     if matchers.at_least is not None:
-        yield at_least(value, matchers.at_least)
+        yield _bounded(value, matchers.at_least, operator.ge, "at least", "less than")
     if matchers.at_most is not None:
-        yield at_most(value, matchers.at_most)
+        yield _bounded(value, matchers.at_most, operator.le, "at most", "more than")
     if matchers.has_field:
         yield has_fields(value, matchers.has_field, wanted=True)
     if matchers.lacks_field:

@@ -46,12 +46,9 @@ def search(value: Any, literal: Json) -> list[tuple[str, Answer]] | None:
 
 def _in_items(value: Any, items: list[Any], sought: Json) -> Answer:
     found = any_of(compare(item, sought) for item in items)
-    may_be_label = isinstance(sought, str) and kind_of(value) in ("series", "record")
-    if (
-        found is False
-        and may_be_label
-        and any(compare(key, sought) for key, _ in core(value).pairs)
-    ):
+    has_labels = kind_of(value) in ("series", "record")
+    may_be_label = found is False and has_labels and isinstance(sought, str)
+    if may_be_label and any(compare(key, sought) for key, _ in core(value).pairs):
         return Doubt("that is one of its labels; use `has_field`")
     return found
 

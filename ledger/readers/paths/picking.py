@@ -201,15 +201,11 @@ def pick(path: str, value: Json) -> Json:
             interpreter.missing or f"a value that the path cannot use ({error})"
         ) from error
     # A projection drops what is missing and a comparison reads it as null, both in silence.
-    if interpreter.missing and (not bare(picked) or picked is True or _holds_null(picked)):
+    parts = list(picked.values()) if isinstance(picked, dict) else picked
+    holds_null = isinstance(parts, list) and None in parts
+    if interpreter.missing and (not bare(picked) or picked is True or holds_null):
         raise Missing(interpreter.missing)
     return picked
-
-
-def _holds_null(picked: Json) -> bool:
-    if isinstance(picked, dict):
-        return None in picked.values()
-    return isinstance(picked, list) and None in picked
 
 
 def picker(path: str) -> Callable[[Json], Json]:
