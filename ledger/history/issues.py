@@ -6,7 +6,7 @@ from ledger.history.reading import History
 from ledger.history.store.run_writer import Draft
 from ledger.history.store.runs import RollLine
 from ledger.model.entry import IssueEntry
-from ledger.model.issue_facts import Facts, decode_facts, encode_facts, updated_facts
+from ledger.model.issue_facts import decode_facts, encode_facts, updated_facts
 from ledger.model.refs import IssueRef
 from ledger.model.reports.issues import IssueLook, KnownIssue
 from ledger.model.times import between, now
@@ -32,8 +32,11 @@ def record_look(look: IssueLook, draft: Draft) -> tuple[RollLine, IssueEntry | N
         return {"outcome": "SKIPPED", **problem}, None
     before = known_issue(IssueRef(look.key), draft.history)
     facts = updated_facts(before.facts, look.facts)
-    changes = _changes(before.facts, facts) if before.facts else []
+    stored = encode_facts(facts)
+    changes = []
     if before.entry and before.facts:
+        then = encode_facts(before.facts)
+        changes = [name for name, value in stored.items() if then.get(name) != value]
         is_recent = between(before.entry.recorded_at, now()) < timedelta(days=1)
         if not changes or (is_recent and _COUNTS.issuperset(changes)):
             return {"entry": before.entry.id, **problem}, None
@@ -42,12 +45,7 @@ def record_look(look: IssueLook, draft: Draft) -> tuple[RollLine, IssueEntry | N
         state=facts.state,
         changes=changes,
         private=facts.private,
-        blobs={"evidence": draft.blob({"facts": encode_facts(facts)})},
+        blobs={"evidence": draft.blob({"facts": stored})},
     )
     entry = draft.append(entry, [look.key])
     return {"entry": entry.id, **problem}, entry
-
-
-def _changes(before: Facts, after: Facts) -> list[str]:
-    stored = encode_facts(before)
-    return [name for name, value in encode_facts(after).items() if stored.get(name) != value]

@@ -11,9 +11,8 @@ from ledger.history import mending
 from ledger.history.corrections import KINDS, Corrections
 from ledger.history.store.gaps import in_doubt
 from ledger.history.store.index import Index
-from ledger.history.store.indexing import open_index
+from ledger.history.store.indexing import open_index, warn
 from ledger.history.store.journal import Damage, Missing
-from ledger.history.store.notices import warn
 from ledger.model.altered import AlteredClaim
 from ledger.model.claim import Claim
 from ledger.model.entry import SHORT_ID, Entry, IssueEntry, ReleaseEntry, Retraction, VerdictEntry
@@ -79,11 +78,8 @@ class History:
 
     def last_known(self, latest: Latest) -> VerdictEntry | None:
         """The last verdict that is known to have been observed, though a gap may hide a later."""
-        entry = None
-        if latest.entry:
-            entry = self.entry(latest.entry)
-        elif latest.doubted:
-            entry = self.held(latest.doubted)
+        doubted = self.held(latest.doubted) if latest.doubted else None
+        entry = self.entry(latest.entry) if latest.entry else doubted
         return entry if isinstance(entry, VerdictEntry) else None
 
     def held(self, name: str) -> Entry | None:
@@ -114,7 +110,7 @@ class History:
 
     def entries(self, names: Collection[str] | None = None) -> Iterator[Entry]:
         """Oldest first: all of them, or those about any of these names."""
-        return self.index.entries() if names is None else self.index.entries_about(names)
+        return self.index.entries(names)
 
     def story(self, names: Collection[str]) -> list[Entry]:
         """A claim's entries, and the corrections that reach them from elsewhere."""
@@ -167,8 +163,7 @@ class History:
                 warn(f"some of the history's blobs are missing. {_SEE_AUDIT}")
             return None
         except Damage as damage:
-            path = self.index.journal.blob_path(name).relative_to(self.index.journal.root)
-            raise DamagedHistory(f"{path}: {damage}") from None
+            raise DamagedHistory(f"{self.index.journal.blob_file(name)}: {damage}") from None
 
     def shared_blob(self, name: str) -> Json:
         """A blob that many entries name, read once."""

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from ledger.history.listings import read_listing
 from ledger.history.reading import History
+from ledger.history.sweeps import read_listing
 
 
 @dataclass

@@ -5,9 +5,15 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from ledger.history.confirming import causes_of, confirms
+from ledger.history.freshness import seen_otherwise
 from ledger.history.issues import record_look
-from ledger.history.new_entries import environment_of, verdict_entry
+from ledger.history.mending import is_known
+from ledger.history.new_entries import (
+    environment_of,
+    is_private,
+    subject_fingerprint,
+    verdict_entry,
+)
 from ledger.history.reading import History, open_history
 from ledger.history.store.run_writer import Draft, Parts
 from ledger.history.store.runs import Roll
@@ -18,6 +24,7 @@ from ledger.model.outcome import Outcome
 from ledger.model.recorded import Recorded
 from ledger.model.reports.issues import IssueLook
 from ledger.model.standing import Latest
+from ledger.model.values import Json
 
 
 class SweptAt(NamedTuple):
@@ -64,7 +71,9 @@ class Recorder:
             name for result in self._waiting for name in result.claim.names
         )
         for result in self._waiting:
-            self.recorded[result.claim.id] = _record_verdict(result, draft)
+            latest = history.latest_of(result.claim.names)
+            last = history.last_known(latest)
+            self.recorded[result.claim.id] = record(result, draft, last, latest)
         return draft
 
     def _roll(self, draft: Draft) -> tuple[Roll, dict[str, str]]:
@@ -93,11 +102,6 @@ def _overtaken(claim: Claim, entry: Entry, history: History) -> bool:
     return entry.id not in (latest.entry, latest.doubted)
 
 
-def _record_verdict(result: Result, draft: Draft) -> Recorded:
-    latest = draft.history.latest_of(result.claim.names)
-    return record(result, draft, draft.history.last_known(latest), latest)
-
-
 def record(
     result: Result,
     draft: Draft,
@@ -113,11 +117,71 @@ def record(
     corrects = bool(last and history.corrections.retraction_of(last))
     # A verdict whose evidence went with a gap is recorded afresh, so that it can be cited again.
     is_whole = last and not (history.has_gaps and history.lacks_blobs(last))
-    if last and is_whole and not corrects and confirms(result, last, history):
+    if last and is_whole and not corrects and _confirms(result, last, history):
         return Recorded(result, last, previous=previous)
-    causes = causes_of(result, last, latest, history) if last else []
+    causes = _causes_of(result, last, latest, history) if last else []
     entry: JudgedEntry = verdict_entry(result, draft, causes)
     if swept:
         entry = ReleaseEntry(**structs.asdict(entry), sweep=swept.sweep, point=swept.point)
     entry = draft.append(entry, result.claim.names)
     return Recorded(result, entry, changed=True, previous=previous, corrects=corrects)
+
+
+def _confirms(result: Result, entry: JudgedEntry, history: History) -> bool:
+    return (
+        entry.verdict is result.outcome
+        and not entry.differs_from(result.claim.digests)
+        and entry.version == result.version
+        and entry.stage == result.stage
+        # It differs when an issue or a pull request changes state, which the evidence must show.
+        and entry.shelf_life_days == result.keeps
+        # Evidence that was taken for public must stop being published.
+        and (entry.private or not is_private(result))
+        # A quote that could not be looked for has not changed.
+        and result.quoted in (None, entry.quoted)
+        and not _is_outdated(entry, result, history)
+    )
+
+
+def _is_outdated(entry: JudgedEntry, result: Result, history: History) -> bool:
+    # Mostly nothing has moved, and then the evidence need not be opened.
+    if entry.digests["subject"] == subject_fingerprint(result):
+        return False
+    return any(seen_otherwise(result, history.evidence_of(entry)))
+
+
+def _causes_of(result: Result, last: JudgedEntry, latest: Latest, history: History) -> list[str]:
+    """What differs from the last time that the claim was observed."""
+    edited = last.differs_from(result.claim.digests)
+    flipped = last.verdict is not result.outcome
+    then, now = history.environment_of(last, latest), environment_of(result)
+    new_subject = "target" in edited or last.version != result.version
+    # An edited probe reads other things, which says nothing about whether the subject moved.
+    moved = not edited and last.digests["subject"] != subject_fingerprint(result)
+    causes = []
+    if new_subject or moved:
+        causes.append("subject")
+    # Another release brings its own dependencies; that is no second cause.
+    if _differs(then.packages, now.packages) and not new_subject:
+        causes.append("dependencies")
+    if (
+        _differs(then.python, now.python)
+        or _differs(then.platform, now.platform)
+        or _differs(then.sandbox, now.sandbox)
+    ):
+        causes.append("platform")
+    if "probe" in edited:
+        causes.append("probe")
+    if "wording" in edited:
+        causes.append("claim")
+    if _differs(then.tool, now.tool):
+        causes.append("tool")
+    if flipped and not causes:
+        # What a probe finds over the network may move without our seeing it.
+        online = result.claim.needs.network and now.packages is not None
+        causes.append("subject" if online else "unexplained")
+    return causes
+
+
+def _differs(then: Json, now: Json) -> bool:
+    return then is not None and now is not None and then != now and is_known(then)

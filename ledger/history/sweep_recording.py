@@ -6,12 +6,11 @@ from pathlib import Path
 
 import msgspec
 
-from ledger.history.listings import ListedPoint, Listing
 from ledger.history.reading import open_history
 from ledger.history.recording import SweptAt, record
 from ledger.history.store.run_writer import Draft, Parts
 from ledger.history.store.runs import SWEEP
-from ledger.history.sweeps import recorded_sweep, swept_entries
+from ledger.history.sweeps import ListedPoint, Listing, recorded_sweep, swept_entries
 from ledger.model.observation import Result
 from ledger.model.outcome import Outcome
 from ledger.model.standing import Latest

@@ -1,12 +1,51 @@
-"""Reads a claim's last sweep from the history."""
+"""A sweep as it is stored: a listing of every release, and what became of those with no verdict."""
 
 from dataclasses import replace
 
-from ledger.history.listings import read_listing
+from msgspec import Struct, convert, structs
+
 from ledger.history.reading import History
 from ledger.model.claim import Claim
 from ledger.model.entry import ReleaseEntry
-from ledger.model.sweep import Sweep
+from ledger.model.outcome import Outcome
+from ledger.model.sweep import Point, Sweep
+
+
+class ListedPoint(Struct, frozen=True, omit_defaults=True):
+    version: str
+    day: str | None = None
+    yanked: bool = False
+    parents: list[str] = []
+    asked: bool = True
+    left_out: str | None = None
+    outcome: Outcome | None = None
+    quoted: bool | None = None
+    # Only in older listings.
+    reason: str | None = None
+
+    @classmethod
+    def of(cls, point: Point) -> "ListedPoint":
+        """Verdicts and reasons stay where corrections reach them."""
+        listed = cls(point.version, point.day, point.yanked, list(point.parents), point.asked)
+        if point.entry:
+            return listed
+        return structs.replace(
+            listed, left_out=point.left_out, outcome=point.outcome, quoted=point.quoted
+        )
+
+
+class Listing(Struct, frozen=True, omit_defaults=True):
+    sweep: str
+    axis: str
+    points: list[ListedPoint]
+    # By version, the blob that says why there is no verdict.
+    reasons: dict[str, str] = {}
+
+
+def read_listing(blob: str, history: History) -> Listing | None:
+    """None if it is missing."""
+    stored = history.blob(blob)
+    return convert(stored, Listing) if stored else None
 
 
 def swept_entries(claim: Claim, axis: str, history: History) -> dict[str, ReleaseEntry]:
@@ -26,7 +65,7 @@ def recorded_sweep(claim: Claim, history: History, only: str | None = None) -> S
         return None
     entries, points = history.swept_entries(claim.names, listing.sweep), []
     for listed in listing.points:
-        point = listed.as_point()
+        point = Point(**structs.asdict(listed))
         if why := listing.reasons.get(point.version):
             point = replace(point, reason=history.reason(why))
         entry = entries.get(point.version)

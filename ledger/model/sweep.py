@@ -88,10 +88,8 @@ class Sweep:
         for shared, group in groupby(line, value):
             members = list(group)
             if shared:
-                yield (
-                    shared,
-                    Range(members[0].version, members[-1].version, members[-1] is line[-1]),
-                )
+                first, last = members[0], members[-1]
+                yield shared, Range(first.version, last.version, ongoing=last is line[-1])
 
     @property
     def verdict_ranges(self) -> list[tuple[Outcome, Range]]:

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from ledger.history.corrections import KINDS, Corrections
-from ledger.history.store.archive import Archive
 from ledger.history.store.gaps import partial_rolls
+from ledger.history.store.git_archive import GitArchive
 from ledger.history.store.journal import FOREIGN_RECORD, Damage, Journal, Missing, RunFile
 from ledger.history.store.rolls import Rolls, fingerprint
 from ledger.history.store.runs import SWEEP, Run, StoredRoll, in_order
@@ -16,8 +16,8 @@ from ledger.model.values import Json
 
 
 class Auditor:
-    def __init__(self, journal: Journal, archive: Archive | None = None) -> None:
-        self._journal, self._archive = journal, archive or Archive()
+    def __init__(self, journal: Journal, archive: GitArchive | None = None) -> None:
+        self._journal, self._archive = journal, archive
         self._runs: dict[str, Run] = {}
         self._paths: dict[str, str] = {}
         self._entries: set[str] = set()
@@ -106,11 +106,8 @@ class Auditor:
             content = self._journal.read_blob(name)
         except Damage as damage:
             self._broken_blobs[name] = damage
-            content = self._archive.blob(self._blob_path(name))
+            content = self._archive.blob(self._journal.blob_file(name)) if self._archive else None
         return content if isinstance(content, dict) else {}
-
-    def _blob_path(self, name: str) -> str:
-        return self._journal.blob_path(name).relative_to(self._journal.root).as_posix()
 
     def _accepted(self) -> dict[str, Acceptance]:
         order = in_order(run.place for run in self._runs.values())
@@ -131,7 +128,8 @@ class Auditor:
     ) -> Iterator[Problem]:
         """Those too that only a lost run names, so that one restore is enough."""
         named = self._wanted_runs()
-        dropped = {copy.file.run.id: copy for copy in self._archive.dropped()}
+        archive = self._archive
+        dropped = {copy.file.run.id: copy for copy in archive.dropped()} if archive else {}
         by_time = {run.recorded_at: self._paths[run.id] for run in self._runs.values()}
         waiting, seen = sorted({*named, *dropped}), set(self._runs)
         followers = dict(named)
@@ -141,7 +139,8 @@ class Auditor:
             if name in seen or any(path.endswith(ending) for path in damaged):
                 continue
             seen.add(name)
-            if not (copy := dropped.get(name) or self._archive.run(name)):
+            copy = (dropped.get(name) or archive.run(name)) if archive else None
+            if not copy:
                 damage = f"it is missing; {followers[name]} follows it"
                 yield Problem(f"history/runs/*/*{ending}", damage, missing=name)
                 continue
@@ -176,12 +175,12 @@ class Auditor:
         for name, damage in self._broken_blobs.items():
             if name not in self._redacted:
                 missing = name if isinstance(damage, Missing) else None
-                yield Problem(self._blob_path(name), str(damage), missing=missing)
+                yield Problem(self._journal.blob_file(name), str(damage), missing=missing)
         for name, redaction in self._redacted.items():
             if self._journal.blob_path(name).exists():
                 whose = redaction.target[:SHORT_ID] if redaction.target else redaction.about
                 yield Problem(
-                    self._blob_path(name),
+                    self._journal.blob_file(name),
                     "it was redacted, and is here again",
                     f"Delete it. It is the output of {whose}.",
                 )

@@ -48,11 +48,7 @@ def in_doubt(
         runs = [run for run in runs if run.recorded_at <= time]
         followers = [*runs, *later[:1]]
         dropped = {name: until for name, until in dropped.items() if until <= time}
-    parents = {name for run in followers for name in run.parents}
-    return _not_after(runs, parents & missing, dropped)
-
-
-def _not_after(runs: Sequence[Link], missing: set[str], dropped: Mapping[str, str]) -> set[int]:
+    missing = missing & {name for run in followers for name in run.parents}
     unknowns = [*missing, *dropped, *(run.id for run in runs if run.partial)]
     # Sets of unknowns are bits, since every run of a long history may be partial.
     bit = {name: 1 << position for position, name in enumerate(dict.fromkeys(unknowns))}
@@ -61,8 +57,8 @@ def _not_after(runs: Sequence[Link], missing: set[str], dropped: Mapping[str, st
         passed = bit.get(run.id, 0)
         for parent in run.parents:
             passed |= behind.get(parent, 0)
-        for name, time in dropped.items():
-            if run.recorded_at >= time:
+        for name, until in dropped.items():
+            if run.recorded_at >= until:
                 passed |= bit[name]
         behind[run.id] = passed
     everything = (1 << len(bit)) - 1

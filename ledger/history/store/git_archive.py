@@ -2,26 +2,30 @@
 
 import json
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING
 
-from ledger.history.store.archive import Archive, Copy
-from ledger.history.store.journal import Damage, parse_run
+from ledger.history.store.journal import Damage, RunFile, parse_run
 from ledger.model.entry import SHORT_ID
 from ledger.model.values import Json
 
-
-class Repository(Protocol):
-    def additions(self, folder: str, /, *, anywhere: bool = False) -> dict[str, str]: ...
-
-    def removal(self, path: str, /) -> str | None: ...
-
-    def text(self, commit: str, path: str, /) -> str: ...
+if TYPE_CHECKING:
+    from ledger.sources.git.repositories import Repository
 
 
-class GitArchive(Archive):
-    def __init__(self, root: Path, repository: Repository) -> None:
+@dataclass(frozen=True)
+class Copy:
+    """A run that is not in the work tree, as it was found elsewhere."""
+
+    path: str
+    file: RunFile
+    fate: str
+
+
+class GitArchive:
+    def __init__(self, root: Path, repository: "Repository") -> None:
         self._root, self._repository = root, repository
         self._added = repository.additions("history")
 
@@ -33,6 +37,7 @@ class GitArchive(Archive):
         return self._added.get(path) or self._added_anywhere.get(path)
 
     def dropped(self) -> list[Copy]:
+        """The runs that ought to be here, whether or not any other names them."""
         runs = (path for path in sorted(self._added) if path.endswith(".jsonl"))
         copies = (self._copy(path) for path in runs if not (self._root / path).exists())
         return [copy for copy in copies if copy]

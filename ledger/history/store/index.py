@@ -50,8 +50,7 @@ class Index:
         return (_decode_run(text) for (text,) in self.query("select record from runs"))
 
     def last_run_at(self) -> str | None:
-        time: str | None = next(self.query("select max(recorded_at) from runs"))[0]
-        return time
+        return self._first("select recorded_at from runs order by 1 desc limit 1")
 
     def first_run_with_roll(self, sha256: str) -> str | None:
         return self._first("select id from runs where roll = ? order by number limit 1", sha256)
@@ -65,10 +64,9 @@ class Index:
         sql = f"select listing from sweeps where about in {_LISTED} order by run desc, 1 desc"
         return self._first(sql, compact(list(names)))
 
-    def entries(self) -> Iterator[Entry]:
-        return self._entries("true")
-
-    def entries_about(self, names: Collection[str]) -> Iterator[Entry]:
+    def entries(self, names: Collection[str] | None) -> Iterator[Entry]:
+        if names is None:
+            return self._entries("true")
         return self._entries(f"about in {_LISTED}", compact(list(names)))
 
     def entries_about_nothing(self) -> Iterator[Entry]:
@@ -84,14 +82,13 @@ class Index:
         return self._entries("id between ? and ?", prefix, prefix + "g")
 
     def entry(self, entry_id: str) -> Entry | None:
-        for kind, text in self.query("select kind, record from entries where id = ?", entry_id):
-            return decode_entry(kind, text)
-        return None
+        return next(self._entries("id = ?", entry_id), None)
 
     def entry_text(self, entry_id: str) -> str:
         return str(self._first("select record from entries where id = ?", entry_id))
 
     def heads(self, names: Collection[str]) -> list[str]:
+        """A claim's latest entries: one, or after a merge several."""
         sql = "select entry from heads where about = ?"
         return sorted(entry for name in names for (entry,) in self.query(sql, name))
 
@@ -117,9 +114,8 @@ class Index:
         return str(next(self.query(sql, entry))[0])
 
     def run_heads(self) -> list[str]:
-        rows = self.query("select id, parents from runs")
-        parents = {name: listed.split() for name, listed in rows}
-        return sorted(parents.keys() - {name for names in parents.values() for name in names})
+        runs = self.links()
+        return sorted({run.id for run in runs} - {name for run in runs for name in run.parents})
 
     def roll_of(self, number: int, run: Run) -> Roll:
         if not run.roll:
@@ -149,6 +145,4 @@ class Index:
         return (decode_entry(kind, text) for kind, text in self.query(sql, *parameters))
 
     def _first(self, sql: str, *parameters: object) -> str | None:
-        for (value,) in self.query(sql, *parameters):
-            return str(value)
-        return None
+        return next((value for (value,) in self.query(sql, *parameters)), None)

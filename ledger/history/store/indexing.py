@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -10,7 +11,6 @@ import msgspec
 from ledger.history.store.gaps import partial_rolls
 from ledger.history.store.index import Index
 from ledger.history.store.journal import Damage, Journal, RunFile, stamp_of
-from ledger.history.store.notices import warn
 from ledger.history.store.rolls import latest_after
 from ledger.history.store.runs import Place, Run, in_order
 from ledger.model.errors import DamagedHistory, LedgerError
@@ -158,3 +158,11 @@ def _blaming(path: str) -> Iterator[None]:
         yield
     except Damage as damage:
         raise DamagedHistory(f"{path}: {damage}") from None
+
+
+@cache
+def warn(message: str) -> None:
+    """Of what stops nothing. Once, though a command opens the history many times."""
+    import logging
+
+    logging.getLogger("ledger").warning("ledger: %s", message)

@@ -76,22 +76,23 @@ class Journal:
 
     def write_run(self, run: Run, entries: Sequence[Record], blobs: Mapping[str, str]) -> None:
         # Blobs go first: a run must never name one that is not there.
-        new = {self.blob_path(name): text for name, text in blobs.items()}
-        new = {path: text for path, text in new.items() if not path.exists()}
-        for path, text in new.items():
-            write_atomically(path, text + "\n", durable=True)
+        for name, text in blobs.items():
+            if not (path := self.blob_path(name)).exists():
+                write_atomically(path, text + "\n", durable=True)
         time = re.sub(r"[-:]|\.\d+", "", run.recorded_at)
         header = sealed(msgspec.to_builtins(run))
-        path = (
-            self.folder / "runs" / run.recorded_at[:7] / f"{time}-{header['id'][:SHORT_ID]}.jsonl"
-        )
-        lines = "".join(f"{well_formed(compact(line))}\n" for line in (header, *entries))
+        path = self.folder / f"runs/{run.recorded_at[:7]}/{time}-{header['id'][:SHORT_ID]}.jsonl"
+        lines = "".join(f"{stored_text(line)}\n" for line in (header, *entries))
         write_atomically(path, lines, durable=True)
 
-    def blob_path(self, name: str) -> Path:
+    def blob_file(self, name: str) -> str:
+        """Its path in the workspace."""
         if not _HASH.fullmatch(name):
             raise DamagedHistory(f"{name!r} is not the name of a blob")
-        return self.folder / f"blobs/{name[:2]}/{name}.json"
+        return f"history/blobs/{name[:2]}/{name}.json"
+
+    def blob_path(self, name: str) -> Path:
+        return self.root / self.blob_file(name)
 
     def read_blob(self, name: str) -> Json:
         try:
@@ -119,7 +120,7 @@ def parse_run(lines: Iterator[bytes], path: str) -> RunFile:
     return RunFile(run, entries, texts)
 
 
-def blob_text(value: Json) -> str:
+def stored_text(value: Json) -> str:
     return well_formed(compact(value))
 
 

@@ -15,7 +15,7 @@ import msgspec
 from ledger import __version__
 from ledger.history.reading import History
 from ledger.history.store.indexing import synchronise
-from ledger.history.store.journal import FORMAT, blob_text, seal_of, sealed
+from ledger.history.store.journal import FORMAT, seal_of, sealed, stored_text
 from ledger.history.store.rolls import difference, fingerprint
 from ledger.history.store.runs import Roll, Run, Seal, StoredRoll
 from ledger.model.entry import Entry, KnownEntry
@@ -54,7 +54,7 @@ class Draft:
         self._heads: dict[tuple[str, ...], list[str]] = {}
 
     def blob(self, value: Json) -> str:
-        text = blob_text(value)
+        text = stored_text(value)
         name = sha256(text)
         # Seeing the same output again must not bring back what was redacted.
         if name not in self.history.corrections.redacted:
@@ -64,7 +64,7 @@ class Draft:
     def append(self, entry: E, names: Collection[str]) -> E:
         """`names` are those of the claim or issue whose latest entries this one follows."""
         key = tuple(names)
-        previous = self._heads.get(key) or self.history.heads(names)
+        previous = self._heads.get(key) or self.history.index.heads(names)
         signature = {"recorded_at": self._recorded_at, "actor": self._actor, "previous": previous}
         line = sealed(msgspec.to_builtins(entry, enc_hook=str) | signature)
         signed = msgspec.convert(line, type(entry))

@@ -25,12 +25,8 @@ class StoredRoll(Struct, frozen=True):
     sha256: str
     base: str | None
     # Not decoded: a key that a later version adds to a line counts in the hash.
-    stored_lines: dict[str, Json] = field(name="set")
+    lines: dict[str, Json] = field(name="set")
     drop: list[str]
-
-    @property
-    def lines(self) -> Roll:
-        return self.stored_lines
 
 
 class Seal(Struct, frozen=True):
