@@ -137,19 +137,6 @@ class History:
         swept = (entry for entry in self.entries(names) if isinstance(entry, ReleaseEntry))
         return {entry.point: entry for entry in swept if entry.sweep == sweep}
 
-    def unowned(self) -> list[Entry]:
-        """The entries that are about no one claim or issue."""
-        return list(self.index.entries_about_nothing())
-
-    def names(self) -> list[str]:
-        return self.index.names()
-
-    def private_names(self) -> list[str]:
-        return self.index.private_names()
-
-    def last_run_at(self) -> str | None:
-        return self.index.last_run_at()
-
     def heads(self, names: Collection[str]) -> list[str]:
         """A claim's latest entries: one, or after a merge several."""
         return self.index.heads(names)

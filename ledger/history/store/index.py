@@ -88,7 +88,6 @@ class Index:
         return str(self._first("select record from entries where id = ?", entry_id))
 
     def heads(self, names: Collection[str]) -> list[str]:
-        """A claim's latest entries: one, or after a merge several."""
         sql = "select entry from heads where about = ?"
         return sorted(entry for name in names for (entry,) in self.query(sql, name))
 

@@ -64,7 +64,7 @@ class Draft:
     def append(self, entry: E, names: Collection[str]) -> E:
         """`names` are those of the claim or issue whose latest entries this one follows."""
         key = tuple(names)
-        previous = self._heads.get(key) or self.history.index.heads(names)
+        previous = self._heads.get(key) or self.history.heads(names)
         signature = {"recorded_at": self._recorded_at, "actor": self._actor, "previous": previous}
         line = sealed(msgspec.to_builtins(entry, enc_hook=str) | signature)
         signed = msgspec.convert(line, type(entry))
