@@ -3,10 +3,13 @@
 A `package` or a `requirement` is text as in a claim, such as `click>=8`.
 """
 
+import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, Self
+
+import msgspec
 
 from ledger.model.claim import Claim
 from ledger.model.evidence import RecordedEnvironment
@@ -31,6 +34,16 @@ class Version(Hashable, Protocol):
     def __lt__(self, other: Self, /) -> bool: ...
 
 
+class HeaderMeaning(msgspec.Struct, frozen=True):
+    """How a header's value is compared with a claim's words: by the first with no ValueError."""
+
+    same: Sequence[Callable[[str, str], bool]] = ()
+    has: Sequence[Callable[[str, str], bool]] = ()
+    names_packages: bool = False
+    # Words that parse as a package's name, though nobody means one.
+    keywords: re.Pattern[str] | None = None
+
+
 class Ecosystem(Protocol):
     """It has no state, and is cheap to import: reading a claim file needs it."""
 
@@ -50,6 +63,9 @@ class Ecosystem(Protocol):
 
     def canonical_name(self, name: str) -> str:
         """Equal for all spellings of one package's name."""
+
+    def header_meaning(self, name: str) -> HeaderMeaning | None:
+        """By a metadata header's name in lower case. None if its values are mere text."""
 
     def parse_version(self, text: str) -> Version | None: ...
 

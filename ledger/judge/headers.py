@@ -3,47 +3,17 @@
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 
-from ledger.ecosystems.python import requirement_matching
+from ledger.ecosystems.interface import HeaderMeaning
 from ledger.model.matchers import Expected, Matchers, words_of
 from ledger.model.outcome import Judgement, Outcome
 from ledger.model.values import brief, plain_words
 
-MATCHERS = ("equals", "contains", "lacks")
-# These parse as a package's name, but nobody means one.
-_MARKER_NAME = re.compile(r"extra|os_name|sys_platform|(python|platform|implementation)_\w+")
 
-Comparison = Callable[[str, str], bool]
-
-
-@dataclass(frozen=True)
-class Meaning:
-    """How a header's value is compared with what a claim wrote. The first that can parse both."""
-
-    same: Sequence[Comparison] = ()
-    has: Sequence[Comparison] = ()
-
-
-_REQUIREMENT = Meaning(
-    [requirement_matching.same_requirement],
-    [requirement_matching.requirement_has, requirement_matching.requirement_mentions],
-)
-MEANINGS = {
-    "requires-dist": _REQUIREMENT,
-    "provides-dist": _REQUIREMENT,
-    "obsoletes-dist": _REQUIREMENT,
-    "requires-python": Meaning(
-        [requirement_matching.same_specifier], [requirement_matching.specifier_has]
-    ),
-    "provides-extra": Meaning([requirement_matching.same_name], [requirement_matching.same_name]),
-    "name": Meaning([requirement_matching.same_name], [requirement_matching.name_has]),
-}
-
-
-def judge_header(name: str, values: Sequence[str], matchers: Matchers) -> list[Judgement]:
+def judge_header(
+    meaning: HeaderMeaning, values: Sequence[str], matchers: Matchers
+) -> list[Judgement]:
     """One judgement for each thing that is sought, in words that follow the header's name."""
-    meaning = MEANINGS.get(name, Meaning())
     judgements = []
     if matchers.equals:
         judgements.append(_equals(values, matchers.equals, meaning))
@@ -54,7 +24,7 @@ def judge_header(name: str, values: Sequence[str], matchers: Matchers) -> list[J
     return judgements
 
 
-def _equals(values: Sequence[str], expected: Expected, meaning: Meaning) -> Judgement:
+def _equals(values: Sequence[str], expected: Expected, meaning: HeaderMeaning) -> Judgement:
     def is_same(value: str, written: str) -> bool:
         answer = _by_meaning(meaning.same, value, written)
         return value.strip() == written.strip() if answer is None else answer
@@ -76,13 +46,15 @@ def _equals(values: Sequence[str], expected: Expected, meaning: Meaning) -> Judg
     return Judgement(Outcome.FAIL, f"is {shown}, not {wanted}")
 
 
-def _search(values: Sequence[str], words: str, meaning: Meaning, *, wanted: bool) -> Judgement:
+def _search(
+    values: Sequence[str], words: str, meaning: HeaderMeaning, *, wanted: bool
+) -> Judgement:
     if_found, if_not = (Outcome.PASS, Outcome.FAIL) if wanted else (Outcome.FAIL, Outcome.PASS)
     for value in values:
         if _has(value, words, meaning):
             as_written = "" if value == words else f" (in {brief(value)})"
             return Judgement(if_found, f"contains {brief(words)}{as_written}")
-    if meaning is _REQUIREMENT and re.fullmatch(r"[\w.-]+", words):
+    if meaning.names_packages and re.fullmatch(r"[\w.-]+", words):
         for value in values:
             if _has_whole(value.casefold(), words.casefold()):
                 doubt = f"names no package {brief(words)}, but has the word in {brief(value)}"
@@ -95,14 +67,16 @@ def _listed(values: Sequence[str]) -> str:
     return brief(list(values)) if values else "empty"
 
 
-def _has(value: str, words: str, meaning: Meaning) -> bool:
-    if meaning is _REQUIREMENT and _MARKER_NAME.fullmatch(words) and _has_whole(value, words):
+def _has(value: str, words: str, meaning: HeaderMeaning) -> bool:
+    if meaning.keywords and meaning.keywords.fullmatch(words) and _has_whole(value, words):
         return True
     answer = _by_meaning(meaning.has, value, words)
     return _has_whole(value, words) if answer is None else answer
 
 
-def _by_meaning(comparisons: Sequence[Comparison], value: str, written: str) -> bool | None:
+def _by_meaning(
+    comparisons: Sequence[Callable[[str, str], bool]], value: str, written: str
+) -> bool | None:
     for compare in comparisons:
         with suppress(ValueError):
             return compare(value.strip(), written.strip())

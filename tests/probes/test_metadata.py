@@ -1,5 +1,7 @@
 import pytest
 
+from ledger.ecosystems.interface import HeaderMeaning
+from ledger.ecosystems.python.requirement_matching import MEANINGS
 from ledger.judge.headers import judge_header
 from ledger.model.matchers import Matchers
 
@@ -32,8 +34,8 @@ REQUIRES = [
     ],
 )
 def test_a_requirement_is_found_by_meaning(words, outcome):
-    [found] = judge_header("requires-dist", REQUIRES, Matchers.of({"contains": words}))
-    [lacking] = judge_header("requires-dist", REQUIRES, Matchers.of({"lacks": words}))
+    [found] = judge_header(MEANINGS["requires-dist"], REQUIRES, Matchers.of({"contains": words}))
+    [lacking] = judge_header(MEANINGS["requires-dist"], REQUIRES, Matchers.of({"lacks": words}))
     assert found.outcome == outcome
     assert lacking.outcome == {"PASS": "FAIL", "FAIL": "PASS"}.get(outcome, outcome)
 
@@ -57,9 +59,8 @@ def test_a_requirement_is_found_by_meaning(words, outcome):
     ],
 )
 def test_other_headers_are_compared_by_meaning(header, value, options, outcome):
-    assert [judged.outcome for judged in judge_header(header, [value], Matchers.of(options))] == [
-        outcome
-    ]
+    [judged] = judge_header(MEANINGS.get(header, HeaderMeaning()), [value], Matchers.of(options))
+    assert judged.outcome == outcome
 
 
 def test_lists_hold_word_by_word_and_an_absent_header_is_empty(workspace, index):

@@ -6,7 +6,7 @@ from pathlib import Path
 from shlex import quote
 from typing import TYPE_CHECKING
 
-from ledger.ecosystems.interface import Packages, Version
+from ledger.ecosystems.interface import HeaderMeaning, Packages, Version
 from ledger.ecosystems.python.requirements import EXACT_PIN, canonical_name, extras_in, name_in
 from ledger.model.evidence import RecordedEnvironment
 from ledger.model.setup import Setup
@@ -48,6 +48,11 @@ class PythonEcosystem:
         except InvalidSpecifier:
             raise ValueError("takes a specifier, such as '>=3,<4'.") from None
         return lambda version: wanted.contains(version, prereleases=True)
+
+    def header_meaning(self, name: str) -> HeaderMeaning | None:
+        from ledger.ecosystems.python.requirement_matching import MEANINGS
+
+        return MEANINGS.get(name)
 
     def parse_version(self, text: str) -> Version | None:
         from packaging import version

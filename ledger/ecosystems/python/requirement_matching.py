@@ -8,6 +8,8 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
+from ledger.ecosystems.interface import HeaderMeaning
+
 # Each function raises ValueError for text that is not of its kind.
 
 
@@ -90,3 +92,19 @@ def _edges_near(version: Version) -> Iterator[Version]:
         written = f"{version.epoch}!{'.'.join(map(str, edge))}"
         yield Version(written)
         yield Version(f"{written}.0.0.0.1")
+
+
+_REQUIREMENT = HeaderMeaning(
+    [same_requirement],
+    [requirement_has, requirement_mentions],
+    names_packages=True,
+    keywords=re.compile(r"extra|os_name|sys_platform|(python|platform|implementation)_\w+"),
+)
+MEANINGS = {
+    "requires-dist": _REQUIREMENT,
+    "provides-dist": _REQUIREMENT,
+    "obsoletes-dist": _REQUIREMENT,
+    "requires-python": HeaderMeaning([same_specifier], [specifier_has]),
+    "provides-extra": HeaderMeaning([same_name], [same_name]),
+    "name": HeaderMeaning([same_name], [name_has]),
+}

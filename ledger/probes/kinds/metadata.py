@@ -3,6 +3,10 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from ledger.ecosystems import ecosystem_of
+from ledger.ecosystems.interface import HeaderMeaning
+from ledger.judge.combining import all_hold
+from ledger.judge.headers import judge_header
 from ledger.judge.verdicts import judge
 from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Decided, Observation, Passages, Presence, Seen, Undecided
@@ -37,8 +41,6 @@ _COMPLETE = ("requires-dist", "provides-extra", "requires-python")
 
 
 def observe(probe: Probe, context: ProbeContext) -> Observation:
-    from ledger.judge.headers import MEANINGS
-
     found, name = headers(context), probe.target.replace("_", "-").lower()
     values = [str(value) for value in found.get_all(name, [])]
     label = f"{probe.target} of {context.title}"
@@ -53,9 +55,10 @@ def observe(probe: Probe, context: ProbeContext) -> Observation:
         return Presence(bool(values), f"there is {'a' if values else 'no'} {label}", seen)
     # These ask for no comparison of text.
     is_structural = matchers.path or matchers.type or matchers.within is not None
-    if is_structural or not (is_list or name in MEANINGS):
+    meaning = ecosystem_of(context.claim.package).header_meaning(name)
+    if is_structural or not (is_list or meaning):
         return seen
-    return Decided(_judge(name, label, values, probe), seen.value)
+    return Decided(_judge(name, meaning or HeaderMeaning(), label, values, probe), seen.value)
 
 
 def _doubt_about_absence(name: str, found: "Message", probe: Probe, context: ProbeContext) -> str:
@@ -78,20 +81,17 @@ def _is_left_to_the_build(name: str, found: "Message", context: ProbeContext) ->
     return is_old or name in map(str.lower, found.get_all("Dynamic", []))
 
 
-def _judge(name: str, label: str, values: list[str], probe: Probe) -> Judgement:
-    from ledger.judge.headers import judge_header
-
-    judgements = judge_header(name, values, probe.matchers)
+def _judge(
+    name: str, meaning: HeaderMeaning, label: str, values: list[str], probe: Probe
+) -> Judgement:
+    judgements = judge_header(meaning, values, probe.matchers)
     if not values and name not in _COMPLETE and probe.matchers.lacks:
         judgements.append(Judgement(Outcome.INCONCLUSIVE, "is empty, so it lacks everything"))
     others = probe.matchers.without("equals", "contains", "lacks")
     if others.judges_value:
         other = judge(Passages(label, tuple(values or [""])), others)
         judgements.append(Judgement(other.outcome, other.reason.removeprefix(f"{label} ")))
-    outcomes = {judgement.outcome for judgement in judgements}
-    worst = next((o for o in (Outcome.FAIL, Outcome.INCONCLUSIVE) if o in outcomes), Outcome.PASS)
-    reasons = [judgement.reason for judgement in judgements if judgement.outcome is worst]
-    return Judgement(worst, f"{label} {' and '.join(reasons)}")
+    return all_hold(label, judgements)
 
 
 def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
