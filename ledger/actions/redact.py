@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 from ledger.claims.workspace import Workspace
 from ledger.engine.stated_reason import tidy_reason
-from ledger.history.lookup import by_name, find
+from ledger.history.lookup import Reasons, by_name, find, stored_reasons
 from ledger.history.reading import History, open_history
-from ledger.history.reasons import Reasons, stored_reasons
 from ledger.history.store.run_writer import Draft
 from ledger.model.entry import Redaction
 from ledger.model.errors import LedgerError

@@ -1,11 +1,14 @@
-"""From what a user typed to claims and entries."""
+"""From what a user typed to claims, entries and stored reasons."""
 
+from collections.abc import Collection
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import msgspec
 
 from ledger.history.reading import History
 from ledger.history.standing import standings
+from ledger.history.sweeps import read_listing
 from ledger.model.entry import Entry
 from ledger.model.errors import LedgerError
 from ledger.model.refs import IssueRef
@@ -64,3 +67,27 @@ def entries_named(workspace: "Workspace", history: History, name: str | None) ->
     if found.standing:
         return history.story(found.standing.claim.names)
     return [found.entry] if found.entry else []
+
+
+@dataclass
+class Reasons:
+    blobs: set[str] = field(default_factory=set)
+    # How many stand inside an older run file or listing, where nothing can remove them.
+    embedded: int = 0
+
+
+def stored_reasons(names: Collection[str], history: History) -> Reasons:
+    """Of one claim's, or one issue's, skips and errors."""
+    found = Reasons()
+    for run in history.index.runs():
+        listings = run.listings
+        for name in names:
+            line = run.changed_lines.get(name, {})
+            if "reason" in line:
+                found.embedded += 1
+            if "why" in line:
+                found.blobs.add(line["why"])
+            if name in listings and (listing := read_listing(listings[name], history)):
+                found.embedded += sum(point.reason is not None for point in listing.points)
+                found.blobs.update(listing.reasons.values())
+    return found

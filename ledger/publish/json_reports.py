@@ -11,7 +11,6 @@ from ledger.model.entry import Judged
 from ledger.model.values import Record
 
 if TYPE_CHECKING:
-    from ledger.model.recorded import Recorded
     from ledger.model.reports.audit import Audit
     from ledger.model.reports.cache import CacheContents
     from ledger.model.reports.corrections import Correction, Replay
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
     from ledger.model.reports.scan import Scan
     from ledger.model.reports.site import Built
     from ledger.model.reports.sweep import SweepReport
-    from ledger.model.reports.verify import Verification
+    from ledger.model.reports.verify import Recorded, Verification
     from ledger.model.standing import Standing
     from ledger.model.sweep import Range, Sweep
 
