@@ -77,7 +77,7 @@ def measure(folder: Path) -> Iterator[Figure]:
     ]
     ours, pytest, bare = medians([lambda argv=argv: run(*argv, cwd=folder) for argv in works], 21)
     yield ratio("warm verify of 1,000 facts, against pytest", ours, pytest, 1.0)
-    yield ratio("warm verify of 1,000 facts, against one bare script", ours, bare, 2.0)
+    yield ratio("warm verify of 1,000 facts, against one bare script", ours, bare, 1.7)
 
 
 def _claim(name: str, kind: str, module: str, target: str, extra: str | None) -> dict[str, object]:
