@@ -161,7 +161,8 @@ def _pip_sections(path: Path) -> dict[str, dict[str, str]]:
 
 def _read(path: Path) -> str:
     try:
-        return decode(path.read_bytes())
+        # uv and pip read nothing else here.
+        return decode(path.read_bytes(), "utf-8")
     except NotText as error:
         raise Unavailable(f"{path} may name an index, but {error}") from None
     except OSError as error:
