@@ -6,13 +6,13 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
 
 from msgspec import Struct, field
 
-from ledger.model.errors import Unavailable
+from ledger.model.errors import CannotCheck, Unavailable
 from ledger.system.sandbox.mounts import mounts
 from ledger.system.sandbox.processes import Ending, Processes
 from ledger.system.text import encode_script
@@ -47,6 +47,15 @@ class Sandbox:
     def limit(self, at_once: int) -> None:
         """Any more wait for their turn, which does not count against their time limit."""
         self._turn = threading.Semaphore(at_once)
+
+    def try_ahead(self) -> None:
+        """Learns the `kind` in the background, so that the first probe need not wait for it."""
+
+        def learn() -> None:
+            with suppress(CannotCheck):
+                _ = self.kind
+
+        threading.Thread(target=learn, daemon=True).start()
 
     @cached_property
     def kind(self) -> str:
