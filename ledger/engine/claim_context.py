@@ -31,12 +31,13 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _SHORTEST_HASH = 7
+_KEYS_OF_A_WORKER = ("needs", "env", "timeout", "memory")
 _PLATFORM = f"{sys.platform}-{platform.machine()}"
 
 
 def worker_key(claim: Claim) -> Hashable:
     """Claims with the same key get the same process, so their questions may share one."""
-    return claim.setup, repr(claim.needs), tuple(claim.env.items()), claim.timeout, claim.memory
+    return claim.setup, repr([claim.definition.get(key) for key in _KEYS_OF_A_WORKER])
 
 
 class ClaimContext:
@@ -73,14 +74,18 @@ class ClaimContext:
 
     def release(self) -> Release:
         if not self._release:
-            setup = self.claim.setup
-            self._release = release = self._packages.release(setup)
-            ecosystem = ecosystem_of(setup.package)
-            is_fixed = ecosystem.is_pinned(setup.package or "") and not setup.existing
-            keeps = None if is_fixed else USUAL_SHELF_DAYS
-            pin = ecosystem.pin(release.name, release.version)
-            self.note(ProbeInput("package", pin, release.version, keeps=keeps))
+            key = "release and its input", self.claim.setup
+            self._release, probe_input = self.once(key, self._look_up_release)
+            self.note(probe_input)
         return self._release
+
+    def _look_up_release(self) -> tuple[Release, ProbeInput]:
+        setup = self.claim.setup
+        release, ecosystem = self._packages.release(setup), ecosystem_of(setup.package)
+        is_fixed = ecosystem.is_pinned(setup.package or "") and not setup.existing
+        keeps = None if is_fixed else USUAL_SHELF_DAYS
+        pin = ecosystem.pin(release.name, release.version)
+        return release, ProbeInput("package", pin, release.version, keeps=keeps)
 
     def metadata(self) -> str:
         self.release()

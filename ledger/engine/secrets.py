@@ -48,7 +48,8 @@ def secrets_of(*claims: Claim) -> frozenset[str]:
     secrets: set[str] = set()
     for claim in filter(None, (each for main in claims for each in (main, main.control))):
         secrets.update(os.environ.get(name, "") for name in claim.needs.variables)
-        secrets.update(_passwords_in(_addresses(claim)))
+        if claim.repo or claim.setup.existing:
+            secrets.update(_passwords_in(_addresses(claim)))
     return frozenset(secrets)
 
 

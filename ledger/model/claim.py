@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypedDict, cast
 
+from msgspec import Struct
+
 from ledger.model import fingerprints
 from ledger.model.matchers import Matchers
 from ledger.model.probe_options import Comparison, Narrowing, RowOptions, Rule, Side
@@ -15,23 +17,21 @@ from ledger.model.values import Record, sha256
 DEFAULT_TIMEOUT = 60
 GITHUB_KINDS = ("pull_request", "issue")
 _NO_NEEDS = Needs()
+_NO_MATCHERS = Matchers()
 
 
-@dataclass(frozen=True)
-class Probe:
+class Probe(Struct, frozen=True):
     kind: str
     target: Any
     options: Mapping[str, Any]
+    matchers: Matchers = _NO_MATCHERS
 
     @classmethod
     def of(cls, written: Record) -> "Probe":
         """Validation puts the key that names the kind first."""
         (kind, target), *options = written.items()
-        return cls(kind, target, dict(options))
-
-    @cached_property
-    def matchers(self) -> Matchers:
-        return Matchers.of(self.options)
+        keys = dict(options)
+        return cls(kind, target, keys, Matchers.of(keys) if keys else _NO_MATCHERS)
 
     @property
     def narrowing(self) -> Narrowing:

@@ -1,7 +1,8 @@
 """Finding the error in what a failed program wrote. Its last line is often only advice."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ledger.model.concealing import portion
 from ledger.model.values import clip
@@ -19,8 +20,7 @@ _SIGNS = (
 )
 
 
-@dataclass(frozen=True)
-class Traceback:
+class Traceback(Struct, frozen=True):
     exception: str
     message: str
     # The file and the function of each, outermost first.

@@ -1,8 +1,8 @@
 """What a check can come to, and how strong its evidence is."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 
 class Outcome(StrEnum):
@@ -31,10 +31,12 @@ class Basis(StrEnum):
 
     @staticmethod
     def weakest(bases: Iterable["Basis"]) -> "Basis":
-        return min(bases, key=list(Basis).index)
+        return min(bases, key=_WEAKEST_FIRST.index)
 
 
-@dataclass(frozen=True)
-class Judgement:
+_WEAKEST_FIRST = tuple(Basis)
+
+
+class Judgement(NamedTuple):
     outcome: Outcome
     reason: str

@@ -1,7 +1,8 @@
 """Watched issues: what is known of each, and how far its fix has come."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ledger.model.entry import Entry, IssueEntry
 from ledger.model.issue_facts import Facts, IssueFacts
@@ -10,8 +11,7 @@ from ledger.model.refs import IssueRef
 from ledger.model.watch import Watch
 
 
-@dataclass(frozen=True)
-class IssueLook:
+class IssueLook(Struct, frozen=True):
     """A fresh look at an issue or a pull request. `problem` says what could not be read."""
 
     key: str
@@ -19,8 +19,7 @@ class IssueLook:
     problem: str | None = None
 
 
-@dataclass(frozen=True)
-class KnownIssue:
+class KnownIssue(Struct, frozen=True):
     """What the history has of an issue or a pull request. One that was never read has no facts."""
 
     facts: Facts | None = None
@@ -41,8 +40,7 @@ class KnownIssue:
         return self.facts.closed_at if self.facts else None
 
 
-@dataclass(frozen=True)
-class Fix:
+class Fix(Struct, frozen=True):
     """What the pull requests said to fix an issue come to. Any one that is merged will do."""
 
     pull_requests: Mapping[IssueRef, KnownIssue]
@@ -63,8 +61,7 @@ class Fix:
         return self.states == {"closed"}
 
 
-@dataclass(frozen=True)
-class Tracked:
+class Tracked(Struct, frozen=True):
     watch: Watch
     item: KnownIssue
     fix: Fix
@@ -78,8 +75,7 @@ class Tracked:
         return self.fix.releases[0] if self.fix.releases else None
 
 
-@dataclass(frozen=True)
-class Tracking:
+class Tracking(Struct, frozen=True):
     """What `verify` did about the watched issues."""
 
     issues: Sequence[Tracked]

@@ -176,6 +176,6 @@ def _follow(
     for line in reported.split(b"\n")[:-1]:
         with suppress(ValueError, RecursionError):
             # Vendor code can write on the pipe too. A line with no "status" is not a worker's.
-            if isinstance(message := json.loads(line), dict) and "status" in message:
+            if isinstance(message := json.loads(line.decode()), dict) and "status" in message:
                 ending.messages.append(message)
     return ending

@@ -102,12 +102,17 @@ class Scrubber:
         for found in _LOGIN.finditer(text) if "://" in text else ():
             if not _PLACEHOLDER.search(found[0]):
                 yield _Hidden(*found.span(), "")
-        for shape in self._shapes:
+        for shape in self._shapes if _may_have_a_shape(text) else ():
             for found in shape.finditer(text):
                 yield _Hidden(*found.span(1), SECRET)
         # Text may be scrubbed twice, and a password may well be "secret".
         for found in _STAND_IN.finditer(text):
             yield _Hidden(*found.span(), found[0])
+
+
+def _may_have_a_shape(text: str) -> bool:
+    """Most texts have none, and this is much quicker than searching them."""
+    return "?" in text or "&" in text or "gh" in text or "github_pat_" in text
 
 
 def _merged(spans: Iterable[_Hidden]) -> list[_Hidden]:
