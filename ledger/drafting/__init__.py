@@ -1,0 +1,1 @@
+"""Claims from a vendor's own words."""
