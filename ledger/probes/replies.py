@@ -118,6 +118,9 @@ def _hint(origin: str, name: str, at_import: bool, context: ProbeContext) -> str
         hints.append(
             f"That came from the script; mend it, or add `fails_on: {name}` if it refutes."
         )
+        # An assertion states a precondition, which a broken install can fail.
+        if name != "AssertionError":
+            return hints[0]
     may_drift = setup.package and not setup.existing and setup.as_of != "release"
     if may_drift and len(context.environment().pins) > 1:
         hints.append("A dependency may have moved on; try `dependencies_as_of: release`.")
