@@ -1,7 +1,6 @@
 """Probes see their code read-only, so whatever is to be compiled has to be compiled for them."""
 
 import shutil
-from contextlib import suppress
 from pathlib import Path
 
 from ledger.ecosystems.python.environments import PythonEnvironment
@@ -11,15 +10,20 @@ from ledger.model.values import digest
 from ledger.system.files import READY, lock_of, locked
 from ledger.system.sandbox.processes import Processes
 
+# The larger an environment, the smaller the share of it that a probe imports.
+_PACKAGES_PER_USE = 10
+
 
 def compile_if_reused(environment: PythonEnvironment, processes: Processes) -> None:
-    """Compiling everything costs more than one slow import, and a sweep needs only the one."""
+    """Compiling everything costs as much as several slow imports, and a sweep needs only one."""
     folder = environment.cached_in
     if not folder or (folder / COMPILED).exists():
         return
-    with suppress(FileExistsError):
-        # Of two workers that start together, only one is the first.
-        (folder / USED).touch(exist_ok=False)
+    # A byte for each use. Appending tells workers that start together apart.
+    with (folder / USED).open("ab", buffering=0) as tally:
+        tally.write(b".")
+        uses = tally.tell()
+    if uses < 2 + len(environment.pins) // _PACKAGES_PER_USE:
         return
     with locked(folder / USED):
         if (folder / COMPILED).exists():
