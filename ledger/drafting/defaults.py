@@ -1,0 +1,115 @@
+"""The default that an entry states, if it is one plain literal with no condition or unit."""
+
+import ast
+import math
+import re
+import warnings
+
+from msgspec import Struct
+
+from ledger.drafting.entries import Entry
+from ledger.model.values import Json, fold
+
+# After any other word, as in "the server's default is", it may be something else's default.
+_ANNOUNCEMENT = re.compile(
+    r"(?:(?<=[^\w\s])|(?<=[^\w\s] )|\b(?:the|it|this|and|optional) |(?-i:(?=D)))"
+    r"\bdefaults?(?: value)?(?: to\b:?| is\b:?| ?[:=]|(?= [^a-z])) ?",
+    re.IGNORECASE,
+)
+_ATOM = (
+    r"""(?:None|True|False|true|false|"[^"]*"|'[^']*'"""
+    r"|[-+]?(?:\d+(?:_\d+)*(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?)"
+)
+_LITERAL = re.compile(
+    rf"(?::[\w:]+:)?(?P<markup>`{{0,2}}|\*{{1,2}})"
+    rf"(?P<literal>{_ATOM}|[(\[](?:{_ATOM}(?:, ?{_ATOM})*,?)?[)\]])(?P=markup)"
+)
+_UNSET = r"if (?:not (?:given|specified|provided|set|supplied|passed)|omitted|unspecified|unset)"
+# What may follow the literal: the end of the statement, or a remark on what it means.
+_ENDING = re.compile(
+    rf"$|[.;](?= |$|\))|[)\]]|,(?= (?:which|meaning|i\.e\.|optional))|(?= {_UNSET})"
+    r"|(?= \([a-zA-Z]+ )|(?= (?!MB|KB|GB|Hz)[A-Z][a-z]+ )"
+)
+_CONDITION = re.compile(
+    rf"\b(?!{_UNSET})(?:if|when|unless|otherwise|else|except|but|depending|previously)\b",
+    re.IGNORECASE,
+)
+_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)[.!?](?= |$)|(?= Default)")
+# A list item, a key of a mapping, an example or a note on versions has defaults of its own.
+_NESTED = re.compile(r" *(?:[-*+] |\.\. |>>>|(?![Dd]efault)[`'\"]*\w+[`'\"]*(?: \(.*\))? ?: )")
+
+
+class StatedDefault(Struct, frozen=True):
+    value: Json
+    spelling: str
+    # The entry from its start to the end of the statement.
+    words: str
+
+
+def mentions_default(entry: Entry) -> bool:
+    return bool(_ANNOUNCEMENT.search(_own_words(entry), _after_name(entry)))
+
+
+def stated_default(entry: Entry) -> StatedDefault | None:
+    if entry.is_shared:
+        return None
+    words = _own_words(entry)
+    announced = _ANNOUNCEMENT.finditer(words, _after_name(entry))
+    stated = [_literal_after(announcement, entry) for announcement in announced]
+    if not stated or not stated[0]:
+        return None
+    if all(other and other.value == stated[0].value for other in stated):
+        return stated[0]
+    return None
+
+
+def _own_words(entry: Entry) -> str:
+    lines = entry.lines[:1]
+    for line in entry.lines[1:]:
+        if _NESTED.match(line):
+            break
+        lines.append(line)
+    return fold(" ".join(lines))
+
+
+def _after_name(entry: Entry) -> int:
+    """A parameter may itself be called `default`."""
+    name = re.search(rf"\b{re.escape(entry.name)}\b", fold(entry.lines[0]))
+    return name.end() if name else 0
+
+
+def _literal_after(announcement: re.Match[str], entry: Entry) -> StatedDefault | None:
+    words = announcement.string
+    literal = _LITERAL.match(words, announcement.end())
+    if not literal:
+        return None
+    end = literal.end()
+    # In NumPy style the first line holds only the type and the default.
+    if end != len(fold(entry.lines[0])) or entry.lines[0].startswith((" ", ":")):
+        if not (ending := _ENDING.match(words, end)):
+            return None
+        before = _SENTENCE_END.split(words[: announcement.end()])[-1]
+        after = "" if ending[0] in (")", "]") else _SENTENCE_END.split(words[end:])[0]
+        is_aside = words[: announcement.start()].endswith(("(", "["))
+        if _CONDITION.search(after) or (not is_aside and _CONDITION.search(before)):
+            return None
+        end = ending.end()
+    try:
+        return StatedDefault(_value(literal["literal"]), literal["literal"], words[:end])
+    except (ValueError, SyntaxError):
+        return None
+
+
+def _value(spelling: str) -> Json:
+    if spelling in ("true", "false"):
+        return spelling == "true"
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # Of escapes such as "\d".
+        value = ast.literal_eval(spelling)
+    items = value if isinstance(value, list | tuple) else [value]
+    for item in items:
+        if isinstance(item, float) and not math.isfinite(item):
+            raise ValueError("a claim cannot hold this number")
+        if isinstance(item, str):
+            item.encode()  # Nor a lone surrogate.
+    return list(value) if isinstance(value, tuple) else value

@@ -1,0 +1,83 @@
+"""From one docstring to claims about the parameters and the defaults that it documents."""
+
+import re
+
+from ledger.drafting.defaults import StatedDefault, mentions_default, stated_default
+from ledger.drafting.entries import Entry, read_entries
+from ledger.model.claim import Claim
+from ledger.model.documented import DocumentedName, Drafted, Statement, StatementKind
+from ledger.model.values import Record, digest, fold
+
+_QUOTE_WORDS = 14
+_LONGEST_STEM = 110
+
+
+def draft_statements(name: DocumentedName, base: Claim) -> Drafted:
+    """`base` holds what the claims share, such as `package`."""
+    drafted = Drafted()
+    if name.what in ("module", "property"):
+        return drafted
+    seen = {"self", "cls"}
+    for entry in read_entries(name.docstring):
+        if name.is_inherited:
+            return Drafted(passed_over=["docstrings inherited from a base class"])
+        if entry is None:
+            drafted.passed_over.append("entries with no clear parameter name")
+        elif entry.name not in seen:
+            seen.add(entry.name)
+            drafted.statements.append(_parameter(name.target, entry, base))
+            if default := stated_default(entry):
+                drafted.statements.append(_default(name, entry, default, base))
+            elif mentions_default(entry):
+                drafted.passed_over.append("defaults that are not one plain literal")
+    return drafted
+
+
+def _parameter(target: str, entry: Entry, base: Claim) -> Statement:
+    quote = " ".join(entry.lines[0].split()[:_QUOTE_WORDS])
+    says = f"{target} has a parameter {entry.name}."
+    return _statement(StatementKind.PARAMETER, target, entry.name, says, quote, {}, base)
+
+
+def _default(name: DocumentedName, entry: Entry, default: StatedDefault, base: Claim) -> Statement:
+    quote = _unique_ending(default.words, fold(name.docstring))
+    says = f"The default of {entry.name} in {name.target} is {default.spelling}."
+    matchers = {"equals": default.value}
+    return _statement(StatementKind.DEFAULT, name.target, entry.name, says, quote, matchers, base)
+
+
+def _unique_ending(words: str, docstring: str) -> str:
+    """Other entries say "Defaults to False." too, and would keep a corrected one standing."""
+    parts = words.split(" ")
+    for start in range(len(parts) - _QUOTE_WORDS, 0, -1):
+        ending = " ".join(parts[start:])
+        if docstring.count(ending) == 1:
+            return ending
+    return words
+
+
+def _statement(
+    kind: StatementKind,
+    target: str,
+    parameter: str,
+    says: str,
+    quote: str,
+    matchers: Record,
+    base: Claim,
+) -> Statement:
+    suffix = "-default" if kind is StatementKind.DEFAULT else ""
+    claim = base.changed(
+        {
+            "id": _claim_id(f"{target}-{parameter}{suffix}"),
+            "says": says,
+            "source": {"by": "vendor", "docstring": target, "quote": quote},
+            "probe": [{"parameter": target, "name": parameter, **matchers, "documented": True}],
+        }
+    )
+    return Statement(kind, target, parameter, quote, claim)
+
+
+def _claim_id(words: str) -> str:
+    """Ids are lower-case, so a digest keeps `Path` and `path` apart whatever else is drafted."""
+    stem = re.sub(r"[^a-z0-9._-]+", "-", words.lower())[-_LONGEST_STEM:].lstrip("._-")
+    return stem if stem == words else f"{stem}-{digest(words)[:6]}".lstrip("-")
