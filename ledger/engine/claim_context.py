@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from msgspec import structs
 
-from ledger.ecosystems import ecosystem_of, workers
+from ledger.ecosystems import ecosystem_of, listing, workers
 from ledger.ecosystems.interface import Environment
 from ledger.ecosystems.releases import Builds, Release
 from ledger.engine.run_context import RunContext
@@ -19,8 +19,8 @@ from ledger.model.claim import Claim
 from ledger.model.errors import Broken, NoWheel, Unavailable
 from ledger.model.evidence import RecordedEnvironment
 from ledger.model.observation import USUAL_SHELF_DAYS, ProbeInput
-from ledger.model.replies import Reply
-from ledger.model.requests import Question, Request
+from ledger.model.replies import Listed, Reply
+from ledger.model.requests import ListRequest, Question, Request
 from ledger.model.setup import Download, Setup
 from ledger.model.sizes import DEFAULT_MEMORY, parse_size
 from ledger.system.sandbox.sandbox import Allowance
@@ -152,6 +152,10 @@ class ClaimContext:
             replies = workers.inspect(self._worker(scripts={}), new)
             for question, reply in zip(new, replies, strict=True):
                 answers[worker, question] = reply
+
+    def list_names(self, request: ListRequest) -> Listed:
+        self.environment()
+        return listing.list_names(self._worker(scripts={}), request)
 
     def serve(self, request: Request) -> Reply:
         scripts = {}

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, TypeAlias
 from msgspec import UNSET, Meta, Struct, UnsetType, convert
 
 from ledger.model import wire
+from ledger.model.documented import DocumentedName
 from ledger.model.values import Json, clip
 
 # A class, and then its bases.
@@ -134,6 +135,22 @@ class Described(_Message, tag="described"):
     path: list[str]
 
 
+class Reading(_Message, tag="reading"):
+    """The module that is to blame if a listing worker dies now."""
+
+    module: str
+
+
+class Listed(_Message, tag="listed"):
+    # Counts of the modules that were read, of those passed over as scripts, and of public names.
+    modules: int
+    scripts: int
+    names: int
+    documented: list[DocumentedName]
+    # The modules that could not be read, each with why.
+    unchecked: dict[str, str]
+
+
 Reply: TypeAlias = (
     AttributeFound
     | ParametersFound
@@ -149,6 +166,8 @@ Reply: TypeAlias = (
     | Exited
     | ReadBack
     | Described
+    | Reading
+    | Listed
 )
 
 

@@ -22,6 +22,8 @@ class ParameterQuestion(_Question, frozen=True, tag="parameter"):
     name: str
     wants_value: bool = False
     attributes: tuple[str, ...] = ()
+    # Whether the name comes from a docstring, which may mean more than the signature.
+    documented: bool = False
 
 
 class FieldQuestion(_Question, frozen=True, tag="field"):
@@ -46,6 +48,16 @@ class DescribeRequest(_Request, frozen=True, tag="describing"):
 
 class InspectRequest(_Request, frozen=True, tag="inspecting"):
     questions: list[Question]
+
+
+class ListRequest(_Request, frozen=True, tag="listing"):
+    """For the public names in and under the modules `roots`."""
+
+    roots: list[str]
+    # How long one module may take to import.
+    seconds: float
+    # The modules that an earlier worker died of, each with how.
+    fatal: dict[str, str] = {}
 
 
 class CallRequest(_Request, frozen=True, tag="calling"):
@@ -84,5 +96,5 @@ class ReadbackRequest(_Request, frozen=True, tag="reading_back"):
 
 
 Request: TypeAlias = (
-    DescribeRequest | InspectRequest | CallRequest | CommandRequest | ReadbackRequest
+    DescribeRequest | InspectRequest | ListRequest | CallRequest | CommandRequest | ReadbackRequest
 )

@@ -1,0 +1,76 @@
+"""Lists a package's public names with their docstrings.
+
+It says which module it is busy with, so that if it dies, the next worker can leave that one out.
+"""
+
+from __future__ import annotations
+
+import gc
+import importlib
+from contextlib import suppress
+from typing import Any, Callable, Dict
+
+from .blame import identify
+from .public_modules import Patience, Stuck, is_public, is_script, submodules
+from .public_names import Name, PublicNames, own_docstring, shown_signature
+from .questions import _signature
+
+Send = Callable[[Dict[str, Any]], None]
+
+
+def serve(request: dict[str, Any], send: Send) -> None:
+    # Importing makes much that lasts and little garbage.
+    gc.set_threshold(100_000)
+    names = PublicNames(request["roots"])
+    modules = _import_all(request, names, send)
+    while holders := names.unopened():
+        for holder in holders:
+            send({"status": "reading", "module": holder.start})
+            names.add_members(holder)
+    chosen = names.chosen()
+    documented = list(filter(None, map(_documented, chosen)))
+    send({"status": "listed", **modules, "names": len(chosen), "documented": documented})
+
+
+def _import_all(request: dict[str, Any], names: PublicNames, send: Send) -> dict[str, Any]:
+    patience = Patience(request["seconds"])
+    read, scripts, unchecked = 0, 0, dict(request["fatal"])
+    waiting = [root for root in request["roots"] if all(map(is_public, root.split(".")))]
+    # A package may itself have a name such as `test_tools`.
+    wanted = waiting[:] if len(waiting) == 1 else []
+    while waiting:
+        path = waiting.pop(0)
+        if is_script(path) and path not in wanted:
+            scripts += 1
+        elif path not in unchecked:
+            send({"status": "reading", "module": path})
+            try:
+                with patience.waiting():
+                    module = importlib.import_module(path)
+                    names.add_module(path, module, path)
+                    waiting += submodules(path, module)
+                read += 1
+            except BaseException as error:
+                unchecked[path] = _why_not(error)
+    return {"modules": read, "scripts": scripts, "unchecked": unchecked}
+
+
+def _why_not(error: BaseException) -> str:
+    if isinstance(error, Stuck):
+        return str(error)
+    if isinstance(error, SystemExit):
+        return f"it exits when it is imported, with {error.code!r}"
+    message = identify(error, ())["message"]
+    return f"importing it raised {type(error).__name__}" + (f": {message}" if message else "")
+
+
+def _documented(name: Name) -> dict[str, Any] | None:
+    text, signature = "", None
+    # Much that is written in C has no signature, and a default's repr may raise.
+    with suppress(Exception):
+        text = own_docstring(name.found)
+        if text and callable(name.found):
+            signature = shown_signature(_signature(name.found))
+    if not text:
+        return None
+    return {"target": name.target, "docstring": text, "what": name.what, "signature": signature}
