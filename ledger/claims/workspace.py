@@ -124,7 +124,7 @@ def load_workspace(root: Path) -> Workspace:
     claims: list[Claim] = []
     watches: list[Watch] = []
     mistakes: list[Mistake] = []
-    for path in _claim_files(root):
+    for path in claim_files(root):
         name = path.relative_to(root).as_posix()
         try:
             with path.open("rb") as stream:
@@ -164,7 +164,7 @@ def _read_afresh(name: str, data: bytes) -> ClaimFile:
     return read_file(name, data)
 
 
-def _claim_files(root: Path) -> list[Path]:
+def claim_files(root: Path) -> list[Path]:
     found = [
         Path(folder, name)
         for folder, _, names in os.walk(root / "claims", followlinks=True)

@@ -1,45 +1,207 @@
-"""Writes what `scan` decided as a claim file."""
+"""Saves claims and watches in a claim file. To one that exists, it only adds what is new."""
 
-import re
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-import yaml
+from ledger.claims.addresses import resolve_watch
+from ledger.claims.appending import CannotAppend, with_items
+from ledger.claims.defaults import adopted, common_keys, own_keys
+from ledger.claims.keys import FILE, SHARED
+from ledger.claims.links import mistakes_between
+from ledger.claims.parsed import ClaimFile
+from ledger.claims.reading import read_file
+from ledger.claims.watches import watch_mistakes
+from ledger.claims.workspace import claim_files
+from ledger.claims.yaml_nodes import read_documents
+from ledger.model.claim import Claim
+from ledger.model.errors import InvalidFiles, LedgerError, Mistake
+from ledger.model.refs import short_ref
+from ledger.model.reports.written import Written
+from ledger.model.shapes import Node, Notes
+from ledger.model.values import Record, digest
+from ledger.model.watch import Watch
+from ledger.system.files import MOST_BYTES, cache_root, locked, write_atomically
 
-from ledger.model.outcome import Outcome
-from ledger.model.reports.scan import Checked, Scan
-from ledger.model.values import Json, Record, digest
-
-_LONGEST_ID = 110
-
-
-def write_claims(scan: Scan, shared_keys: Record, path: Path) -> int:
-    """Saves what was decided, each as it is expected to stay. Returns how many claims that is."""
-    decided: dict[str, Checked] = {}
-    for use in scan.uses:
-        if use.judgement.outcome in (Outcome.PASS, Outcome.FAIL):
-            decided.setdefault(use.name, use)
-    claims: dict[str, Json] = {}
-    for name, use in sorted(decided.items()):
-        claim_id = re.sub(r"[^a-z0-9._]+", "-", f"uses-{name.lower()}").strip("-")[:_LONGEST_ID]
-        if claim_id in claims:
-            claim_id += f"-{digest(name)[:6]}"
-        claims[claim_id] = _as_written(claim_id, use)
-    document = {**shared_keys, "source": {"by": "self"}, "tags": ["scanned"]}
-    document["claims"] = list(claims.values())
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("x", encoding="utf-8") as file:
-        yaml.safe_dump(document, file, sort_keys=False, allow_unicode=True)
-    return len(claims)
+_LONGEST_STEM = 113
 
 
-def _as_written(claim_id: str, use: Checked) -> Json:
-    if use.keyword:
-        says = f"{use.target} takes {use.keyword}."
-        probe = {"parameter": use.target, "name": use.keyword}
-    else:
-        says = f"There is {use.target}."
-        probe = {"attribute": use.target}
-    claim = {"id": claim_id, "says": says, "probe": probe}
-    if use.judgement.outcome is Outcome.FAIL:
-        claim["expect"] = "FAIL"
-    return claim
+def refuse_unwritable(path: Path) -> None:
+    """For before the work starts. Raises LedgerError."""
+    _read_target(path)
+
+
+def write_claims(path: Path, claims: Sequence[Claim], watches: Sequence[Watch] = ()) -> Written:
+    """Each claim is whole, with its own setup. Raises LedgerError, and then nothing is changed."""
+    root = _workspace_of(path)
+    target = path.resolve()
+    try:
+        with locked(cache_root() / ".locks" / f"write-{digest(str(root or target))}"):
+            data, present = _read_target(path)
+            elsewhere = _other_files(root, target)
+            known = _joined([present, elsewhere])
+            whole = _as_read(path, claims)
+            new = ClaimFile(_new_claims(whole, known.claims), _new_watches(watches, known.watches))
+            if new.claims or new.watches:
+                _replace(target, _extended(path, data, present, new, elsewhere))
+    except OSError as error:
+        raise LedgerError(f"cannot write {path}: {error.strerror}. Name another file.") from error
+    added = len(new.claims)
+    workspace = str(root) if root else None
+    return Written(str(path), added, len(claims) - added, len(new.watches), workspace)
+
+
+def _read_target(path: Path) -> tuple[bytes, ClaimFile]:
+    nearest = next(place for place in (path, *path.absolute().parents) if os.path.exists(place))
+    is_right_kind = nearest.is_file() if nearest == path else nearest.is_dir()
+    if not is_right_kind or not os.access(nearest, os.R_OK | os.W_OK):
+        raise LedgerError(f"cannot write {path}. Name a file in a folder that you may change.")
+    if nearest != path:
+        return b"", ClaimFile()
+    data = _bytes_of(path)
+    file = read_file(str(path), data)
+    if file.mistakes:
+        mistakes = InvalidFiles(file.mistakes)
+        raise LedgerError(f"nothing is added to {path}. Mend it, or name a new file.\n{mistakes}")
+    return data, file
+
+
+def _bytes_of(path: Path) -> bytes:
+    with path.open("rb") as stream:
+        return stream.read(MOST_BYTES + 1)
+
+
+def _workspace_of(path: Path) -> Path | None:
+    folders = Path(os.path.abspath(path)).parents
+    return next((folder.parent for folder in folders if folder.name == "claims"), None)
+
+
+def _other_files(root: Path | None, target: Path) -> ClaimFile:
+    """Their mistakes are for `check` to report."""
+    paths = claim_files(root) if root else []
+    readable = (path for path in paths if path.resolve() != target and os.access(path, os.R_OK))
+    return _joined([read_file(str(path), _bytes_of(path)) for path in readable])
+
+
+def _joined(files: Sequence[ClaimFile]) -> ClaimFile:
+    claims = [claim for file in files for claim in file.claims]
+    return ClaimFile(claims, [resolve_watch(watch) for file in files for watch in file.watches])
+
+
+def _as_read(path: Path, claims: Sequence[Claim]) -> list[Claim]:
+    """Validated and tidied, so that they can be compared with those of a file."""
+    if not claims:
+        return []
+    items = [own_keys(claim, {}) for claim in claims]
+    file = read_file(str(path), with_items(b"", "claims", items, {}))
+    if file.mistakes:
+        raise _refusal(path, f"a new claim is not valid: {file.mistakes[0].message}", "")
+    return file.claims
+
+
+def _new_claims(claims: Sequence[Claim], known: Sequence[Claim]) -> list[Claim]:
+    """A claim is known by its content or, once the user has edited that, by its id."""
+    offered, present = set(map(_content, claims)), set(map(_content, known))
+    owners = {name: claim for claim in known for name in claim.names}
+    new = []
+    for claim in claims:
+        if _content(claim) in present:
+            continue
+        if claim.id in owners and _content(owners[claim.id]) in offered:
+            # Another claim got this id first, as `a.client` may have before `a.Client`.
+            other_id = f"{claim.id[:_LONGEST_STEM]}-{_content(claim)[:6]}"
+            claim = claim.changed({"id": other_id})
+        if claim.id not in owners:
+            new.append(claim)
+    return new
+
+
+def _content(claim: Claim) -> str:
+    """What stays the same from one release to the next."""
+    words = [claim.definition.get(key) for key in ("says", "probe")]
+    return digest([claim.package_name, claim.source.get("docstring"), *words])
+
+
+def _new_watches(watches: Sequence[Watch], known: Sequence[Watch]) -> list[Watch]:
+    keys = {watch.key for watch in known}
+    distinct = {resolve_watch(watch).key: watch for watch in watches}
+    return [watch for key, watch in distinct.items() if key not in keys]
+
+
+def _extended(
+    path: Path, data: bytes, present: ClaimFile, new: ClaimFile, elsewhere: ClaimFile
+) -> bytes:
+    """The file's new content, once it has been read back and found to say what it should."""
+    defaults = _defaults_of(data)
+    if defaults is None:
+        defaults = common_keys(new.claims)
+    claims = [adopted(claim, defaults) for claim in new.claims]
+    lists = {
+        "claims": [own_keys(claim, defaults) for claim in claims],
+        "watch": [_watch_keys(watch, defaults.get("vendor")) for watch in new.watches],
+    }
+    try:
+        for key, items in lists.items():
+            data = with_items(data, key, items, defaults) if items else data
+    except CannotAppend as why:
+        raise _refusal(path, str(why)) from None
+    result = read_file(str(path), data)
+    mistakes = result.mistakes
+    if not any(_conflicts(_joined([present, elsewhere]))):
+        mistakes = mistakes or list(_conflicts(_joined([result, elsewhere])))
+    if mistakes:
+        raise _refusal(path, f"it would then have a mistake: {mistakes[0].message}", "")
+    found = {claim.id: claim.definition for claim in result.claims}
+    for claim in [*present.claims, *claims]:
+        read = found.get(claim.id, {})
+        if changed := [key for key in SHARED if read.get(key) != claim.definition.get(key)]:
+            raise _refusal(
+                path, f"its layout or defaults would change `{changed[0]}` of {claim.id}"
+            )
+    if not set(map(_unplaced, present.watches)) <= set(map(_unplaced, result.watches)):
+        raise _refusal(path, "its layout would change an item under `watch`")
+    return data
+
+
+def _defaults_of(data: bytes) -> Record | None:
+    """Those of the last document, if there is one."""
+    documents = read_documents(data, Notes(""))
+    if not documents or not isinstance(pairs := documents[-1].value, dict):
+        return None
+    shared = {key: pair for key, pair in pairs.items() if key in SHARED}
+    defaults: Record = FILE.read(Node(shared, 0, 0), "", Notes(""))
+    return defaults
+
+
+def _watch_keys(watch: Watch, file_vendor: str | None) -> Record:
+    implied_vendor = file_vendor or short_ref(watch.ref).partition("/")[0]
+    keys = {
+        "issue": str(watch.ref),
+        "fix": list(map(str, watch.fixes)),
+        "fixed_when": watch.fixed_when,
+        "triage": None if watch.triage == "tracking" else watch.triage,
+        "note": watch.note,
+        "vendor": None if watch.vendor == implied_vendor else watch.vendor,
+    }
+    return {key: value for key, value in keys.items() if value}
+
+
+def _unplaced(watch: Watch) -> Watch:
+    return replace(watch, line=0)
+
+
+def _conflicts(files: ClaimFile) -> Iterator[Mistake]:
+    yield from mistakes_between(files.claims)
+    yield from watch_mistakes(files.watches, files.claims)
+
+
+def _refusal(path: Path, why: str, remedy: str = ". Name a new file.") -> LedgerError:
+    return LedgerError(f"nothing is added to {path}, since {why}{remedy}")
+
+
+def _replace(target: Path, data: bytes) -> None:
+    mode = target.stat().st_mode if target.exists() else None
+    write_atomically(target, data, durable=True)
+    if mode is not None:
+        target.chmod(mode)

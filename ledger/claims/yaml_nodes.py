@@ -18,7 +18,7 @@ from ledger.system.text import NotText, decode, encoding_of
 DEEPEST = 50
 MOST_VALUES = 1_000_000
 
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _PROSE_KEYS = ("says", "quote", "note", "contains", "lacks", "near", "under")
 _TAGS = {"str": False, **dict.fromkeys(("int", "float", "bool", "null", "seq", "map"), True)}
 _REMEDIES = {
@@ -44,7 +44,7 @@ class _Open(msgspec.Struct):
 def read_documents(data: bytes, notes: Notes) -> list[Node]:
     """The file's documents; none if it cannot be parsed, which is then noted."""
     try:
-        return list(_Builder(_text(data, notes.file), notes).documents())
+        return list(_Builder(yaml_source(data, notes.file), notes).documents())
     except InvalidFiles as refusal:
         notes.mistakes += refusal.mistakes
     except yaml.MarkedYAMLError as error:
@@ -56,7 +56,9 @@ def read_documents(data: bytes, notes: Notes) -> list[Node]:
     return []
 
 
-def _text(data: bytes, file: str) -> str:
+def yaml_source(data: bytes, file: str) -> str:
+    """The text that is parsed. It has the lines and columns of the file. Raises InvalidFiles."""
+
     def refuse(before: str, message: str) -> InvalidFiles:
         column = len(before.rpartition("\n")[2]) + 1
         return InvalidFiles([Mistake(file, before.count("\n") + 1, column, message)])
@@ -86,7 +88,7 @@ class _Builder:
         self._values = 0
 
     def documents(self) -> Iterator[Node]:
-        for event in yaml.parse(self._text, _LOADER):
+        for event in yaml.parse(self._text, LOADER):
             size, height, anchor = 1, 0, None
             if isinstance(event, yaml.ScalarEvent):
                 node, anchor = self._scalar(event), event.anchor

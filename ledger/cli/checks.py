@@ -159,19 +159,21 @@ def scan(
 
     from ledger.actions.scan import scan
     from ledger.claims.keys import read_options
-    from ledger.claims.writing import write_claims
+    from ledger.claims.writing import refuse_unwritable, write_claims
     from ledger.model.outcome import Outcome
     from ledger.publish.json_reports import scan_json
+    from ledger.publish.terminal.saved import written_text
     from ledger.publish.terminal.scans import scan_text
+    from ledger.scanning.saving import claims_to_save
 
-    if write and Path(write).exists():
-        raise click.UsageError(f"{write} exists, and is not overwritten. Name a new file.")
+    if write:
+        refuse_unwritable(Path(write))
     shared_keys = read_options({**keys, "with": list(extra)})
     report = scan(paths, shared_keys, shared.progress())
     shared.emit(scan_json(report) if as_json else scan_text(report))
     if write and report.uses:
-        written = write_claims(report, shared_keys, Path(write))
-        click.echo(f"Claims written to {write}: {written}.", err=True)
+        written = write_claims(Path(write), claims_to_save(report, shared_keys))
+        click.echo(written_text(written), err=True)
     outcomes = {use.judgement.outcome for use in report.uses}
     if not outcomes or Outcome.ERROR in outcomes:
         sys.exit(ending.COULD_NOT_CHECK)

@@ -79,7 +79,9 @@ def test_only_what_is_certain_is_accused(workspace, index):
     assert failed == ["demo.Palace", "demo.Client(uri=)", "demo.absent"]
     assert found["unread"][0].startswith("src/old.py:1")
     assert workspace.verify(code=0)["uses-demo.palace"]["outcome"] == "FAIL"
-    workspace.run("scan", "src", "--package=demo", "--write=claims/uses.yaml", code=2)
+    workspace.write("src/more.py", "import demo\ndemo.Later")
+    workspace.run("scan", "src", "--package=demo", "--write=claims/uses.yaml", code=1)
+    assert {"uses-demo.palace", "uses-demo.later"} <= set(workspace.verify(code=0))
 
 
 def test_a_broken_package_or_no_use_at_all_is_no_finding(workspace, index):

@@ -1,0 +1,185 @@
+"""Adds items to a list at the top of a YAML file, and leaves every other byte as it is."""
+
+import codecs
+import re
+from collections.abc import Sequence
+
+import msgspec
+import yaml
+
+from ledger.claims.yaml_nodes import LOADER, yaml_source
+from ledger.claims.yaml_text import block_lines, flow_lines
+from ledger.model.values import Record
+from ledger.system.text import encoding_of
+
+_LINE_BREAK = re.compile("\r\n|[\r\n\x85\u2028\u2029]")
+_BIG_ENDIAN = (codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+
+
+class CannotAppend(Exception):
+    """Says why, and reads on from "since"."""
+
+
+class _Span(msgspec.Struct):
+    """A value, with where it is written. An alias is not followed."""
+
+    first: yaml.Event
+    last: yaml.Event
+    children: list["_Span"] = []
+
+    @property
+    def is_flow(self) -> bool:
+        return isinstance(self.first, yaml.CollectionStartEvent) and bool(self.first.flow_style)
+
+    @property
+    def scalar(self) -> str | None:
+        return self.first.value if isinstance(self.first, yaml.ScalarEvent) else None
+
+
+def with_items(data: bytes, key: str, items: Sequence[Record], defaults: Record) -> bytes:
+    """The file, which is valid, with more items under `key` in its last document.
+
+    `defaults` go first, for a file that has no keys yet.
+    """
+    encoding = encoding_of(data, unicode_only=True) if data else "utf_8"
+    if encoding in ("utf_16", "utf_32"):
+        # These keep the byte order mark as a character, so it is written back as it was.
+        encoding += "_be" if data.startswith(_BIG_ENDIAN) else "_le"
+    file = _File(data.decode(encoding))
+    root = _last_mapping(yaml_source(data, ""))
+    if root is None:
+        head = [*block_lines(defaults), ""] if defaults else []
+        return file.with_lines(file.end, [*head, f"{key}:", *_block(items, 2)]).encode(encoding)
+    return file.with_items(root, key, items).encode(encoding)
+
+
+def _last_mapping(text: str) -> _Span | None:
+    documents: list[_Span] = []
+    unfinished: list[_Span] = []
+    for event in yaml.parse(text, LOADER):
+        if isinstance(event, yaml.CollectionEndEvent):
+            unfinished.pop().last = event
+        elif isinstance(event, yaml.NodeEvent):
+            span = _Span(event, event)
+            (unfinished[-1].children if unfinished else documents).append(span)
+            if isinstance(event, yaml.CollectionStartEvent):
+                unfinished.append(span)
+    return next((document for document in reversed(documents) if document.scalar is None), None)
+
+
+def _block(items: Sequence[Record], dash: int, gap: int = 1, spaced: bool = True) -> list[str]:
+    lines: list[str] = []
+    for item in items:
+        first, *rest = block_lines(item)
+        if lines and spaced:
+            lines.append("")
+        lines += [f"{' ' * dash}-{' ' * gap}{first}", *_indented(rest, dash + 1 + gap)]
+    return lines
+
+
+def _indented(lines: Sequence[str], width: int) -> list[str]:
+    return [" " * width + line if line else "" for line in lines]
+
+
+class _File:
+    """The text as it was saved. Its methods return the new text."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self.end = len(text.rstrip("\x1a"))
+        breaks = (found.end() for found in _LINE_BREAK.finditer(text))
+        self._line_starts = [1 if text.startswith("\ufeff") else 0, *breaks]
+        self._newline = found[0] if (found := re.search("\r\n?|\n", text)) else "\n"
+
+    def with_items(self, root: _Span, key: str, items: Sequence[Record]) -> str:
+        names, values = root.children[::2], root.children[1::2]
+        margin = self._column(names[0].first) if names else 0
+        found = [value for name, value in zip(names, values, strict=True) if name.scalar == key]
+        if found and found[0].is_flow and isinstance(found[0].first, yaml.SequenceStartEvent):
+            return self._inside_brackets(found[0], items, margin)
+        if root.is_flow:
+            raise CannotAppend(f"it is written between braces, with no list under `{key}`")
+        if not found:
+            lines = ["", *_indented([f"{key}:", *_block(items, 2)], margin)]
+            return self.with_lines(self._place_after(root, margin), lines)
+        if isinstance(found[0].first, yaml.SequenceStartEvent):
+            return self._after_last_item(found[0], items, margin)
+        if found[0].scalar is None:
+            raise CannotAppend(f"`{key}` is not written as a list")
+        return self._in_place_of_null(found[0], _block(items, margin + 2))
+
+    def with_lines(self, place: int, lines: Sequence[str]) -> str:
+        before = self._text[:place]
+        if place not in self._line_starts:
+            before += self._newline
+        return before + "".join(line + self._newline for line in lines) + self._text[place:]
+
+    def _after_last_item(self, listed: _Span, items: Sequence[Record], margin: int) -> str:
+        written = self._text[self._start(listed.first) : self._start(listed.children[-1].last)]
+        line = self._line(self._first_dash_line(listed))
+        dash = len(line) - len(line.lstrip())
+        gap = len(found[1]) if (found := re.match(r"\s*-( +)\w", line)) else 1
+        is_spaced = len(listed.children) == 1 or bool(re.search(r"\n\s*\n *[-#]", written))
+        place = self._place_after(listed, margin)
+        lines = _block(items, dash, gap, is_spaced)
+        if is_spaced and not self._text[:place].endswith(self._newline * 2):
+            lines.insert(0, "")
+        return self.with_lines(place, lines)
+
+    def _first_dash_line(self, listed: _Span) -> int:
+        """The list may start earlier, with an anchor."""
+        assert listed.first.end_mark
+        return listed.first.end_mark.line
+
+    def _place_after(self, block: _Span, margin: int) -> int:
+        """Above the comments that introduce the next key."""
+        if self._start(block.last) >= self.end:
+            return self.end
+        innermost = block
+        while innermost.children and not innermost.is_flow:
+            innermost = innermost.children[-1]
+        assert block.last.start_mark
+        number = block.last.start_mark.line
+        while self._line_starts[number - 1] >= self._stop(innermost.last):
+            above = self._line(number - 1)
+            if above.strip() and not above[margin:].startswith("#") and above[0] != "#":
+                break
+            number -= 1
+        return self._line_starts[number]
+
+    def _inside_brackets(self, listed: _Span, items: Sequence[Record], margin: int) -> str:
+        closing = self._start(listed.last)
+        before = self._text[:closing]
+        if listed.children:
+            stop = self._stop(listed.children[-1].last)
+            if "," not in re.sub("#[^\r\n]*", "", before[stop:]):
+                before = f"{before[:stop]},{before[stop:]}"
+        lines = ",\n".join("\n".join(flow_lines(item)) for item in items).split("\n")
+        if not before.endswith(self._newline):
+            before += self._newline
+        added = "".join(line + self._newline for line in _indented(lines, margin + 2))
+        return before + added + " " * margin + self._text[closing:]
+
+    def _in_place_of_null(self, null: _Span, lines: Sequence[str]) -> str:
+        start, stop = self._start(null.first), self._stop(null.last)
+        rest = _File(self._text[:start].rstrip(" ") + self._text[stop:])
+        line_end = _LINE_BREAK.search(rest._text, len(self._text[:start].rstrip(" ")))
+        return rest.with_lines(line_end.end() if line_end else rest.end, lines)
+
+    def _line(self, number: int) -> str:
+        return self._text[self._line_starts[number] : self._place(number + 1, 0)]
+
+    def _column(self, event: yaml.Event) -> int:
+        assert event.start_mark
+        return event.start_mark.column
+
+    def _start(self, event: yaml.Event) -> int:
+        assert event.start_mark
+        return self._place(event.start_mark.line, event.start_mark.column)
+
+    def _stop(self, event: yaml.Event) -> int:
+        assert event.end_mark
+        return self._place(event.end_mark.line, event.end_mark.column)
+
+    def _place(self, line: int, column: int) -> int:
+        return self._line_starts[line] + column if line < len(self._line_starts) else self.end
