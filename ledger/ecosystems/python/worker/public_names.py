@@ -67,7 +67,7 @@ class PublicNames:
         return sorted(named, key=lambda name: name.target)
 
     def _add_global(self, target: str, module: ModuleType, is_exported: bool, start: str) -> None:
-        name = target.rpartition(".")[2]
+        path, _, name = target.rpartition(".")
         found = getattr(module, name)
         if isinstance(found, ModuleType):
             is_private = not all(map(is_public, found.__name__.split(".")))
@@ -79,9 +79,9 @@ class PublicNames:
         if not self._is_api(home):
             return
         # A module holds all that it imports for its own use, and a package what it offers.
-        is_meant = is_exported or f"{home}.".startswith(f"{module.__name__}.")
+        is_meant = is_exported or f"{home}.".startswith(f"{path}.")
         is_alias = what != "instance" and name != getattr(found, "__name__", name)
-        rank = (False, not is_meant, target.count("."), is_alias, home != module.__name__)
+        rank = (False, not is_meant, target.count("."), is_alias, home != path)
         self._offer(found, Name(rank, target, start, found, what))
 
     def _add_member(self, holder: Name, name: str, member: Any, is_inherited: bool) -> None:

@@ -1,0 +1,112 @@
+"""`draft`: what a package says of its public names, checked against the package itself."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from ledger.claims.workspace import Workspace
+from ledger.drafting.statements import draft_statements
+from ledger.ecosystems import ecosystem_of
+from ledger.engine.check_many import in_parallel, open_run, tasks_for
+from ledger.engine.claim_context import ClaimContext
+from ledger.model.claim import Claim
+from ledger.model.documented import DocumentedName, Drafted, Statement, StatementKind
+from ledger.model.errors import CannotCheck, LedgerError
+from ledger.model.observation import Result
+from ledger.model.outcome import Outcome
+from ledger.model.progress import Progress
+from ledger.model.replies import Listed
+from ledger.model.reports.draft import CheckedStatement, Draft, UncheckedModule
+from ledger.model.requests import ListRequest
+from ledger.model.values import Record, clip, fold
+from ledger.scanning.files import module_names
+
+IMPORT_SECONDS = 20
+# The worker gives up on an import by itself. Only one that is deaf to signals has to be killed.
+_GRACE_SECONDS = 5
+
+
+def draft(
+    shared_keys: Record, progress: Progress, *, with_examples: bool, timeout: int | None
+) -> Draft:
+    """`shared_keys` are the keys of a claim that say which environment to look in."""
+    asked = Claim({"id": "draft", "says": "", **shared_keys})
+    run, scrub = open_run(Workspace(Path.cwd(), (asked,)), progress)
+    seconds = timeout or IMPORT_SECONDS
+    context = ClaimContext(asked.changed({"timeout": seconds + _GRACE_SECONDS}), run)
+    try:
+        package = ecosystem_of(asked.package).pin(asked.package or "", context.release().version)
+        base = asked.changed({"package": package, "timeout": timeout})
+        listed = _list_names(context, seconds, progress)
+        drafts = [draft_statements(name, base) for name in listed.documented]
+        if with_examples:
+            from ledger.drafting.examples import draft_examples
+
+            drafts.append(draft_examples(listed.documented, context.metadata(), base))
+    except CannotCheck as failure:
+        raise LedgerError(scrub(str(failure))) from failure
+    statements = [statement for drafted in drafts for statement in drafted.statements]
+    results: dict[str, Result] = {}
+
+    def receive(result: Result) -> None:
+        results[result.claim.id] = result
+        progress.advance()
+
+    with progress.counting(len(statements), "statements"):
+        tasks = tasks_for([statement.claim for statement in statements], run, scrub)
+        in_parallel(tasks, run, None, receive, progress.show)
+    by_target = {name.target: name for name in listed.documented}
+    return Draft(
+        release=context.title,
+        package=package,
+        statements=[
+            _weighed(each, results[each.claim.id], by_target.get(each.target))
+            for each in statements
+        ],
+        modules=listed.modules,
+        names=listed.names,
+        docstrings=len(listed.documented),
+        unchecked_modules=_unchecked_modules(listed, scrub),
+        not_drafted=_not_drafted(drafts, listed),
+        with_examples=with_examples,
+    )
+
+
+def claims_to_keep(report: Draft, *, passing_too: bool) -> list[Claim]:
+    """Each expects what was found, so that `verify` speaks up when that changes."""
+    claims = []
+    for checked in report.statements:
+        if checked.outcome is Outcome.FAIL:
+            claims.append(checked.statement.claim.changed({"expect": "FAIL"}))
+        elif passing_too and checked.outcome is Outcome.PASS:
+            claims.append(checked.statement.claim)
+    return claims
+
+
+def _list_names(context: ClaimContext, seconds: int, progress: Progress) -> Listed:
+    roots = sorted(set(module_names(context.modules(), context.environment().search_path)))
+    progress.announce(f"reading the docstrings of {context.title}")
+    return context.list_names(ListRequest(roots, seconds))
+
+
+def _weighed(statement: Statement, result: Result, name: DocumentedName | None) -> CheckedStatement:
+    """An example can go wrong for many reasons that are not the vendor's fault."""
+    is_example = statement.kind is StatementKind.EXAMPLE
+    if is_example and result.outcome in (Outcome.FAIL, Outcome.PARTIAL):
+        return CheckedStatement(
+            statement, Outcome.INCONCLUSIVE, result.reason, name, to_review=True
+        )
+    return CheckedStatement(statement, result.outcome, result.reason, name)
+
+
+def _unchecked_modules(listed: Listed, scrub: Callable[[str], str]) -> list[UncheckedModule]:
+    return [
+        UncheckedModule(name, clip(fold(scrub(reason)), 300))
+        for name, reason in sorted(listed.unchecked.items())
+    ]
+
+
+def _not_drafted(drafts: Sequence[Drafted], listed: Listed) -> dict[str, int]:
+    counts = Counter(reason for drafted in drafts for reason in drafted.passed_over)
+    counts["modules of tests, examples or set-up scripts"] = listed.scripts
+    return {reason: number for reason, number in counts.most_common() if number}

@@ -1,0 +1,85 @@
+"""The command that needs no claims: `draft`."""
+
+import shlex
+import sys
+from collections.abc import Mapping, Sequence
+
+import click
+
+from ledger.cli import ending, shared
+
+
+@click.command()
+@click.argument("package")
+@click.option("--examples", is_flag=True, help="Run the examples too, and list those to review.")
+@click.option("--with", "extra", multiple=True, metavar="REQUIREMENT", help="Install this too.")
+@click.option("--python", metavar="VERSION", help="As in a claim.")
+@click.option("--dependencies-as-of", metavar="DATE", help="A date, or `release`, as in a claim.")
+@click.option(
+    "--timeout",
+    type=click.IntRange(1, 3600),
+    metavar="SECONDS",
+    help="How long one module may take to import.",
+)
+@click.option(
+    "--write", type=click.Path(dir_okay=False), metavar="FILE", help="Save the FAILs as claims."
+)
+@click.option("--all", "everything", is_flag=True, help="With --write, those that pass too.")
+@shared.json_option
+def draft(
+    package: str,
+    examples: bool,
+    extra: tuple[str, ...],
+    timeout: int | None,
+    write: str | None,
+    everything: bool,
+    as_json: bool,
+    **keys: str | None,
+) -> None:
+    """Check what a package's docstrings say, without typing a claim."""
+    from pathlib import Path
+
+    from ledger.actions.draft import claims_to_keep, draft
+    from ledger.claims.keys import read_options
+    from ledger.claims.writing import refuse_unwritable, write_claims
+    from ledger.model.outcome import Outcome
+    from ledger.publish.draft_json import draft_json
+    from ledger.publish.terminal.drafts import draft_text
+    from ledger.publish.terminal.saved import written_text
+
+    if not package.strip():
+        raise click.UsageError("Name a package, such as `rich` or `rich==15.0.0`.")
+    if everything and not write:
+        raise click.UsageError("--all says what to save, so it needs --write FILE.")
+    if write:
+        refuse_unwritable(Path(write))
+    shared_keys = read_options({"package": package, **keys, "with": list(extra)})
+    ending.leave_no_children()
+    report = draft(shared_keys, shared.progress(), with_examples=examples, timeout=timeout)
+    written = None
+    if write:
+        written = write_claims(Path(write), claims_to_keep(report, passing_too=everything))
+    if as_json:
+        shared.emit(draft_json(report))
+        if written:
+            ending.echo(written_text(written), err=True)
+    else:
+        command = _as_typed(package, extra, {**keys, "timeout": timeout})
+        shared.emit(draft_text(report, command=command, written=written))
+    if report.counts[Outcome.FAIL]:
+        sys.exit(ending.FINDING)
+    if report.counts[Outcome.ERROR] or (report.unchecked_modules and not report.modules):
+        sys.exit(ending.COULD_NOT_CHECK)
+
+
+def _as_typed(package: str, extra: Sequence[str], options: Mapping[str, object]) -> str:
+    words = ["ledger", "draft", package]
+    for requirement in extra:
+        words += ["--with", requirement]
+    for name, value in options.items():
+        if value:
+            words += [f"--{name.replace('_', '-')}", str(value)]
+    return shlex.join(words)
+
+
+COMMANDS = (draft,)
