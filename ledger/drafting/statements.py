@@ -19,8 +19,6 @@ def draft_statements(name: DocumentedName, base: Claim) -> Drafted:
         return drafted
     seen = {"self", "cls"}
     for entry in read_entries(name.docstring):
-        if name.is_inherited:
-            return Drafted(passed_over=["docstrings inherited from a base class"])
         if entry is None:
             drafted.passed_over.append("entries with no clear parameter name")
         elif entry.name not in seen:

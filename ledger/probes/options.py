@@ -109,7 +109,7 @@ ROW_OPTIONS: Fields = {
 
 
 class MemberOptions(Struct):
-    """Of `parameter` and `field`."""
+    """Of `field`."""
 
     name: str
 

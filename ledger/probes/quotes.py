@@ -1,10 +1,15 @@
 """Whether the words that a claim quotes still stand where it says."""
 
+import re
+
 from ledger.model.claim import Claim, Probe
 from ledger.model.replies import Absent, DocstringFound
 from ledger.model.requests import DocstringQuestion
 from ledger.model.values import plain_words
 from ledger.probes.context import ProbeContext
+
+# A place inside a word or a number.
+_JOINED = re.compile(r"(?<=\w)\w|(?<=\d)\.\d|(?<=\d\.)\d")
 
 
 def quote_probe(claim: Claim) -> Probe | None:
@@ -27,7 +32,22 @@ def is_quoted(context: ProbeContext) -> bool | None:
     except Exception:  # Whatever it was, a quote never alters or costs the verdict.
         return None
     quote = plain_words(context.claim.source["quote"])
-    return None if texts is None else any(quote in plain_words(text) for text in texts)
+    if texts is None:
+        return None
+    if any(probe.options.get("documented") for probe in context.claim.probes):
+        return any(_stands_whole(quote, plain_words(text)) for text in texts)
+    return any(quote in plain_words(text) for text in texts)
+
+
+def _stands_whole(quote: str, text: str) -> bool:
+    """A correction may only lengthen a name or a number: `path` to `file_path`, 1 to 1.5."""
+    start = text.find(quote)
+    while start >= 0:
+        end = start + len(quote)
+        if not (_JOINED.match(text, start) or _JOINED.match(text, end)):
+            return True
+        start = text.find(quote, start + 1)
+    return False
 
 
 def _texts(probe: Probe, context: ProbeContext) -> list[str] | None:

@@ -1,23 +1,34 @@
 """`parameter`: whether a function declares a parameter, and its default."""
 
+from msgspec import Struct
+
+from ledger.judge.documented import excuse
+from ledger.judge.values.equality import compare
 from ledger.model.claim import Claim, Probe
 from ledger.model.lookup import Lookup
 from ledger.model.observation import Observation, Presence, Seen, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.replies import ParametersFound
 from ledger.model.requests import ParameterQuestion
-from ledger.model.shapes import Text
-from ledger.model.values import clip
+from ledger.model.shapes import Flag, Text
+from ledger.model.values import brief, clip
 from ledger.probes import options, replies
 from ledger.probes.context import ProbeContext
 from ledger.probes.kind import Kind
 from ledger.probes.snippets import Inputs
 
 
+class _Options(Struct):
+    name: str
+    documented: bool = False
+
+
 def question(probe: Probe) -> ParameterQuestion:
-    name = options.own(probe, options.MemberOptions).name
+    own = options.own(probe, _Options)
     wanted = tuple(options.attributes_wanted(probe.matchers))
-    return ParameterQuestion(probe.target, name, probe.matchers.judges_value, wanted)
+    return ParameterQuestion(
+        probe.target, own.name, probe.matchers.judges_value, wanted, own.documented
+    )
 
 
 def observe(probe: Probe, context: ProbeContext) -> Observation:
@@ -30,6 +41,8 @@ def observe(probe: Probe, context: ProbeContext) -> Observation:
         reason = f"{target}({clip(', '.join(reply.names), 200)}) does not declare {name}"
         if any(other.startswith("**") for other in reply.names):
             return Undecided(f"{reason}, but takes any keyword; a `call` probe can decide", lookup)
+        if asked.documented and asked.wants_value:
+            return Undecided(f"{reason}, so there is no default to compare", lookup)
         return Presence(False, reason, lookup=lookup)
     reason = f"{target} declares {name}"
     default: Seen | Undecided | None = None
@@ -39,7 +52,24 @@ def observe(probe: Probe, context: ProbeContext) -> Observation:
         reason += ", with no default"
     elif asked.wants_value:
         default = Seen(f"the default of {name} in {target}", reply.default.decoded())
+    if asked.documented:
+        default = _doubted(probe, reply, default) or default
     return Presence(True, reason, default, lookup)
+
+
+def _doubted(
+    probe: Probe, reply: ParametersFound, default: Seen | Undecided | None
+) -> Undecided | None:
+    """A docstring gives the default that takes effect, which need not be the declared one."""
+    name, stated = probe.options["name"], probe.matchers.equals
+    if default is None and (reply.disguised or name not in reply.names):
+        return Undecided(f"{probe.target} declares no default for {name}, but may supply one")
+    if not isinstance(default, Seen) or not stated or probe.matchers.path:
+        return None
+    if compare(default.value, stated.literal, probe.matchers.within) is True:
+        return None
+    why = excuse(default.value, stated.literal)
+    return Undecided(f"{default.label} is {brief(default.value)}, {why}") if why else None
 
 
 def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
@@ -56,6 +86,7 @@ KIND = Kind(
     target=options.DOTTED_NAME,
     options={
         "name": Text("the name of a parameter"),
+        "documented": Flag(),
         **options.EXISTS,
         **options.VALUE_MATCHERS,
         **options.FAILS_ON,

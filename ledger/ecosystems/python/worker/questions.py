@@ -7,6 +7,7 @@ import sys
 from typing import Any
 
 from .absence import NotThere, type_name
+from .documented import described, doubt
 from .encoding import encode
 from .fields import annotated, declared_fields, slots_of
 from .lazy import ReadingRaised
@@ -44,7 +45,9 @@ def parameter(found: Any, question: dict[str, Any]) -> dict[str, Any]:
     except (TypeError, ValueError):
         reason = f"{target} has no signature to read; a `call` probe can decide"
         raise NotThere("undecided", reason=reason) from None
-    if name not in parameters and hasattr(found, "__wrapped__"):
+    if question["documented"]:
+        parameters.update(_as_documented(found, name, parameters))
+    elif name not in parameters and hasattr(found, "__wrapped__"):
         # A decorator may add parameters of its own to those that it passes on.
         outer = _signature(found, follow_wrapped=False).parameters
         parameters.update({name: outer[name]} if name in outer else {})
@@ -54,6 +57,10 @@ def parameter(found: Any, question: dict[str, Any]) -> dict[str, Any]:
     }
     spelled = {stars.get(p.kind, "") + p.name: p for p in parameters.values()}
     declared = spelled.get(name) or parameters.get(name)
+    if question["documented"] and declared is None:
+        why = doubt(found, name, parameters)
+        if why:
+            raise NotThere("undecided", reason=f"{target} does not declare {name}, but {why}")
     reply: dict[str, Any] = {"declared": declared is not None, "names": list(spelled)}
     reply["disguised"] = any(hasattr(found, name) for name in ("__wrapped__", "__signature__"))
     if isinstance(found, type):
@@ -63,6 +70,19 @@ def parameter(found: Any, question: dict[str, Any]) -> dict[str, Any]:
             return {**reply, "computed_default": True}
         reply["default"] = _encoded(declared.default if question["wants_value"] else None, question)
     return reply
+
+
+def _as_documented(found: Any, name: str, parameters: dict[str, Any]) -> dict[str, Any]:
+    """The parameter `name` of another function that the same docstring may describe."""
+    if name in parameters and not hasattr(found, "__wrapped__"):
+        return {}
+    for function in described(found):
+        if inspect.isfunction(function) or inspect.ismethod(function):
+            others = _signature(function, follow_wrapped=False).parameters
+            # A wrapper's own *args and **kwargs only pass on what the function takes.
+            if name in others and not str(others[name]).startswith("*"):
+                return {name: others[name]}
+    return {}
 
 
 def _signature(found: Any, follow_wrapped: bool = True) -> inspect.Signature:

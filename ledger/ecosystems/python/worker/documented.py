@@ -1,0 +1,75 @@
+"""What a docstring may mean by a parameter, beyond the one signature that `inspect` gives."""
+
+from __future__ import annotations
+
+import contextlib
+import inspect
+import types
+from typing import Any, Iterator, Mapping
+
+_CATCH_ALLS = ("args", "kwargs", "kwds", "kw")
+_MOST_WRAPPERS = 20
+
+
+def described(found: Any) -> Iterator[Any]:
+    """The functions that the docstring of `found` may speak of, decorators' wrappers first."""
+    functions = [found]
+    if isinstance(found, type):
+        functions = [found.__init__, found.__new__]  # type: ignore[misc]
+        functions += [vars(base)["__call__"] for base in found.__mro__ if "__call__" in vars(base)]
+    for function in functions:
+        for _ in range(_MOST_WRAPPERS):
+            yield function
+            function = getattr(function, "__wrapped__", None)
+            if function is None:
+                break
+
+
+def doubt(found: Any, name: str, parameters: Mapping[str, inspect.Parameter]) -> str | None:
+    """Why the docstring may be right, although no signature declares `name`."""
+    kinds = {parameter.kind for parameter in parameters.values()}
+    if inspect.Parameter.VAR_KEYWORD in kinds:
+        return "takes any keyword"
+    if inspect.Parameter.VAR_POSITIONAL in kinds:
+        return "takes any number of arguments"
+    unnamed = [p for p in parameters.values() if p.kind is p.POSITIONAL_ONLY and p.name != "self"]
+    if unnamed:
+        return "takes arguments by position only, which a docstring may name as it likes"
+    if isinstance(found, type):
+        if name in _CATCH_ALLS:
+            return "that may stand for the parameters of a base class"
+        if hasattr(found, name) or name in _annotated(found):
+            return "has an attribute of that name"
+        if not parameters and "__init__" not in vars(found):
+            return "has no constructor of its own"
+    for function in described(found):
+        if hasattr(function, "__wrapped__") and name in _words_known_to(function):
+            return "a decorator knows that name"
+        if name in _inner_parameters(function):
+            return "a function that it makes does"
+    return None
+
+
+def _annotated(cls: type) -> list[str]:
+    return [name for base in cls.__mro__ for name in vars(base).get("__annotations__", ())]
+
+
+def _constants(function: Any) -> tuple[Any, ...]:
+    return getattr(getattr(function, "__code__", None), "co_consts", ())
+
+
+def _words_known_to(wrapper: Any) -> Iterator[str]:
+    """A wrapper that takes a keyword for itself, or renames one, has its name somewhere."""
+    values = list(_constants(wrapper))
+    for cell in getattr(wrapper, "__closure__", None) or ():
+        with contextlib.suppress(ValueError):  # An empty cell.
+            values.append(cell.cell_contents)
+    for value in values:
+        items = value if isinstance(value, (dict, list, tuple, set, frozenset)) else [value]
+        yield from (item for item in items if isinstance(item, str))
+
+
+def _inner_parameters(function: Any) -> Iterator[str]:
+    for code in _constants(function):
+        if isinstance(code, types.CodeType) and not code.co_name.startswith("<"):
+            yield from code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]

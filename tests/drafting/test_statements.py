@@ -1,0 +1,108 @@
+import random
+import re
+from inspect import cleandoc
+
+import pytest
+
+from ledger.claims.keys import ID
+from ledger.drafting.statements import draft_statements
+from ledger.model.claim import Claim
+from ledger.model.documented import DocumentedName
+from ledger.model.values import plain_words
+
+NOT_DRAFTED = object()
+
+
+def draft(docstring, target="demo.f"):
+    name = DocumentedName(target, cleandoc(docstring), "function")
+    return draft_statements(name, Claim({"package": "demo==1.0"}))
+
+
+def names(docstring):
+    return [s.name for s in draft(docstring).statements if s.kind == "parameter"]
+
+
+def default_in(docstring):
+    found = [s.claim.probes[0].options for s in draft(docstring).statements if s.kind == "default"]
+    return found[0]["equals"] if found else NOT_DRAFTED
+
+
+@pytest.mark.parametrize(
+    "docstring",
+    [
+        "Do.\n\nArgs:\n    a (int): One.\n    *b: Two.",
+        "Do.\nArgs:\n\n    a (:obj:`int`): One.\n\nKeyword Args:\n    b: Two.",
+        "Do.\n\nParameters\n----------\na : int\n    One.\nb: str\n    Two.",
+        "Do.\n\nParameters\n----------\na, b : int\n    Both.\nthese are optional",
+        "Do.\n\n:param list of str a: One.\n:param \\*\\*b: Two.\n:returns: c",
+        "Do.\n\nArgs:\n    self: It.\n    a: One.\n    b: See\n    https://example.org",
+        "Do.\n\nArgs:\n    a: One.\n    b: Two.\n    Note: Both.\n    int (size): Swapped.",
+        "Do.\n\n:param a: One.\n:param b: Two.\n:param size int: Swapped.\n:param c is a d: No.",
+    ],
+)
+def test_only_names_of_parameters_are_drafted(docstring):
+    assert names(docstring) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("words", "value"),
+    [
+        ("Defaults to None.", None),
+        ("Show it if set. Defaults to ``True``.", True),
+        ("The size (default: -1.5).", -1.5),
+        ("The default is 0, which means all.", 0),
+        ('Defaults to "\\n".', "\n"),
+        ("If not given, defaults to (0, 1).", [0, 1]),
+        ("Defaults to :obj:`False`", False),
+        ("Defaults to 32 kilobytes.", NOT_DRAFTED),
+        ("Defaults to 4MB.", NOT_DRAFTED),
+        ("Defaults to 2 ** 20.", NOT_DRAFTED),
+        ("Defaults to 1,000.", NOT_DRAFTED),
+        ("Defaults to 1.2.3.", NOT_DRAFTED),
+        ("Defaults to the width.", NOT_DRAFTED),
+        ("Defaults to 'a', 'b' and 'c'.", NOT_DRAFTED),
+        ("Defaults to True if there is a terminal.", NOT_DRAFTED),
+        ("When b is set, defaults to 3.", NOT_DRAFTED),
+        ("The server default is 3.", NOT_DRAFTED),
+        ("Defaults to 3. On Windows, the default is 4.", NOT_DRAFTED),
+        ("Options:\n        - depth: Defaults to 3.", NOT_DRAFTED),
+    ],
+)
+def test_only_a_plain_literal_is_a_default(words, value):
+    assert repr(default_in(f"Do.\n\nArgs:\n    a (int): {words}")) == repr(value)
+
+
+def test_a_numpy_default_is_read_from_the_type_and_not_from_the_first_choice():
+    section = "Do.\n\nParameters\n----------\n"
+    assert default_in(section + "a : {'x', 'y'}, default 'y'\n    Used if b.") == "y"
+    assert default_in(section + "a : {'x', 'y'}\n    One.") is NOT_DRAFTED
+
+
+def test_a_corrected_default_loses_its_quote_though_another_entry_says_the_same():
+    docstring = "Do.\n\nArgs:\n    a: {0} Defaults to {1}.\n    b: {0} Defaults to False."
+    filler = "word " * 30
+    quote = draft(docstring.format(filler, False)).statements[1].quote
+    assert quote not in plain_words(docstring.format(filler, True))
+
+
+def test_ids_are_valid_and_keep_apart_names_that_differ_in_case_or_far_along():
+    targets = ["demo.path", "demo.Path", "demo.größe", *(f"{c}.{'x' * 200}" for c in "ab")]
+    docstring = "Do.\n\n:param x: Defaults to 1.\n:param X: Two."
+    ids = [s.claim.id for target in targets for s in draft(docstring, target).statements]
+    assert len(set(ids)) == 15
+    assert all(re.fullmatch(ID.pattern, claim_id) for claim_id in ids)
+
+
+def test_any_docstring_is_read_and_every_quote_stands_in_it():
+    pieces = [
+        *("\nArgs:", "\nParameters\n----------", "\n:param a:", "\n    b (int):", "\nc : int,"),
+        *("\nReturns:", "\nYields\n------", "\nExamples:", "\n:type a:", "\n:raises", "\n", "\n  "),
+        *(" Defaults to", " default=", " 1", " 007", " 1e999", " '\\x'", " None", ".", "```", " é"),
+    ]
+    chance, quotes = random.Random(1), 0
+    for _ in range(2000):
+        docstring = cleandoc("Do.\nIt." + "".join(chance.choices(pieces, k=12)))
+        for statement in draft(docstring).statements:
+            assert plain_words(statement.quote) in plain_words(docstring)
+            quotes += 1
+    assert quotes > 500
