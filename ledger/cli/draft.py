@@ -47,13 +47,11 @@ def draft(
     from ledger.publish.terminal.drafts import draft_text
     from ledger.publish.terminal.saved import written_text
 
-    if not package.strip():
-        raise click.UsageError("Name a package, such as `rich` or `rich==15.0.0`.")
     if everything and not write:
         raise click.UsageError("--all says what to save, so it needs --write FILE.")
     if write:
         refuse_unwritable(Path(write))
-    shared_keys = read_options({"package": package, **keys, "with": list(extra)})
+    shared_keys = {"package": _requirement(package), **read_options({**keys, "with": list(extra)})}
     ending.leave_no_children()
     report = draft(shared_keys, shared.progress(), with_examples=examples, timeout=timeout)
     written = None
@@ -68,8 +66,18 @@ def draft(
         shared.emit(draft_text(report, command=command, written=written))
     if report.counts[Outcome.FAIL]:
         sys.exit(ending.FINDING)
-    if report.counts[Outcome.ERROR] or (report.unchecked_modules and not report.modules):
+    if report.counts[Outcome.ERROR] or not report.modules:
         sys.exit(ending.COULD_NOT_CHECK)
+
+
+def _requirement(text: str) -> str:
+    from ledger.ecosystems import ecosystem_of
+    from ledger.model.errors import LedgerError
+
+    try:
+        return ecosystem_of(text).read_package(text)
+    except ValueError as remedy:
+        raise LedgerError(f'PACKAGE is "{text}": {remedy}') from None
 
 
 def _as_typed(package: str, extra: Sequence[str], options: Mapping[str, object]) -> str:
