@@ -6,6 +6,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType, convert
 
 from ledger.model import wire
 from ledger.model.documented import DocumentedName
+from ledger.model.examples import Step
 from ledger.model.values import Json, clip
 
 # A class, and then its bases.
@@ -58,6 +59,10 @@ class FieldsFound(_Message, tag="field"):
 
 class DocstringFound(_Message, tag="docstring"):
     text: str
+
+
+class ExampleRan(_Message, tag="example"):
+    steps: list[Step]
 
 
 class Absent(_Message, tag="absent"):
@@ -156,6 +161,7 @@ Reply: TypeAlias = (
     | ParametersFound
     | FieldsFound
     | DocstringFound
+    | ExampleRan
     | Absent
     | NoModule
     | Unsure

@@ -34,7 +34,19 @@ class DocstringQuestion(_Question, frozen=True, tag="docstring"):
     pass
 
 
-Question: TypeAlias = AttributeQuestion | ParameterQuestion | FieldQuestion | DocstringQuestion
+class ExampleQuestion(_Question, frozen=True, tag="example"):
+    """Runs the `>>>` steps of `text`, or else of the target's docstring, in a fork of their own."""
+
+    text: str | None = None
+    # Steps to run first, for the names that they bind.
+    setup: str = ""
+    # Makes it another question, which a new worker answers.
+    is_repeat: bool = False
+
+
+Question: TypeAlias = (
+    AttributeQuestion | ParameterQuestion | FieldQuestion | DocstringQuestion | ExampleQuestion
+)
 WarningsWatched: TypeAlias = Literal["all", "unless errors"] | None
 
 

@@ -1,6 +1,6 @@
 """All that a probe kind may use. Whatever it reads through this is noted for the record."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
@@ -64,6 +64,9 @@ class ProbeContext(Protocol):
 
     def inspect(self, question: Question) -> Reply:
         """Asks a worker that other claims may share."""
+
+    def prepare(self, questions: Iterable[Question]) -> None:
+        """Has one worker answer these questions, ahead of `inspect`."""
 
     def serve(self, request: Request) -> Reply:
         """Has a fresh worker serve the request, with the claim's scripts beside it."""

@@ -9,6 +9,8 @@ from ledger.probes.locations import headers, open_location
 from ledger.system.text import NotText, decode, encoding_of
 
 if TYPE_CHECKING:
+    from email.message import Message
+
     from ledger.readers.documents.document import Document
 
 MOST_BYTES = 2 * 1024 * 1024
@@ -17,12 +19,16 @@ MOST_BYTES = 2 * 1024 * 1024
 def source(location: str, context: ProbeContext) -> tuple[str, str]:
     """The document's text as written, and what it declares about its markup."""
     if location == "package":
-        found = headers(context)
-        # Old metadata holds the description in a header, indented.
-        folded = re.sub(r"\n {7}[ |]", "\n", str(found.get("Description", "")))
-        text = str(found.get_payload()).strip("\n") or folded
-        return "" if text.strip() == "UNKNOWN" else text, found.get("Description-Content-Type", "")
+        return description(headers(context))
     return read_file(location, context)[0], location
+
+
+def description(metadata: "Message") -> tuple[str, str]:
+    """A release's long description, and its content type."""
+    # Old metadata holds the description in a header, indented.
+    folded = re.sub(r"\n {7}[ |]", "\n", str(metadata.get("Description", "")))
+    text = str(metadata.get_payload()).strip("\n") or folded
+    return "" if text.strip() == "UNKNOWN" else text, metadata.get("Description-Content-Type", "")
 
 
 def read_file(location: str, context: ProbeContext) -> tuple[str, str]:

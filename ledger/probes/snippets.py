@@ -118,6 +118,65 @@ def grep(name, text, words):
         print(f"{name}:{line + 1}:", text.split("\\n")[line])
     return len(lines)
 """,
+    "run_steps": """
+def run_steps(text, names, quiet=False):
+    import ast, contextlib, doctest
+    if not re.search(r"(?m)^\\s*>>>", text):
+        steps = [doctest.Example(text, "")]
+    else:
+        text = re.sub(r"(?m)^\\s*```\\w*$", "", text).replace("doctest:", "doctest :")
+        steps = doctest.DocTestParser().get_examples(text)
+    for step in (step for step in steps if "+SKIP" not in step.source):
+        with contextlib.redirect_stdout(io.StringIO()) as came:
+            try:
+                tree = ast.Interactive(ast.parse(step.source).body)
+                code = compile(tree, "<step>", "single", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+                if waiting := eval(code, names):
+                    asyncio.run(waiting)
+            except BaseException as error:
+                print(f"{type(error).__name__}: {error}")
+        if not quiet:
+            print(">>>", step.source.rstrip().replace("\\n", "\\n... "))
+            for label, output in (("shown:", step.want), ("came: ", came.getvalue())):
+                if step.want or output:
+                    print(label, output.rstrip().replace("\\n", "\\n       "))
+""",
+    "run_docstring": """
+def run_docstring(name):
+    parts = name.split(".")
+    holders = [find(".".join(parts[:end])) for end in range(len(parts), 0, -1)]
+    module = next(filter(None, map(inspect.getmodule, holders)))
+    run_steps(inspect.getdoc(holders[0]) or "", {parts[0]: holders[-1], **vars(module)})
+""",
+    "run_blocks": r"""
+def run_blocks(text, under, near):
+    import textwrap
+    def has(words, text):
+        return re.sub(r"\W", "", words.lower()) in re.sub(r"\W", "", text.lower())
+    fenced = r"^ *(?:```|~~~)+ *(?P<language>\w*).*\n(?P<fenced>(?:.*\n)*?) *(?:```|~~~)+ *$"
+    heading = r"^(?P<level>#+) (?P<title>.*)|^(?P<text>\w.*)\n(?P<line>[-=~^*+])(?P=line){2,}$"
+    indented = r"(?<=\n\n)(?P<indented>(?: {2,}\S.*\n+)+|>>> (?:.+\n)+)"
+    text = "\n\n" + text.replace("\r\n", "\n") + "\n"
+    names, section, lines, end = {"__name__": "__main__"}, None, [], 0
+    blocks = []
+    for found in re.finditer(f"(?m){fenced}|{heading}|{indented}", text):
+        before, end = text[end : found.start()], found.end()
+        if title := found["title"] or found["text"]:
+            lines += [found["line"]] if found["line"] not in (None, *lines) else []
+            level = len(found["level"]) if found["level"] else lines.index(found["line"]) + 1
+            if section is None or level <= section:
+                section = level if under and has(under, title) else None
+            continue
+        code = textwrap.dedent(found["fenced"] or found["indented"] or "")
+        is_python = (found["language"] or "").lower().startswith("py") or "python" in before[-12:]
+        if is_python or re.search(r"(?m)^(>>> |import |from \S+ import )", code):
+            is_picked = (section or not under) and (not near or has(near, before + code))
+            blocks.append((code, is_picked))
+    while blocks and not blocks[-1][1]:
+        blocks.pop()
+    for code, is_picked in blocks:  # The others run unseen, for the names that they bind.
+        run_steps(code, names, quiet=not is_picked)
+""",
     "from_wheel": """
 def from_wheel(wheel, pattern, words):
     import glob

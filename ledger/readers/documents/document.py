@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 
 from bs4 import BeautifulSoup
@@ -46,6 +47,16 @@ class Span:
 
     def holds(self, other: "Span") -> bool:
         return self.start <= other.start and other.end <= self.end
+
+
+@dataclass(frozen=True)
+class CodeBlock:
+    text: str
+    # The words that its markup gives it, among which is its language.
+    labels: frozenset[str]
+    # The last heading above it.
+    heading: str | None
+    span: Span
 
 
 class Region:
@@ -110,6 +121,38 @@ class Document:
         if narrowing.row or narrowing.column:
             return self._cells(narrowing, spans)
         return [self.text_of(span) for span in spans]
+
+    @cached_property
+    def code_blocks(self) -> list[CodeBlock]:
+        blocks, heading = [], None
+        for tag, span in self._spans:
+            if tag.name in _HEADINGS:
+                heading = self.text_of(span)
+            elif tag.name == "pre":
+                classes = [c for t in (tag, *tag("code")) for c in t.get_attribute_list("class")]
+                labels = frozenset(c.lower().removeprefix("language-") for c in classes if c)
+                blocks.append(CodeBlock(tag.get_text().strip("\n"), labels, heading, span))
+        return blocks
+
+    def code_in(self, narrowing: Narrowing) -> list[CodeBlock]:
+        """`near` picks the blocks that have the words, or else those that they lead up to."""
+        sections = [Span(0, len(self.text))]
+        if narrowing.under:
+            sections = self._sections(narrowing.under)
+        region = Region(sections)
+        blocks = [block for block in self.code_blocks if region.holds(block.span)]
+        if not narrowing.near:
+            return blocks
+        wanted = plain_words(narrowing.near).casefold()
+        if having := [block for block in blocks if wanted in plain_words(block.text).casefold()]:
+            return having
+        places = self._near(narrowing.near, sections)
+        return [block for block in blocks if any(self._leads_to(p, block.span) for p in places)]
+
+    def _leads_to(self, place: Span, block: Span) -> bool:
+        if place.holds(block):
+            return True
+        return place.end <= block.start and not self.text[place.end : block.start].strip()
 
     def _cells(self, narrowing: Narrowing, within: list[Span]) -> list[str]:
         name, column = narrowing.row, narrowing.column

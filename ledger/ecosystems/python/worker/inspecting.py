@@ -7,6 +7,7 @@ as long as they need the same imports; where their paths part, the process forks
 from __future__ import annotations
 
 import gc
+import importlib
 import os
 import sys
 from typing import Any, Callable, Dict, NamedTuple
@@ -28,6 +29,11 @@ class Walk(NamedTuple):
     depth: int = 0
     found: Any = None
 
+    @property
+    def is_at_an_example(self) -> bool:
+        """An example may change anything, so it is a branch of its own."""
+        return self.depth == len(self.parts) and self.question["ask"] == "example"
+
     def onto(self, found: Any) -> Walk:
         return self._replace(depth=self.depth + 1, found=found)
 
@@ -36,13 +42,18 @@ def serve(request: dict[str, Any], send: Send) -> None:
     # Importing makes much that lasts and little garbage.
     gc.set_threshold(100_000)
     questions = request["questions"]
+    if any(question["ask"] == "example" for question in questions):
+        # Once, and not in each fork: doctest is slow to import.
+        importlib.import_module(".examples", __package__)
     _explore([Walk(n, q, q["target"].split(".")) for n, q in enumerate(questions)], send)
 
 
 def _explore(walks: list[Walk], send: Send) -> None:
     branches: dict[tuple[str, ...], list[Walk]] = {}
     for walk in map(_advance, walks):
-        if walk.depth == len(walk.parts):
+        if walk.is_at_an_example:
+            branches[(str(walk.number),)] = [walk]
+        elif walk.depth == len(walk.parts):
             send({"status": "busy", "numbers": [walk.number]})
             send({"status": "answer", "number": walk.number, "reply": _answer(walk)})
         else:
@@ -80,6 +91,9 @@ def _in_a_fork(walks: list[Walk], send: Send) -> None:
 def _take_step(walks: list[Walk], send: Send) -> None:
     send({"status": "busy", "numbers": [walk.number for walk in walks]})
     first = walks[0]
+    if first.is_at_an_example:
+        send({"status": "answer", "number": first.number, "reply": _run_example(first)})
+        return
     try:
         found = step(first.found, first.parts[: first.depth + 1])
     except NotThere as absence:
@@ -102,6 +116,17 @@ def _answer(walk: Walk) -> dict[str, Any]:
         if _ask(other, question) != reply:
             return ambiguity(question["target"], module).reply
     return reply
+
+
+def _run_example(walk: Walk) -> dict[str, Any]:
+    from .examples import run_example
+
+    try:
+        return {"status": "example", **run_example(walk.found, walk.question)}
+    except NotThere as absence:
+        return absence.reply
+    except Exception as error:
+        return {"status": "broken", "reason": f"{type(error).__name__}: {error}"}
 
 
 def _ask(found: Any, question: dict[str, Any]) -> dict[str, Any]:

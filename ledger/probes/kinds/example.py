@@ -1,0 +1,50 @@
+"""`example`: whether a document's Python blocks run, and give what they show."""
+
+from ledger.model.claim import Claim, Probe
+from ledger.model.observation import Observation, Undecided
+from ledger.model.outcome import Basis
+from ledger.model.shapes import Text
+from ledger.model.values import fold
+from ledger.probes import documents, examples, options, snippets
+from ledger.probes.context import ProbeContext
+from ledger.probes.kind import Kind
+from ledger.probes.snippets import Inputs
+
+
+def observe(probe: Probe, context: ProbeContext) -> Observation:
+    from ledger.readers.documents.document import NotFound
+    from ledger.readers.documents.python_blocks import Blocks, as_steps, is_python
+
+    document = documents.render(*documents.source(probe.target, context), context)
+    name = f"the description of {context.title}" if probe.target == "package" else probe.target
+    try:
+        picked = list(filter(is_python, document.code_in(probe.narrowing)))
+    except NotFound as absent:
+        return Undecided(f"{name} {absent}")
+    where = fold(probe.narrowing.described)
+    if not picked:
+        return Undecided(f"{name} has no Python block {where}".strip())
+    blocks = context.once(("Python blocks", document), lambda: Blocks(document.code_blocks))
+    questions = [examples.written_out(as_steps(b.text), blocks.setup_for(b)) for b in picked]
+    return examples.observe(questions, f"{name}, {where}" if where else name, context)
+
+
+def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
+    text = f"{snippets.content(probe.target, claim, inputs)}.decode(errors='replace')"
+    return f"run_blocks({text}, {probe.narrowing.under!r}, {probe.narrowing.near!r})"
+
+
+KIND = Kind(
+    name="example",
+    basis=Basis.MEASURED,
+    target=options.LOCATION,
+    options={
+        "under": Text("a heading"),
+        "near": Text("words in the block, or in the paragraph before it"),
+    },
+    mistakes=lambda probe, claim: options.needs_location(probe.target, claim),
+    locations=lambda probe: [probe.target],
+    runs_alone=True,
+    reproduce=reproduce,
+    observe=observe,
+)
