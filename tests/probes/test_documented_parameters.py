@@ -37,6 +37,9 @@ SOURCE = """
         colour = None
         def __init__(self, a): ...
         def __call__(self, text, times=2): ...
+        @classmethod
+        @functools.lru_cache
+        def cached(cls, key): ...
 """
 
 
@@ -47,7 +50,7 @@ def documented(target, name, **matchers):
 def test_only_a_clear_contradiction_fails(workspace, index):
     index.publish("demo", "1.0", SOURCE)
     names = {
-        "PASS": ["plain three", "many items", "Callable text"],
+        "PASS": ["plain three", "many items", "Callable text", "Callable.cached key"],
         "FAIL": ["plain other", "wrapped other", "renamed other", "Callable other"],
         "INCONCLUSIVE": [
             *("many item", "positional x", "factory request", "renamed old"),

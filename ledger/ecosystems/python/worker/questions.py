@@ -77,7 +77,7 @@ def _as_documented(found: Any, name: str, parameters: dict[str, Any]) -> dict[st
     if name in parameters and not hasattr(found, "__wrapped__"):
         return {}
     for function in described(found):
-        if inspect.isfunction(function) or inspect.ismethod(function):
+        if inspect.isfunction(getattr(function, "__func__", function)):
             others = _signature(function, follow_wrapped=False).parameters
             # A wrapper's own *args and **kwargs only pass on what the function takes.
             if name in others and not str(others[name]).startswith("*"):
