@@ -66,7 +66,7 @@ def stated_default(entry: Entry) -> StatedDefault | None:
 def _own_words(entry: Entry) -> str:
     lines = entry.lines[:1]
     for line in entry.lines[1:]:
-        if _NESTED.match(line):
+        if _NESTED.match(line) or lines[-1].endswith("::"):
             break
         lines.append(line)
     return fold(" ".join(lines))
@@ -81,7 +81,8 @@ def _after_name(entry: Entry) -> int:
 def _literal_after(announcement: re.Match[str], entry: Entry) -> StatedDefault | None:
     words = announcement.string
     literal = _LITERAL.match(words, announcement.end())
-    if not literal:
+    opening = words[: announcement.start()]
+    if not literal or opening.count("{") > opening.count("}"):
         return None
     end = literal.end()
     # In NumPy style the first line holds only the type and the default.
@@ -90,7 +91,7 @@ def _literal_after(announcement: re.Match[str], entry: Entry) -> StatedDefault |
             return None
         before = _SENTENCE_END.split(words[: announcement.end()])[-1]
         after = "" if ending[0] in (")", "]") else _SENTENCE_END.split(words[end:])[0]
-        is_aside = words[: announcement.start()].endswith(("(", "["))
+        is_aside = opening.endswith(("(", "["))
         if _CONDITION.search(after) or (not is_aside and _CONDITION.search(before)):
             return None
         end = ending.end()

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+
 from support.paths import TESTS
 
 SAMPLES = json.loads((TESTS / "cases/documented-parameters.json").read_text())

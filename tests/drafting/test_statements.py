@@ -65,6 +65,7 @@ def test_only_names_of_parameters_are_drafted(docstring):
         ("When b is set, defaults to 3.", NOT_DRAFTED),
         ("The server default is 3.", NOT_DRAFTED),
         ("Defaults to 3. On Windows, the default is 4.", NOT_DRAFTED),
+        ("Such as {size: int (default -1)}.", NOT_DRAFTED),
         ("Options:\n        - depth: Defaults to 3.", NOT_DRAFTED),
     ],
 )

@@ -20,6 +20,12 @@ SOURCE = """
             return wrapper
         return decorate
 
+    def joining(function):
+        @functools.wraps(function)
+        def wrapper(*args):
+            return function(args[0] if len(args) == 1 else complex(*args))
+        return wrapper
+
     def plain(needed, none=None, unset=object(), empty="", three=3, locale="en_us", end="\\n",
               third=1 / 3, pair=(2, 2), padding=(0, 1), mode=Mode.FAST, level=20, off=0): ...
     def many(*items): ...
@@ -28,6 +34,8 @@ SOURCE = """
         def made(request): ...
         return made
 
+    @joining
+    def joined(point): ...
     @passing_on
     def wrapped(a): ...
     @renaming("old", "new")
@@ -54,7 +62,7 @@ def test_only_a_clear_contradiction_fails(workspace, index):
         "FAIL": ["plain other", "wrapped other", "renamed other", "Callable other"],
         "INCONCLUSIVE": [
             *("many item", "positional x", "factory request", "renamed old"),
-            *("Callable colour", "Callable kwargs"),
+            *("Callable colour", "Callable kwargs", "joined x"),
         ],
     }
     defaults = {

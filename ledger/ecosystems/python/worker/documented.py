@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import dis
 import inspect
 import types
 from typing import Any, Iterator, Mapping
@@ -45,6 +46,8 @@ def doubt(found: Any, name: str, parameters: Mapping[str, inspect.Parameter]) ->
     for function in described(found):
         if hasattr(function, "__wrapped__") and name in _words_known_to(function):
             return "a decorator knows that name"
+        if hasattr(function, "__wrapped__") and _handles_arguments(function):
+            return "a decorator does more with the arguments than pass them on"
         if name in _inner_parameters(function):
             return "a function that it makes does"
     return None
@@ -67,6 +70,21 @@ def _words_known_to(wrapper: Any) -> Iterator[str]:
     for value in values:
         items = value if isinstance(value, (dict, list, tuple, set, frozenset)) else [value]
         yield from (item for item in items if isinstance(item, str))
+
+
+def _handles_arguments(wrapper: Any) -> bool:
+    """One that only passes its *args on mentions them once."""
+    code = getattr(wrapper, "__code__", None)
+    if code is None or not code.co_flags & inspect.CO_VARARGS:
+        return False
+    args = code.co_varnames[code.co_argcount + code.co_kwonlyargcount]
+    mentions = 0
+    for step in dis.get_instructions(code):
+        if "_FAST" in step.opname or "_DEREF" in step.opname:
+            # From Python 3.13 one step may name two variables.
+            names = step.argval if isinstance(step.argval, tuple) else (step.argval,)
+            mentions += names.count(args)
+    return mentions > 1
 
 
 def _inner_parameters(function: Any) -> Iterator[str]:
