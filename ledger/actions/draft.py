@@ -1,7 +1,7 @@
 """`draft`: what a package says of its public names, checked against the package itself."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from ledger.claims.workspace import Workspace
@@ -9,6 +9,7 @@ from ledger.drafting.statements import draft_statements
 from ledger.ecosystems import ecosystem_of
 from ledger.engine.check_many import in_parallel, open_run, tasks_for
 from ledger.engine.claim_context import ClaimContext
+from ledger.engine.run_context import RunContext
 from ledger.model.claim import Claim
 from ledger.model.documented import DocumentedName, Drafted, Statement, StatementKind
 from ledger.model.errors import CannotCheck, LedgerError
@@ -20,6 +21,7 @@ from ledger.model.reports.draft import CheckedStatement, Draft, UncheckedModule
 from ledger.model.requests import ListRequest
 from ledger.model.values import Record, clip, fold
 from ledger.scanning.files import module_names
+from ledger.system.scrubbing.scrubber import Scrubber
 
 IMPORT_SECONDS = 20
 # The worker gives up on an import by itself. Only one that is deaf to signals has to be killed.
@@ -46,15 +48,7 @@ def draft(
     except CannotCheck as failure:
         raise LedgerError(scrub(str(failure))) from failure
     statements = [statement for drafted in drafts for statement in drafted.statements]
-    results: dict[str, Result] = {}
-
-    def receive(result: Result) -> None:
-        results[result.claim.id] = result
-        progress.advance()
-
-    with progress.counting(len(statements), "statements"):
-        tasks = tasks_for([statement.claim for statement in statements], run, scrub)
-        in_parallel(tasks, run, None, receive, progress.show)
+    results = _check(statements, run, scrub, progress)
     by_target = {name.target: name for name in listed.documented}
     return Draft(
         release=context.title,
@@ -89,6 +83,29 @@ def _list_names(context: ClaimContext, seconds: int, progress: Progress) -> List
     return context.list_names(ListRequest(roots, seconds))
 
 
+def _check(
+    statements: Sequence[Statement], run: RunContext, scrub: Scrubber, progress: Progress
+) -> dict[str, Result]:
+    """Most statements are true, and are skimmed. The rest are checked just as `verify` would."""
+    results: dict[str, Result] = {}
+
+    def keep(result: Result) -> None:
+        results[result.claim.id] = result
+        progress.advance()
+
+    def keep_if_harmless(result: Result) -> None:
+        if result.outcome in (Outcome.PASS, Outcome.INCONCLUSIVE):
+            keep(result)
+
+    with progress.counting(len(statements), "statements"):
+        claims = [each.claim for each in statements if each.kind is not StatementKind.EXAMPLE]
+        with run.skimming():
+            in_parallel(tasks_for(claims, run, scrub), run, None, keep_if_harmless, progress.show)
+        claims = [each.claim for each in statements if each.claim.id not in results]
+        in_parallel(tasks_for(claims, run, scrub), run, None, keep, progress.show)
+    return results
+
+
 def _weighed(statement: Statement, result: Result, name: DocumentedName | None) -> CheckedStatement:
     """An example can go wrong for many reasons that are not the vendor's fault."""
     is_example = statement.kind is StatementKind.EXAMPLE
@@ -99,7 +116,7 @@ def _weighed(statement: Statement, result: Result, name: DocumentedName | None) 
     return CheckedStatement(statement, result.outcome, result.reason, name)
 
 
-def _unchecked_modules(listed: Listed, scrub: Callable[[str], str]) -> list[UncheckedModule]:
+def _unchecked_modules(listed: Listed, scrub: Scrubber) -> list[UncheckedModule]:
     return [
         UncheckedModule(name, clip(fold(scrub(reason)), 300))
         for name, reason in sorted(listed.unchecked.items())

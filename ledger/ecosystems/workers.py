@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from ledger.model.complaints import complaint
 from ledger.model.replies import Answer, Busy, Failed, Reply, decode_progress, decode_reply
-from ledger.model.requests import InspectRequest, Question, Request
+from ledger.model.requests import InspectRequest, Question, Request, SkimRequest
 from ledger.system.sandbox.processes import Ending
 
 # Starts a fresh worker, of any ecosystem, and waits for its end.
@@ -24,12 +24,14 @@ def serve(run_worker: RunWorker, request: Request) -> Reply:
     return decode_reply(ending.messages[-1]) if ending.messages else _death(ending)
 
 
-def inspect(run_worker: RunWorker, questions: Sequence[Question]) -> list[Reply]:
+def inspect(
+    run_worker: RunWorker, questions: Sequence[Question], *, skims: bool = False
+) -> list[Reply]:
     """Many questions in one worker. If it dies, only those that it was busy with share its fate."""
     replies: dict[int, Reply] = {}
     while waiting := [number for number in range(len(questions)) if number not in replies]:
-        request = InspectRequest([questions[number] for number in waiting])
-        ending = run_worker(request)
+        asked = [questions[number] for number in waiting]
+        ending = run_worker(SkimRequest(asked) if skims else InspectRequest(asked))
         for place, reply in _answers(ending, range(len(waiting))).items():
             replies[waiting[place]] = reply
     return [replies[number] for number in range(len(questions))]

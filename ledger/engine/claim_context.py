@@ -149,7 +149,7 @@ class ClaimContext:
         answers, worker = self._run.answers, self._worker_key
         new = [asked for asked in dict.fromkeys(questions) if (worker, asked) not in answers]
         if new:
-            replies = workers.inspect(self._worker(scripts={}), new)
+            replies = workers.inspect(self._worker(scripts={}), new, skims=self._run.skims)
             for question, reply in zip(new, replies, strict=True):
                 answers[worker, question] = reply
 

@@ -1,6 +1,7 @@
 """All that the claims of one run share: caches, connections and child processes."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -33,6 +34,8 @@ class RunContext(Resources):
         self.pinned: dict[str, str] = {}
         # The replies of inspecting workers, by worker and question.
         self.answers: dict[Hashable, Reply] = {}
+        # Whether their questions share one process, whatever each imports.
+        self.skims = False
         self._packages = {ecosystem: ecosystem.open(self) for ecosystem in ECOSYSTEMS}
 
     @property
@@ -59,6 +62,16 @@ class RunContext(Resources):
             return open_repository(name, self.root, self.cache, offline=self.offline, pinned=pinned)
 
         return self.once(("repository", name, pinned), open_it)
+
+    @contextmanager
+    def skimming(self) -> Iterator[None]:
+        """What is answered meanwhile is forgotten, as another claim may have swayed it."""
+        self.skims = True
+        try:
+            yield
+        finally:
+            self.skims = False
+            self.answers.clear()
 
     def discard_if_large(self, setup: Setup) -> None:
         """Removes an environment that this run built."""

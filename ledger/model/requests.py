@@ -62,6 +62,12 @@ class InspectRequest(_Request, frozen=True, tag="inspecting"):
     questions: list[Question]
 
 
+class SkimRequest(_Request, frozen=True, tag="skimming"):
+    """The same, but quicker, as each question sees what those before it have imported."""
+
+    questions: list[Question]
+
+
 class ListRequest(_Request, frozen=True, tag="listing"):
     """For the public names in and under the modules `roots`."""
 
@@ -108,5 +114,11 @@ class ReadbackRequest(_Request, frozen=True, tag="reading_back"):
 
 
 Request: TypeAlias = (
-    DescribeRequest | InspectRequest | ListRequest | CallRequest | CommandRequest | ReadbackRequest
+    DescribeRequest
+    | InspectRequest
+    | SkimRequest
+    | ListRequest
+    | CallRequest
+    | CommandRequest
+    | ReadbackRequest
 )
