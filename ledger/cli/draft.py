@@ -66,7 +66,7 @@ def draft(
         shared.emit(draft_text(report, command=command, written=written))
     if report.counts[Outcome.FAIL]:
         sys.exit(ending.FINDING)
-    if report.counts[Outcome.ERROR] or not report.modules:
+    if report.is_incomplete:
         sys.exit(ending.COULD_NOT_CHECK)
 
 

@@ -125,6 +125,26 @@ def test_what_is_written_verifies_as_expected(workspace, index):
     assert sorted(outcomes) == ["FAIL", "PASS"]
 
 
+def test_an_example_that_differs_is_only_to_review(workspace, index):
+    index.publish("demo", "1.0", 'def two():\n    ">>> two()\\n3"\n    return 2')
+    (claim,) = workspace.json("draft", "demo", "--examples", code=0)["claims"]
+    assert (claim["kind"], claim["outcome"], claim["to_review"]) == (
+        "example",
+        "INCONCLUSIVE",
+        True,
+    )
+
+
+def test_another_modules_import_cannot_cause_a_fail(workspace, index):
+    files = {
+        "demo/__init__.py": "",
+        "demo/a.py": f"from demo import b\nb.f.__code__ = (lambda y: 0).__code__\n{function('g')}",
+        "demo/b.py": function("f"),
+    }
+    index.publish("demo", "1.0", files)
+    assert workspace.json("draft", "demo", code=0)["summary"]["PASS"] == 2
+
+
 def test_a_package_without_docstrings_is_no_finding(workspace, index):
     source = "import dataclasses\n@dataclasses.dataclass\nclass Point:\n    x: int"
     index.publish("demo", "1.0", source)

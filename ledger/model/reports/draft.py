@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
-from ledger.model.documented import DocumentedName, Statement
+from ledger.model.documented import DocumentedName, Statement, StatementKind
 from ledger.model.outcome import Outcome
 
 
@@ -41,6 +41,12 @@ class Draft(Struct, frozen=True):
     @property
     def contradictions(self) -> list[CheckedStatement]:
         return [each for each in self.statements if each.outcome is Outcome.FAIL]
+
+    @property
+    def is_incomplete(self) -> bool:
+        """An example that breaks does not count: many start a server, or never end."""
+        broken = [each.statement for each in self.statements if each.outcome is Outcome.ERROR]
+        return not self.modules or any(each.kind is not StatementKind.EXAMPLE for each in broken)
 
     @property
     def counts(self) -> dict[Outcome, int]:
