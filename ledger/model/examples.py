@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 from msgspec import Struct
 
 # What a step consulted, apart from the package and its own arguments.
-Influence: TypeAlias = Literal["clock", "chance", "network", "machine"]
+Influence: TypeAlias = Literal["clock", "chance", "network", "machine", "unknown"]
 
 
 class StepError(Struct, frozen=True):

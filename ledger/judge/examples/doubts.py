@@ -20,6 +20,7 @@ _BY_INFLUENCE = {
     "network": "the example uses the network",
     "chance": "the example uses chance",
     "machine": "the example depends on the machine or its files",
+    "unknown": "the example does too much to tell what it depends on",
 }
 _BY_CLASS = {
     "NameError": "the example does not define that name",
@@ -112,6 +113,9 @@ def _doubt_about_circumstances(step: Step, earlier: Sequence[Step]) -> str | Non
             return f"it has the vendor's own directive {directive}"
     if any(each.skipped and not each.shown for each in earlier):
         return "a step before it is skipped"
+    # Neither chance nor the machine takes a name or a parameter away.
+    if step.error and (step.error.absent or "unexpected keyword argument" in step.error.message):
+        return None
     steps = [*earlier, step]
     influences = {influence for each in steps for influence in each.influences}
     source = "\n".join(each.source for each in steps)
@@ -125,7 +129,7 @@ def _doubt_about_circumstances(step: Step, earlier: Sequence[Step]) -> str | Non
             return reason
     if "clock" in influences and _time_could_explain(step):
         return "the example reads the clock or the time zone"
-    if _PLACEHOLDER.search(source) and not (step.error and step.error.absent):
+    if _PLACEHOLDER.search(source):
         return "the example has a placeholder"
     return None
 
@@ -135,7 +139,13 @@ def _time_could_explain(step: Step) -> bool:
     if step.error:
         return not {"AttributeError", "TypeError", "ImportError"}.intersection(step.error.classes)
     shown, came = value_in(tidy(step.shown)), value_in(tidy(step.came) or "None")
+    if isinstance(shown, ast.Call) and isinstance(came, ast.Call):
+        return _class_in(shown) == _class_in(came)
     return not shown or not came or _type_of(shown) == _type_of(came)
+
+
+def _class_in(call: ast.Call) -> str:
+    return ast.unparse(call.func).rpartition(".")[2]
 
 
 def _type_of(node: ast.expr) -> str:
@@ -144,6 +154,6 @@ def _type_of(node: ast.expr) -> str:
             return "number"
         case ast.Constant(value):
             return type(value).__name__
-        case ast.Call(function):
-            return ast.unparse(function).rpartition(".")[2]
+        case ast.Call(args=[], keywords=[_, *_]):
+            return "Tuple"  # It may be a named one.
     return type(node).__name__

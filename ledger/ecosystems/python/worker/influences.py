@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import itertools
 import sys
 import threading
 from contextlib import contextmanager
@@ -20,11 +21,18 @@ _BUILT_INS = {
 }
 _INFLUENCE_OF = {name: what for what, names in _BUILT_INS.items() for name in names.split()}
 _FILE_LOOKUPS = ("open", "stat", "lstat")
+# Watching makes code several times slower, so a long computation is let go.
+_MOST_EVENTS = 1_000_000
 
 
 @contextmanager
 def watching(noticed: set[str]) -> Iterator[None]:
+    events = itertools.count()
+
     def notice(frame: Any, event: str, function: Any) -> None:
+        if next(events) > _MOST_EVENTS:
+            noticed.add("unknown")
+            sys.setprofile(None)
         if event == "c_call":
             influence = _INFLUENCE_OF.get(function.__qualname__)
         elif event == "c_exception" and function.__qualname__ in _FILE_LOOKUPS:
