@@ -42,9 +42,11 @@ def draft(
     from ledger.actions.draft import claims_to_keep, draft
     from ledger.claims.keys import read_options
     from ledger.claims.writing import refuse_unwritable, write_claims
+    from ledger.model.errors import LedgerError
     from ledger.model.outcome import Outcome
     from ledger.publish.draft_json import draft_json
     from ledger.publish.terminal.drafts import draft_text
+    from ledger.publish.terminal.layout import inert
     from ledger.publish.terminal.saved import written_text
 
     if everything and not write:
@@ -55,8 +57,12 @@ def draft(
     ending.leave_no_children()
     report = draft(shared_keys, shared.progress(), with_examples=examples, timeout=timeout)
     written = None
+    refusal = None
     if write:
-        written = write_claims(Path(write), claims_to_keep(report, passing_too=everything))
+        try:
+            written = write_claims(Path(write), claims_to_keep(report, passing_too=everything))
+        except (LedgerError, OSError) as error:
+            refusal = f"ledger: {error}"
     if as_json:
         shared.emit(draft_json(report))
         if written:
@@ -64,6 +70,10 @@ def draft(
     else:
         command = _as_typed(package, extra, {**keys, "timeout": timeout})
         shared.emit(draft_text(report, command=command, written=written))
+    # After the report, which is worth having even if it could not be saved.
+    if refusal:
+        ending.echo(inert(refusal), err=True)
+        sys.exit(ending.COULD_NOT_CHECK)
     if report.counts[Outcome.FAIL]:
         sys.exit(ending.FINDING)
     if report.is_incomplete:
