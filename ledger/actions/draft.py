@@ -99,9 +99,11 @@ def _check(
 
     with progress.counting(len(statements), "statements"):
         claims = [each.claim for each in statements if each.kind is not StatementKind.EXAMPLE]
+        progress.announce("reading the signatures")
         with run.skimming():
             in_parallel(tasks_for(claims, run, scrub), run, None, keep_if_harmless, progress.show)
         claims = [each.claim for each in statements if each.claim.id not in results]
+        progress.announce(f"checking {len(claims)} of them apart")
         in_parallel(tasks_for(claims, run, scrub), run, None, keep, progress.show)
     return results
 
