@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from email.parser import HeaderParser
 
-from ledger.drafting.statements import _claim_id
+from ledger.drafting.statements import claim_id
 from ledger.model.claim import Claim
 from ledger.model.documented import DocumentedName, Drafted, Statement, StatementKind
 from ledger.model.probe_options import Narrowing
@@ -50,7 +50,7 @@ def draft_examples(names: Sequence[DocumentedName], metadata: str, base: Claim) 
 def _of_docstring(name: DocumentedName, base: Claim) -> Statement:
     quote = _quote(name.docstring)
     keys = {
-        "id": _claim_id(f"{name.target}-examples"),
+        "id": claim_id(f"{name.target}-examples"),
         "says": f"The examples in the docstring of {name.target} give what they show.",
         "source": {"by": "vendor", "docstring": name.target, "quote": quote},
         "probe": [{"doctest": name.target}],
@@ -62,7 +62,7 @@ def _of_block(block: CodeBlock, place: Record, base: Claim) -> Statement:
     quote = _quote(block.text) if _PROMPT.search(block.text) else place["near"]
     does = "gives what it shows" if as_steps(block.text) == block.text else "runs"
     keys = {
-        "id": _claim_id(f"{base.package_name}-readme-{digest(place)[:8]}"),
+        "id": claim_id(f"{base.package_name}-readme-{digest(place)[:8]}"),
         "says": f"The README's example with `{place['near']}` {does}.",
         "source": {"by": "vendor", "readme": "package", "quote": quote},
         "probe": [{"example": "package", **place}],

@@ -66,7 +66,7 @@ def _statement(
     suffix = "-default" if kind is StatementKind.DEFAULT else ""
     claim = base.changed(
         {
-            "id": _claim_id(f"{target}-{parameter}{suffix}"),
+            "id": claim_id(f"{target}-{parameter}{suffix}"),
             "says": says,
             "source": {"by": "vendor", "docstring": target, "quote": quote},
             "probe": [{"parameter": target, "name": parameter, **matchers, "documented": True}],
@@ -75,7 +75,7 @@ def _statement(
     return Statement(kind, target, parameter, quote, claim)
 
 
-def _claim_id(words: str) -> str:
+def claim_id(words: str) -> str:
     """Ids are lower-case, so a digest keeps `Path` and `path` apart whatever else is drafted."""
     stem = re.sub(r"[^a-z0-9._-]+", "-", words.lower())[-_LONGEST_STEM:].lstrip("._-")
     return stem if stem == words else f"{stem}-{digest(words)[:6]}".lstrip("-")
