@@ -22,7 +22,7 @@ Faults = list[CheckedStatement]
 
 
 def by_docstring(statements: Sequence[CheckedStatement]) -> list[list[Faults]]:
-    """Copies of a docstring that are wrong in the same way go together, the original first."""
+    """Copies of a docstring that are wrong in the same way go together."""
     by_target: dict[str, dict[str | None, CheckedStatement]] = {}
     for each in sorted(statements, key=lambda each: each.statement.kind is StatementKind.DEFAULT):
         # Of a parameter that is not there, the default is no further news.
@@ -32,7 +32,7 @@ def by_docstring(statements: Sequence[CheckedStatement]) -> list[list[Faults]]:
         faults = list(by_name.values())
         docstring = faults[0].documented.docstring if faults[0].documented else target
         copies.setdefault((docstring, *map(_reason, faults)), []).append(faults)
-    return [sorted(alike, key=_is_inherited) for alike in copies.values()]
+    return list(copies.values())
 
 
 def docstring_lines(copies: Sequence[Faults]) -> list[str]:
@@ -46,10 +46,6 @@ def docstring_lines(copies: Sequence[Faults]) -> list[str]:
         targets = [other[0].statement.target for other in others]
         lines += wrapped(f"The same docstring is as wrong in {some_of(targets)}.", "  ")
     return lines
-
-
-def _is_inherited(faults: Faults) -> bool:
-    return bool(faults[0].documented and faults[0].documented.is_inherited)
 
 
 def _signature_lines(checked: CheckedStatement) -> list[str]:
