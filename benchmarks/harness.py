@@ -27,7 +27,7 @@ class Cost:
     megabytes: float
 
 
-def run(*argv: object, cwd: Path, env: dict[str, str] | None = None) -> Cost:
+def run(*argv: object, cwd: Path, env: dict[str, str] | None = None, status: int = 0) -> Cost:
     """Work that fails has not been measured, so that ends the benchmark."""
     log = cwd / "output.log"
     with log.open("wb") as output:
@@ -35,10 +35,10 @@ def run(*argv: object, cwd: Path, env: dict[str, str] | None = None) -> Cost:
         process = subprocess.Popen(
             [*map(str, argv)], cwd=cwd, env=os.environ | (env or {}), stdout=output, stderr=output
         )
-        _, status, usage = os.wait4(process.pid, 0)
+        _, ending, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
+    process.returncode = os.waitstatus_to_exitcode(ending)
+    if process.returncode != status:
         sys.exit(f"{argv} failed:\n{log.read_text()[-3000:]}")
     return Cost(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
 
