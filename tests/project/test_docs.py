@@ -82,8 +82,10 @@ def test_a_newcomers_commands_work_and_print_what_is_shown(tmp_path, page):
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     # The explorer has tests of its own, and its files need not be fetched for this one.
     env["LEDGER_RUNTIME_DIR"] = str(tmp_path)
+    # A draft that finds something exits with 1, and these are meant to.
+    script = ['ledger() { command ledger "$@" || [ "$1 $?" = "draft 1" ]; }', *steps]
     run = subprocess.run(
-        ["sh", "-ec", "\n".join(steps)], cwd=tmp_path, env=env, capture_output=True, text=True
+        ["sh", "-ec", "\n".join(script)], cwd=tmp_path, env=env, capture_output=True, text=True
     )
     assert steps and run.returncode == 0, run.stdout + run.stderr
     printed = " ".join(run.stdout.split())
