@@ -27,10 +27,7 @@ def draft_examples(names: Sequence[DocumentedName], metadata: str, base: Claim) 
     for name in names:
         if not _PROMPT.search(name.docstring):
             continue
-        if name.is_inherited:
-            drafted.passed_over.append("examples inherited from a base class")
-        else:
-            drafted.statements.append(_of_docstring(name, base))
+        drafted.statements.append(_of_docstring(name, base))
     text, declared = description(HeaderParser().parsestr(metadata.replace("\r\n", "\n")))
     try:
         document = Document(text, markup_of(text, declared))
