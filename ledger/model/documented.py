@@ -17,8 +17,6 @@ class DocumentedName(Struct, frozen=True):
     what: Literal["module", "class", "function", "method", "property"]
     # For people to read, such as "(self, text, *, end='')". None if there is none to read.
     signature: str | None = None
-    # Whether the docstring is that of a method in one of the package's own base classes.
-    is_inherited: bool = False
 
 
 class StatementKind(StrEnum):
