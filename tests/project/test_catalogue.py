@@ -32,6 +32,9 @@ KNOWN = {
     "mem0-add-user-id": "PASS",
     "mem0-search-user-id": "FAIL",
     "mem0-search-user-id-declared": "INCONCLUSIVE",
+    "mem0.embeddings.base.embeddingbase.embed-memory_action-default-b755f5": "FAIL",
+    "mempalace.entity_detector.detect_entities-languages-default": "PASS",
+    "rich.traceback.traceback-locals_overflow-bc9e8f": "FAIL",
 }
 
 
@@ -47,6 +50,10 @@ def seen(story_workspace):
         shutil.copy(PROJECT / file, workspace.root)
     # What follows the newest release is left out, so that a vendor's next one cannot fail this.
     (workspace.root / "claims/mempalace-newest.yaml").unlink()
+    # Drafted claims are kept where they share an environment with the rest, and for rich.
+    for drafted in workspace.root.glob("claims/*-docstrings.yaml"):
+        if drafted.name.split("-")[0] not in ("mem0", "mempalace", "pygithub", "rich"):
+            drafted.unlink()
 
     file = workspace.root / "claims/mempalace.yaml"
     pinned = file.read_text()
