@@ -1,10 +1,14 @@
 """What `scan` found."""
 
 from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from ledger.model.outcome import Judgement
+from ledger.model.outcome import Judgement, Outcome
+from ledger.model.values import Record
+
+At = Literal["floor", "newest"]
 
 
 class Checked(Struct, frozen=True):
@@ -15,13 +19,64 @@ class Checked(Struct, frozen=True):
     file: str
     line: int
     judgement: Judgement
+    package: str = ""
+    version: str = ""
+    # None with `--package`, which checks the one release that it names.
+    at: At | None = None
 
     @property
     def name(self) -> str:
         return f"{self.target}({self.keyword}=)" if self.keyword else self.target
 
 
+class Place(NamedTuple):
+    file: str
+    line: int
+
+
+class Tried(Struct, frozen=True):
+    """A dependency at one release: one end of its range, or what `--package` names."""
+
+    version: str
+    # PASS or FAIL; otherwise it could not be installed or imported, and `reason` says why.
+    outcome: Outcome
+    reason: str = ""
+    # The names that the code uses unguarded, and that this release does not have.
+    lacks: Sequence[str] = ()
+    # The keys of a claim that say which environment that was.
+    keys: Record = {}
+
+
+class Dependency(Struct, frozen=True):
+    name: str
+    # As the project file has it, and where. Empty when any release will do.
+    declared: str
+    file: str
+    line: int
+    # UNCHECKED when the code does not use it. `reason` explains all but PASS and FAIL.
+    outcome: Outcome
+    reason: str = ""
+    has_lower_bound: bool = True
+    floor: Tried | None = None
+    newest: Tried | None = None
+    # The lowest allowed release that was seen to have all that the code uses unguarded.
+    needs: str | None = None
+    # The first later one that was seen not to, and what that one lacks.
+    breaks_in: str | None = None
+    broken_names: Sequence[str] = ()
+    # What limits those two, such as releases beside them that could not be tried.
+    notes: Sequence[str] = ()
+
+
 class Scan(Struct, frozen=True):
+    # What `--package` named, as in "click 8.1.7, rich 13.0.0". Empty for a whole project.
     release: str
     uses: Sequence[Checked]
     unread: Sequence[str]
+    dependencies: Sequence[Dependency] = ()
+    # With `--package`: each of them.
+    packages: Sequence[Tried] = ()
+    unfollowed: Sequence[Place] = ()
+    # What could not be read of the project files, and requirements with no releases to check.
+    problems: Sequence[str] = ()
+    passed_over: Sequence[str] = ()
