@@ -23,9 +23,15 @@ class Checked(Struct, frozen=True):
     version: str = ""
     # None with `--package`, which checks the one release that it names.
     at: At | None = None
+    # Set when this is about a call's positional arguments, which do not fit.
+    call: str | None = None
+    # Set on a finding that a comment on its line accepts.
+    accepted: str | None = None
 
     @property
     def name(self) -> str:
+        if self.call:
+            return f"{self.target}({self.call})"
         return f"{self.target}({self.keyword}=)" if self.keyword else self.target
 
 
