@@ -27,6 +27,8 @@ class Watch:
     claims: tuple[str, ...] = ()
     file: str = ""
     line: int = 0
+    # Where the user's project works around it, as `file:line`.
+    relied_on_at: tuple[str, ...] = ()
 
     @property
     def key(self) -> str:
