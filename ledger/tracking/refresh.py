@@ -1,6 +1,6 @@
 """Reads the watched issues again, their fixes, and which releases have those."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
 import msgspec
 
@@ -15,39 +15,67 @@ from ledger.model.issue_facts import Facts, PullRequestFacts, releases_key
 from ledger.model.progress import Progress
 from ledger.model.refs import IssueRef
 from ledger.model.reports.issues import IssueLook
+from ledger.model.watch import Watch
 from ledger.sources.git.tags import versions_containing
 from ledger.sources.github.watching import Tracker
 from ledger.system.scrubbing.scrubber import Scrubber
 from ledger.tracking.stages import fix_refs
 
 
+class Survey(msgspec.Struct, frozen=True):
+    """What to read."""
+
+    watches: Sequence[Watch]
+    # The facts so far, by key. Each look is added.
+    known: dict[str, Facts | None]
+    # The refs that are likely to be pull requests.
+    pull_requests: Collection[str]
+    # For a merged pull request, the packages whose releases are to have it.
+    packages: Callable[[IssueRef, Facts], set[str]]
+    # By key. Whatever the rate limit cut off last time is the oldest, and goes first.
+    last_read: Mapping[str, int] = {}
+
+
 def refresh(
     workspace: Workspace, run: RunContext, scrub: Scrubber, progress: Progress
 ) -> Iterator[IssueLook]:
-    """Each item once, as soon as it is read, so that an interruption keeps it."""
+    watches = workspace.watches
     with open_history(workspace.root) as history:
-        known = {watch.key: known_issue(watch.ref, history).facts for watch in workspace.watches}
-        refs: dict[str, IssueRef] = {}
-        for watch in workspace.watches:
-            refs |= {ref.key: ref for ref in (watch.ref, *fix_refs(watch, known[watch.key]))}
-        # Whatever the rate limit cut off last time is now the oldest, and goes first.
-        waiting = sorted(refs.values(), key=lambda ref: history.latest_of([ref.key]).observed_run)
-    pull_requests = _probed_pull_requests(workspace) | set(_fixes(workspace, known))
+        known = {watch.key: known_issue(watch.ref, history).facts for watch in watches}
+        last_read = {key: history.latest_of([key]).observed_run for key in _refs(watches, known)}
+    tested = [watch for watch in watches if watch.fixed_when]
+
+    def packages(fix: IssueRef, _: Facts) -> set[str]:
+        fixed = (watch for watch in tested if fix.key in _refs([watch], known))
+        names = (workspace.by_id[watch.fixed_when or ""].package_name for watch in fixed)
+        return set(filter(None, names))
+
+    survey = Survey(watches, known, _probed_pull_requests(workspace), packages, last_read)
+    yield from look_at(survey, run, scrub, progress)
+
+
+def look_at(
+    survey: Survey, run: RunContext, scrub: Scrubber, progress: Progress
+) -> Iterator[IssueLook]:
+    """Each item once, as soon as it is read, so that an interruption keeps it."""
+    watches, known = survey.watches, survey.known
+    refs = _refs(watches, known)
+    waiting = sorted(refs.values(), key=lambda ref: survey.last_read.get(ref.key, 0))
+    pull_requests = {*survey.pull_requests, *_fixes(watches, known)}
     tracker = Tracker(run.github)
     while waiting:
-        packages = _packages(workspace, known)
         with progress.counting(len(waiting), "issues"):
             for ref, facts in tracker.refresh(waiting, pull_requests):
                 if isinstance(facts, CannotCheck):
                     yield IssueLook(ref.key, problem=scrub(str(facts)))
                 else:
                     known[ref.key] = issue_facts.updated_facts(known.get(ref.key), facts)
-                    facts, problem = _with_releases(ref, facts, packages.get(ref.key, set()), run)
+                    facts, problem = _with_releases(ref, facts, survey, run)
                     yield IssueLook(ref.key, _scrubbed(facts, scrub), problem and scrub(problem))
                 progress.advance()
                 progress.show()
         # The pull requests that have just turned out to close an issue.
-        found = {ref.key: ref for ref in _fixes(workspace, known) if ref.key not in refs}
+        found = {ref.key: ref for ref in _fixes(watches, known) if ref.key not in refs}
         waiting = list(found.values())
         refs |= found
         pull_requests.update(waiting)
@@ -58,19 +86,14 @@ def _probed_pull_requests(workspace: Workspace) -> set[str]:
     return {probe.target for probe in probes if probe.kind == "pull_request"}
 
 
-def _fixes(workspace: Workspace, known: Mapping[str, Facts | None]) -> Iterator[IssueRef]:
-    for watch in workspace.watches:
-        yield from fix_refs(watch, known[watch.key])
+def _refs(watches: Sequence[Watch], known: Mapping[str, Facts | None]) -> dict[str, IssueRef]:
+    """The items and their fixes, by key."""
+    return {ref.key: ref for watch in watches for ref in (watch.ref, *_fixes([watch], known))}
 
 
-def _packages(workspace: Workspace, known: Mapping[str, Facts | None]) -> dict[str, set[str]]:
-    """For each possible fix, the packages whose releases are to have it."""
-    packages: dict[str, set[str]] = {}
-    for watch in workspace.watches:
-        if watch.fixed_when and (package := workspace.by_id[watch.fixed_when].package_name):
-            for ref in (watch.ref, *fix_refs(watch, known[watch.key])):
-                packages.setdefault(ref.key, set()).add(package)
-    return packages
+def _fixes(watches: Sequence[Watch], known: Mapping[str, Facts | None]) -> Iterator[IssueRef]:
+    for watch in watches:
+        yield from fix_refs(watch, known.get(watch.key))
 
 
 def _scrubbed(facts: Facts, scrub: Scrubber) -> Facts:
@@ -80,7 +103,7 @@ def _scrubbed(facts: Facts, scrub: Scrubber) -> Facts:
 
 
 def _with_releases(
-    ref: IssueRef, facts: Facts, packages: set[str], run: RunContext
+    ref: IssueRef, facts: Facts, survey: Survey, run: RunContext
 ) -> tuple[Facts, str | None]:
     """A merged pull request's facts with the releases that have it, and what stood in the way."""
     if not isinstance(facts, PullRequestFacts) or not facts.merge_commit:
@@ -88,7 +111,7 @@ def _with_releases(
     repository = IssueRef(facts.moved_to or ref).repository
     releases, problem = {}, None
     try:
-        for package in (None, *sorted(packages)):
+        for package in (None, *sorted(survey.packages(ref, facts))):
             releases[releases_key(package)] = _versions(
                 repository, facts.merge_commit, package, run
             )
