@@ -26,6 +26,7 @@ def issue_json(tracked: Tracked) -> Json:
         "alerts": list(tracked.alerts),
         "triage": watch.triage,
         "claims": list(watch.claims),
+        "relied_on_at": list(watch.relied_on_at),
         "vendor": watch.vendor,
         "note": watch.note,
         "fixes": [ref for ref in tracked.fix.pull_requests if ref != watch.ref],
@@ -49,6 +50,12 @@ def stage_counts(issues: Sequence[Tracked]) -> dict[str, int]:
 
 def alert_counts(issues: Sequence[Tracked]) -> dict[str, int]:
     return {alert: sum(alert in tracked.alerts for tracked in issues) for alert in ALERTS}
+
+
+def problem_of(tracked: Tracked) -> str | None:
+    """What could not be read of it, or of a fix."""
+    problems = (known.problem for known in (tracked.item, *tracked.fix.pull_requests.values()))
+    return next(filter(None, problems), None)
 
 
 def progress_text(tracked: Tracked) -> str:

@@ -85,6 +85,7 @@ tables:
       fixes: A JSON list of the pull requests said to fix it.
       triage: tracking, deferred or not-applicable.
       note: The ledger's own words.
+      relied_on_at: A JSON list of the places that work around it.
       refreshed_at: When it was last read.
   claim_issues:
     description: Which claims name which issues.

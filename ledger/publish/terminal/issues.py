@@ -7,7 +7,7 @@ from ledger.model.reports.issues import Tracked, Tracking
 from ledger.model.times import age, now
 from ledger.model.values import count
 from ledger.model.watch import ALERTS, STAGES
-from ledger.publish.issues import alert_counts, progress_text, stage_counts
+from ledger.publish.issues import alert_counts, problem_of, progress_text, stage_counts
 from ledger.publish.terminal.layout import Row, heading, paragraphs, table
 
 _MOST_PROBLEMS = 10
@@ -26,10 +26,10 @@ def tracking_lines(tracking: Tracking) -> list[str]:
 def _row(tracked: Tracked) -> Row:
     watch, item = tracked.watch, tracked.item
     triage = "" if watch.triage == "tracking" else f" [{watch.triage}]"
-    problems = [known.problem for known in (item, *tracked.fix.pull_requests.values())]
     notes = [f"{alert}: {ALERTS[alert]}" for alert in tracked.alerts]
     title = item.facts.title if item.facts else ""
-    notes += [title, watch.note or "", next(filter(None, problems), "")]
+    places = f"Relied on at {', '.join(watch.relied_on_at)}" if watch.relied_on_at else ""
+    notes += [title, watch.note or "", places, problem_of(tracked) or ""]
     return Row(tracked.stage, watch.ref, progress_text(tracked) + triage, notes)
 
 
