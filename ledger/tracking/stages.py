@@ -1,6 +1,6 @@
 """How far a watched issue's fix has come, and what about it needs attention."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ledger.ecosystems import ecosystem_of
 from ledger.history.issues import known_issue
@@ -32,6 +32,14 @@ def _track(watch: Watch, standing: Standing | None, history: History) -> Tracked
     verdicts = [verdict for verdict, _ in checks]
     stage, alerts = _stage(item, fix, verdicts), tuple(_alerts(item, fix, verdicts))
     return Tracked(watch, item, fix, stage, alerts, checks[-1] if checks else None)
+
+
+def track_unchecked(watch: Watch, package: str | None, seen: Mapping[str, KnownIssue]) -> Tracked:
+    """From fresh looks alone, which are by key."""
+    item = seen[watch.key]
+    pull_requests = {ref: seen.get(ref.key, KnownIssue()) for ref in fix_refs(watch, item.facts)}
+    fix = Fix(pull_requests, package, _releases(pull_requests.values(), package))
+    return Tracked(watch, item, fix, _stage(item, fix, []), tuple(_alerts(item, fix, [])), None)
 
 
 def _stage(item: KnownIssue, fix: Fix, verdicts: Sequence[Outcome]) -> str:

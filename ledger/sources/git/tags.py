@@ -21,7 +21,7 @@ def versions_containing(
     """
     if not repository.find(commit):
         raise Broken(f"{repository.name} has no commit {commit[:8]} on any branch or tag")
-    ours = {*_PLAIN_PREFIXES, *map(ecosystem.canonical_name, names)}
+    ours = _prefixes(names, ecosystem)
     containing = {
         tag: _version_of(tag, ours, ecosystem) for tag in repository.tags_containing(commit)
     }
@@ -31,6 +31,19 @@ def versions_containing(
     if any(_LIKE_A_VERSION.search(tag) for tag, version in containing.items() if not version):
         return None
     return [] if any(_version_of(tag, ours, ecosystem) for tag in repository.tags()) else None
+
+
+def tags_of(
+    repository: Repository, version: str, names: Collection[str], ecosystem: Ecosystem
+) -> list[str]:
+    """Those that stand for this version."""
+    ours, wanted = _prefixes(names, ecosystem), ecosystem.parse_version(version)
+    tags = repository.tags() if wanted else []
+    return [tag for tag in tags if _version_of(tag, ours, ecosystem) == wanted]
+
+
+def _prefixes(names: Collection[str], ecosystem: Ecosystem) -> set[str]:
+    return {*_PLAIN_PREFIXES, *map(ecosystem.canonical_name, names)}
 
 
 def _version_of(tag: str, prefixes: Collection[str], ecosystem: Ecosystem) -> Version | None:
