@@ -6,7 +6,8 @@ from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
 
 from ledger.claims.keys import json_schema
-from ledger.model.reports.init import WORKFLOW, Started
+from ledger.model.reports.init import WORKFLOW, Ignored, Started
+from ledger.sources.git.ignoring import ignoring_rules
 
 _STARTER = Path(__file__).parent / "starter"
 _FILES = {
@@ -33,7 +34,8 @@ def init(root: Path, github: bool) -> Started:
             created.append(name)
         except FileExistsError:
             kept.append(name)
-    return Started(created, kept)
+    ignored = [Ignored(name, rule) for name, rule in ignoring_rules(root, created).items()]
+    return Started(created, kept, ignored)
 
 
 def _installed_from() -> str:

@@ -7,6 +7,14 @@ WORKFLOW = ".github/workflows/ledger.yml"
 
 
 @dataclass(frozen=True)
+class Ignored:
+    file: str
+    # Git's rule, as in `.gitignore:3:/site`.
+    rule: str
+
+
+@dataclass(frozen=True)
 class Started:
     created: Sequence[str]
     kept: Sequence[str]
+    ignored: Sequence[Ignored]

@@ -4,12 +4,17 @@ from ledger.model.reports.cache import CacheContents
 from ledger.model.reports.init import WORKFLOW, Started
 from ledger.model.reports.site import Built
 from ledger.model.values import count
-from ledger.publish.terminal.layout import facts
+from ledger.publish.terminal.layout import facts, inert
 
 
 def init_text(report: Started) -> str:
     lines = [f"created  {name}" for name in report.created]
     lines += [f"kept     {name} (it was there already)" for name in report.kept]
+    if report.ignored:
+        lines.append("")
+        lines += [inert(f"Warning: git ignores {i.file}, by {i.rule}") for i in report.ignored]
+        names = " ".join(ignored.file for ignored in report.ignored)
+        lines.append(f"A clone would lack that. Narrow the rule, or run: git add -f {names}")
     lines += ["", "Next: ledger verify"]
     if WORKFLOW in report.created:
         lines.append(f"The top of {WORKFLOW} says what to set on GitHub.")
