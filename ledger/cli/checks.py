@@ -1,4 +1,4 @@
-"""Commands that validate and run claims: `check`, `verify`, `sweep` and `scan`."""
+"""Commands that validate and run claims: `check`, `verify` and `sweep`."""
 
 import os
 import sys
@@ -53,9 +53,7 @@ def check(schema: bool, as_json: bool) -> None:
 )
 @click.option("--no-record", is_flag=True, help="Leave the history as it is.")
 @click.option("--strict", is_flag=True, help="Exit with 2 if anything is skipped.")
-@click.option(
-    "--junit", type=click.Path(dir_okay=False), metavar="FILE", help="Write JUnit XML too."
-)
+@shared.junit_option
 @click.option("--all", "everything", is_flag=True, help="List every claim, however many.")
 @shared.json_option
 def verify(
@@ -135,50 +133,4 @@ def sweep(
         sys.exit(ending.COULD_NOT_CHECK)
 
 
-@click.command()
-@click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True), metavar="PATH...")
-@click.option(
-    "--package", required=True, metavar="REQUIREMENT", help="The release to check against."
-)
-@click.option("--with", "extra", multiple=True, metavar="REQUIREMENT", help="Install this too.")
-@click.option("--python", metavar="VERSION", help="As in a claim.")
-@click.option("--dependencies-as-of", metavar="DATE", help="A date, or `release`, as in a claim.")
-@click.option(
-    "--write", type=click.Path(dir_okay=False), metavar="FILE", help="Save the uses as claims."
-)
-@shared.json_option
-def scan(
-    paths: tuple[str, ...],
-    extra: tuple[str, ...],
-    write: str | None,
-    as_json: bool,
-    **keys: str | None,
-) -> None:
-    """Check the vendor API that your code uses, without running your code."""
-    from pathlib import Path
-
-    from ledger.actions.scan import scan
-    from ledger.claims.keys import read_options
-    from ledger.claims.writing import refuse_unwritable, write_claims
-    from ledger.model.outcome import Outcome
-    from ledger.publish.json_reports import scan_json
-    from ledger.publish.terminal.saved import written_text
-    from ledger.publish.terminal.scans import scan_text
-    from ledger.scanning.saving import claims_to_save
-
-    if write:
-        refuse_unwritable(Path(write))
-    shared_keys = read_options({**keys, "with": list(extra)})
-    report = scan(paths, shared_keys, shared.progress())
-    shared.emit(scan_json(report) if as_json else scan_text(report))
-    if write and report.uses:
-        written = write_claims(Path(write), claims_to_save(report, shared_keys))
-        click.echo(written_text(written), err=True)
-    outcomes = {use.judgement.outcome for use in report.uses}
-    if not outcomes or Outcome.ERROR in outcomes:
-        sys.exit(ending.COULD_NOT_CHECK)
-    if Outcome.FAIL in outcomes:
-        sys.exit(ending.FINDING)
-
-
-COMMANDS = (check, verify, sweep, scan)
+COMMANDS = (check, verify, sweep)

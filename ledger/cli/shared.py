@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 _Names = tuple[str, ...]
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+junit_option = click.option(
+    "--junit", type=click.Path(dir_okay=False), metavar="FILE", help="Write JUnit XML too."
+)
 jobs_option = click.option(
     "-j", "--jobs", type=click.IntRange(1, 256), metavar="N", help="Probes to run at once."
 )

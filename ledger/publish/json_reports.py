@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from ledger.model.reports.cache import CacheContents
     from ledger.model.reports.corrections import Correction, Replay
     from ledger.model.reports.entries import Logged, Shown
-    from ledger.model.reports.scan import Scan
     from ledger.model.reports.site import Built
     from ledger.model.reports.sweep import SweepReport
     from ledger.model.reports.verify import Recorded, Verification
@@ -95,21 +94,6 @@ def sweep_json(sweep: Sweep) -> Record:
         "conditions": sweep.claim.conditions,
         "left_out": [{"version": p.version, "reason": p.left_out} for p in asked if p.left_out],
     }
-
-
-def scan_json(report: Scan) -> Record:
-    uses = [
-        {
-            "name": use.name,
-            "file": use.file,
-            "line": use.line,
-            "keyword": use.keyword,
-            "outcome": use.judgement.outcome,
-            "reason": use.judgement.reason,
-        }
-        for use in report.uses
-    ]
-    return {"uses": uses, "release": report.release, "unread": report.unread}
 
 
 def status_json(standings: Sequence[Standing]) -> Record:

@@ -1,35 +1,102 @@
-"""The text of `scan`."""
+"""The text of `scan`: the dependencies, the findings, and what was not examined."""
 
 from collections import Counter
+from collections.abc import Iterable, Sequence
 
-from ledger.model.outcome import Judgement, Outcome
-from ledger.model.reports.scan import Scan
+from ledger.model.outcome import Outcome
+from ledger.model.reports.scan import Checked, Scan
 from ledger.model.values import count
-from ledger.publish.terminal.layout import Row, inert, paragraphs, table
+from ledger.publish.terminal.dependencies import dependency_lines, unchecked_lines
+from ledger.publish.terminal.layout import Row, heading, inert, paragraphs, table
 
-_WORST_FIRST = (Outcome.FAIL, Outcome.ERROR, Outcome.SKIPPED, Outcome.INCONCLUSIVE)
+_WORST_FIRST = (Outcome.FAIL, Outcome.ERROR, Outcome.SKIPPED, Outcome.INCONCLUSIVE, Outcome.PASS)
 _MOST_PLACES = 5
+_MOST_LINES = 10
 
 
-def scan_text(report: Scan) -> str:
-    counts = Counter(use.judgement.outcome for use in report.uses)
-    totals = ", ".join(f"{number} {outcome}" for outcome, number in counts.most_common())
-    uses = count(len(report.uses), "use")
-    closing = f"{uses} of {report.release}: {totals or 'nothing was checked'}."
-    unread = [inert(f"Not read: {file}") for file in report.unread]
-    return paragraphs([table(_rows(report)), unread, [closing]])
+def scan_text(report: Scan, *, everything: bool = False) -> str:
+    doubtful = [use for use in report.uses if use.judgement.outcome is not Outcome.PASS]
+    undecided = [use for use in doubtful if use.judgement.outcome is Outcome.INCONCLUSIVE]
+    troubled = [use for use in doubtful if use.judgement.outcome is not Outcome.INCONCLUSIVE]
+    undecided_rows = _rows(undecided, everything)
+    # In a whole project they would push the table off the screen.
+    shown = len(undecided_rows) if everything or report.release else _MOST_LINES
+    return paragraphs(
+        [
+            dependency_lines(report.dependencies),
+            unchecked_lines(report.dependencies),
+            table(_rows(troubled, everything)),
+            table(undecided_rows[:shown]) + _more(len(undecided_rows) - shown, "undecided name"),
+            _unfollowed_lines(report, everything),
+            [inert(f"Not read: {what}") for what in (*report.problems, *report.unread)],
+            [inert(f"Passed over: {what}") for what in report.passed_over],
+            _closing_lines(report),
+        ]
+    )
 
 
-def _rows(report: Scan) -> list[Row]:
-    """Each name that is not plainly there, once, with its places."""
-    doubtful = [use for use in report.uses if use.judgement.outcome in _WORST_FIRST]
-    doubtful.sort(key=lambda use: _WORST_FIRST.index(use.judgement.outcome))
-    places_of: dict[tuple[Judgement, str], list[str]] = {}
-    for use in doubtful:
-        places_of.setdefault((use.judgement, use.name), []).append(f"{use.file}:{use.line}")
+def _rows(uses: Sequence[Checked], everything: bool) -> list[Row]:
+    """Each name once, with its reasons and its places."""
+    groups: dict[tuple[Outcome, str], list[Checked]] = {}
+    for use in sorted(uses, key=lambda use: _WORST_FIRST.index(use.judgement.outcome)):
+        groups.setdefault((use.judgement.outcome, use.name), []).append(use)
     rows = []
-    for (judgement, name), places in places_of.items():
-        if len(places) > _MOST_PLACES:
-            places[_MOST_PLACES:] = ["…"]
-        rows.append(Row(judgement.outcome, name, judgement.reason, [", ".join(places)]))
+    for (outcome, name), group in groups.items():
+        first, *reasons = dict.fromkeys(map(reason_at_release, group))
+        places = _listed((f"{use.file}:{use.line}" for use in group), everything)
+        rows.append(Row(outcome, name, first, [*reasons, places]))
     return rows
+
+
+def reason_at_release(use: Checked) -> str:
+    reason = use.judgement.reason
+    if use.version in reason:
+        return reason
+    return f"{use.package} {use.version}: {reason}"
+
+
+def _unfollowed_lines(report: Scan, everything: bool) -> list[str]:
+    if not report.unfollowed:
+        return []
+    lines_of: dict[str, list[str]] = {}
+    for place in sorted(report.unfollowed):
+        lines_of.setdefault(place.file, []).append(str(place.line))
+    lines = [
+        inert(f"  {file}:{_listed(numbers, everything, most=20)}")
+        for file, numbers in lines_of.items()
+    ]
+    shown = len(lines) if everything else _MOST_LINES
+    title = heading("Not followed: a vendor's object goes out of sight, so its uses are unchecked")
+    return [title, *lines[:shown], *_more(len(lines) - shown, "file")]
+
+
+def _listed(items: Iterable[str], everything: bool, most: int = _MOST_PLACES) -> str:
+    unique = list(dict.fromkeys(items))
+    if everything or len(unique) <= most:
+        return ", ".join(unique)
+    return f"{', '.join(unique[:most])} and {len(unique) - most} more"
+
+
+def _more(number: int, noun: str) -> list[str]:
+    return [f"  … and {count(number, f'more {noun}')}; --all lists them"] if number > 0 else []
+
+
+def _closing_lines(report: Scan) -> list[str]:
+    """A use that was checked at two releases counts once, by its worse outcome."""
+    worst: dict[tuple[str, int, str], Outcome] = {}
+    for use in sorted(report.uses, key=lambda use: _WORST_FIRST.index(use.judgement.outcome)):
+        worst.setdefault((use.file, use.line, use.name), use.judgement.outcome)
+    totals = ", ".join(f"{n} {outcome}" for outcome, n in Counter(worst.values()).most_common())
+    used = len({use.package for use in report.uses})
+    subject = report.release or count(used, "dependency", "dependencies")
+    sentences = [f"{count(len(worst), 'use')} of {subject}: {totals or 'nothing was checked'}."]
+    accepted = {(use.file, use.line, use.name) for use in report.uses if use.accepted is not None}
+    if accepted:
+        sentences.append(f"{len(accepted)} accepted by a comment.")
+    if report.unfollowed:
+        sentences.append(f"{count(len(report.unfollowed), 'place')} not followed.")
+    if report.unread:
+        sentences.append(f"{count(len(report.unread), 'file')} not read.")
+    if report.problems:
+        sentences.append("Some dependencies may be missing from this report.")
+    return [inert(" ".join(sentences))]

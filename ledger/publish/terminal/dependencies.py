@@ -1,0 +1,84 @@
+"""`scan`'s table: a line for each dependency, with what was found at both ends of its range."""
+
+import textwrap
+from collections.abc import Sequence
+
+from ledger.model.outcome import Outcome
+from ledger.model.reports.scan import Dependency
+from ledger.model.values import count, fold
+from ledger.publish.terminal.layout import coloured, inert
+
+
+def dependency_lines(dependencies: Sequence[Dependency]) -> list[str]:
+    used = [each for each in dependencies if each.outcome is not Outcome.UNCHECKED]
+    rows = [[d.outcome, d.name, d.declared or "any", _at_floor(d), _at_newest(d)] for d in used]
+    rows = [[inert(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = []
+    for dependency, row in zip(used, rows, strict=True):
+        cells = [cell.ljust(width) for cell, width in zip(row, widths, strict=True)]
+        lines.append("  ".join([coloured(row[0], widths[0]), *cells[1:]]).rstrip())
+        lines += [" " * (widths[0] + 4) + inert(note) for note in _notes(dependency)]
+    return lines
+
+
+def unchecked_lines(dependencies: Sequence[Dependency]) -> list[str]:
+    names_by_reason: dict[str, list[str]] = {}
+    for dependency in dependencies:
+        if dependency.outcome is Outcome.UNCHECKED:
+            names_by_reason.setdefault(dependency.reason, []).append(dependency.name)
+    lines = []
+    for reason, names in names_by_reason.items():
+        text = inert(f"Not checked ({reason or 'not used'}): {', '.join(names)}")
+        lines += textwrap.wrap(text, 100, subsequent_indent="  ", break_on_hyphens=False)
+    return lines
+
+
+def summary(dependency: Dependency) -> str:
+    """The table's line and notes, as one text."""
+    if dependency.outcome is Outcome.UNCHECKED:
+        return dependency.reason
+    parts = [_at_floor(dependency), _at_newest(dependency), *_notes(dependency)]
+    return "; ".join(filter(None, parts))
+
+
+def _at_floor(dependency: Dependency) -> str:
+    floor = dependency.floor
+    needs = f"; needs >={dependency.needs}" if dependency.needs else ""
+    if not dependency.has_lower_bound:
+        return f"no lower bound{needs}"
+    if floor is None:
+        return ""
+    if floor.outcome is Outcome.PASS:
+        return f"floor {floor.version} ok"
+    if floor.outcome is Outcome.FAIL:
+        return f"floor {floor.version} lacks {count(len(floor.lacks), 'name')}{needs}"
+    return f"floor {floor.version} not checked{needs}"
+
+
+def _at_newest(dependency: Dependency) -> str:
+    newest = dependency.newest
+    if dependency.breaks_in:
+        return f"breaks in {dependency.breaks_in}: {_first_of(dependency.broken_names)}"
+    if newest is None:
+        return ""
+    if newest.outcome is Outcome.PASS:
+        return f"newest {newest.version} ok"
+    if newest.outcome is Outcome.FAIL:
+        return f"newest {newest.version} lacks {_first_of(newest.lacks)}"
+    return f"newest {newest.version} not checked"
+
+
+def _first_of(names: Sequence[str]) -> str:
+    more = f" and {len(names) - 1} more" if len(names) > 1 else ""
+    return "".join(names[:1]) + more
+
+
+def _notes(dependency: Dependency) -> list[str]:
+    """Each once: the dependency's reason often repeats that of one end."""
+    ends = [tried.reason for tried in (dependency.floor, dependency.newest) if tried]
+    notes: list[str] = []
+    for note in map(fold, [dependency.reason, *ends, *dependency.notes]):
+        if note and not any(note in earlier for earlier in notes):
+            notes.append(note)
+    return notes
