@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from ledger.claims.workspace import claim_files
 from ledger.model.forge import is_elsewhere
 from ledger.model.refs import IssueRef
 from ledger.model.reports.links import Mention
@@ -24,7 +25,8 @@ _SHORT = re.compile(rf"(?<![\w./@%~-])(?!(?<=:)\d+/){_NAME}#{_NUMBER}(?![-.]?\w)
 _DOCUMENTS = (".md", ".rst", ".txt", ".html", ".htm", ".pdf", ".svg", ".png")
 # Each is quick to search for, and few lines have one.
 _HINTS = (re.compile(r"#\d"), re.compile(r"/(?:issues|pulls?)/\d"))
-_CLAIM_FILE = re.compile(r"^(?:claims|watch):", re.MULTILINE)
+# Other tools' YAML has a `watch` too, so a claim file is known by both.
+_CLAIM_FILE = (re.compile(r"(?m)^(?:claims|watch):"), re.compile(r"\b(?:says|issue):"))
 _NOT_THE_PROJECTS = (".git", ".hg", ".svn", "node_modules", "site-packages", "__pycache__")
 
 
@@ -72,7 +74,7 @@ def _files(path: str) -> Iterator[Path]:
 
 
 def _is_passed_over(folder: Path) -> bool:
-    is_our_history = folder.name == "history" and (folder.parent / "claims").is_dir()
+    is_our_history = folder.name == "history" and any(claim_files(folder.parent))
     return is_our_history or folder.name in _NOT_THE_PROJECTS or (folder / "pyvenv.cfg").exists()
 
 
@@ -82,8 +84,9 @@ def _text(file: Path) -> str:
         data = file.read_bytes() if file.stat().st_size <= MOST_BYTES else b""
         # A link is ASCII, which Latin-1 shows rightly in nearly any encoding.
         is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        text = decode(data, "utf_16" if is_wide else "latin_1")
+        text = decode(data.removeprefix(codecs.BOM_UTF8), "utf_16" if is_wide else "latin_1")
     except (OSError, ValueError):
         return ""
-    is_claim_file = file.suffix in (".yaml", ".yml") and _CLAIM_FILE.search(text)
+    is_yaml = file.suffix in (".yaml", ".yml")
+    is_claim_file = is_yaml and all(sign.search(text) for sign in _CLAIM_FILE)
     return "" if is_claim_file or "\0" in text else text

@@ -81,6 +81,7 @@ class Index(Server):
         day="2024-01-01",
         yanked=False,
         source=None,
+        urls=(),
     ):
         """`files` is the text of the package's __init__.py, a mapping of paths, or None."""
         headers = [
@@ -89,6 +90,7 @@ class Index(Server):
             *(f"Requires-Dist: {r}" for r in requires),
         ]
         headers += [f"Requires-Python: {python}"] if python else []
+        headers += [f"Project-URL: Source, {url}" for url in urls]
         headers += ["Description-Content-Type: text/markdown"]
         metadata = "\n".join(["Metadata-Version: 2.1", *headers, "", dedent(readme)])
         if isinstance(files, str):
