@@ -38,7 +38,7 @@ def read_pyproject(file: Path, reading: Reading) -> list[tuple[str, Place]]:
     reading.requires_python = toml.get(str, "project", "requires-python") or ""
     reading.repositories += (toml.get(dict[str, str], "project", "urls") or {}).values()
 
-    reading.has_main_list = "dependencies" in toml.names("project")
+    reading.has_main_list = toml.get(list[object], "project", "dependencies") is not None
     _read_list(toml, reading, ("project", "dependencies"), "")
     for extra in toml.names("project", _EXTRAS):
         _read_list(toml, reading, ("project", _EXTRAS, extra), extra)

@@ -1,0 +1,209 @@
+"""Reading a project's dependencies from its files."""
+
+from textwrap import dedent
+
+import pytest
+
+from ledger.scanning.declared import read_project
+
+
+@pytest.fixture
+def read(tmp_path, monkeypatch):
+    (tmp_path / ".git").mkdir()
+    monkeypatch.chdir(tmp_path)
+
+    def reading(files, *paths):
+        for name, text in files.items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_bytes(text if type(text) is bytes else dedent(text).encode())
+        return read_project(paths or ["."])
+
+    return reading
+
+
+def lines(project):
+    return [
+        f"{d.file}:{d.line} {d.name}{d.specifier} {d.extra}".strip() for d in project.dependencies
+    ]
+
+
+def places(messages):
+    return [message.partition(": ")[0] for message in messages]
+
+
+def test_the_standard_tables_give_each_requirement_its_line(read):
+    text = """\
+        [project]
+        name = "My_App"
+        description = '''
+        dependencies = ["rich>=10"]
+        '''
+        dependencies = [  # "rich>=10"
+          "rich>=10",
+          "Requests[socks] <3, >=2; python_version < \\"3.12\\"",
+        ]
+        [project.optional-dependencies]
+        fast = ['rich>=10']
+        all = ["my-app[fast]"]
+    """
+    project = read({"pyproject.toml": text, "requirements.txt": "rich==13.0"})
+    assert lines(project) == [
+        "pyproject.toml:7 rich>=10",
+        "pyproject.toml:8 requests>=2,<3",
+        "pyproject.toml:11 rich>=10 fast",
+    ]
+    assert project.dependencies[1].extras == ("socks",)
+    assert project.dependencies[1].marker == 'python_version < "3.12"'
+
+
+def test_poetrys_tables_become_ordinary_requirements(read):
+    text = """\
+        [tool.poetry.dependencies]
+        python = "^3.9"
+        rich = "^10.7 || ^12"
+        numpy = [
+          {version = "~1.24", python = "<3.12"},
+          {version = ">=1.26", python = ">=3.12", platform = "linux"},
+        ]
+        ours = {git = "https://example.org/ours"}
+        odd = "latest"
+        [tool.poetry.dependencies.PyYAML]
+        version = "6.*"
+        optional = true
+        [tool.poetry.extras]
+        yaml = ["pyyaml"]
+    """
+    project = read({"pyproject.toml": text})
+    assert lines(project) == [
+        "pyproject.toml:3 rich>=10.7,<13",
+        "pyproject.toml:4 numpy>=1.24,<1.25",
+        "pyproject.toml:4 numpy>=1.26",
+        "pyproject.toml:10 pyyaml==6.* yaml",
+    ]
+    rich, _, numpy, _ = project.dependencies
+    assert [rich.allows(v) for v in ("10.7", "11.0", "12.6")] == [True, False, True]
+    assert numpy.marker == 'python_version >= "3.12" and sys_platform == "linux"'
+    assert project.requires_python == ">=3.9,<4"
+    assert places(project.passed_over) == ["pyproject.toml:8"]
+    assert places(project.problems) == ["pyproject.toml:9"]
+
+
+def test_setup_cfg_gives_the_dependencies_that_pyproject_calls_dynamic(read):
+    text = """\
+        [options]
+        install_requires =
+            # rich
+            rich-click
+            rich  # for colour
+            tomli>=1; python_version < "3.11"
+        [options.extras_require]
+        pdf = reportlab>=1.2; rxp
+        docs = file: docs.txt
+    """
+    pyproject = '[project]\ndynamic = ["dependencies"]'
+    project = read({"setup.cfg": text, "docs.txt": "sphinx", "pyproject.toml": pyproject})
+    assert lines(project) == [
+        "setup.cfg:4 rich-click",
+        "setup.cfg:5 rich",
+        "setup.cfg:6 tomli>=1",
+        "setup.cfg:8 reportlab>=1.2 pdf",
+        "setup.cfg:8 rxp pdf",
+        "docs.txt:1 sphinx docs",
+    ]
+    assert not project.problems
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_requirements_file_is_read_as_people_save_it(read, encoding):
+    text = dedent("""\
+        rich==13.0 \\
+            --hash=sha256:00 \\
+            --hash=sha256:11
+        # Pinned by René, for the café's server \\
+        --index-url https://example.org/simple
+        -r more/base.txt
+        --constraint=limits.txt
+        \tclick >= 8 ; os_name == "posix"  # why""")
+    files = {
+        "requirements.txt": text.replace("\n", "\r\n").encode(encoding),
+        "more/base.txt": "-r ../requirements.txt\nattrs",
+        "limits.txt": "attrs>=21\nunused<2\nclick<8.1; os_name == 'nt'",
+        "requirements-dev.txt": "-r requirements.txt\npytest",
+    }
+    project = read(files)
+    assert lines(project) == [
+        "requirements.txt:1 rich==13.0",
+        "requirements.txt:8 click>=8",
+        "more/base.txt:2 attrs>=21",
+        "requirements-dev.txt:2 pytest dev",
+    ]
+    assert not project.problems
+
+
+def test_what_has_no_releases_or_is_malformed_is_named_and_costs_only_itself(read):
+    text = """\
+        -e .
+        git+https://me:secret@example.org/a.git#egg=a
+        b @ https://example.org/b.zip?token=secret
+        ../c
+        d-1.0-py3-none-any.whl
+        rich=>10
+        -r absent.txt
+        click
+    """
+    project = read({"requirements.txt": text})
+    assert lines(project) == ["requirements.txt:8 click"]
+    assert places(project.passed_over) == [f"requirements.txt:{n}" for n in range(1, 6)]
+    assert places(project.problems) == ["requirements.txt:6", "requirements.txt:7"]
+    assert "secret" not in str(project)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "line", "words"),
+    [
+        ("pyproject.toml", "[project]\nname = \n", 2, "not valid TOML"),
+        ("pyproject.toml", '[project]\ndependencies = "rich"', 2, "wrong shape"),
+        ("pyproject.toml", "project = 1", 1, "wrong shape"),
+        ("pyproject.toml", '[project]\ndynamic = ["dependencies"]', 2, "dynamic"),
+        ("pyproject.toml", b"\xff\x00\x81\x00\x00\x8d\x90", 1, "UTF-8"),
+        ("setup.cfg", "[options]\ninstall_requires =\nrich\n", 3, "not valid INI"),
+        ("setup.py", "raise SystemExit\nsetup(install_requires=x)", 2, "never run"),
+    ],
+)
+def test_a_file_that_cannot_be_read_is_named_and_others_still_count(read, name, text, line, words):
+    project = read({name: text, "requirements-dev.txt": "click"})
+    assert lines(project) == ["requirements-dev.txt:1 click dev"]
+    assert project.problems[0].startswith(f"{name}:{line}: ")
+    assert words in project.problems[0]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        '[tool.setuptools.dynamic]\ndependencies = {file = ["deps.txt"]}',
+        '[tool.hatch.metadata.hooks.requirements_txt]\nfiles = ["deps.txt"]',
+    ],
+)
+def test_dynamic_dependencies_are_read_from_the_file_that_they_point_at(read, table):
+    text = f'[project]\ndynamic = ["dependencies"]\n{table}'
+    project = read({"pyproject.toml": text, "deps.txt": "rich>=10"})
+    assert (lines(project), project.problems) == (["deps.txt:1 rich>=10"], [])
+
+
+def test_a_name_that_uv_takes_from_a_path_is_not_looked_up(read):
+    text = '[project]\ndependencies = ["core", "rich"]\n[tool.uv.sources]\ncore = {path = "../c"}'
+    project = read({"pyproject.toml": text})
+    assert lines(project) == ["pyproject.toml:2 rich"]
+    assert places(project.passed_over) == ["pyproject.toml:4"]
+
+
+def test_a_compiled_file_gives_way_to_its_source(read):
+    project = read({"requirements.in": "rich>=10", "requirements.txt": "rich==13.0\nmdurl==0.1"})
+    assert lines(project) == ["requirements.in:1 rich>=10"]
+
+
+def test_the_nearest_file_that_declares_something_is_the_projects(read):
+    files = {"a/requirements.txt": "rich", "a/src/pyproject.toml": "[tool.ruff]", "a/src/x.py": ""}
+    assert lines(read(files, "a/src/x.py")) == ["a/requirements.txt:1 rich"]
+    assert read({}, ".") is None
+    assert places(read({"b/requirements.txt": "click"}, "a", "b").problems) == ["b"]
