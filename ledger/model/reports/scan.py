@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from ledger.model.outcome import Judgement, Outcome
+from ledger.model.reports.links import Link
 from ledger.model.values import Record
 
 At = Literal["floor", "newest"]
@@ -27,6 +28,8 @@ class Checked(Struct, frozen=True):
     call: str | None = None
     # Set on a finding that a comment on its line accepts.
     accepted: str | None = None
+    # Whether it fails because the release does not ship the module at all.
+    lacks_module: bool = False
 
     @property
     def name(self) -> str:
@@ -65,7 +68,9 @@ class Dependency(Struct, frozen=True):
     has_lower_bound: bool = True
     floor: Tried | None = None
     newest: Tried | None = None
-    # The lowest allowed release that was seen to have all that the code uses unguarded.
+    # When the floor cannot be tried: the lowest release that can be. Its uses are `at` the floor.
+    stand_in: Tried | None = None
+    # The lowest release from the floor on that was seen to have all that the code needs.
     needs: str | None = None
     # The first later one that was seen not to, and what that one lacks.
     breaks_in: str | None = None
@@ -86,3 +91,4 @@ class Scan(Struct, frozen=True):
     # What could not be read of the project files, and requirements with no releases to check.
     problems: Sequence[str] = ()
     passed_over: Sequence[str] = ()
+    links: Sequence[Link] = ()
