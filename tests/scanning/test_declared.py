@@ -88,6 +88,23 @@ def test_poetrys_tables_become_ordinary_requirements(read):
     assert places(project.problems) == ["pyproject.toml:9"]
 
 
+def test_a_group_for_development_counts_as_an_extra(read):
+    text = """\
+        [dependency-groups]
+        test = ["pytest>=8", {include-group = "lint"}]
+        lint = ["ruff"]
+        [tool.poetry.group.docs.dependencies]
+        sphinx = "^7"
+    """
+    project = read({"pyproject.toml": text})
+    assert lines(project) == [
+        "pyproject.toml:2 pytest>=8 test",
+        "pyproject.toml:3 ruff lint",
+        "pyproject.toml:5 sphinx>=7,<8 docs",
+    ]
+    assert not project.problems
+
+
 def test_setup_cfg_gives_the_dependencies_that_pyproject_calls_dynamic(read):
     text = """\
         [options]

@@ -10,9 +10,10 @@ from packaging.utils import canonicalize_name
 from ledger.scanning.declared.poetry_constraints import alternatives, spanning
 from ledger.scanning.declared.reading import Place, Reading
 from ledger.scanning.declared.records import Declared
-from ledger.scanning.declared.toml_file import TomlFile
+from ledger.scanning.declared.toml_file import Keys, TomlFile
 
 _POETRY = ("tool", "poetry")
+_GROUPS = (*_POETRY, "group")
 
 
 class _Entry(Struct):
@@ -37,21 +38,23 @@ def read_poetry(toml: TomlFile, reading: Reading) -> None:
         if address := toml.get(str, *_POETRY, key):
             reading.repositories.append(address)
     extras = toml.get(dict[str, list[str]], *_POETRY, "extras") or {}
-    # Beside [project]'s list, Poetry's table only says where to get things.
-    is_main_list = not reading.has_main_list
-    for name in toml.names(*_POETRY, "dependencies"):
-        reading.has_main_list = True
-        keys = (*_POETRY, "dependencies", name)
-        place = toml.place(*keys)
-        for entry in _entries(toml.get(_ENTRIES, *keys)):
-            if entry.git or entry.path or entry.file or entry.url:
-                reading.pass_over(place, name, name)
-            elif is_main_list:
-                try:
+    tables: list[tuple[Keys, str]] = [
+        ((*_POETRY, "dependencies"), ""),
+        ((*_POETRY, "dev-dependencies"), "dev"),
+        *(((*_GROUPS, group, "dependencies"), group) for group in toml.names(*_GROUPS)),
+    ]
+    for keys, group in tables:
+        for name in toml.names(*keys):
+            place = toml.place(*keys, name)
+            for entry in _entries(toml.get(_ENTRIES, *keys, name)):
+                if entry.git or entry.path or entry.file or entry.url:
+                    reading.pass_over(place, name, name)
+                elif group:
+                    _add(name, entry, place, [group], reading)
+                # Beside [project]'s list, Poetry's main table only says where to get things.
+                elif not reading.has_main_list:
                     _add(name, entry, place, _extras_with(name, entry, extras), reading)
-                except ValueError:
-                    remedy = 'write such as "^1.2" or ">=1.2,<2"'
-                    reading.complain(place, f"{name} has a bad constraint or marker; {remedy}")
+    reading.has_main_list |= bool(toml.names(*_POETRY, "dependencies"))
 
 
 def _entries(value: str | _Entry | list[str | _Entry] | None) -> list[_Entry]:
@@ -68,19 +71,26 @@ def _extras_with(name: str, entry: _Entry, extras: dict[str, list[str]]) -> list
 
 
 def _add(name: str, entry: _Entry, place: Place, extras: list[str], reading: Reading) -> None:
-    sides = alternatives(entry.version)
-    if name.lower() == "python":
-        reading.requires_python = reading.requires_python or spanning(sides)
+    try:
+        sides = alternatives(entry.version)
+        specifier, marker = spanning(sides), _marker(entry)
+        name = canonicalize_name(name, validate=True)
+    except ValueError:
+        remedy = 'write such as rich = "^13.2" or ">=13.2,<15"'
+        reading.complain(place, f"{name} has a bad name, constraint or marker; {remedy}")
+        return
+    if name == "python":
+        reading.requires_python = reading.requires_python or specifier
         return
     reading.dependencies += [
         Declared(
-            name=canonicalize_name(name, validate=True),
-            specifier=spanning(sides),
+            name=name,
+            specifier=specifier,
             file=place.shown_file,
             line=place.line,
             written=entry.version,
             extras=entry.extras,
-            marker=_marker(entry),
+            marker=marker,
             extra=extra,
             alternatives=tuple(sides) if len(sides) > 1 else (),
         )

@@ -14,6 +14,7 @@ from ledger.scanning.declared.toml_file import Keys, TomlFile
 _SETUPTOOLS = ("tool", "setuptools", "dynamic")
 _HATCH = ("tool", "hatch", "metadata", "hooks", "requirements_txt")
 _EXTRAS = "optional-dependencies"
+_GROUPS = "dependency-groups"
 
 
 class _Files(Struct):
@@ -42,6 +43,8 @@ def read_pyproject(file: Path, reading: Reading) -> list[tuple[str, Place]]:
     _read_list(toml, reading, ("project", "dependencies"), "")
     for extra in toml.names("project", _EXTRAS):
         _read_list(toml, reading, ("project", _EXTRAS, extra), extra)
+    for group in toml.names(_GROUPS):
+        _read_list(toml, reading, (_GROUPS, group), group)
     _read_named_files(toml, reading)
     read_poetry(toml, reading)
     _pass_over_uv_sources(toml, reading)
@@ -54,7 +57,8 @@ def _read_list(toml: TomlFile, reading: Reading, keys: Keys, extra: str) -> None
     for item in toml.get(list[object], *keys) or []:
         if isinstance(item, str):
             reading.add(item, toml.place(*keys, item), extra)
-        else:
+        # A group that another includes is read where it stands.
+        elif not (isinstance(item, dict) and "include-group" in item):
             reading.complain(toml.place(*keys), f'{item} is not text; write such as "rich>=13"')
 
 
