@@ -2,6 +2,7 @@
 
 from ledger.model.reports.scan import Checked, Dependency, Scan
 from ledger.model.values import Record
+from ledger.publish.links import links_json
 from ledger.publish.terminal.dependencies import summary
 
 
@@ -12,6 +13,7 @@ def scan_json(report: Scan) -> Record:
         "unread": report.unread,
         "dependencies": list(map(_dependency_json, report.dependencies)),
         "unfollowed": [{"file": place.file, "line": place.line} for place in report.unfollowed],
+        "links": links_json(report.links),
         "problems": report.problems,
         "passed_over": report.passed_over,
     }

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Sequence
 
 from ledger.model.outcome import Outcome
-from ledger.model.reports.scan import Dependency
+from ledger.model.reports.scan import Dependency, Tried
 from ledger.model.values import count, fold
 from ledger.publish.terminal.layout import coloured, inert
 
@@ -43,30 +43,35 @@ def summary(dependency: Dependency) -> str:
 
 
 def _at_floor(dependency: Dependency) -> str:
-    floor = dependency.floor
-    needs = f"; needs >={dependency.needs}" if dependency.needs else ""
+    floor, stand_in = dependency.floor, dependency.stand_in
+    parts = []
     if not dependency.has_lower_bound:
-        return f"no lower bound{needs}"
-    if floor is None:
-        return ""
-    if floor.outcome is Outcome.PASS:
-        return f"floor {floor.version} ok"
-    if floor.outcome is Outcome.FAIL:
-        return f"floor {floor.version} lacks {count(len(floor.lacks), 'name')}{needs}"
-    return f"floor {floor.version} not checked{needs}"
+        parts.append("no lower bound")
+    elif floor:
+        parts.append(f"floor {_finding(floor)}")
+        if stand_in:
+            parts.append(_finding(stand_in))
+    lacks = any(tried and tried.outcome is Outcome.FAIL for tried in (floor, stand_in))
+    if dependency.needs and (lacks or not dependency.has_lower_bound):
+        parts.append(f"needs >={dependency.needs}")
+    return "; ".join(parts)
 
 
 def _at_newest(dependency: Dependency) -> str:
     newest = dependency.newest
     if dependency.breaks_in:
         return f"breaks in {dependency.breaks_in}: {_first_of(dependency.broken_names)}"
-    if newest is None:
-        return ""
-    if newest.outcome is Outcome.PASS:
-        return f"newest {newest.version} ok"
-    if newest.outcome is Outcome.FAIL:
-        return f"newest {newest.version} lacks {_first_of(newest.lacks)}"
-    return f"newest {newest.version} not checked"
+    return f"newest {_finding(newest)}" if newest else ""
+
+
+def _finding(tried: Tried) -> str:
+    if tried.outcome is Outcome.PASS:
+        return f"{tried.version} ok"
+    if tried.outcome is Outcome.FAIL:
+        return f"{tried.version} lacks {count(len(tried.lacks), 'name')}"
+    # The rest of the reason is too long for a column, and stands below it.
+    brief = tried.reason.partition(":")[0] if tried.reason.startswith("cannot") else "not checked"
+    return f"{tried.version} {brief}"
 
 
 def _first_of(names: Sequence[str]) -> str:
@@ -76,7 +81,8 @@ def _first_of(names: Sequence[str]) -> str:
 
 def _notes(dependency: Dependency) -> list[str]:
     """Each once: the dependency's reason often repeats that of one end."""
-    ends = [tried.reason for tried in (dependency.floor, dependency.newest) if tried]
+    tried = filter(None, (dependency.floor, dependency.stand_in, dependency.newest))
+    ends = [f"{each.version} {each.reason}" for each in tried if each.reason]
     notes: list[str] = []
     for note in map(fold, [dependency.reason, *ends, *dependency.notes]):
         if note and not any(note in earlier for earlier in notes):

@@ -8,6 +8,7 @@ from ledger.model.reports.scan import Checked, Scan
 from ledger.model.values import count
 from ledger.publish.terminal.dependencies import dependency_lines, unchecked_lines
 from ledger.publish.terminal.layout import Row, heading, inert, paragraphs, table
+from ledger.publish.terminal.links import links_lines
 
 _WORST_FIRST = (Outcome.FAIL, Outcome.ERROR, Outcome.SKIPPED, Outcome.INCONCLUSIVE, Outcome.PASS)
 _MOST_PLACES = 5
@@ -28,6 +29,7 @@ def scan_text(report: Scan, *, everything: bool = False) -> str:
             table(_rows(troubled, everything)),
             table(undecided_rows[:shown]) + _more(len(undecided_rows) - shown, "undecided name"),
             _unfollowed_lines(report, everything),
+            links_lines(report.links),
             [inert(f"Not read: {what}") for what in (*report.problems, *report.unread)],
             [inert(f"Passed over: {what}") for what in report.passed_over],
             _closing_lines(report),
