@@ -2,6 +2,22 @@
 
 from typing import NamedTuple
 
+from msgspec import Struct
+
+
+class Signature(Struct, frozen=True):
+    """The parameters of the Python function that receives a call."""
+
+    positional: tuple[str, ...]
+    # How many of those cannot be given by name.
+    positional_only: int
+    keyword_only: tuple[str, ...]
+    required: tuple[str, ...]
+    takes_any_positional: bool
+    takes_any_keyword: bool
+    # Whether the first is supplied already, as for a class or a class method.
+    is_bound: bool
+
 
 class Lookup(NamedTuple):
     # Of the last object on the way that exists: "class", "module", or the name of its class.
@@ -10,3 +26,4 @@ class Lookup(NamedTuple):
     missing: str | None = None
     # Whether a decorator or a custom signature may hide what a function really takes.
     disguised: bool = False
+    signature: Signature | None = None

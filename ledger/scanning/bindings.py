@@ -1,68 +1,193 @@
-"""What each name in a Python file stands for, as far as its scopes settle that."""
+"""What an expression stands for, as far as plain rules settle that across the project's files."""
 
 import ast
-from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
-FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
-COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+from ledger.scanning.modules import OwnModules
+from ledger.scanning.scopes import Binding, Module, Scope, last_name
+
+IMPORTERS = ("importlib.import_module", "pytest.importorskip")
+_PROPERTIES = {"property", "cached_property"}
+_HARMLESS_DECORATORS = {"staticmethod", "classmethod", "cache", "lru_cache", *_PROPERTIES}
+_DEEPEST = 60
 
 
-@dataclass(frozen=True)
-class Meaning:
+class Origin(NamedTuple):
+    """An import through which a name is reached."""
+
     dotted: str
+    site: ast.AST
+    module: Module
+
+
+class Meaning(NamedTuple):
+    """Something that is not the project's own."""
+
+    dotted: str
+    origins: tuple[Origin, ...] = ()
     # Set when this is reached through what calling that name returned.
     made_by: str | None = None
-    # Whether the code is ready for it to be absent.
-    guarded: bool = False
+
+    def member(self, name: str) -> "Meaning":
+        return self._replace(dotted=f"{self.dotted}.{name}")
 
 
-@dataclass(eq=False)
-class Scope:
-    node: ast.AST
-    parent: "Scope | None"
-    # Each way in which a name is bound here: an import, an assigned value, or None for unknown.
-    bindings: dict[str, list[Meaning | ast.expr | None]] = field(default_factory=dict)
-    # Names declared global or nonlocal.
-    borrowed: dict[str, "Scope"] = field(default_factory=dict)
+# A Scope stands for one of the project's own modules, classes or functions.
+Value = Meaning | Scope | None
 
-    def bind(self, name: str, value: Meaning | ast.expr | None) -> None:
-        owner = self.borrowed.get(name, self)
-        # An expression could not be resolved in another scope than its own.
-        kept = value if owner is self or isinstance(value, Meaning) else None
-        owner.bindings.setdefault(name, []).append(kept)
 
-    def meaning(self, node: ast.expr, depth: int = 0) -> Meaning | None:
-        """None unless every binding of the name agrees."""
-        if depth > 40:
-            return None
+class Resolver:
+    def __init__(self, own: OwnModules) -> None:
+        self._own = own
+        self._values: dict[ast.AST, Value] = {}
+        self._depth = 0
+        # The functions whose result was followed into some caller.
+        self.followed: set[Scope] = set()
+
+    def meaning(self, node: ast.AST, module: Module) -> Meaning | None:
+        value = self.value(node, module)
+        return value if isinstance(value, Meaning) else None
+
+    def value(self, node: ast.AST, module: Module) -> Value:
+        if node not in self._values and node in module.scopes and self._depth < _DEEPEST:
+            self._values[node] = None  # What is defined by itself is unknown.
+            self._depth += 1
+            self._values[node] = self._evaluate(node, module)
+            self._depth -= 1
+        return self._values.get(node)
+
+    def bindings(self, node: ast.AST, module: Module) -> list[Binding]:
+        """Where the project binds this name, attribute or imported name."""
+        if isinstance(node, ast.Name):
+            return module.scopes[node].look_up(node.id)
         if isinstance(node, ast.Attribute):
-            holder = self.meaning(node.value, depth + 1)
-            return holder and replace(holder, dotted=f"{holder.dotted}.{node.attr}")
-        if isinstance(node, ast.Call):
-            maker = self.meaning(node.func, depth + 1)
-            return replace(maker, made_by=maker.dotted) if maker and not maker.made_by else None
-        if not isinstance(node, ast.Name) or not (owner := self._owner(node.id)):
-            return None
+            holder = self.value(node.value, module)
+            return self._members(holder, node.attr) if isinstance(holder, Scope) else []
+        statement = module.parents.get(node)
+        if isinstance(node, ast.alias) and isinstance(statement, ast.ImportFrom):
+            source = self._own.find(statement.module or "", module, statement.level)
+            members = self._members(source.scope, node.name) if source else []
+            return [binding for binding in members if binding.site is not node]
+        return []
+
+    def agreed(self, bindings: list[Binding]) -> Value:
+        """None unless all of them mean the same."""
         # `x = None`, as after a failed import, has no attributes to be confused with.
-        bound = [b for b in owner.bindings[node.id] if not _is_none(b)]
-        if len(bound) > 1 and any(not isinstance(binding, Meaning) for binding in bound):
+        values = [self._bound(binding) for binding in bindings if not _is_none(binding.value)]
+        meanings = [value for value in values if isinstance(value, Meaning)]
+        if len(meanings) < len(values):
+            return values[0] if all(value is values[0] for value in values) else None
+        if len({(meaning.dotted, meaning.made_by) for meaning in meanings}) != 1:
             return None
-        found = [owner.meaning(b, depth + 1) if isinstance(b, ast.expr) else b for b in bound]
-        known = list(filter(None, found))
-        if not known or len(known) < len(found) or len({m.dotted for m in known}) > 1:
+        origins = dict.fromkeys(origin for meaning in meanings for origin in meaning.origins)
+        return meanings[0]._replace(origins=tuple(origins))
+
+    def named(self, dotted: str, module: Module) -> Value:
+        """What a dotted name in a string means, which may lead through the project's modules."""
+        first, *rest = dotted.split(".")
+        own = self._own.find(first, module)
+        value: Value = own.scope if own else Meaning(first)
+        for name in rest:
+            value = self.member(value, name)
+        return value
+
+    def member(self, holder: Value, name: str) -> Value:
+        if not isinstance(holder, Scope):
+            return holder.member(name) if holder else None
+        bindings = self._members(holder, name)
+        if not holder.parent and (submodule := self._own.submodule(holder.module, name)):
+            return self.agreed(bindings) or submodule.scope
+        value = self.agreed(bindings)
+        if isinstance(value, Scope) and _PROPERTIES & _decorators(value):
+            return self._result(value)
+        if isinstance(value, Meaning) and value.made_by:
             return None
-        return replace(known[0], guarded=any(meaning.guarded for meaning in known))
+        # A function that a class holds turns into a method, with other arguments.
+        if isinstance(value, Meaning) and any(binding.scope.is_class for binding in bindings):
+            return value if any(not binding.scope.is_class for binding in bindings) else None
+        return value
 
-    def _owner(self, name: str) -> "Scope | None":
-        scope: Scope | None = self.borrowed.get(name, self)
-        while scope and (name not in scope.bindings or (scope is not self and scope.is_class)):
-            scope = scope.parent
-        return scope
+    def _evaluate(self, node: ast.AST, module: Module) -> Value:
+        if isinstance(node, ast.alias):
+            return self._imported(node, module)
+        if isinstance(node, ast.Attribute):
+            return self.member(self.value(node.value, module), node.attr)
+        if isinstance(node, ast.Call):
+            return self._called(node, module)
+        return self.agreed(self.bindings(node, module))
 
-    @property
-    def is_class(self) -> bool:
-        return isinstance(self.node, ast.ClassDef)
+    def _imported(self, alias: ast.alias, module: Module) -> Value:
+        statement = module.parents[alias]
+        whole = imported_name(alias, statement)
+        origins = (Origin(whole, alias, module),)
+        if not isinstance(statement, ast.ImportFrom):
+            bound = whole if alias.asname else whole.partition(".")[0]
+            own = self._own.find(bound, module)
+            return own.scope if own else Meaning(bound, origins)
+        if bindings := self.bindings(alias, module):
+            return self.agreed(bindings)
+        if own := self._own.find(whole.lstrip("."), module, statement.level):
+            return own.scope
+        return None if statement.level else Meaning(whole, origins)
+
+    def _called(self, call: ast.Call, module: Module) -> Value:
+        callee = self.value(call.func, module)
+        if isinstance(callee, Scope):
+            return self._result(callee)
+        match call:
+            case ast.Call(ast.Name("getattr"), [holder, ast.Constant(str(name))]):
+                return self.member(self.value(holder, module), name)
+            case ast.Call(_, [ast.Constant(str(name)), *_]) if is_dotted(name):
+                if callee and callee.dotted in IMPORTERS:
+                    own = self._own.find(name, module)
+                    return own.scope if own else Meaning(name, (Origin(name, call, module),))
+        if not callee or callee.made_by:
+            return None
+        if callee.dotted == "typing.cast" and len(call.args) == 2:
+            return self.value(call.args[1], module)
+        return callee._replace(made_by=callee.dotted)
+
+    def _result(self, function: Scope) -> Value:
+        is_plain = isinstance(function.node, ast.FunctionDef)
+        if not is_plain or _decorators(function) - _HARMLESS_DECORATORS:
+            return None
+        value = self.agreed(function.returns)
+        if not isinstance(value, Meaning) or value.made_by:
+            return None
+        self.followed.add(function)
+        return value
+
+    def _bound(self, binding: Binding) -> Value:
+        if isinstance(binding.value, ast.AST):
+            return self.value(binding.value, binding.scope.module)
+        return binding.value
+
+    def _members(self, holder: Scope, name: str) -> list[Binding]:
+        """Those of a module, or of a class and its bases in the project."""
+        found: list[Binding] = []
+        holders = [holder] if holder.is_class or not holder.parent else []
+        for scope in holders:
+            found += [*scope.bindings.get(name, ()), *scope.attributes.get(name, ())]
+            bases = (self.value(base, scope.module) for base in getattr(scope.node, "bases", ()))
+            holders += [base for base in bases if isinstance(base, Scope) and base not in holders]
+        return found
 
 
-def _is_none(binding: object) -> bool:
-    return isinstance(binding, ast.Constant) and binding.value is None
+def imported_name(alias: ast.alias, statement: ast.AST) -> str:
+    """A relative name keeps its leading dots."""
+    if not isinstance(statement, ast.ImportFrom):
+        return alias.name
+    parts = [part for part in (statement.module, alias.name) if part and part != "*"]
+    return "." * statement.level + ".".join(parts)
+
+
+def is_dotted(text: str) -> bool:
+    return all(part.isidentifier() for part in text.split("."))
+
+
+def _decorators(function: Scope) -> set[str]:
+    return set(map(last_name, getattr(function.node, "decorator_list", ())))
+
+
+def _is_none(value: object) -> bool:
+    return isinstance(value, ast.Constant) and value.value is None

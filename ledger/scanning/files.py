@@ -1,23 +1,22 @@
-"""Finds the user's Python files, and in them the uses of a package's modules."""
+"""Finds the user's Python files, and parses them."""
 
 import ast
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from importlib.util import decode_source
 from pathlib import Path
+from typing import NamedTuple
 
-from ledger.scanning.usage import Use, uses_in
+from ledger.scanning import usage
+from ledger.scanning.sources import Parsed, Sources
+from ledger.scanning.use import Use
 from ledger.system.files import MOST_BYTES, files_under
 
 _NOT_SOURCE = ("node_modules", "site-packages", "__pycache__")
-
-
-@dataclass
-class FoundUses:
-    # Each with the file that it is in.
-    uses: list[tuple[str, Use]] = field(default_factory=list)
-    # The files that could not be parsed, each with the line and the reason.
-    unread: list[str] = field(default_factory=list)
+_NOT_PYTHON = (
+    *(".md", ".markdown", ".rst", ".txt", ".csv", ".tsv", ".json", ".yaml", ".yml"),
+    *(".toml", ".cfg", ".ini", ".in", ".lock", ".log", ".html", ".sh", ".js", ".ts"),
+)
 
 
 def module_names(modules: Iterable[Path], search_path: Sequence[str]) -> Iterator[str]:
@@ -27,36 +26,52 @@ def module_names(modules: Iterable[Path], search_path: Sequence[str]) -> Iterato
         yield ".".join(part.partition(".")[0] for part in path.relative_to(root).parts)
 
 
-def find_uses(paths: Sequence[str], modules: Iterable[str]) -> FoundUses:
-    prefixes = tuple(f"{module}." for module in modules)
-    found = FoundUses()
-    for file in dict.fromkeys(_python_files(paths)):
+def read_sources(paths: Sequence[str]) -> Sources:
+    parsed, unread = [], []
+    for file in python_files(paths):
         try:
-            uses = _uses_in_file(file)
+            parsed.append(_parse(file))
         except SyntaxError as error:
-            found.unread.append(f"{file}:{error.lineno or 1}: {error.msg}")
+            unread.append(f"{file}:{error.lineno or 1}: {error.msg}")
         except (ValueError, OSError, RecursionError, MemoryError) as error:
-            found.unread.append(f"{file}:1: {error}")
-        else:
-            ours = [use for use in uses if f"{use.meaning.dotted}.".startswith(prefixes)]
-            found.uses += [(str(file), use) for use in ours]
-    return found
+            unread.append(f"{file}:1: {error}")
+    return Sources(parsed, unread)
 
 
-def _uses_in_file(file: Path) -> list[Use]:
+def _parse(file: Path) -> Parsed:
     if file.stat().st_size > MOST_BYTES:
         raise ValueError(f"it is larger than {MOST_BYTES >> 20} MB")
+    data = file.read_bytes()
     with warnings.catch_warnings(action="ignore"):
-        return uses_in(ast.parse(file.read_bytes()))
+        tree = ast.parse(data)
+    return Parsed(file, decode_source(data), tree)
 
 
-def _python_files(paths: Sequence[str]) -> list[Path]:
-    """A file that is named outright counts whatever its suffix."""
+def python_files(paths: Sequence[str]) -> list[Path]:
+    """A file that is named outright counts unless its suffix is that of prose or data."""
     named = set(map(Path, paths))
     files = files_under(paths, _is_passed_over)
-    return [file for file in files if file.suffix == ".py" or file in named]
+    return [
+        file
+        for file in dict.fromkeys(files)
+        if file.suffix == ".py" or (file in named and _is_script(file))
+    ]
+
+
+def _is_script(file: Path) -> bool:
+    return file.suffix.lower() not in _NOT_PYTHON
 
 
 def _is_passed_over(folder: Path) -> bool:
     is_environment = (folder / "pyvenv.cfg").exists()
     return is_environment or folder.name.startswith(".") or folder.name in _NOT_SOURCE
+
+
+class _FoundByFile(NamedTuple):
+    uses: list[tuple[str, Use]]
+    unread: list[str]
+
+
+def find_uses(paths: Sequence[str], modules: Iterable[str]) -> _FoundByFile:
+    found = usage.find_uses(read_sources(paths)).of(modules)
+    return _FoundByFile([(use.file, use) for use in found.uses], found.unread)

@@ -26,6 +26,9 @@ class Arguments(Struct, frozen=True):
     # Whether `*more` or `**more` may add to them.
     is_open: bool = False
 
+    def spelled(self) -> str:
+        return ", ".join([f"{self.positional} positional", *(f"{k}=" for k in self.keywords)])
+
 
 class Use(Struct, frozen=True):
     """A name; or with `keyword`, one keyword of a call to it; or with `arguments`, a whole call."""
@@ -38,6 +41,8 @@ class Use(Struct, frozen=True):
     # How the name is reached, which decides the error that its absence raises.
     access: Literal["import", "from", "attribute"] = "attribute"
     guard: Guard = Guard.NONE
+    # Names that the code tries first, and without which it does not come here.
+    behind: tuple[str, ...] = ()
     # The reason in the line's `# ledger: ignore`, which may be empty.
     accepted: str | None = None
     # Set when this is reached through what calling that name returned, if it is a class.

@@ -1,23 +1,24 @@
 """Turns uses into ordinary claims, and their results into what each means for the code."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 
 from ledger.model.claim import Claim
 from ledger.model.lookup import Lookup
 from ledger.model.observation import Result
 from ledger.model.outcome import Judgement, Outcome
 from ledger.model.reports.scan import Checked
-from ledger.scanning.bindings import Meaning
-from ledger.scanning.usage import Use
+from ledger.scanning.arguments import misfit
+from ledger.scanning.use import Guard, Use
+
+_NOTHING = Lookup()
 
 
 def claims_for(uses: Iterable[Use], base: Claim) -> list[Claim]:
-    """A claim for each name and keyword that is used, and for each name that made an object."""
+    """A claim for each name and keyword that is used, and for each name that a use rests on."""
     wanted: list[tuple[str, str | None]] = []
     for use in uses:
-        wanted.append((use.meaning.dotted, use.keyword))
-        if use.meaning.made_by:
-            wanted.append((use.meaning.made_by, None))
+        wanted.append((use.dotted, use.keyword))
+        wanted += [(name, None) for name in (use.made_by, *use.behind) if name]
     claims = []
     for name, keyword in dict.fromkeys(wanted):
         probe = {"parameter": name, "name": keyword} if keyword else {"attribute": name}
@@ -25,36 +26,91 @@ def claims_for(uses: Iterable[Use], base: Claim) -> list[Claim]:
     return claims
 
 
-def _claim_id(name: str, keyword: str | None = None) -> str:
-    return f"{name}({keyword}=)" if keyword else name
+def is_guarded(use: Use) -> bool:
+    """Whether this use cannot FAIL, whatever a release lacks."""
+    return use.accepted is not None or use.guard == Guard.ALL
 
 
-def weigh(file: str, use: Use, results: Mapping[str, Result]) -> Checked | None:
-    """What the probe's answer means for this use. None where the use is not about the vendor."""
-    meaning = use.meaning
-    if meaning.made_by and not _is_class(results[_claim_id(meaning.made_by)].lookup):
+def weigh(
+    use: Use, results: Mapping[str, Result], elsewhere: Container[str] = frozenset()
+) -> Checked | None:
+    """What the probe's answer means for this use. None where there is nothing to say.
+
+    `elsewhere` holds the dotted names that another release has.
+    """
+    if isinstance(use, str):  # The older form, with the file first.
+        return weigh(results, elsewhere)
+    if use.made_by and not _is_class(results[use.made_by].lookup):
         return None
-    result = results[_claim_id(meaning.dotted, use.keyword)]
+    result = results[_claim_id(use.dotted, use.keyword)]
     if use.keyword and result.lookup is None:
         return None  # The function was not found, which its own use reports.
-    lookup = result.lookup or Lookup()
+    lookup = result.lookup or _NOTHING
     judgement = Judgement(result.outcome, result.reason)
-    is_bad = result.outcome is Outcome.FAIL or (result.outcome is Outcome.ERROR and meaning.guarded)
-    if is_bad and (doubt := _doubt(meaning, lookup)):
-        judgement = Judgement(Outcome.INCONCLUSIVE, f"{result.reason}; but {doubt}")
-    return Checked(lookup.missing or meaning.dotted, use.keyword, file, use.line, judgement)
+    call = accepted = None
+    if use.arguments:
+        on_instance = use.through_instance or _is_member_of(use.dotted, use.made_by)
+        why = lookup.signature and misfit(use.arguments, lookup.signature, on_instance=on_instance)
+        if not why:
+            return None
+        judgement = Judgement(Outcome.FAIL, f"{use.dotted} {why}")
+        call = use.arguments.spelled()
+    doubt = None
+    if judgement.outcome is Outcome.FAIL:
+        doubt = _readiness(use, lookup, results) or _doubt(use, lookup, elsewhere)
+        if not doubt and use.accepted is not None:
+            accepted = use.accepted
+            doubt = f"a comment accepts it: {accepted}" if accepted else "a comment accepts it"
+    elif judgement.outcome is Outcome.ERROR:
+        doubt = _readiness(use, lookup, results)
+    if doubt:
+        judgement = Judgement(Outcome.INCONCLUSIVE, f"{judgement.reason}; but {doubt}")
+    target = lookup.missing or use.dotted
+    return Checked(target, use.keyword, use.file, use.line, judgement, call=call, accepted=accepted)
+
+
+def _claim_id(name: str, keyword: str | None = None) -> str:
+    return f"{name}({keyword}=)" if keyword else name
 
 
 def _is_class(lookup: Lookup | None) -> bool:
     return lookup is not None and not lookup.missing and lookup.type == "class"
 
 
-def _doubt(meaning: Meaning, lookup: Lookup) -> str | None:
-    """Why the user's code may work all the same."""
-    if meaning.guarded:
+def _is_member_of(dotted: str, holder: str | None) -> bool:
+    return dotted.rpartition(".")[0] == holder
+
+
+def _readiness(use: Use, lookup: Lookup, results: Mapping[str, Result]) -> str | None:
+    """How the user's code gets around the trouble."""
+    if use.guard & _trouble(use, lookup):
         return "the code is ready for that, or does not run this"
-    if lookup.missing and (meaning.made_by or lookup.type not in ("module", "class")):
-        return "an object may gain attributes at run time"
+    for name in use.behind:
+        if results[name].outcome in (Outcome.FAIL, Outcome.ERROR):
+            return f"the code tries {name} first, and does without it"
+    return None
+
+
+def _trouble(use: Use, lookup: Lookup) -> Guard:
+    """The error that this use would raise."""
+    if use.keyword or use.arguments:
+        return Guard.WRONG_CALL
+    if use.access == "attribute":
+        return Guard.MISSING_ATTRIBUTE
+    if use.access == "from" and lookup.missing == use.dotted:
+        return Guard.MISSING_IMPORT
+    return Guard.MISSING_MODULE
+
+
+def _doubt(use: Use, lookup: Lookup, elsewhere: Container[str]) -> str | None:
+    """Why the user's code may work all the same."""
     if lookup.disguised:
         return "a decorator or a custom signature may accept it"
-    return None
+    if not lookup.missing:
+        return None
+    if use.through_instance and lookup.missing != use.dotted:
+        return "the object may be of another class in this release"
+    is_certain = lookup.type in ("module", "class")
+    if use.through_instance or use.made_by:
+        is_certain = is_certain and use.dotted in elsewhere
+    return None if is_certain else "an object may gain attributes at run time"

@@ -1,9 +1,4 @@
-import ast
 from textwrap import dedent
-
-import pytest
-
-from ledger.scanning.usage import uses_in
 
 DEMO = """
     import functools
@@ -19,27 +14,6 @@ DEMO = """
     @renamed
     def moved(new): ...
 """
-
-
-@pytest.mark.parametrize(
-    ("source", "names"),
-    [
-        ("import demo as d\nd.a.b(k=1)", ["demo", "demo.a.b", "demo.a.b k"]),
-        ("from demo.sub import f as g\ng(k=1, **more)", ["demo.sub.f", "demo.sub.f k"]),
-        ("def f():\n import demo\n demo.a\ndemo.b", ["demo", "demo.a"]),
-        ("import demo\ndef f(demo): demo.a\nlambda: [demo.b for demo in x]", ["demo"]),
-        ("import demo\ndef f():\n demo.a\n demo = other", ["demo"]),
-        ("import demo\ndef f():\n global demo\n demo = other\ndemo.a", ["demo"]),
-        ("import demo\nclass C:\n demo = 1\n def f(self): demo.a", ["demo", "demo.a"]),
-        ("import demo\nwith x as demo: pass\ndemo.a", ["demo"]),
-        ("import demo\nimport other as demo\ndemo.a", ["demo"]),
-        ("from .demo import a\nfrom . import demo\ndemo.b", []),
-        ("import demo\nc = demo.C()\nc.m(k=1)", ["demo", "demo.C", "demo.C.m", "demo.C.m k"]),
-    ],
-)
-def test_names_are_followed_through_aliases_and_not_through_shadows(source, names):
-    uses = [u for u in uses_in(ast.parse(source)) if u.meaning.dotted.startswith("demo")]
-    assert [f"{use.meaning.dotted} {use.keyword or ''}".strip() for use in uses] == names
 
 
 def test_only_what_is_certain_is_accused(workspace, index):

@@ -11,6 +11,7 @@ from .documented import described, doubt
 from .encoding import encode
 from .fields import annotated, declared_fields, slots_of
 from .lazy import ReadingRaised
+from .signatures import signature_of
 
 
 def _encoded(value: Any, question: dict[str, Any]) -> dict[str, Any]:
@@ -27,6 +28,8 @@ def attribute(found: Any, question: dict[str, Any]) -> dict[str, Any]:
         return reply  # Only an instance has its value.
     if question["wants_value"] or type(found) in (bool, int, float, str, type(None)):
         reply["value"] = _encoded(found, question)
+    else:
+        reply["signature"] = signature_of(found)
     return reply
 
 

@@ -1,0 +1,46 @@
+"""What a call to a function or class must pass, read from the code that receives the call.
+
+`inspect.signature` believes `__wrapped__` and `__signature__`, which may be too strict.
+"""
+
+from __future__ import annotations
+
+import inspect
+import types
+from typing import Any
+
+
+def signature_of(found: Any) -> dict[str, Any] | None:
+    """None for whatever is not plainly written in Python."""
+    function = _receiver(found)
+    if type(function) is not types.FunctionType:
+        return None
+    code = function.__code__
+    positional = code.co_varnames[: code.co_argcount]
+    keyword_only = code.co_varnames[code.co_argcount :][: code.co_kwonlyargcount]
+    required = list(positional[: max(len(positional) - len(function.__defaults__ or ()), 0)])
+    required += [name for name in keyword_only if name not in (function.__kwdefaults__ or {})]
+    return {
+        "positional": positional,
+        "positional_only": code.co_posonlyargcount,
+        "keyword_only": keyword_only,
+        "required": required,
+        "takes_any_positional": bool(code.co_flags & inspect.CO_VARARGS),
+        "takes_any_keyword": bool(code.co_flags & inspect.CO_VARKEYWORDS),
+        "is_bound": function is not found,
+    }
+
+
+def _receiver(found: Any) -> Any:
+    if type(found) is types.MethodType:
+        return found.__func__
+    if not issubclass(type(found), type):
+        return found
+    if _defined(type(found), "__call__") is not _defined(type, "__call__"):
+        return None
+    new = _defined(found, "__new__")
+    return new.__func__ if type(new) is staticmethod else _defined(found, "__init__")
+
+
+def _defined(cls: type, name: str) -> Any:
+    return next((vars(base)[name] for base in cls.__mro__ if name in vars(base)), None)

@@ -1,0 +1,138 @@
+"""The scopes of one Python file, and every way in which each name is bound in them."""
+
+import ast
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+
+
+class Binding(NamedTuple):
+    # Where the name is bound, and the scope that this place is in.
+    site: ast.AST
+    scope: "Scope"
+    # What it is bound to: an import, an expression, a function or class, or None for unknown.
+    value: "ast.alias | ast.expr | Scope | None" = None
+
+
+@dataclass(eq=False)
+class Scope:
+    node: ast.AST
+    parent: "Scope | None"
+    module: "Module"
+    bindings: dict[str, list[Binding]] = field(default_factory=dict)
+    # Names declared global or nonlocal.
+    borrowed: dict[str, "Scope"] = field(default_factory=dict)
+    # Of a class: what its methods set on `self`.
+    attributes: dict[str, list[Binding]] = field(default_factory=dict)
+    # Of a function.
+    returns: list[Binding] = field(default_factory=list)
+
+    @property
+    def is_class(self) -> bool:
+        return isinstance(self.node, ast.ClassDef)
+
+    def bind(self, name: str, binding: Binding) -> None:
+        self.borrowed.get(name, self).bindings.setdefault(name, []).append(binding)
+
+    def look_up(self, name: str) -> list[Binding]:
+        scope: Scope | None = self.borrowed.get(name, self)
+        while scope and (name not in scope.bindings or (scope is not self and scope.is_class)):
+            scope = scope.parent
+        return scope.bindings[name] if scope else []
+
+
+class Module:
+    """A parsed file, walked once."""
+
+    def __init__(self, path: Path, tree: ast.Module) -> None:
+        self.path = path
+        self.scope = Scope(tree, None, self)
+        self.parents: dict[ast.AST, ast.AST] = {}
+        # Each name, attribute, call and import, with the scope that it is in.
+        self.scopes: dict[ast.AST, Scope] = {}
+        pending: list[tuple[ast.AST, Scope]] = [(tree, self.scope)]
+        while pending:
+            node, scope = pending.pop()
+            inner = self._enter(node, scope)
+            outside = _evaluated_outside(node) if inner is not scope else []
+            for child in reversed(list(ast.iter_child_nodes(node))):
+                if not isinstance(child, ast.expr_context):
+                    self.parents[child] = node
+                    pending.append((child, scope if child in outside else inner))
+
+    def _enter(self, node: ast.AST, scope: Scope) -> Scope:
+        """Notes what the node binds, and gives the scope of its children."""
+        if isinstance(node, ast.Name | ast.Attribute):
+            self.scopes[node] = scope
+            if isinstance(node.ctx, ast.Store):
+                self._store(node, scope)
+        elif isinstance(node, ast.Call):
+            self.scopes[node] = scope
+        elif isinstance(node, ast.alias):
+            self.scopes[node] = scope
+            scope.bind(node.asname or node.name.partition(".")[0], Binding(node, scope, node))
+        elif isinstance(node, ast.arg):
+            scope.bind(
+                node.arg, Binding(node, scope, scope.parent if _is_self(node, scope) else None)
+            )
+        elif isinstance(node, ast.Return) and node.value:
+            scope.returns.append(Binding(node, scope, node.value))
+        elif isinstance(node, ast.Yield | ast.YieldFrom):
+            scope.returns.append(Binding(node, scope))
+        elif isinstance(node, ast.Global | ast.Nonlocal):
+            owner = self.scope if isinstance(node, ast.Global) else scope.parent
+            scope.borrowed.update(dict.fromkeys(node.names, owner or scope))
+        elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            inner = Scope(node, scope, self)
+            scope.bind(node.name, Binding(node, scope, inner))
+            return inner
+        elif isinstance(node, (ast.Lambda, *_COMPREHENSIONS)):
+            return Scope(node, scope, self)
+        elif isinstance(node, ast.ExceptHandler | ast.MatchAs | ast.MatchStar) and node.name:
+            scope.bind(node.name, Binding(node, scope))
+        elif isinstance(node, ast.MatchMapping) and node.rest:
+            scope.bind(node.rest, Binding(node, scope))
+        return scope
+
+    def _store(self, target: ast.Name | ast.Attribute, scope: Scope) -> None:
+        statement = self.parents[target]
+        binding = Binding(target, scope)
+        if isinstance(statement, ast.Assign | ast.AnnAssign | ast.NamedExpr):
+            if statement.value is None:
+                return
+            binding = Binding(target, scope, statement.value)
+        if isinstance(target, ast.Name):
+            is_walrus = isinstance(statement, ast.NamedExpr)
+            while is_walrus and isinstance(scope.node, _COMPREHENSIONS) and scope.parent:
+                scope = scope.parent
+            scope.bind(target.id, binding)
+        elif isinstance(target.value, ast.Name):
+            for holder in scope.look_up(target.value.id):
+                if isinstance(holder.value, Scope):
+                    holder.value.attributes.setdefault(target.attr, []).append(binding)
+
+
+def last_name(node: ast.AST) -> str:
+    """`c` for `c`, `a.b.c` and `a.b.c()`."""
+    if isinstance(node, ast.Call):
+        node = node.func
+    if isinstance(node, ast.Attribute):
+        return node.attr
+    return node.id if isinstance(node, ast.Name) else ""
+
+
+def _evaluated_outside(node: ast.AST) -> list[ast.expr]:
+    return [*getattr(node, "decorator_list", ()), *getattr(node, "bases", ())]
+
+
+def _is_self(parameter: ast.arg, scope: Scope) -> bool:
+    method = scope.node
+    if not isinstance(method, ast.FunctionDef | ast.AsyncFunctionDef):
+        return False
+    if not scope.parent or not scope.parent.is_class:
+        return False
+    is_first = [parameter] == [*method.args.posonlyargs, *method.args.args][:1]
+    return is_first and "staticmethod" not in map(last_name, method.decorator_list)
