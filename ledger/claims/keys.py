@@ -8,6 +8,7 @@ from ledger.claims.probe_shape import ProbeShape, probe_schema
 from ledger.ecosystems import ecosystem_of
 from ledger.model.errors import LedgerError
 from ledger.model.outcome import VERDICTS
+from ledger.model.own_code import Project, is_project
 from ledger.model.refs import parse_ref
 from ledger.model.shapes import (
     Choice,
@@ -30,6 +31,8 @@ from ledger.probes.options import DOTTED_NAME, ISSUE_REF, LOCATION, relative_pat
 
 
 def _requirement(text: str) -> str:
+    if is_project(text):
+        return str(Project.of(text))
     return ecosystem_of(text).read_requirement(text)
 
 

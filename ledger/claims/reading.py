@@ -84,7 +84,7 @@ def _claim(node: Node, defaults: Record, defaults_are_sound: bool, notes: Notes)
         notes.add(pairs[key][0] if key in pairs else node, message)
     variants = [claim, claim.control] if claim.control else [claim]
     scripts = sorted(path for variant in variants for path in _scripts(variant))
-    if brought := sorted(path for variant in variants for path in variant.needs.workspace):
+    if brought := sorted(path for variant in variants for path in variant.brought_paths):
         claim = claim.changed({"brought": dict.fromkeys(brought)})
     return Claim(claim.definition, dict.fromkeys(scripts), notes.file, line, claim.addresses)
 

@@ -12,11 +12,11 @@ from ledger.claims.links import mistakes_between
 from ledger.claims.parsed import ClaimFile, parsed
 from ledger.claims.scripts import read_scripts
 from ledger.claims.watches import watch_list, watch_mistakes
-from ledger.model.brought import bring
 from ledger.model.claim import Claim
 from ledger.model.errors import Broken, InvalidFiles, LedgerError, Mistake
 from ledger.model.values import did_you_mean
 from ledger.model.watch import Watch
+from ledger.system.brought import bring
 from ledger.system.files import MOST_BYTES
 
 

@@ -4,7 +4,6 @@ import os
 import platform
 import sys
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -14,11 +13,11 @@ from ledger.ecosystems import ecosystem_of, listing, workers
 from ledger.ecosystems.interface import Environment
 from ledger.ecosystems.releases import Builds, Release
 from ledger.engine.run_context import RunContext
-from ledger.model.brought import bring
 from ledger.model.claim import Claim
 from ledger.model.errors import Broken, NoWheel, Unavailable
 from ledger.model.evidence import RecordedEnvironment
 from ledger.model.observation import USUAL_SHELF_DAYS, ProbeInput
+from ledger.model.own_code import PYTEST_SETTINGS
 from ledger.model.replies import Listed, Reply
 from ledger.model.requests import ListRequest, Question, Request
 from ledger.model.setup import Download, Setup
@@ -105,6 +104,8 @@ class ClaimContext:
         if not self._environment:
             if self.claim.package:
                 self.release()
+            for project in self.claim.setup.projects:
+                self._unchanged(project.path)
             self._environment = self._needing_a_wheel(self._packages.environment)
         return self._environment
 
@@ -128,12 +129,17 @@ class ClaimContext:
 
     def copies(self) -> dict[str, Path]:
         originals: dict[str, Path] = {}
-        for path in self.claim.needs.workspace:
-            brought = self.once(("brought", path), partial(bring, self.root, path))
-            if brought.fingerprint != self.claim.brought.get(path):
-                raise Broken(f"{path} is not what it was; check out the commit that recorded it")
-            originals |= brought.originals
+        for path in self.claim.copied_paths:
+            originals |= self._unchanged(path)
         return originals
+
+    def _unchanged(self, path: str) -> dict[str, Path]:
+        """The files of a brought path. A claim that is in no file yet has no fingerprints."""
+        brought = self._run.brought(path)
+        if brought.fingerprint != self.claim.brought.get(path, brought.fingerprint):
+            what = {".": "the project", PYTEST_SETTINGS: "pytest's configuration"}.get(path, path)
+            raise Broken(f"{what} is not what it was; check out the commit that recorded it")
+        return brought.originals
 
     def inspect(self, question: Question) -> Reply:
         self.environment()

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from ledger.model import fingerprints
 from ledger.model.matchers import Matchers
+from ledger.model.own_code import PYTEST_SETTINGS, folder_of_tests
 from ledger.model.probe_options import Comparison, Narrowing, RowOptions, Rule, Side
 from ledger.model.setup import Download, Needs, Setup
 from ledger.model.values import Record, sha256
@@ -192,8 +193,20 @@ class Claim:
         )
 
     @property
+    def copied_paths(self) -> list[str]:
+        """What its probes find in their working directory."""
+        tests = [folder_of_tests(probe.target) for probe in self.probes if probe.kind == "pytest"]
+        settings = [PYTEST_SETTINGS] if tests else []
+        return list(dict.fromkeys([*self.needs.workspace, *tests, *settings]))
+
+    @property
+    def brought_paths(self) -> list[str]:
+        """All of the workspace that is part of its probes, but for scripts."""
+        return [*self.copied_paths, *(project.path for project in self.setup.projects)]
+
+    @property
     def brought(self) -> dict[str, str | None]:
-        """The fingerprint of each path in `needs.workspace`, its control's too, or None.
+        """The fingerprint of each of `brought_paths`, its control's too, or None.
 
         Nobody writes this key. Loading adds it to the definition, so that the history holds it.
         """
@@ -212,6 +225,7 @@ class Claim:
             build=self.definition.get("build", False),
             as_of=self.definition.get("dependencies_as_of"),
             existing=self.definition.get("environment"),
+            has_pytest=any(probe.kind == "pytest" for probe in self.probes),
         )
 
     @property

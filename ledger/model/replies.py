@@ -125,6 +125,29 @@ class Exited(_Message, tag="exited"):
     stderr: str
 
 
+class EndedTest(Struct):
+    """A test, or a file that was skipped or could not be collected."""
+
+    name: str
+    outcome: Literal["passed", "failed", "error", "skipped", "xfailed"]
+    exception: Threw | Failed | None = None
+    # pytest's own words where there is no exception, such as why it skipped.
+    note: str = ""
+    # What it lacked, if it failed for want of something.
+    obstacle: Literal["plugin", "module", "import", "sandbox"] | None = None
+
+
+class Tested(_Message, tag="tested"):
+    exit_code: int
+    tests: list[EndedTest]
+    output: str
+
+
+class Built(_Message, tag="built"):
+    # What the backend needs first. If there is any, there is no wheel yet.
+    lacking: tuple[str, ...]
+
+
 class ReadBack(_Message, tag="read-back"):
     """What each of a store's functions gave. Those after a loss are not called."""
 
@@ -170,6 +193,8 @@ Reply: TypeAlias = (
     | Unreadable
     | Threw
     | Exited
+    | Tested
+    | Built
     | ReadBack
     | Described
     | Reading

@@ -96,6 +96,24 @@ class CommandRequest(_Request, frozen=True, tag="commanding"):
     argv: list[str]
 
 
+class PytestRequest(_Request, frozen=True, tag="testing"):
+    arguments: list[str]
+    # Options to accept and ignore, by the module of their plugin, if that is not installed.
+    idle_options: dict[str, list[str]]
+    own: list[str]
+
+
+class BuildRequest(_Request, frozen=True, tag="building"):
+    """For a wheel of the project in `folder`, to be left in `out`."""
+
+    folder: str
+    backend: str
+    backend_path: tuple[str, ...]
+    # The requirements that the environment was made from.
+    installed: tuple[str, ...]
+    out: str
+
+
 class Sentinel(Struct, frozen=True):
     """A fresh text that `query` should find. Only `text` holds `code`."""
 
@@ -120,5 +138,7 @@ Request: TypeAlias = (
     | ListRequest
     | CallRequest
     | CommandRequest
+    | PytestRequest
+    | BuildRequest
     | ReadbackRequest
 )

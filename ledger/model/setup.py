@@ -6,6 +6,7 @@ from functools import cache
 from msgspec import Struct
 
 from ledger.model import fingerprints
+from ledger.model.own_code import Project, is_project
 
 
 class Setup(Struct, frozen=True):
@@ -17,6 +18,13 @@ class Setup(Struct, frozen=True):
     build: bool = False
     as_of: str | None = None
     existing: str | None = None
+    # Whether a probe needs pytest, which nobody has to declare.
+    has_pytest: bool = False
+
+    @property
+    def projects(self) -> list[Project]:
+        """Those of `extra` that are in the workspace."""
+        return [Project.of(text) for text in self.extra if is_project(text)]
 
     @property
     def key(self) -> str:

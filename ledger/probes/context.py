@@ -60,7 +60,7 @@ class ProbeContext(Protocol):
         """The claim's `repo`, and the commit that the ref names in it."""
 
     def copies(self) -> Mapping[str, Path]:
-        """What `needs.workspace` brings, by its place in the working directory."""
+        """What `needs.workspace` and `pytest` bring, by its place in the working directory."""
 
     def inspect(self, question: Question) -> Reply:
         """Asks a worker that other claims may share."""

@@ -12,6 +12,7 @@ from ledger.ecosystems import ecosystem_of
 from ledger.model.altered import AlteredClaim
 from ledger.model.claim import Claim, Probe
 from ledger.model.evidence import RecordedEnvironment
+from ledger.model.own_code import PYTEST_SETTINGS, PYTEST_SETTINGS_FILES
 from ledger.probes import KINDS
 from ledger.probes.snippets import HELPERS, TOOLS, Inputs
 from ledger.system.text import declared_encoding
@@ -54,18 +55,17 @@ def _preparation(
 ) -> Iterator[str]:
     for name in claim.needs.variables:
         yield f': "${{{name}:?must be set}}"'
-    brought = claim.needs.workspace
-    if "WORKSPACE" in source or brought:
+    if claim.setup.projects or claim.setup.has_pytest:
+        yield "# Run this in the workspace, at the commit that recorded the entry."
+    if "WORKSPACE" in source or claim.brought_paths:
         yield 'export WORKSPACE="$PWD"'
     yield 'cd "$(mktemp -d)"'
     release = inputs.get("package") if "importlib.metadata" in source else None
     yield from ecosystem_of(claim.package).install_commands(environment, release)
     if tools := [name for name in TOOLS if re.search(rf"(?m)^import .*\b{name}", source)]:
         yield f"venv/bin/pip install -q {' '.join(tools)}"
-    for path in brought:
-        folder = quote(f"./{posixpath.dirname(path)}")
-        yield f"mkdir -p {folder}"
-        yield f'cp -RL "$WORKSPACE"/{quote(path)} {folder}'
+    for path in claim.copied_paths:
+        yield from _copying(path)
     for path, text in claim.scripts.items():
         yield f"mkdir -p {quote(posixpath.dirname(path) or '.')}"
         yield _file(path, text or "")
@@ -76,6 +76,19 @@ def _preparation(
             yield f"venv/bin/python -I -c {quote(recode)}"
         if (text or "").startswith("#!"):
             yield f"chmod +x {quote(path)}"
+
+
+def _copying(path: str) -> Iterator[str]:
+    if path == PYTEST_SETTINGS:
+        yield f"for file in {' '.join(PYTEST_SETTINGS_FILES)}; do"
+        yield '  if [ -f "$WORKSPACE/$file" ]; then cp "$WORKSPACE/$file" .; fi'
+        yield "done"
+    elif path == ".":
+        yield 'tar -C "$WORKSPACE" --exclude=./venv --exclude=./.venv -cf - . | tar -xf -'
+    else:
+        folder = quote(f"./{posixpath.dirname(path)}")
+        yield f"mkdir -p {folder}"
+        yield f'cp -RL "$WORKSPACE"/{quote(path)} {folder}'
 
 
 def _program(probes: Sequence[Probe], claim: Claim, inputs: Inputs) -> str:

@@ -16,6 +16,7 @@ from ledger.system.files import READY, lock_of, locked
 _OURS = re.compile(r"(url-)?[0-9a-f]{16}")
 PARTS = (
     "environments",
+    "projects",
     "downloads",
     "repositories",
     "indexes",

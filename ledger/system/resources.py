@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ledger.model.setup import Setup
+from ledger.system.brought import Brought, bring
 from ledger.system.files import cache_root
 from ledger.system.once import Once
 from ledger.system.sandbox.processes import Processes
@@ -22,3 +23,7 @@ class Resources:
         self.sandbox = Sandbox(self.processes)
         # The folders that this run has installed. `once` has each environment under its setup.
         self.newly_built: dict[Setup, Path] = {}
+
+    def brought(self, path: str) -> Brought:
+        """The files of one of a claim's brought paths, as this run first found them."""
+        return self.once(("brought", path), lambda: bring(self.root, path))

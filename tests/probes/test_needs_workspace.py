@@ -3,10 +3,10 @@
 import os
 import subprocess
 
-from ledger.model.brought import MOST_MEGABYTES
 from ledger.model.claim import Claim
 from ledger.model.evidence import RecordedEnvironment
 from ledger.probes.reproduction import reproduction
+from ledger.system.brought import MOST_MEGABYTES
 
 CAT = {"command": ["cat", "data/in.txt"], "equals": "hello"}
 

@@ -7,7 +7,13 @@ from shlex import quote
 from typing import TYPE_CHECKING
 
 from ledger.ecosystems.interface import HeaderMeaning, Packages, Version
-from ledger.ecosystems.python.requirements import EXACT_PIN, canonical_name, extras_in, name_in
+from ledger.ecosystems.python.requirements import (
+    EXACT_PIN,
+    canonical_name,
+    extras_in,
+    name_in,
+    project_in,
+)
 from ledger.model.evidence import RecordedEnvironment
 from ledger.model.setup import Setup
 
@@ -75,7 +81,9 @@ class PythonEcosystem:
 
     def recorded_setup(self, package: str | None, recorded: RecordedEnvironment) -> Setup:
         own = f"{canonical_name(name_in(package or ''))}=="
-        dependencies = tuple(pin for pin in recorded.packages or () if not pin.startswith(own))
+        dependencies = tuple(
+            project_in(pin) or pin for pin in recorded.packages or () if not pin.startswith(own)
+        )
         return Setup(package, extra=dependencies, python=_minor_version(recorded))
 
     def install_commands(self, recorded: RecordedEnvironment, release: str | None) -> list[str]:
@@ -84,8 +92,12 @@ class PythonEcosystem:
         else:
             python, pins = f"python{_minor_version(recorded)}", list(recorded.packages)
         commands = [f'"${{PYTHON:-{python}}}" -m venv venv']
-        if pins:
-            commands.append(f"venv/bin/pip install -q --no-deps {' '.join(map(quote, pins))}")
+        if published := [pin for pin in pins if not project_in(pin)]:
+            commands.append(f"venv/bin/pip install -q --no-deps {' '.join(map(quote, published))}")
+        for path in filter(None, map(project_in, pins)):
+            # pip builds in place, and would leave its files in the project.
+            commands.append(f'copy="$(mktemp -d)"; cp -R "$WORKSPACE"/{quote(path)}/. "$copy"')
+            commands.append('venv/bin/pip install -q --no-deps "$copy"')
         return commands
 
     def network_settings(self, root: Path) -> "NetworkSettings":

@@ -10,6 +10,7 @@ from ledger.ecosystems.python.environments import PythonEnvironment, adopt, inst
 from ledger.ecosystems.python.index.package_index import PackageIndex
 from ledger.ecosystems.python.index.settings import index_settings
 from ledger.ecosystems.python.launching import start_worker
+from ledger.ecosystems.python.project_wheels import ProjectWheel
 from ledger.ecosystems.python.releases import PythonRelease
 from ledger.ecosystems.python.requirements import name_in
 from ledger.ecosystems.python.resolving import Resolver
@@ -102,13 +103,28 @@ class PythonPackages:
         release = self.release(setup) if setup.package else None
         if release and not release.wheels and not setup.build:
             raise NoWheel(f"{release} has no wheel; allow `build: true` to build it from source")
-        resolution = self._resolver.resolve(setup, release)
+        wheels = self._project_wheels(setup)
+        projects = {wheel.name: wheel for wheel in wheels}
+        resolution = self._resolver.resolve(setup, release, wheels)
+        to_install, recorded = [], []
+        for pin in resolution.pins:
+            wheel = projects.get(name_in(pin))
+            to_install.append(wheel.to_install if wheel else pin)
+            recorded.append(wheel.recorded if wheel else pin)
         python = resolution.python
         sources = (self._index.settings.identity, setup.build)
-        name = digest(python.path, python.version, resolution.pins, sources)
+        name = digest(python.path, python.version, to_install, sources)
         folder = self._resources.cache / "environments" / name
         if not is_intact(folder):
             self._resources.newly_built[setup] = folder
             self._resources.announce(f"installing {release or ', '.join(setup.extra) or 'Python'}")
-            install(folder, resolution, self._uv, setup.build)
-        return installed_in(folder, resolution)
+            install(folder, replace(resolution, pins=tuple(to_install)), self._uv, setup.build)
+        return installed_in(folder, replace(resolution, pins=tuple(recorded)))
+
+    def _project_wheels(self, setup: Setup) -> list[ProjectWheel]:
+        if not setup.projects:
+            return []
+        from ledger.ecosystems.python.projects import ProjectBuilder
+
+        builder = ProjectBuilder(self._resources, self.run_worker)
+        return [builder.wheel(project, setup.python) for project in setup.projects]

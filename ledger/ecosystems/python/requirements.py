@@ -18,3 +18,14 @@ def extras_in(requirement: str) -> str:
     """With their brackets."""
     found = re.search(r"\[[^]]*\]", requirement)
     return found[0] if found else ""
+
+
+def project_pin(name: str, path: str) -> str:
+    """With no version, so that nobody takes it for the index's package of that name."""
+    return f"{name} @ {path}"
+
+
+def project_in(pin: str) -> str | None:
+    """The folder in the workspace, if it is the pin of a project."""
+    path = pin.partition(" @ ")[2]
+    return path if path.startswith(".") else None

@@ -1,20 +1,25 @@
 """From what a claim declares to an exact Python and exact pins."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct, field
 
 from ledger.ecosystems.python.index.package_index import PackageIndex
+from ledger.ecosystems.python.project_wheels import ProjectWheel
 from ledger.ecosystems.python.releases import PythonRelease
 from ledger.ecosystems.python.requirements import EXACT_PIN, extras_in
 from ledger.ecosystems.python.uv import Python, Unsatisfiable, Uv, own_python
 from ledger.model.errors import Broken, NoWheel, Unavailable
+from ledger.model.own_code import is_project
 from ledger.model.setup import Setup
 from ledger.model.times import today
 from ledger.model.values import digest
 from ledger.system.files import read_record, write_record
 from ledger.system.resources import Resources
+
+# pytest and what only it needs. One as old as a release seldom runs on today's Python.
+_NEVER_HELD_BACK = ("pytest", "pluggy", "iniconfig")
 
 
 class Resolution(Struct, frozen=True):
@@ -28,10 +33,15 @@ class Resolver:
         self._folder = resources.cache / "resolutions"
         self._uv, self._index, self._refresh = uv, index, resources.refresh
 
-    def resolve(self, setup: Setup, release: PythonRelease | None) -> Resolution:
+    def resolve(
+        self, setup: Setup, release: PythonRelease | None, projects: Sequence[ProjectWheel] = ()
+    ) -> Resolution:
         """A resolution holds for the day, or for good once its cut-off has passed."""
         cutoff = _cutoff(setup, release)
-        requirements = list(setup.extra)
+        requirements = [text for text in setup.extra if not is_project(text)]
+        requirements += [wheel.to_resolve(release.name if release else None) for wheel in projects]
+        if setup.has_pytest:
+            requirements.append("pytest")
         if release:
             extras = extras_in(setup.package or "")
             requirements.insert(0, f"{release.name}{extras}=={release.version}")
@@ -63,6 +73,8 @@ class Resolver:
         cutoff: str | None,
     ) -> Resolution:
         options = self._options(release, requirements, cutoff)
+        if cutoff and setup.has_pytest:
+            options += [f"--exclude-newer-package={name}=false" for name in _NEVER_HELD_BACK]
         failure: Broken | None = None
         for python in self._candidates(setup, release):
             if not requirements:

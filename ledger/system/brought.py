@@ -1,14 +1,15 @@
-"""What a path in `needs.workspace` brings along: its files, and a fingerprint of them."""
+"""What a claim brings along from the workspace: the files, and a fingerprint of them."""
 
 import hashlib
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from ledger.model import fingerprints
 from ledger.model.errors import Broken
+from ledger.model.own_code import PYTEST_SETTINGS, PYTEST_SETTINGS_FILES
 
 # For each path that a claim names. Every command reads them, to see whether they were edited.
 MOST_FILES = 10_000
@@ -30,29 +31,54 @@ class Brought:
 def bring(root: Path, path: str) -> Brought:
     """Raises Broken, with the remedy, for a path that cannot be brought whole."""
     try:
-        originals = _within_limits(path, _walk(root.resolve(), path, ()))
+        originals = _within_limits(path, _found(root.resolve(), path))
         files = [_described(name, file) for name, file in originals.items() if file.is_file()]
     except OSError as error:
         name = os.path.relpath(error.filename, root.resolve()) if error.filename else path
         raise Broken(
-            f"cannot read {name}: {error.strerror}. Fix it, or the path in `needs.workspace`."
+            f"cannot read {name}: {error.strerror}. Fix it, or the path in the claim."
         ) from None
     return Brought(originals, fingerprints.of_files(files))
 
 
-def _walk(root: Path, path: str, above: tuple[Path, ...]) -> Iterator[tuple[str, Path]]:
+def _is_project(path: str) -> bool:
+    return path.split("/")[0] == "."
+
+
+def _found(root: Path, path: str) -> Iterator[tuple[str, Path]]:
+    if path == PYTEST_SETTINGS:
+        for name in PYTEST_SETTINGS_FILES:
+            if (root / name).is_file():
+                yield from _walk(root, name, (root,))
+    elif _is_project(path):
+        from ledger.system.project_files import foreign_to
+
+        above = () if path == "." else (root,)
+        yield from _walk(root, os.path.normpath(path), above, foreign_to(root / path, root))
+    else:
+        yield from _walk(root, path, (root,))
+
+
+def _walk(
+    root: Path,
+    path: str,
+    above: tuple[Path, ...],
+    is_foreign: Callable[[Path], bool] = lambda _: False,
+) -> Iterator[tuple[str, Path]]:
     real = Path(os.path.realpath(root / path, strict=True))
     if not real.is_relative_to(root):
         raise Broken(f"{path} is a link that leaves the workspace. Put a copy in its place.")
-    if real == root or real in above:
+    if real in above:
         raise Broken(f"{path} is a link to a folder that holds it. Remove the link.")
     if not real.is_file() and not real.is_dir():
         raise Broken(f"{path} is neither a file nor a folder. Leave it out of `needs.workspace`.")
     yield path, real
     if real.is_dir():
         for name in sorted(os.listdir(real)):
-            if name not in _PASSED_OVER and not os.path.exists(real / name / "pyvenv.cfg"):
-                yield from _walk(root, f"{path}/{name}", (*above, real))
+            inner = os.path.normpath(f"{path}/{name}")
+            is_environment = os.path.exists(real / name / "pyvenv.cfg")
+            if not (name in _PASSED_OVER or is_environment or is_foreign(root / inner)):
+                yield from _walk(root, inner, (*above, real), is_foreign)
 
 
 def _within_limits(path: str, found: Iterator[tuple[str, Path]]) -> dict[str, Path]:
@@ -61,9 +87,11 @@ def _within_limits(path: str, found: Iterator[tuple[str, Path]]) -> dict[str, Pa
         originals[name] = original
         size += original.stat().st_size if original.is_file() else 0
         if len(originals) > MOST_FILES or size > MOST_MEGABYTES * 1024 * 1024:
+            remedy = "Name less in `needs.workspace`, or fetch it with `needs.files`."
+            if _is_project(path):
+                remedy = "Have git ignore what the project does not need."
             raise Broken(
-                f"{path} holds more than {MOST_MEGABYTES} MB or {MOST_FILES:,} files. "
-                "Name less in `needs.workspace`, or fetch it with `needs.files`."
+                f"{path} holds more than {MOST_MEGABYTES} MB or {MOST_FILES:,} files. {remedy}"
             )
     return originals
 

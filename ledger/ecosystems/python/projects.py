@@ -1,0 +1,105 @@
+"""A project of the workspace, as a wheel: built in the sandbox, from a copy, and cached."""
+
+import os
+import shutil
+import tomllib
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from ledger.ecosystems import workers
+from ledger.ecosystems.python.project_wheels import ProjectWheel
+from ledger.ecosystems.python.uv import own_python
+from ledger.model.errors import Broken
+from ledger.model.own_code import Project
+from ledger.model.replies import Built, Failed
+from ledger.model.requests import BuildRequest, Request
+from ledger.model.setup import Setup
+from ledger.model.values import clip, digest, fold
+from ledger.system.brought import Brought
+from ledger.system.files import READY, lock_of, locked
+from ledger.system.resources import Resources
+from ledger.system.sandbox.processes import Ending
+from ledger.system.sandbox.sandbox import Allowance
+
+RunWorker = Callable[[Setup, Request, Allowance], Ending]
+
+_TIMEOUT = 1800
+# The copy has no tags to take a version from. Nothing else heeds these variables.
+_VERSION_WITHOUT_TAGS = dict.fromkeys(
+    (
+        *("SETUPTOOLS_SCM_PRETEND_VERSION", "PDM_BUILD_SCM_VERSION", "PBR_VERSION"),
+        *("POETRY_DYNAMIC_VERSIONING_BYPASS", "UV_DYNAMIC_VERSIONING_BYPASS"),
+    ),
+    "0.0.0",
+)
+
+
+class _BuildSystem(Struct, rename="kebab"):
+    requires: tuple[str, ...] = ("setuptools>=40.8.0",)
+    build_backend: str = "setuptools.build_meta:__legacy__"
+    backend_path: tuple[str, ...] = ()
+
+
+class ProjectBuilder:
+    def __init__(self, resources: Resources, run_worker: RunWorker) -> None:
+        self._resources, self._run_worker = resources, run_worker
+
+    def wheel(self, project: Project, python: str | None) -> ProjectWheel:
+        path = project.path
+        file = self._resources.once(("wheel", path, python), lambda: self._cached(path, python))
+        return ProjectWheel(project, file)
+
+    def _cached(self, path: str, python: str | None) -> Path:
+        files = self._resources.brought(path)
+        name = digest(path, files.fingerprint, python or own_python().version)
+        folder = self._resources.cache / "projects" / name
+        with locked(lock_of(folder)):
+            if not (folder / READY).exists() or not any(folder.glob("*.whl")):
+                shutil.rmtree(folder, ignore_errors=True)
+                folder.mkdir()
+                self._resources.announce(f"building the project in {path}")
+                self._build(path, files, python, folder)
+            (folder / READY).touch()
+        return next(folder.glob("*.whl"))
+
+    def _build(self, path: str, files: Brought, python: str | None, out: Path) -> None:
+        system = _build_system(self._resources.root, path)
+        allowance = Allowance(
+            _TIMEOUT, writable=[str(out)], env=_VERSION_WITHOUT_TAGS, work_copies=files.originals
+        )
+
+        def attempt(requires: tuple[str, ...]) -> tuple[str, ...]:
+            setup = Setup(extra=requires, python=python)
+            request = BuildRequest(
+                path, system.build_backend, system.backend_path, requires, str(out)
+            )
+            reply = workers.serve(lambda sent: self._run_worker(setup, sent, allowance), request)
+            if not isinstance(reply, Built):
+                why = reply.reason if isinstance(reply, Failed) else "it gave no answer"
+                raise Broken(f"the project in {path} does not build: {clip(fold(why), 400)}")
+            return reply.lacking
+
+        # Only once it is installed can a backend say what else it needs.
+        if lacking := attempt(system.requires):
+            attempt((*system.requires, *lacking))
+        if not any(out.glob("*.whl")):
+            raise Broken(f"the build of the project in {path} gave no wheel")
+
+
+def _build_system(root: Path, path: str) -> _BuildSystem:
+    name = os.path.normpath(f"{path}/pyproject.toml")
+    if not (root / name).is_file():
+        if (root / path / "setup.py").is_file():
+            return _BuildSystem()
+        raise Broken(
+            f"`with` names {path}, which has no pyproject.toml or setup.py. "
+            "Name the project's folder, or bring plain files with `needs.workspace`."
+        )
+    try:
+        tables = tomllib.loads((root / name).read_text("utf-8-sig"))
+        return msgspec.convert(tables.get("build-system", {}), _BuildSystem)
+    except ValueError as error:
+        raise Broken(f"cannot read {name}: {error}") from None

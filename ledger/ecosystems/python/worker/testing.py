@@ -1,0 +1,141 @@
+"""Runs pytest in this process, and notes what became of each test."""
+
+from __future__ import annotations
+
+import importlib.util
+import os
+import re
+import sys
+import tempfile
+import traceback
+from collections.abc import Iterator
+from typing import Any, Callable
+
+from .blame import chain, describe
+
+_MOST_MESSAGES = 50
+_MOST_OUTPUT = 64_000
+# From best to worst. A test comes to the worst of its phases and subtests.
+_OUTCOMES = ("skipped", "xfailed", "passed", "failed", "error")
+# For a refusal that a child process met, or that was caught and logged.
+_REFUSAL = re.compile(
+    "Network is unreachable|Temporary failure in name resolution|Could not resolve host"
+    "|Read-only file system"
+)
+
+
+def serve(request: dict[str, Any], send: Callable[[dict[str, Any]], None]) -> None:
+    process = os.getpid()
+    reply = _run(request)
+    # A child that a test forked may return here too.
+    if os.getpid() == process:
+        send(reply)
+
+
+def _run(request: dict[str, Any]) -> dict[str, Any]:
+    try:
+        pytest = importlib.import_module("pytest")
+    except Exception as error:
+        return {"status": "broken", "reason": f"pytest does not import there: {error}"}
+    # As `python -m pytest` does.
+    sys.path.insert(0, os.getcwd())
+    recorder = _Recorder(request["own"])
+    plugins = [recorder, _in_one_process(pytest, request["idle_options"])]
+    with tempfile.TemporaryFile() as output:
+        os.dup2(output.fileno(), 1)
+        os.dup2(output.fileno(), 2)
+        code = pytest.main(request["arguments"], plugins)
+        sys.stdout.flush()
+        output.seek(0)
+        printed = output.read(_MOST_OUTPUT).decode("utf-8", "replace")
+    return {
+        "status": "tested",
+        "exit_code": int(code),
+        "tests": list(recorder.tests.values()),
+        "output": printed,
+    }
+
+
+def _in_one_process(pytest: Any, idle_options: dict[str, list[str]]) -> object:
+    """A plugin that takes the options of absent ones, and keeps xdist from sending tests away."""
+
+    def pytest_addoption(parser: Any) -> None:
+        for module, options in idle_options.items():
+            if not importlib.util.find_spec(module):
+                for option in options:
+                    # The public method refuses `-n`.
+                    parser.getgroup("idle")._addoption(option, nargs="?", dest=f"idle{option}")
+
+    def pytest_cmdline_main(config: Any) -> Iterator[None]:
+        config.option.numprocesses = 0
+        yield
+
+    plugin = type(sys)("in_one_process")
+    vars(plugin).update(
+        pytest_addoption=pytest_addoption,
+        pytest_cmdline_main=pytest.hookimpl(hookwrapper=True)(pytest_cmdline_main),
+    )
+    return plugin
+
+
+class _Recorder:
+    def __init__(self, own: list[str]) -> None:
+        self.tests: dict[str, dict[str, Any]] = {}
+        self._own, self._messages = own, 0
+
+    def pytest_collectreport(self, report: Any) -> None:
+        if not report.passed:
+            self._note(report, "error" if report.failed else "skipped")
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        if report.failed:
+            self._note(report, "failed" if report.when == "call" else "error")
+        elif report.skipped:
+            self._note(report, "xfailed" if hasattr(report, "wasxfail") else "skipped")
+        elif report.passed and report.when == "call" and not hasattr(report, "context"):
+            self._note(report, "passed")
+
+    def pytest_exception_interact(self, call: Any, report: Any) -> None:
+        error = call.excinfo.value
+        if type(error).__name__ == "CollectError":
+            error = error.__cause__ or error
+        test = self._note(report, "failed" if report.when == "call" else "error")
+        if "exception" in test:
+            return
+        described = describe(error, self._own, loading=False)
+        self._messages += 1
+        if self._messages > _MOST_MESSAGES and "message" in described:
+            described.update(message="", traceback=[])
+        test["exception"] = described
+        test["obstacle"] = self._obstacle(error, report)
+
+    def _note(self, report: Any, outcome: str) -> dict[str, Any]:
+        test = self.tests.setdefault(report.nodeid, {"name": report.nodeid, "outcome": outcome})
+        test["outcome"] = max(test["outcome"], outcome, key=_OUTCOMES.index)
+        if isinstance(report.longrepr, tuple):
+            test["note"] = report.longrepr[2]
+        elif isinstance(report.longrepr, str):
+            test["note"] = report.longrepr
+        return test
+
+    def _obstacle(self, error: BaseException, report: Any) -> str | None:
+        """What kept the test from being a fair one."""
+        if "async def functions are not natively supported" in str(report.longrepr):
+            return "plugin"
+        said = [text for _, text in report.sections]
+        crash = getattr(report.longrepr, "reprcrash", None)
+        if _REFUSAL.search("\n".join([*said, crash.message if crash else ""])):
+            return "sandbox"
+        for link in chain(error):
+            if self._came_from_importing_the_subject(link):
+                return "import"
+            if isinstance(link, ModuleNotFoundError) and "." not in (link.name or "."):
+                return "module"
+        return None
+
+    def _came_from_importing_the_subject(self, error: BaseException) -> bool:
+        folders = tuple(f"{root}/" for root in self._own)
+        return any(
+            code.co_name == "<module>" and f"{code.co_filename}/".startswith(folders)
+            for code in (frame.f_code for frame, _ in traceback.walk_tb(error.__traceback__))
+        )
