@@ -63,4 +63,9 @@ def _obstacle(claim: Claim, commits: bool) -> str | None:
         return "it reads no `git:` file"
     if not commits and not reads_release(claim):
         return "it is not about a `package`"
+    if not commits and claim.setup.existing:
+        return (
+            "a sweep installs each release afresh, so it cannot use `environment`. "
+            'In its place write `with: ["."]` for your project, and `pytest` probes for its tests'
+        )
     return None
