@@ -154,6 +154,7 @@ WATCH = Struct(
         "fixed_when": ID,
         "triage": Choice(TRIAGES),
         "note": Text(),
+        "relied_on_at": ListOf(Text()),
         "vendor": Text(),
     },
     required=("issue",),

@@ -54,6 +54,7 @@ def _watches(listed: Node, vendor: str | None, notes: Notes) -> Iterator[Watch]:
                 note=read.get("note"),
                 file=notes.file,
                 line=node.line,
+                relied_on_at=tuple(read.get("relied_on_at", ())),
             )
 
 
