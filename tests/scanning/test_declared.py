@@ -214,6 +214,12 @@ def test_a_name_that_uv_takes_from_a_path_is_not_looked_up(read):
     assert places(project.passed_over) == ["pyproject.toml:4"]
 
 
+def test_a_setup_py_that_only_starts_the_build_is_no_problem(read):
+    text = '[project]\nname = "app"\noptional-dependencies = {fast = ["rich"]}'
+    project = read({"pyproject.toml": text, "setup.py": "from setuptools import setup\nsetup()"})
+    assert (lines(project), project.problems) == (["pyproject.toml:3 rich fast"], [])
+
+
 def test_a_compiled_file_gives_way_to_its_source(read):
     project = read({"requirements.in": "rich>=10", "requirements.txt": "rich==13.0\nmdurl==0.1"})
     assert lines(project) == ["requirements.in:1 rich>=10"]

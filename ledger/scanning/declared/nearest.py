@@ -54,8 +54,8 @@ def _read_folder(root: Path) -> Project | None:
         dynamic = read_pyproject(root / "pyproject.toml", reading)
     if not reading.has_main_list and (root / "setup.cfg").is_file():
         read_setup_cfg(root / "setup.cfg", reading)
+    has_extras = any(d.extra and not d.file.endswith(".toml") for d in reading.dependencies)
     for key, place in dynamic:
-        has_extras = any(declared.extra for declared in reading.dependencies)
         if not (reading.has_main_list if key == "dependencies" else has_extras):
             remedy = "list them here, or name each with --package"
             reading.complain(place, f"the {key} are dynamic, and no build is run; {remedy}")
@@ -105,6 +105,8 @@ def _mention_setup_py(file: Path, reading: Reading) -> None:
     if not file.is_file():
         return
     text = reading.text_of(file) or ""
+    if reading.name and not re.search(r"install_requires|extras_require|\*\*", text):
+        return  # Another file describes the project, and this adds no requirement.
     line = text.count("\n", 0, max(text.find("install_requires"), 0)) + 1
     message = "setup.py is never run, so what it requires is not read"
     if not reading.has_main_list:
