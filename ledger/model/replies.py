@@ -7,6 +7,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType, convert
 from ledger.model import wire
 from ledger.model.documented import DocumentedName
 from ledger.model.examples import Step
+from ledger.model.lookup import Signature
 from ledger.model.values import Json, clip
 
 # A class, and then its bases.
@@ -41,6 +42,7 @@ class AttributeFound(_Message, tag="attribute"):
     # "class", "module", or the name of its class.
     type: str
     value: SentValue | None = None
+    signature: Signature | None = None
 
 
 class ParametersFound(_Message, tag="parameter"):

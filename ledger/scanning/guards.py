@@ -59,12 +59,9 @@ class Guards:
             for item in node.items:
                 guard |= expected(item.context_expr, self._module)
             self._block(node.body, outer._replace(catches=outer.catches | guard), guard)
-        elif isinstance(node, ast.Lambda):
-            shelters[node.body] = outer
-        elif isinstance(node, (*FUNCTIONS, ast.ClassDef)):
-            # A function's body runs later, when the `try` around its definition is over.
-            is_later = not isinstance(node, ast.ClassDef) and self._is_global(node)
-            self._block(node.body, outer._replace(catches=Guard.NONE) if is_later else outer)
+        elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and self._is_global(node):
+            # Its body runs later, when the `try` around its definition is over.
+            self._block(node.body, outer._replace(catches=Guard.NONE))
         else:
             for block in (getattr(node, "body", None), getattr(node, "orelse", None)):
                 if isinstance(block, list):

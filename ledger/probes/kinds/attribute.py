@@ -22,7 +22,8 @@ def observe(probe: Probe, context: ProbeContext) -> Observation:
     reply = context.inspect(question(probe))
     if not isinstance(reply, AttributeFound):
         return replies.absence(reply, context)
-    found, lookup = f"{context.title} has {probe.target}", Lookup(reply.type)
+    found = f"{context.title} has {probe.target}"
+    lookup = Lookup(reply.type, signature=reply.signature)
     if reply.value:
         value = reply.value.decoded()
         return Presence(True, f"{found} = {brief(value)}", Seen(probe.target, value), lookup)
