@@ -36,6 +36,12 @@ TESTS = """
                 with self.subTest(number):
                     self.assertEqual(number, 2)
 
+    class TestUnprepared(unittest.TestCase):
+        def setUp(self):
+            raise RuntimeError("no server")
+        def test_it(self):
+            pass
+
     @pytest.mark.xfail(strict=True)
     def test_strict():
         pass
@@ -65,6 +71,7 @@ CASES = {
     "subtests": (f"{FILE}::TestUnit", "FAIL", "1 != 2"),
     "skipped": (f"{FILE}::test_skips", "SKIPPED", "not today"),
     "fixture": (f"{FILE}::test_fixture", "ERROR", "no database"),
+    "set-up": (f"{FILE}::TestUnprepared", "ERROR", "no server"),
     "lost-name": (f"{FILE}::test_lost_name", "FAIL", "cannot import name"),
     "lost-module": (f"{FILE}::test_lost_module", "ERROR", "`with`"),
     "refused": (f"{FILE}::test_writes_to_the_environment", "ERROR", "Read-only"),

@@ -17,6 +17,8 @@ _MOST_MESSAGES = 50
 _MOST_OUTPUT = 64_000
 # From best to worst. A test comes to the worst of its phases and subtests.
 _OUTCOMES = ("skipped", "xfailed", "passed", "failed", "error")
+# pytest counts these as part of the test.
+_UNITTEST_FIXTURES = {"setUp", "tearDown", "asyncSetUp", "asyncTearDown"}
 # For a refusal that a child process met, or that was caught and logged.
 _REFUSAL = re.compile(
     "Network is unreachable|Temporary failure in name resolution|Could not resolve host"
@@ -99,7 +101,9 @@ class _Recorder:
         error = call.excinfo.value
         if type(error).__name__ == "CollectError":
             error = error.__cause__ or error
-        test = self._note(report, "failed" if report.when == "call" else "error")
+        ran = {frame.f_code.co_name for frame, _ in traceback.walk_tb(error.__traceback__)}
+        is_the_tests_own = report.when == "call" and not ran & _UNITTEST_FIXTURES
+        test = self._note(report, "failed" if is_the_tests_own else "error")
         if "exception" in test:
             return
         described = describe(error, self._own, loading=False)
