@@ -96,7 +96,8 @@ class PythonEcosystem:
             commands.append(f"venv/bin/pip install -q --no-deps {' '.join(map(quote, published))}")
         for path in filter(None, map(project_in, pins)):
             # pip builds in place, and would leave its files in the project.
-            commands.append(f'copy="$(mktemp -d)"; cp -R "$WORKSPACE"/{quote(path)}/. "$copy"')
+            commands.append('copy="$(mktemp -d)"')
+            commands.append(f'(cd "$WORKSPACE"; cp -R {quote(path)}/. "$copy")')
             commands.append('venv/bin/pip install -q --no-deps "$copy"')
         return commands
 

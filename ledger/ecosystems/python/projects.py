@@ -54,7 +54,8 @@ class ProjectBuilder:
 
     def _cached(self, path: str, python: str | None) -> Path:
         files = self._resources.brought(path)
-        name = digest(path, files.fingerprint, python or own_python().version)
+        minor_version = (python or own_python().version).split(".")[:2]
+        name = digest(path, files.fingerprint, minor_version)
         folder = self._resources.cache / "projects" / name
         with locked(lock_of(folder)):
             if not (folder / READY).exists() or not any(folder.glob("*.whl")):

@@ -76,7 +76,7 @@ def observe(probe: Probe, context: ProbeContext) -> Observation:
         raise Broken(_why_it_stopped(reply.output, probe.target))
     if not counts:
         raise Broken(f"pytest found no test in {probe.target}")
-    tally = {outcome: counts[outcome] for outcome in sorted(counts)}
+    tally: dict[str, int] = {outcome: counts[outcome] for outcome in sorted(counts)}
     failures = [test for test in reply.tests if test.outcome in ("failed", "error")]
     listed = [OwnRecord(test=test.name, message=_said(test)) for test in failures[:_MOST_LISTED]]
     outcome, detail = _outcome(reply.tests, failures, context)

@@ -25,7 +25,7 @@ def _build(request: dict[str, Any]) -> dict[str, Any]:
     module, _, inner = request["backend"].partition(":")
     names = filter(None, inner.split("."))
     backend: Any = functools.reduce(getattr, names, importlib.import_module(module))
-    wanted = getattr(backend, "get_requires_for_build_wheel", list)()
+    wanted: list[str] = getattr(backend, "get_requires_for_build_wheel", list)()
     if lacking := [each for each in wanted if each not in request["installed"]]:
         return {"status": "built", "lacking": lacking}
     backend.build_wheel(request["out"])
