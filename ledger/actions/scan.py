@@ -1,36 +1,143 @@
-"""`scan`: the vendor API that the user's code uses, checked against the real package."""
+"""`scan`: what the user's code assumes about its dependencies, checked against real releases."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import chain
 from pathlib import Path
+from typing import TypeVar
 
+from ledger.actions.links import check_links
 from ledger.claims.workspace import Workspace
-from ledger.engine.check_many import in_parallel, open_run, tasks_for
-from ledger.engine.claim_context import ClaimContext
+from ledger.engine.check_many import in_parallel, open_run
 from ledger.model.claim import Claim
 from ledger.model.errors import CannotCheck, LedgerError
-from ledger.model.observation import Result
 from ledger.model.progress import Progress
 from ledger.model.reports.scan import Scan
 from ledger.model.values import Record
-from ledger.scanning.files import find_uses, module_names
-from ledger.scanning.weighing import claims_for, weigh
+from ledger.scanning.bounds.dependency import Examined, Listed, examine, install, look_up
+from ledger.scanning.bounds.import_names import divided, own_modules
+from ledger.scanning.bounds.ladder import Bench
+from ledger.scanning.bounds.named import examine_named, install_named
+from ledger.scanning.bounds.ranges import ranges_of
+from ledger.scanning.code import uses_through_imports, with_instances
+from ledger.scanning.declared import Project, read_project
+from ledger.scanning.use import FoundUses
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 
-def scan(paths: Sequence[str], shared_keys: Record, progress: Progress) -> Scan:
-    """`shared_keys` are the keys of a claim that say which environment to look in."""
-    base = Claim({"id": "scan", "says": "", **shared_keys})
-    run, scrub = open_run(Workspace(Path.cwd(), (base,)), progress)
-    context = ClaimContext(base, run)
+def scan(
+    paths: Sequence[str], packages: Sequence[str], options: Record, progress: Progress
+) -> Scan:
+    """Without `packages`, all that the project declares. `options` are keys of a claim."""
+    project = None if packages else read_project(paths)
+    named = [{"package": package} for package in packages] or [{}]
+    claims = tuple(Claim({"id": "scan", "says": "", **options, **keys}) for keys in named)
+    run, scrub = open_run(Workspace(Path.cwd(), claims), progress)
+    bench = Bench(run, scrub, options, project.requires_python if project else "")
+    if packages:
+        return _scan_named(paths, packages, bench, progress)
+    if project:
+        return _scan_project(paths, project, bench, progress)
+    if links := check_links(paths, {}, run, scrub, progress):
+        problem = "there is no project file, so no dependency was checked"
+        return Scan("", (), (), links=links, passed_over=[problem])
+    raise LedgerError(
+        f"no pyproject.toml, setup.cfg or requirements file is at or above {paths[0]}. "
+        "Name what to check with `--package`."
+    )
+
+
+def _scan_named(
+    paths: Sequence[str], packages: Sequence[str], bench: Bench, progress: Progress
+) -> Scan:
     try:
-        modules = list(module_names(context.modules(), context.environment().search_path))
+        distinct, work = list(dict.fromkeys(packages)), partial(install_named, bench=bench)
+        installed = _for_each(distinct, work, "installs", bench, progress)
+        modules = {module for each in installed for module in each.modules}
+        folders = [each.search_path for each in installed]
+        code = _follow(uses_through_imports(paths), paths, modules, folders, bench, progress)
+        check = partial(examine_named, code=code, bench=bench)
+        named = _for_each(installed, check, "packages", bench, progress)
     except CannotCheck as failure:
-        raise LedgerError(scrub(str(failure))) from failure
-    found = find_uses(paths, modules)
-    results: list[Result] = []
-    claims = claims_for([use for _, use in found.uses], base)
-    with progress.counting(len(claims), "names"):
-        tasks = tasks_for(claims, run, scrub)
-        in_parallel(tasks, run, None, results.append, progress.show)
-    by_id = {result.claim.id: result for result in results}
-    checked = (weigh(file, use, by_id) for file, use in found.uses)
-    return Scan(context.title, list(dict.fromkeys(filter(None, checked))), found.unread)
+        raise LedgerError(bench.scrub(str(failure))) from failure
+    return Scan(
+        release=", ".join(each.title for each in named),
+        uses=[use for each in named for use in each.uses],
+        unread=code.unread,
+        packages=[each.tried for each in named],
+        unfollowed=sorted({place for each in named for place in each.unfollowed}),
+    )
+
+
+def _scan_project(paths: Sequence[str], project: Project, bench: Bench, progress: Progress) -> Scan:
+    ranges = ranges_of(project)
+    if ranges:
+        bench.run.sandbox.try_ahead()
+    listed = _for_each(ranges, partial(look_up, bench=bench), "look-ups", bench, progress)
+    modules = divided({each.range.name: each.shipped for each in listed}, own_modules(project.root))
+    imported = uses_through_imports(paths)
+    used = [each for each in listed if imported.of(modules[each.range.name]).uses]
+    folders = _for_each(used, partial(install, bench=bench), "installs", bench, progress)
+    names = {module for each in used for module in modules[each.range.name]}
+    code = _follow(imported, paths, names, folders, bench, progress)
+
+    def work(each: Listed) -> Examined:
+        return examine(each, modules[each.range.name], code, bench)
+
+    examined = _for_each(listed, work, "dependencies", bench, progress)
+    dependencies = [each.dependency for each in examined]
+    floors = {each.name: each.floor.version if each.floor else None for each in dependencies}
+    texts = [*paths, *dict.fromkeys(line.file for line in project.dependencies)]
+    return Scan(
+        release="",
+        uses=[use for each in examined for use in each.uses],
+        unread=code.unread,
+        dependencies=dependencies,
+        unfollowed=sorted({place for each in examined for place in each.unfollowed}),
+        problems=project.problems,
+        passed_over=project.passed_over,
+        links=check_links(
+            texts,
+            floors,
+            bench.run,
+            bench.scrub,
+            progress,
+            own_urls=project.repositories,
+            own_name=project.name,
+        ),
+    )
+
+
+def _follow(
+    found: FoundUses,
+    paths: Sequence[str],
+    modules: set[str],
+    folders: Sequence[Sequence[str]],
+    bench: Bench,
+    progress: Progress,
+) -> FoundUses:
+    """In a thread, so that this one can show that the work goes on."""
+    progress.announce("following instances")
+    work = partial(with_instances, found, paths, modules)
+    return _for_each([chain(*folders)], work, "passes over the code", bench, progress)[0]
+
+
+def _for_each(
+    items: Sequence[T], work: Callable[[T], R], noun: str, bench: Bench, progress: Progress
+) -> list[R]:
+    """In parallel, with the results in the order of the items."""
+    results: dict[int, R] = {}
+
+    def task(number: int) -> Iterator[tuple[int, R]]:
+        yield number, work(items[number])
+
+    def keep(numbered: tuple[int, R]) -> None:
+        results.update([numbered])
+        progress.advance()
+
+    with progress.counting(len(items), noun):
+        tasks = [partial(task, number) for number in range(len(items))]
+        in_parallel(tasks, bench.run, None, keep, progress.show)
+    return [results[number] for number in range(len(items))]

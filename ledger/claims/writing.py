@@ -182,6 +182,7 @@ def _watch_keys(watch: Watch, file_vendor: str | None) -> Record:
         "fixed_when": watch.fixed_when,
         "triage": None if watch.triage == "tracking" else watch.triage,
         "note": watch.note,
+        "relied_on_at": list(watch.relied_on_at),
         "vendor": None if watch.vendor == implied_vendor else watch.vendor,
     }
     return {key: value for key, value in keys.items() if value}

@@ -48,6 +48,7 @@ def scan(
     """
     from pathlib import Path
 
+    from ledger.actions.links import watches_to_save
     from ledger.actions.scan import scan
     from ledger.claims.keys import read_options
     from ledger.claims.writing import refuse_unwritable, write_claims
@@ -58,15 +59,13 @@ def scan(
 
     if write:
         refuse_unwritable(Path(write))
-    for package in packages:
-        read_options({"package": package})
+    named = [read_options({"package": package})["package"] for package in packages if package]
     options = read_options({**keys, "with": list(extra)})
     ending.leave_no_children()
-    (options["package"],) = packages
-    report = scan(paths, options, shared.progress())
+    report = scan(paths, named, options, shared.progress())
     shared.emit(scan_json(report) if as_json else scan_text(report, everything=everything))
     if write:
-        written = write_claims(Path(write), claims_to_save(report, options))
+        written = write_claims(Path(write), claims_to_save(report), watches_to_save(report.links))
         ending.echo(written_text(written), err=True)
     if junit or shared.under_github_actions():
         _write_for_ci(report, junit, as_json)
@@ -96,7 +95,8 @@ def _exit_status(report: "Scan") -> int:
         return ending.COULD_NOT_CHECK
     if Outcome.FAIL in outcomes:
         return ending.FINDING
-    if report.unread or report.problems or Outcome.SKIPPED in outcomes or not report.uses:
+    checked = report.uses or (report.links and not report.dependencies)
+    if report.unread or report.problems or Outcome.SKIPPED in outcomes or not checked:
         return ending.COULD_NOT_CHECK
     return 0
 

@@ -1,37 +1,78 @@
 """What `scan` decided, as claims to keep."""
 
 import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
+from ledger.ecosystems.python.requirements import canonical_name, name_in
 from ledger.model.claim import Claim
 from ledger.model.outcome import Outcome
-from ledger.model.reports.scan import Checked, Scan
-from ledger.model.values import Record, digest
+from ledger.model.reports.scan import At, Checked, Scan, Tried
+from ledger.model.values import digest
 
 _LONGEST_ID = 110
 
 
-def claims_to_save(scan: Scan, shared_keys: Record) -> list[Claim]:
-    """One for each name, which is expected to stay as it was found."""
-    decided: dict[str, Checked] = {}
-    for use in scan.uses:
-        if use.judgement.outcome in (Outcome.PASS, Outcome.FAIL):
-            decided.setdefault(use.name, use)
-    base = Claim({**shared_keys, "source": {"by": "self"}, "tags": ["scanned"]})
+class _Group(NamedTuple):
+    """The uses of one package at one release, and what tells their claims from others'."""
+
+    package: str
+    tried: Tried
+    at: At | None = None
+    id_suffix: str = ""
+    where: str = ""
+
+
+def claims_to_save(scan: Scan) -> list[Claim]:
+    """One for each name and release, which is expected to stay as it was found."""
     claims: dict[str, Claim] = {}
-    for name, use in sorted(decided.items()):
-        claim_id = re.sub(r"[^a-z0-9._]+", "-", f"uses-{name.lower()}").strip("-")[:_LONGEST_ID]
-        if claim_id in claims:
-            claim_id += f"-{digest(name)[:6]}"
-        claims[claim_id] = _claim(claim_id, use, base)
+    for group in _groups(scan):
+        for name, use in sorted(_decided(scan, group).items()):
+            stem = re.sub(r"[^a-z0-9._]+", "-", f"uses-{name}{group.id_suffix}".lower())
+            claim_id = stem.strip("-")[:_LONGEST_ID]
+            if claim_id in claims:
+                claim_id += f"-{digest(name + group.id_suffix)[:6]}"
+            claims[claim_id] = _claim(claim_id, use, group)
     return list(claims.values())
 
 
-def _claim(claim_id: str, use: Checked, base: Claim) -> Claim:
+def _groups(scan: Scan) -> Iterator[_Group]:
+    names = [canonical_name(name_in(tried.keys["package"])) for tried in scan.packages]
+    for name, tried in zip(names, scan.packages, strict=True):
+        yield _pinned(name, tried, None) if names.count(name) > 1 else _Group(name, tried)
+    for dependency in scan.dependencies:
+        if floor := dependency.stand_in or dependency.floor:
+            yield _pinned(dependency.name, floor, "floor")
+        if newest := dependency.newest:
+            where = f" in the newest {dependency.name} allowed"
+            yield _Group(dependency.name, newest, "newest", "-in-newest", where)
+
+
+def _pinned(name: str, tried: Tried, at: At | None) -> _Group:
+    return _Group(name, tried, at, f"-in-{tried.version}", f" in {name} {tried.version}")
+
+
+def _decided(scan: Scan, group: _Group) -> dict[str, Checked]:
+    """No probe says whether a whole call fits, so that is not saved."""
+    decided: dict[str, Checked] = {}
+    for use in scan.uses:
+        if (use.package, use.version, use.at) != (group.package, group.tried.version, group.at):
+            continue
+        if use.judgement.outcome in (Outcome.PASS, Outcome.FAIL) and not use.call:
+            decided.setdefault(use.name, use)
+    return decided
+
+
+def _claim(claim_id: str, use: Checked, group: _Group) -> Claim:
     if use.keyword:
-        says = f"{use.target} takes {use.keyword}."
+        says = f"{use.target} takes {use.keyword}{group.where}."
         probe = {"parameter": use.target, "name": use.keyword}
     else:
-        says = f"There is {use.target}."
+        says = f"There is {use.target}{group.where}."
         probe = {"attribute": use.target}
     expect = "FAIL" if use.judgement.outcome is Outcome.FAIL else None
+    if expect and use.lacks_module:
+        # On its own, a probe cannot tell a module that is not shipped from a misspelt one.
+        expect = "INCONCLUSIVE"
+    base = Claim({**group.tried.keys, "source": {"by": "self"}, "tags": ["scanned"]})
     return base.changed({"id": claim_id, "says": says, "probe": [probe], "expect": expect})

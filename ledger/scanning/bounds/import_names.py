@@ -1,0 +1,89 @@
+"""The names by which a dependency is imported, read from its wheels without installing them."""
+
+import re
+import sys
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+from ledger.ecosystems.releases import Build, InstalledFile, Release
+from ledger.engine.run_context import RunContext
+from ledger.model.errors import NoWheel
+from ledger.model.setup import Setup
+from ledger.scanning.remembering import remembered
+
+_SHARES_ITS_FOLDER = re.compile(rb"\b(extend_path|declare_namespace)\(")
+# An `__init__.py` that only declares a namespace is a few lines, under a licence.
+_LONGEST_DECLARATION = 2000
+
+
+def shipped_by(releases: Iterable[Release], run: RunContext) -> frozenset[str] | None:
+    """The modules of the first of these that has a wheel. None if none has."""
+    for release in releases:
+        if not release.is_prebuilt:
+            continue
+        pin = f"{release.name}=={release.version}"
+        try:
+            build = run.packages(pin).builds(Setup(pin)).readable[0]
+        except NoWheel:
+            continue
+        key = ("modules", build.name, repr(release))
+        return frozenset(remembered(key, list[str], partial(_modules_in, build)))
+    return None
+
+
+def _modules_in(build: Build) -> list[str]:
+    with build.open() as files:
+        packages = {PurePosixPath(file.path).parent for file in files if _starts_a_package(file)}
+        paths = [PurePosixPath(file.path) for file in files]
+    names = set()
+    for path in paths:
+        if path.suffix in (".py", ".so", ".pyd"):
+            outermost = next((up for up in reversed(path.parents) if up in packages), path)
+            parts = [*outermost.parts[:-1], outermost.name.partition(".")[0]]
+            if all(map(str.isidentifier, parts)) and parts[-1] != "__init__":
+                names.add(".".join(parts))
+    return sorted(names)
+
+
+def _starts_a_package(file: InstalledFile) -> bool:
+    if not file.path.endswith("/__init__.py") or not file.read:
+        return False
+    return file.size > _LONGEST_DECLARATION or not _SHARES_ITS_FOLDER.search(file.read())
+
+
+def together(ends: Sequence[Collection[str]]) -> set[str]:
+    """What any of these releases ships. A folder that one of them shares is not its own."""
+    names = {name for end in ends for name in end}
+    shared = {name.rpartition(".")[0] for name in names}
+    return {name for name in names - shared if name not in sys.stdlib_module_names}
+
+
+def divided(
+    shipped: Mapping[str, Sequence[Collection[str]]], own: Collection[str]
+) -> dict[str, set[str]]:
+    """Each dependency's modules. One that several ship is theirs who ship it at both ends."""
+    always = {
+        name: {module for module in together(ends) if all(module in end for end in ends)}
+        for name, ends in shipped.items()
+    }
+    taken = {module for modules in always.values() for module in modules}
+    return {
+        name: {
+            module
+            for module in always[name] | (together(ends) - taken)
+            if module.partition(".")[0] not in own
+        }
+        for name, ends in shipped.items()
+    }
+
+
+def own_modules(root: Path) -> set[str]:
+    """What an import finds in the project itself, ahead of any dependency."""
+    names = set()
+    for folder in (root, root / "src"):
+        names |= {file.stem for file in folder.glob("*.py")}
+        for start in folder.glob("*/__init__.py"):
+            if start.is_file() and not _SHARES_ITS_FOLDER.search(start.read_bytes()):
+                names.add(start.parent.name)
+    return names

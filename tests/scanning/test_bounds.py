@@ -1,0 +1,151 @@
+"""One project with a dependency for each thing that can be true of a range."""
+
+import pytest
+
+REQUIREMENTS = """\
+    fine>=1
+    low>=1
+    gone>=1
+    open
+    twin>=1
+    unbuilt>=1
+    ancient>=1
+    gap>=1
+    capped>=1,<2
+    between>=1
+    typo>=1
+    held>=1
+    idle>=1
+    cloud-a>=1
+    absent>=1
+"""
+APP = """\
+    import fine, low, gone, opened, twins, unbuilt, ancient, gap, capped, between, typo, held
+    import cloud.a, cloud.undeclared, tools
+    fine.f, gone.f, opened.f, unbuilt.f, ancient.f, gap.f, capped.f, between.f, typo.nowhere
+    low.f(1, key=2)
+    held.f, cloud.a.f, tools.mine
+"""
+F = "f = 1"
+
+
+def publish_all(index):
+    def releases(name, *contents):
+        for number, files in enumerate(contents, 1):
+            index.publish(name, f"{number}.0", files, source={} if files is None else None)
+
+    releases("fine", {"fine.py": F, "tools.py": ""}, F)
+    index.publish("fine", "3.0", "", yanked=True)
+    index.publish("fine", "4.0rc1", "")
+    releases("low", "", "def f(a): ...", "def f(a, key): ...", "def f(a, key): ...")
+    releases("gone", F, F, "", "")
+    releases("open", {"opened.py": ""}, {"opened.py": F})
+    releases("twin", {"twin.py": ""}, {"twin.py": "", "twins.py": ""})
+    releases("unbuilt", None, F)
+    releases("ancient", "print 'Python 2'", F)
+    releases("gap", "", None, "raise OSError", F)
+    releases("capped", "", F)
+    releases("between", "", F, "")
+    releases("typo", F)
+    index.publish("base", "1.0", "old = 1", day="2020-01-01")
+    index.publish("base", "2.0", "", day="2023-01-01")
+    index.publish("held", "1.0", "from base import old as f", requires=["base"], day="2021-01-01")
+    index.publish("held", "2.0", F)
+    index.publish("idle", "1.0", F, requires=["not-in-the-index"])
+    index.publish("cloud_a", "1.0", {"cloud/a/__init__.py": F})
+    index.routes[index.route_ending("/cloud_a/").replace("_", "-")] = index.routes[
+        index.route_ending("/cloud_a/")
+    ]
+
+
+@pytest.fixture(scope="module")
+def scanned(story_workspace, story_index):
+    publish_all(story_index)
+    story_workspace.write("requirements.txt", REQUIREMENTS)
+    story_workspace.write("app.py", APP)
+    story_workspace.write("tools.py", "mine = 1")
+    return story_workspace.json("scan", ".", "--write=claims/uses.yaml", code=2)
+
+
+def dependency(report, name):
+    return next(each for each in report["dependencies"] if each["name"] == name)
+
+
+@pytest.mark.parametrize(
+    ("name", "floor", "newest", "needs", "breaks_in", "outcome"),
+    [
+        ("fine", "1.0", "2.0", "1.0", None, "PASS"),
+        ("low", "1.0", "4.0", "3.0", None, "FAIL"),
+        ("gone", "1.0", "4.0", "1.0", "3.0", "FAIL"),
+        ("open", "1.0", "2.0", "2.0", None, "FAIL"),
+        ("twin", "1.0", "2.0", "2.0", None, "FAIL"),
+        ("unbuilt", "1.0", "2.0", None, None, "INCONCLUSIVE"),
+        ("ancient", "1.0", "2.0", None, None, "INCONCLUSIVE"),
+        ("gap", "1.0", "4.0", "4.0", None, "FAIL"),
+        ("capped", "1.0", "1.0", "2.0", None, "FAIL"),
+        ("between", "1.0", "3.0", "2.0", "3.0", "FAIL"),
+        ("typo", "1.0", "1.0", None, None, "FAIL"),
+        ("held", "1.0", "2.0", "1.0", None, "PASS"),
+        ("idle", "1.0", "1.0", None, None, "UNCHECKED"),
+        ("cloud-a", "1.0", "1.0", "1.0", None, "PASS"),
+        ("absent", None, None, None, None, "ERROR"),
+    ],
+)
+def test_each_range_gets_its_bounds(scanned, name, floor, newest, needs, breaks_in, outcome):
+    found = dependency(scanned, name)
+    keys = ("floor", "newest", "needs", "breaks_in", "outcome")
+    assert [found[key] for key in keys] == [floor, newest, needs, breaks_in, outcome]
+
+
+def test_releases_that_a_search_stepped_over_are_named(scanned):
+    assert "2.0, 3.0 could not be tried" in str(dependency(scanned, "gap"))
+
+
+def test_a_module_that_the_floor_lacks_fails_there_only(scanned):
+    rows = [(u["at"], u["version"], u["outcome"]) for u in scanned["uses"] if u["name"] == "twins"]
+    assert rows == [("floor", "1.0", "FAIL"), ("newest", "2.0", "PASS")]
+
+
+def test_the_projects_modules_and_a_namespaces_other_parts_are_not_a_dependencys(scanned):
+    names = [use["name"] for use in scanned["uses"]]
+    assert not [name for name in names if name.startswith(("tools", "cloud.undeclared"))]
+
+
+def test_a_named_release_fails_for_a_module_that_it_lacks(scanned, story_workspace):
+    found = story_workspace.json("scan", ".", "--package=twin==1.0", "--package=gone<3", code=1)
+    outcomes = {use["name"]: use["outcome"] for use in found["uses"]}
+    assert outcomes == {"twins": "FAIL", "gone": "PASS", "gone.f": "PASS"}
+
+
+def test_saved_claims_tell_the_floor_from_the_newest_and_hold(scanned, story_workspace):
+    claims = story_workspace.verify(code=0)
+    assert claims["uses-gone.f-in-1.0"]["outcome"] == "PASS"
+    assert claims["uses-gone.f-in-newest"]["outcome"] == "FAIL"
+
+
+def test_an_unchanged_scan_finds_and_writes_nothing_new(scanned, story_workspace):
+    saved = story_workspace.root / "claims/uses.yaml"
+    before = saved.read_text()
+    assert story_workspace.json("scan", ".", "--write=claims/uses.yaml") == scanned
+    assert saved.read_text() == before
+
+
+def test_an_edit_and_a_new_release_are_seen_through_the_cache(workspace, index):
+    index.publish("demo", "1.0", F)
+    workspace.write("requirements.txt", "demo>=1")
+    workspace.write("app.py", "import demo")
+    workspace.run("scan", ".", code=0)
+    workspace.write("app.py", "import demo\ndemo.f")
+    index.publish("demo", "2.0", "")
+    assert dependency(workspace.json("scan", ".", code=1), "demo")["breaks_in"] == "2.0"
+
+
+def test_a_member_fails_only_where_instances_lack_it_and_another_release_has_it(workspace, index):
+    old = "class Client:\n def __init__(self): self.url = 1"
+    index.publish("demo", "1.0", old)
+    index.publish("demo", "2.0", "class Client:\n url = property(id)\n def send(self): ...")
+    workspace.write("requirements.txt", "demo>=1")
+    workspace.write("app.py", "import demo\ndef f(c: demo.Client): c.url, c.send, c.never")
+    found = workspace.json("scan", ".", code=1)
+    failed = [(use["name"], use["at"]) for use in found["uses"] if use["outcome"] == "FAIL"]
+    assert failed == [("demo.Client.send", "floor")]
