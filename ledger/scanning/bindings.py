@@ -1,10 +1,11 @@
 """What an expression stands for, as far as plain rules settle that across the project's files."""
 
 import ast
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ledger.scanning.modules import OwnModules
-from ledger.scanning.scopes import Binding, Module, Scope, last_name
+from ledger.scanning.scopes import Binding, Module, Scope, is_none, last_name
 
 IMPORTERS = ("importlib.import_module", "pytest.importorskip")
 _PROPERTIES = {"property", "cached_property"}
@@ -72,8 +73,7 @@ class Resolver:
 
     def agreed(self, bindings: list[Binding]) -> Value:
         """None unless all of them mean the same."""
-        # `x = None`, as after a failed import, has no attributes to be confused with.
-        values = [self._bound(binding) for binding in bindings if not _is_none(binding.value)]
+        values = [self._bound(each) for binding in bindings for each in _alternatives(binding)]
         meanings = [value for value in values if isinstance(value, Meaning)]
         if len(meanings) < len(values):
             return values[0] if all(value is values[0] for value in values) else None
@@ -189,5 +189,18 @@ def _decorators(function: Scope) -> set[str]:
     return set(map(last_name, getattr(function.node, "decorator_list", ())))
 
 
-def _is_none(value: object) -> bool:
-    return isinstance(value, ast.Constant) and value.value is None
+def _alternatives(binding: Binding) -> Iterator[Binding]:
+    """Each side of `a or b` and `a if c else b`, except those that are None."""
+    match binding.value:
+        case ast.BoolOp(ast.Or(), sides):
+            for side in sides:
+                yield from _alternatives(binding._replace(value=side))
+        case ast.IfExp(_, body, orelse):
+            for side in (body, orelse):
+                yield from _alternatives(binding._replace(value=side))
+        case ast.Name(name) if bound := binding.scope.look_up(name):
+            if not all(is_none(other.value) for other in bound):
+                yield binding
+        # `x = None`, as after a failed import, has no attributes to be confused with.
+        case value if not is_none(value):
+            yield binding

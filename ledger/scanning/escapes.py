@@ -76,9 +76,11 @@ def _way_out(node: ast.expr, meaning: Meaning, source: Source) -> str | None:
     parents = source.module.parents
     child: ast.AST = node
     parent = parents[node]
-    while isinstance(parent, (*_PASS_THROUGH, *_CONTAINERS)):
+    is_packed = False
+    while isinstance(parent, (*_PASS_THROUGH, *_CONTAINERS)) or _casts(parent, child):
         if child is getattr(parent, "test", None):
             return None
+        is_packed = is_packed or isinstance(parent, _CONTAINERS)
         child, parent = parent, parents[parent]
     if isinstance(parent, ast.Call) and child is not parent.func:
         return _as_argument(parent, child, meaning, source)
@@ -90,11 +92,15 @@ def _way_out(node: ast.expr, meaning: Meaning, source: Source) -> str | None:
     if isinstance(parent, ast.Assign | ast.AnnAssign) and child is parent.value:
         targets = parent.targets if isinstance(parent, ast.Assign) else [parent.target]
         # An object in a variable or an attribute is followed by its class.
-        if meaning.made_by and child is node and not isinstance(targets[0], ast.Subscript):
+        if meaning.made_by and not is_packed and not isinstance(targets[0], ast.Subscript):
             return None
-        is_kept = child is node and all(_holds(target, source) for target in targets)
+        is_kept = not is_packed and all(_holds(target, source) for target in targets)
         return None if is_kept else "stored"
     return None
+
+
+def _casts(call: ast.AST, value: ast.AST) -> bool:
+    return isinstance(call, ast.Call) and last_name(call) == "cast" and call.args[1:] == [value]
 
 
 def _holds(target: ast.expr, source: Source) -> bool:

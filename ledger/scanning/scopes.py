@@ -75,9 +75,8 @@ class Module:
             self.scopes[node] = scope
             scope.bind(node.asname or node.name.partition(".")[0], Binding(node, scope, node))
         elif isinstance(node, ast.arg):
-            scope.bind(
-                node.arg, Binding(node, scope, scope.parent if _is_self(node, scope) else None)
-            )
+            value = scope.parent if _is_self(node, scope) else _none_default(node, scope)
+            scope.bind(node.arg, Binding(node, scope, value))
         elif isinstance(node, ast.Return) and node.value:
             scope.returns.append(Binding(node, scope, node.value))
         elif isinstance(node, ast.Yield | ast.YieldFrom):
@@ -136,3 +135,20 @@ def _is_self(parameter: ast.arg, scope: Scope) -> bool:
         return False
     is_first = [parameter] == [*method.args.posonlyargs, *method.args.args][:1]
     return is_first and "staticmethod" not in map(last_name, method.decorator_list)
+
+
+def _none_default(parameter: ast.arg, scope: Scope) -> ast.expr | None:
+    """A parameter that is None unless given only stands in for what the code would use itself."""
+    assert isinstance(scope.node, FUNCTIONS)
+    given = scope.node.args
+    by_position = zip(
+        reversed(given.posonlyargs + given.args), reversed(given.defaults), strict=False
+    )
+    for other, default in (*by_position, *zip(given.kwonlyargs, given.kw_defaults, strict=True)):
+        if other is parameter and is_none(default):
+            return default
+    return None
+
+
+def is_none(value: object) -> bool:
+    return isinstance(value, ast.Constant) and value.value is None

@@ -83,6 +83,11 @@ def test_names_are_followed_through_aliases_and_not_through_shadows(read, source
         "class A:\n m = None\n @property\n def tools(self):\n  if self.m is None:\n"
         "   from demo import tools\n   self.m = tools\n  return self.m\n"
         " def go(self): self.tools.run()",
+        "from typing import cast\nclass A:\n def __init__(self, fake=None): self.m = fake\n"
+        " def get(self):\n  if self.m is None:\n   import demo.tools as real\n"
+        "   self.m = cast(Tools, real)\n  return self.m\n def go(self): self.get().run()",
+        "from demo import tools\nclass A:\n def __init__(self, *, m=None): self.m = m or tools\n"
+        " def go(self): self.m.run()",
         "m = None\ndef get():\n global m\n if not m:\n  import demo.tools\n  m = demo.tools\n"
         " return m\nget().run()",
     ],
