@@ -78,7 +78,7 @@ def _way_out(node: ast.expr, meaning: Meaning, source: Source) -> str | None:
     parent = parents[node]
     is_packed = False
     while isinstance(parent, (*_PASS_THROUGH, *_CONTAINERS)) or _casts(parent, child):
-        if child is getattr(parent, "test", None):
+        if child is getattr(parent, "test", None) or child in getattr(parent, "keys", ()):
             return None
         is_packed = is_packed or isinstance(parent, _CONTAINERS)
         child, parent = parent, parents[parent]

@@ -5,7 +5,8 @@ import re
 
 from ledger.scanning.bindings import Meaning, Resolver
 from ledger.scanning.handlers import TRIES, recovered, tried
-from ledger.scanning.scopes import FUNCTIONS, Binding, Module, Scope, last_name
+from ledger.scanning.scopes import FUNCTIONS, Binding, Module, Scope, is_none, last_name
+from ledger.scanning.use import Guard
 
 _FLAG_NAME = re.compile(r"TYPE_CHECKING|VERSION|__version|version_info|^_*HAS_|_(GE|GT|LE|LT)_")
 _ASKS = re.compile(r"^(hasattr|find_spec|signature|getfullargspec|get_distribution)$|version", re.I)
@@ -15,6 +16,10 @@ _CARRIERS = (
     *(ast.BoolOp, ast.UnaryOp, ast.BinOp, ast.Compare, ast.IfExp, ast.NamedExpr, ast.Subscript),
     *(ast.Tuple, ast.GeneratorExp, ast.ListComp, ast.comprehension, ast.Attribute),
 )
+_CONVERTERS = {
+    *("int", "float", "str", "bool", "tuple", "list", "map", "len", "any", "all", "callable"),
+    *("parse", "match", "contains"),
+}
 _DEEPEST = 60
 
 
@@ -42,7 +47,7 @@ class Flags:
         meaning = self._names.meaning(node, module)
         if meaning and _OUTSIDE_FACT.search(meaning.dotted):
             return True
-        if any(map(self._sets_flag, self._names.bindings(node, module))):
+        if self._all_set_flag(self._names.bindings(node, module)):
             return True
         parts = ast.iter_child_nodes(node) if isinstance(node, _CARRIERS) else ()
         return any(self.is_flag(part, module) for part in parts)
@@ -54,13 +59,20 @@ class Flags:
         if name in ("getattr", "dir", "vars") and call.args:
             if isinstance(self._names.value(call.args[0], module), Meaning):
                 return True
-            return len(call.args) == 3 and last_name(call.args[0]) != "self"
-        return any(self.is_flag(part, module) for part in (call.func, *call.args))
+            return len(call.args) == 3 and is_none(call.args[2]) and _is_text(call.args[1])
+        parts = [call.func, *call.args] if name in _CONVERTERS else [call.func]
+        return any(self.is_flag(part, module) for part in parts)
+
+    def _all_set_flag(self, bindings: list[Binding]) -> bool:
+        """A name that also holds other data is no flag."""
+        others = [binding for binding in bindings if not self._sets_flag(binding)]
+        defaults = (ast.Constant, ast.Tuple, ast.Name, ast.Lambda, Scope)
+        return len(others) < len(bindings) and all(isinstance(b.value, defaults) for b in others)
 
     def _sets_flag(self, binding: Binding) -> bool:
         value, module = binding.value, binding.scope.module
         if isinstance(value, Scope):
-            return any(map(self._sets_flag, value.returns))
+            return self._all_set_flag(value.returns)
         if value is None:
             # As in `major, minor = version.split(".")`.
             unpacking = module.parents.get(module.parents[binding.site])
@@ -92,8 +104,19 @@ class Flags:
         packages = [a for step in imports for a in step.names if _is_whole_package(a, step)]
         if last_name(site) in (alias.asname or alias.name for alias in packages):
             return False
-        names = tried(node.body, recovered(node, module), module, self._names)
+        guard = recovered(node, module)
+        # `except Exception` around a call is about its failing, more than about its absence.
+        steps = [step for step in node.body if guard != Guard.ALL or not self._calls(step, module)]
+        names = tried(steps, guard, module, self._names)
         return any("." in name for name in names)
+
+    def _calls(self, step: ast.stmt, module: Module) -> bool:
+        meaning = self._names.meaning(getattr(step, "value", step), module)
+        return bool(meaning and meaning.made_by)
+
+
+def _is_text(node: ast.expr) -> bool:
+    return isinstance(node, ast.Constant) and isinstance(node.value, str)
 
 
 def _is_whole_package(alias: ast.alias, statement: ast.AST | None) -> bool:

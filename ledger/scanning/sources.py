@@ -19,6 +19,7 @@ from ledger.scanning.patches import Patch, patches_in
 from ledger.scanning.scopes import Module
 from ledger.scanning.use import Arguments, Guard, Use
 
+_TEST_FILE = re.compile(r"(^|/)(tests?/.*|test_[^/]*|[^/]*_test\.py|conftest\.py)$")
 _ACCEPTS = re.compile(r"#\s*ledger:\s*ignore\b[\s:,-]*([^#]*)")
 
 
@@ -39,12 +40,24 @@ class Sources:
         self.files = [Source(*pair, self) for pair in zip(parsed, modules, strict=True)]
         self.unread = unread
 
+    @cached_property
+    def added(self) -> set[str]:
+        """The names that the project adds to other packages. A test's fakes do not count."""
+        return {
+            meaning.dotted
+            for source in self.files
+            if not _TEST_FILE.search(source.module.path.as_posix())
+            for node in source.module.scopes
+            if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
+            if (meaning := source.meaning(node)) and not meaning.made_by
+        }
+
 
 class Source:
     def __init__(self, parsed: Parsed, module: Module, project: Sources) -> None:
         self.file, self.text, self.tree = str(parsed.path), parsed.text, parsed.tree
         self.module, self.names = module, project.names
-        self._guards = project.guards
+        self._project, self._guards = project, project.guards
 
     def meaning(self, node: ast.AST) -> Meaning | None:
         return self.names.meaning(node, self.module)
@@ -138,7 +151,8 @@ class Source:
     def _provided(self) -> set[str]:
         holders = ((self.meaning(holder), name) for holder, name in self._set_or_tested)
         provided = {holder.member(name).dotted for holder, name in holders if holder}
-        return provided | {patch.target.dotted for patch in self.patches if patch.creates}
+        created = {patch.target.dotted for patch in self.patches if patch.creates}
+        return provided | created | self._project.added
 
     def _accepted(self, node: ast.expr | ast.alias | ast.keyword) -> str | None:
         """The comment may be on the use's own line, or where its call or import begins or ends."""

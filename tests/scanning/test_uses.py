@@ -12,6 +12,7 @@ from demo import Client
 major, minor = map(int, demo.__version__.split(".")[:2])
 OLD = major < 2
 DEBUG = False
+demo.added = 1
 def modern(): return not OLD
 def load():
     import demo.tools as tools
@@ -134,6 +135,8 @@ def test_what_goes_out_of_sight_is_listed(read, source, how):
         ("if TYPE_CHECKING: demo.x", True),
         ("if TYPE_CHECKING: pass\nelse: demo.x", False),
         ("if DEBUG: demo.x", False),
+        ("reply = fetch(demo.__version__)\nif reply: demo.x", False),
+        ("try: r = demo.get()\nexcept Exception: r = None\nif r: demo.x", False),
         ("if optional is not None: demo.x", False),
         ("def f(version):\n if version: demo.x", False),
         ("def f():\n demo.x\n if OLD: return", False),
@@ -148,6 +151,10 @@ def test_a_flag_guards_wherever_it_was_set(read, source, is_guarded):
     found = read(f"import demo\nfrom . import compat\n{imports}\n{source}")
     [use] = [use for use in found.uses if use.dotted == "demo.x"]
     assert use.guard == (Guard.ALL if is_guarded else Guard.NONE)
+
+
+def test_a_name_that_another_of_the_projects_files_adds_is_guarded(read):
+    assert read("import demo\ndemo.added").uses[-1].guard == Guard.ALL
 
 
 def test_only_a_real_comment_accepts(read):
