@@ -67,7 +67,11 @@ class Flags:
         """A name that also holds other data is no flag."""
         others = [binding for binding in bindings if not self._sets_flag(binding)]
         defaults = (ast.Constant, ast.Tuple, ast.Name, ast.Lambda, Scope)
-        return len(others) < len(bindings) and all(isinstance(b.value, defaults) for b in others)
+        return len(others) < len(bindings) and all(
+            isinstance(other.value, defaults)
+            or self._depends_on_feature(other.site, other.scope.module)
+            for other in others
+        )
 
     def _sets_flag(self, binding: Binding) -> bool:
         value, module = binding.value, binding.scope.module
