@@ -5,11 +5,13 @@ from collections.abc import Sequence
 
 from ledger.model.outcome import Outcome
 from ledger.model.reports.scan import Dependency, Tried
-from ledger.model.values import count, fold
+from ledger.model.values import clip, count, fold
 from ledger.publish.terminal.layout import coloured, inert
 
+_LONGEST_NOTE = 200
 
-def dependency_lines(dependencies: Sequence[Dependency]) -> list[str]:
+
+def dependency_lines(dependencies: Sequence[Dependency], everything: bool) -> list[str]:
     used = [each for each in dependencies if each.outcome is not Outcome.UNCHECKED]
     rows = [[d.outcome, d.name, d.declared or "any", _at_floor(d), _at_newest(d)] for d in used]
     rows = [[inert(cell) for cell in row] for row in rows]
@@ -18,7 +20,9 @@ def dependency_lines(dependencies: Sequence[Dependency]) -> list[str]:
     for dependency, row in zip(used, rows, strict=True):
         cells = [cell.ljust(width) for cell, width in zip(row, widths, strict=True)]
         lines.append("  ".join([coloured(row[0], widths[0]), *cells[1:]]).rstrip())
-        lines += [" " * (widths[0] + 4) + inert(note) for note in _notes(dependency)]
+        for note in _notes(dependency):
+            shown = note if everything else clip(note, _LONGEST_NOTE)
+            lines.append(" " * (widths[0] + 4) + inert(shown))
     return lines
 
 

@@ -24,7 +24,7 @@ def scan_text(report: Scan, *, everything: bool = False) -> str:
     shown = len(undecided_rows) if everything or report.release else _MOST_LINES
     return paragraphs(
         [
-            dependency_lines(report.dependencies),
+            dependency_lines(report.dependencies, everything),
             unchecked_lines(report.dependencies),
             table(_rows(troubled, everything)),
             table(undecided_rows[:shown]) + _more(len(undecided_rows) - shown, "undecided name"),
@@ -45,6 +45,8 @@ def _rows(uses: Sequence[Checked], everything: bool) -> list[Row]:
     rows = []
     for (outcome, name), group in groups.items():
         first, *reasons = dict.fromkeys(map(reason_at_release, group))
+        if outcome is Outcome.INCONCLUSIVE and not everything:
+            reasons = []
         places = _listed((f"{use.file}:{use.line}" for use in group), everything)
         rows.append(Row(outcome, name, first, [*reasons, places]))
     return rows
