@@ -5,11 +5,8 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from importlib.util import decode_source
 from pathlib import Path
-from typing import NamedTuple
 
-from ledger.scanning import usage
 from ledger.scanning.sources import Parsed, Sources
-from ledger.scanning.use import Use
 from ledger.system.files import MOST_BYTES, files_under
 
 _NOT_SOURCE = ("node_modules", "site-packages", "__pycache__")
@@ -65,13 +62,3 @@ def _is_script(file: Path) -> bool:
 def _is_passed_over(folder: Path) -> bool:
     is_environment = (folder / "pyvenv.cfg").exists()
     return is_environment or folder.name.startswith(".") or folder.name in _NOT_SOURCE
-
-
-class _FoundByFile(NamedTuple):
-    uses: list[tuple[str, Use]]
-    unread: list[str]
-
-
-def find_uses(paths: Sequence[str], modules: Iterable[str]) -> _FoundByFile:
-    found = usage.find_uses(read_sources(paths)).of(modules)
-    return _FoundByFile([(use.file, use) for use in found.uses], found.unread)

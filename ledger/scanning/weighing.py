@@ -38,8 +38,6 @@ def weigh(
 
     `elsewhere` holds the dotted names that another release has.
     """
-    if isinstance(use, str):  # The older form, with the file first.
-        return weigh(results, elsewhere)
     if use.made_by and not _is_class(results[use.made_by].lookup):
         return None
     result = results[_claim_id(use.dotted, use.keyword)]
