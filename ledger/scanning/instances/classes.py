@@ -21,17 +21,21 @@ from ledger.scanning.sources import Source
 # One of the project's, or the dotted name of any other.
 Class = OwnClass | str
 
+_SAYS_NOTHING = ("NoneType", "None", "Any", "object")
+_EMPTY_BASES = ("object", "Generic", "Protocol", "ABC")
+
 
 class _StubsSuffice:
-    """Keeps jedi from parsing the standard library as well as its own stubs of it, which is slow.
+    """Keeps jedi from parsing the standard library beside its stubs of it, which is slow."""
 
-    A real import never gets here for a module that is loaded already.
-    """
+    def __init__(self) -> None:
+        self._our_path = sys.path
 
-    @staticmethod
-    def find_spec(name: str, path: object = None, target: object = None) -> None:
-        is_loaded = name in sys.modules and name not in sys.builtin_module_names
-        if path is None and is_loaded and name in sys.stdlib_module_names:
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        # jedi puts another list there while it searches.
+        if sys.path is self._our_path or path is not None or name in sys.builtin_module_names:
+            return
+        if name in sys.stdlib_module_names or name == "typing_extensions":
             raise ModuleNotFoundError(name)
 
 
@@ -45,7 +49,7 @@ def confine_jedi(cache: Path) -> None:
     sys.path[:] = [
         p for p in sys.path if library in (p, os.path.dirname(p)) and "-packages" not in p
     ]
-    sys.meta_path[:] = [_StubsSuffice, BuiltinImporter, FrozenImporter, PathFinder]
+    sys.meta_path[:] = [_StubsSuffice(), BuiltinImporter, FrozenImporter, PathFinder]
     jedi.settings.auto_import_modules = []
     jedi.settings.cache_directory = str(cache)
     # What some callers pass does not settle what a parameter is.
@@ -57,7 +61,7 @@ class Classes:
     def __init__(self, request: Request, outline: Outline, suspects: Suspects) -> None:
         self._outline, self._suspects = outline, suspects
         self._own = {(os.path.abspath(c.source.file), c.node.lineno): c for c in outline.classes}
-        folders = [*sys.path, *_roots(request), *request.search_path]
+        folders = [*_roots(request), *request.search_path]
         self._project = jedi.Project(Path.cwd(), sys_path=folders, smart_sys_path=False)
         self._scripts: dict[Source, tuple[jedi.Script, list[str]]] = {}
         self._bases: dict[OwnClass, list[Class | None]] = {}
@@ -68,7 +72,8 @@ class Classes:
     def of_instance(self, node: ast.expr, source: Source) -> set[Class] | None:
         """The classes that it may have: none if it is no instance, and None if nothing is known."""
         found = [name for name in self._infer(node, source) if name.name not in _SAYS_NOTHING]
-        if not found:
+        # jedi looks past a decorator that it cannot follow, which may have made an object.
+        if not found or any(name.type == "function" for name in found):
             return None
         return {self._class(name) for name in found if name.type == "instance"}
 
@@ -145,10 +150,6 @@ class Classes:
         module, _, name = dotted.rpartition(".")
         found = self._script(f"from {module} import {name}").infer()
         return any(each.full_name == home for each in found)
-
-
-_SAYS_NOTHING = ("NoneType", "None", "Any", "object")
-_EMPTY_BASES = ("object", "Generic", "Protocol", "ABC")
 
 
 def _roots(request: Request) -> list[str]:
