@@ -65,6 +65,9 @@ class Mine(Mixin, Base):
         other.anything()
 class Heir(Mine):
     def hook(self): ...
+    @classmethod
+    def each(cls, one):
+        cls.unbound(one)  # acme.Client.unbound
 class Proxy(acme.Client):
     def __getattr__(self, name):
         return self.whatever
@@ -93,6 +96,14 @@ async def run(client: acme.Client, mine: Mine, text: str, unknown):
 def narrow(part: Part, either: acme.Client | acme.Job):
     isinstance(part, Special) and part.special()  # unfollowed
     either.one()  # unfollowed
+
+def caught():
+    try:
+        pass
+    except acme.Job as error:
+        error.code  # acme.Job.code
+    except OSError as error:
+        error.errno  # unfollowed
 
 def ready(client: acme.Client):
     try:
@@ -146,6 +157,10 @@ def test_a_call_brings_its_keywords_and_arguments(found):
     assert [use.keyword for use in uses if use.keyword] == ["deep"]
     assert [use.arguments.positional for use in uses if use.arguments] == [1]
     assert all(use.through_instance for use in uses)
+
+
+def test_the_arguments_of_a_call_through_cls_are_not_counted(found):
+    assert [use.arguments for use in found.uses if use.dotted == "acme.Client.unbound"] == [None]
 
 
 def test_only_the_guarded_use_is_marked_so(found):

@@ -65,7 +65,10 @@ class Follower:
                     unfollowed[source, node.lineno] = place
                 continue
             if owner and owner.rpartition(".")[2] != made:
-                uses += source.uses_at(node, f"{owner}.{node.attr}", through_instance=True)
+                found = source.uses_at(node, f"{owner}.{node.attr}", through_instance=True)
+                # Through `cls`, the call itself passes an ordinary method its instance.
+                is_bound = not (isinstance(node.value, ast.Name) and node.value.id == "cls")
+                uses += [use for use in found if is_bound or not use.arguments]
         return FoundUses(uses, list(unfollowed.values()))
 
     def _is_worth_asking(self, node: ast.Attribute, block: Block) -> bool:
@@ -104,7 +107,10 @@ class Follower:
         text = ast.unparse(receiver)
         tested = block.narrowed.get(text)
         # A variable that is bound once is the same thing wherever its function uses it.
-        is_steady = not tested and block.bound[text.partition(".")[0]] <= 1
+        names = [part.id for part in ast.walk(receiver) if isinstance(part, ast.Name)]
+        is_steady = not tested and all(
+            block.bound[n] <= 1 and n not in block.narrowed for n in names
+        )
         key = (block, text) if is_steady else receiver
         if key not in self._answers:
             self._answers[key] = None  # If jedi fails, it is not asked again.

@@ -102,6 +102,8 @@ class Outline:
         match node:
             case ast.Name(name, ast.Store()) | ast.arg(name):
                 self._bind(name, block)
+            case ast.ExceptHandler(name=str(name)) | ast.MatchAs(name=str(name)):
+                self._bind(name, block)
             case ast.Attribute(holder, name, ast.Store()) | ast.Call(
                 ast.Name("setattr"), [holder, ast.Constant(str(name)), _]
             ):
