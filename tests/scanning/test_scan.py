@@ -25,7 +25,7 @@ def test_only_what_is_certain_is_accused(workspace, index):
         client.send(text="a")             # PASS PASS
         client.url                        # INCONCLUSIVE
         client.added_later                # INCONCLUSIVE
-        demo.connect(anything=1).close()  # INCONCLUSIVE PASS
+        demo.connect(1, other=1).close()  # INCONCLUSIVE PASS
         demo.moved(any=1)                 # INCONCLUSIVE PASS
         demo.current.name                 # INCONCLUSIVE
         demo.patched = 1
