@@ -1,5 +1,6 @@
 """Turns uses into ordinary claims, and their results into what each means for the code."""
 
+import re
 from collections.abc import Container, Iterable, Mapping
 
 from ledger.model.claim import Claim
@@ -11,6 +12,11 @@ from ledger.scanning.arguments import misfit
 from ledger.scanning.use import Guard, Use
 
 _NOTHING = Lookup()
+# What a probe advises the author of a claim, which nobody can do in a scan.
+_ADVICE = re.compile(
+    r"; (use )?a `\w+` probe[^;.]*|; name it in `fails_on`[^.]*|; try `dependencies_as_of[^.]*"
+    r"| If failing to import refutes the claim, add `[^`]*`\."
+)
 
 
 def claims_for(uses: Iterable[Use], base: Claim) -> list[Claim]:
@@ -44,7 +50,7 @@ def weigh(
     if use.keyword and result.lookup is None:
         return None  # The function was not found, which its own use reports.
     lookup = result.lookup or _NOTHING
-    judgement = Judgement(result.outcome, result.reason)
+    judgement = Judgement(result.outcome, without_advice(result.reason))
     call = accepted = None
     if use.arguments:
         on_instance = use.through_instance or _is_member_of(use.dotted, use.made_by)
@@ -65,6 +71,10 @@ def weigh(
         judgement = Judgement(Outcome.INCONCLUSIVE, f"{judgement.reason}; but {doubt}")
     target = lookup.missing or use.dotted
     return Checked(target, use.keyword, use.file, use.line, judgement, call=call, accepted=accepted)
+
+
+def without_advice(reason: str) -> str:
+    return _ADVICE.sub("", reason)
 
 
 def _claim_id(name: str, keyword: str | None = None) -> str:

@@ -28,6 +28,9 @@ DEMO = """
         def __call__(cls, *anything): return super().__call__(1)
     class Made(metaclass=Meta):
         def __init__(self, one): ...
+    class Proxy:
+        def __getattr__(self, name): raise RuntimeError("outside of a request")
+    current = Proxy()
     Point = collections.namedtuple("Point", "x y")
     @dataclasses.dataclass
     class Row:
@@ -122,3 +125,15 @@ def test_a_handler_guards_only_what_it_catches(workspace, index):
     last = check(workspace, index, source)[-1]
     assert last["outcome"] == "INCONCLUSIVE"
     assert last["reason"].endswith("a comment accepts it: never called")
+
+
+def test_a_proxy_is_undecided_and_no_reason_has_advice_for_claims(workspace, index):
+    source = """\
+        import demo
+        demo.current.config
+        demo.tagged(1, colour=2)
+        demo.gone                                     # FAIL demo.gone
+    """
+    uses = {use["name"]: use for use in check(workspace, index, source)}
+    assert uses["demo.current.config"]["outcome"] == "INCONCLUSIVE"
+    assert uses["demo.tagged(colour=)"]["reason"].endswith("but takes any keyword")

@@ -124,7 +124,23 @@ def _member(holder: Any, parts: list[str]) -> Any:
             return importlib.import_module(module)
     if _means_absent(failure, (own_path, path)):
         raise absence_of(holder, name, ".".join(parts[:-1]))
+    if _is_proxy(holder) and not _is_breakage(failure):
+        reason = (
+            f"{'.'.join(parts[:-1])} stands for an object that exists only in a running program: "
+            f"reading {name} raised {type(failure).__name__}"
+        )
+        raise NotThere("undecided", reason=reason)
     raise failure
+
+
+def _is_proxy(holder: Any) -> bool:
+    is_object = not issubclass(type(holder), (type, types.ModuleType))
+    return is_object and hasattr(type(holder), "__getattr__")
+
+
+def _is_breakage(error: Exception) -> bool:
+    broken = (ImportError, OSError, MemoryError)
+    return any(isinstance(link, broken) or raised_by_import(link) for link in chain(error))
 
 
 def _is_module(name: str) -> bool:
