@@ -17,14 +17,15 @@ REQUIREMENTS = """\
     held>=1
     idle>=1
     cloud-a>=1
+    pulled>=1
     absent>=1
 """
 APP = """\
     import fine, low, gone, opened, twins, unbuilt, ancient, gap, capped, between, typo, held
-    import cloud.a, cloud.undeclared, tools
+    import cloud.a, cloud.undeclared, tools, pulled
     fine.f, gone.f, opened.f, unbuilt.f, ancient.f, gap.f, capped.f, between.f, typo.nowhere
     low.f(1, key=2)
-    held.f, cloud.a.f, tools.mine
+    held.f, cloud.a.f, tools.mine, pulled.f
 """
 F = "f = 1"
 
@@ -47,6 +48,9 @@ def publish_all(index):
     releases("capped", "", F)
     releases("between", "", F, "")
     releases("typo", F)
+    index.publish("pulled", "1.0", "")
+    index.publish("pulled", "2.0", F, yanked=True)
+    index.publish("pulled", "3.0", F)
     index.publish("base", "1.0", "old = 1", day="2020-01-01")
     index.publish("base", "2.0", "", day="2023-01-01")
     index.publish("held", "1.0", "from base import old as f", requires=["base"], day="2021-01-01")
@@ -88,6 +92,7 @@ def dependency(report, name):
         ("held", "1.0", "2.0", "1.0", None, "PASS"),
         ("idle", "1.0", "1.0", None, None, "UNCHECKED"),
         ("cloud-a", "1.0", "1.0", "1.0", None, "PASS"),
+        ("pulled", "1.0", "3.0", "2.0", None, "FAIL"),
         ("absent", None, None, None, None, "ERROR"),
     ],
 )

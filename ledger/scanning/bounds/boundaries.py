@@ -16,7 +16,8 @@ def lowest_usable(ladder: Ladder, top: int) -> int | None:
     """The floor or, if that cannot be tried, the lowest allowed release that can be."""
     if ladder.tried(0):
         return 0
-    places = [0, *_installable(ladder, 0, top + 1)]
+    later = _installable(ladder, 0, top + 1)
+    places = [0, *(place for place in later if not ladder.releases[place].yanked)]
     failed = 0
     for step in [*widening(len(places)), len(places) - 1]:
         if ladder.tried(places[step]):

@@ -80,7 +80,7 @@ def examine(listed: Listed, modules: Collection[str], code: FoundUses, bench: Be
         return Examined(_not_checked(blank, declared, Judgement(outcome, reason)))
     found = code.of(modules)
     if not found.uses:
-        reason = "not imported" if modules else "it ships no module that the project lacks"
+        reason = "not imported" if modules else "it ships no module of its own"
         return Examined(replace(blank, reason=reason))
 
     dependency, uses = _check(blank, declared, listed.ladder(bench, found.uses))
@@ -157,7 +157,7 @@ def _rows(ladder: Ladder, place: int, at: At) -> list[Checked]:
 
 
 def _not_checked(dependency: Dependency, declared: Range, why: Judgement) -> Dependency:
-    if not declared.applies_here:
+    if not why.outcome.is_verdict and not declared.applies_here:
         reason = f"it is for another platform or Python, and {why.reason}"
         return replace(dependency, outcome=Outcome.UNCHECKED, reason=reason)
     return replace(dependency, outcome=why.outcome, reason=why.reason)

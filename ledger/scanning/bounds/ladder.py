@@ -9,7 +9,7 @@ from packaging.specifiers import SpecifierSet
 from ledger.ecosystems.python.releases import PythonRelease
 from ledger.ecosystems.releases import Release
 from ledger.engine.run_context import RunContext
-from ledger.model.errors import CannotCheck
+from ledger.model.errors import CannotCheck, NoWheel
 from ledger.model.outcome import Judgement, Outcome
 from ledger.model.reports.scan import Checked
 from ledger.model.values import Record
@@ -17,6 +17,7 @@ from ledger.scanning.bounds.trials import Trial, context_for, try_uses
 from ledger.scanning.use import Use
 from ledger.system.scrubbing.scrubber import Scrubber
 
+_NO_WHEEL = "it, or a dependency of its own, has no wheel for an installed Python"
 _SOUND = (Outcome.PASS, Outcome.INCONCLUSIVE)
 # The worker needs Python 3.8.
 _MINORS = range(8, 20)
@@ -98,7 +99,8 @@ class Ladder:
 
     def search_path(self, place: int) -> Sequence[str] | None:
         """Installs the release, and asks it nothing."""
-        for keys in self._setups(self.releases[place]):
+        release = self.releases[place]
+        for keys in self._setups(release) if has_usable_wheel(release) else ():
             try:
                 return context_for(keys, self.bench.run).environment().search_path
             except CannotCheck:
@@ -106,6 +108,8 @@ class Ladder:
         return None
 
     def _try(self, release: Release) -> Trial | Judgement:
+        if not has_usable_wheel(release):
+            return Judgement(Outcome.ERROR, "cannot be installed: it has no wheel for Python 3.8+")
         run, scrub = self.bench.run, self.bench.scrub
         best: Trial | None = None
         failure: Judgement | None = None
@@ -113,9 +117,8 @@ class Ladder:
             try:
                 trial = try_uses(keys, self.uses, run, scrub)
             except CannotCheck as why:
-                failure = failure or Judgement(
-                    why.outcome, f"cannot be installed: {scrub(str(why))}"
-                )
+                cause = _NO_WHEEL if isinstance(why, NoWheel) else scrub(str(why))
+                failure = failure or Judgement(why.outcome, f"cannot be installed: {cause}")
                 continue
             if best and not best.imports and trial.imports and release == self.newest:
                 self.notes.append(f"{best.errors[0]} It was checked as of its release.")
@@ -138,15 +141,13 @@ class Ladder:
         if release == self.newest and today != then:
             yield today
         yield then
-        if "python" not in options and (python := self._oldest_python(then, release)):
+        if "python" not in options and (python := self._oldest_python(then)):
             yield {**then, "python": python}
         if release != self.newest and today != then:
             yield today
 
-    def _oldest_python(self, keys: Record, release: Release) -> str | None:
+    def _oldest_python(self, keys: Record) -> str | None:
         """The oldest that is installed, and that the project and the release both allow."""
-        if not has_usable_wheel(release):
-            return None
         allowed = SpecifierSet(self.bench.requires_python)
         for minor in _MINORS:
             if allowed.contains(f"3.{minor}.99") or allowed.contains(f"3.{minor}"):

@@ -48,11 +48,15 @@ class Range(Struct, frozen=True):
         return self.with_extras + _joined(",", (line.specifier for line in case))
 
     def allowed(self, releases: Sequence[Release]) -> list[Release]:
-        """As for an installer, a yanked release or a pre-release counts only when asked for."""
+        """Neither end is yanked or a pre-release, unless that is asked for.
+
+        A yanked release between them stays, as it may be the one that brought a name.
+        """
         inside = [release for release in releases if self._allows(release.version)]
         named = {clause.version for clause in _clauses(self.lines)}
-        usual = [r for r in inside if not r.yanked and (not r.prerelease or r.version in named)]
-        return usual or inside
+        wanted = [r for r in inside if not r.prerelease or r.version in named] or inside
+        ends = [place for place, release in enumerate(wanted) if not release.yanked]
+        return wanted[ends[0] : ends[-1] + 1] if ends else wanted
 
     def _allows(self, version: str) -> bool:
         return any(all(line.allows(version) for line in case) for case in self.cases)

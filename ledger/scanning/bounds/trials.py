@@ -24,6 +24,7 @@ from ledger.scanning.use import Use
 from ledger.scanning.weighing import claims_for, is_guarded, weigh
 from ledger.system.scrubbing.scrubber import Scrubber
 
+_ADVICE = re.compile(r" (?:A dependency may have moved|That came from|If failing to import)")
 _SET_ON_SELF = re.compile(rb"\bself\.(\w+)\s*(?::[^=\n]+)?(?:,[\w\s.,]*)?=(?!=)")
 
 
@@ -49,7 +50,7 @@ class Trial:
     def errors(self) -> list[str]:
         """Why names that the code needs could not be looked up."""
         needed = (self.results.get(use.dotted) for use in self.uses if not is_guarded(use))
-        return [each.reason for each in needed if each and not each.outcome.is_verdict]
+        return [_without_advice(each) for each in needed if each and not each.outcome.is_verdict]
 
     @property
     def imports(self) -> bool:
@@ -115,6 +116,11 @@ def _fail_missing_modules(trial: Trial) -> None:
             lookup = Lookup("module", missing=reply.name)
             trial.results[name] = replace(result, outcome=Outcome.FAIL, lookup=lookup)
             trial.without_module.add(name)
+
+
+def _without_advice(result: Result) -> str:
+    """A probe's reason goes on to suggest keys of a claim, which a scan does not have."""
+    return _ADVICE.split(result.reason)[0]
 
 
 def _set_on_self(modules: Sequence[Path]) -> list[str]:
