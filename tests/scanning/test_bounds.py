@@ -56,7 +56,8 @@ def publish_all(index):
     index.publish("held", "1.0", "from base import old as f", requires=["base"], day="2021-01-01")
     index.publish("held", "2.0", F)
     index.publish("idle", "1.0", F, requires=["not-in-the-index"])
-    index.publish("cloud_a", "1.0", {"cloud/a/__init__.py": F})
+    index.publish("cloud_a", "1.0", {"cloud/old/__init__.py": F})
+    index.publish("cloud_a", "2.0", {"cloud/a/__init__.py": F})
     index.routes[index.route_ending("/cloud_a/").replace("_", "-")] = index.routes[
         index.route_ending("/cloud_a/")
     ]
@@ -91,7 +92,7 @@ def dependency(report, name):
         ("typo", "1.0", "1.0", None, None, "FAIL"),
         ("held", "1.0", "2.0", "1.0", None, "PASS"),
         ("idle", "1.0", "1.0", None, None, "UNCHECKED"),
-        ("cloud-a", "1.0", "1.0", "1.0", None, "PASS"),
+        ("cloud-a", "1.0", "2.0", "2.0", None, "FAIL"),
         ("pulled", "1.0", "3.0", "2.0", None, "FAIL"),
         ("absent", None, None, None, None, "ERROR"),
     ],
@@ -148,9 +149,11 @@ def test_an_edit_and_a_new_release_are_seen_through_the_cache(workspace, index):
 def test_a_member_fails_only_where_instances_lack_it_and_another_release_has_it(workspace, index):
     old = "class Client:\n def __init__(self): self.url = 1"
     index.publish("demo", "1.0", old)
-    index.publish("demo", "2.0", "class Client:\n url = property(id)\n def send(self): ...")
+    index.publish(
+        "demo", "2.0", "class Client:\n url = property(id)\n def send(self): self.sent = 1"
+    )
     workspace.write("requirements.txt", "demo>=1")
-    workspace.write("app.py", "import demo\ndef f(c: demo.Client): c.url, c.send, c.never")
+    workspace.write("app.py", "import demo\ndef f(c: demo.Client): c.url, c.send, c.sent, c.never")
     found = workspace.json("scan", ".", code=1)
     failed = [(use["name"], use["at"]) for use in found["uses"] if use["outcome"] == "FAIL"]
-    assert failed == [("demo.Client.send", "floor")]
+    assert sorted(failed) == [("demo.Client.send", "floor"), ("demo.Client.sent", "floor")]

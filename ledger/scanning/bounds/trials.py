@@ -15,16 +15,19 @@ from ledger.model.claim import Claim
 from ledger.model.lookup import Lookup
 from ledger.model.observation import Result
 from ledger.model.outcome import Outcome
-from ledger.model.replies import NoModule
+from ledger.model.replies import NoModule, Unsure
 from ledger.model.reports.scan import Checked
 from ledger.model.requests import AttributeQuestion
 from ledger.model.values import Record
+from ledger.scanning.files import module_names
 from ledger.scanning.remembering import remembered, remembering_answers
 from ledger.scanning.use import Use
 from ledger.scanning.weighing import claims_for, is_guarded, weigh
 from ledger.system.scrubbing.scrubber import Scrubber
 
 _ADVICE = re.compile(r" (?:A dependency may have moved|That came from|If failing to import)")
+_ON_INSTANCES = re.compile(r"here, but (the class (sets|annotates) it|it is a declared field)")
+_NOT_IN_NAMESPACE = re.compile(r"([\w.]+) has no attribute (\w+) here, but it is a namespace")
 _SET_ON_SELF = re.compile(rb"\bself\.(\w+)\s*(?::[^=\n]+)?(?:,[\w\s.,]*)?=(?!=)")
 
 
@@ -44,7 +47,11 @@ class Trial:
 
     @cached_property
     def present(self) -> set[str]:
-        return {name for name, result in self.results.items() if result.outcome is Outcome.PASS}
+        return {
+            name
+            for name, result in self.results.items()
+            if result.outcome is Outcome.PASS or _ON_INSTANCES.search(result.reason)
+        }
 
     @cached_property
     def errors(self) -> list[str]:
@@ -112,15 +119,29 @@ def _fail_missing_modules(trial: Trial) -> None:
         (probe,) = result.claim.probes
         if probe.kind != "attribute" or result.outcome is not Outcome.INCONCLUSIVE:
             continue
-        if isinstance(reply := trial.context.inspect(AttributeQuestion(name)), NoModule):
-            lookup = Lookup("module", missing=reply.name)
-            trial.results[name] = replace(result, outcome=Outcome.FAIL, lookup=lookup)
+        if missing := _missing_module(name, trial.context):
+            lookup = Lookup("module", missing=missing)
+            reason = f"{trial.context.title} has no module {missing}"
+            trial.results[name] = replace(
+                result, outcome=Outcome.FAIL, reason=reason, lookup=lookup
+            )
             trial.without_module.add(name)
 
 
 def _without_advice(result: Result) -> str:
     """A probe's reason goes on to suggest keys of a claim, which a scan does not have."""
     return _ADVICE.split(result.reason)[0]
+
+
+def _missing_module(name: str, context: ClaimContext) -> str | None:
+    reply = context.inspect(AttributeQuestion(name))
+    if isinstance(reply, NoModule):
+        return reply.name
+    if isinstance(reply, Unsure) and (part := _NOT_IN_NAMESPACE.match(reply.reason)):
+        shipped = module_names(context.modules(), context.environment().search_path)
+        if not any(f"{name}.".startswith(f"{module}.") for module in shipped):
+            return f"{part[1]}.{part[2]}"
+    return None
 
 
 def _set_on_self(modules: Sequence[Path]) -> list[str]:
