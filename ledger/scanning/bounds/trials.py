@@ -22,10 +22,9 @@ from ledger.model.values import Record
 from ledger.scanning.files import module_names
 from ledger.scanning.remembering import remembered, remembering_answers
 from ledger.scanning.use import Use
-from ledger.scanning.weighing import claims_for, is_guarded, weigh
+from ledger.scanning.weighing import claims_for, is_guarded, weigh, without_advice
 from ledger.system.scrubbing.scrubber import Scrubber
 
-_ADVICE = re.compile(r" (?:A dependency may have moved|That came from|If failing to import)")
 _ON_INSTANCES = re.compile(r"here, but (the class (sets|annotates) it|it is a declared field)")
 _NOT_IN_NAMESPACE = re.compile(r"([\w.]+) has no attribute (\w+) here, but it is a namespace")
 _SET_ON_SELF = re.compile(rb"\bself\.(\w+)\s*(?::[^=\n]+)?(?:,[\w\s.,]*)?=(?!=)")
@@ -57,7 +56,9 @@ class Trial:
     def errors(self) -> list[str]:
         """Why names that the code needs could not be looked up."""
         needed = (self.results.get(use.dotted) for use in self.uses if not is_guarded(use))
-        return [_without_advice(each) for each in needed if each and not each.outcome.is_verdict]
+        return [
+            without_advice(each.reason) for each in needed if each and not each.outcome.is_verdict
+        ]
 
     @property
     def imports(self) -> bool:
@@ -126,11 +127,6 @@ def _fail_missing_modules(trial: Trial) -> None:
                 result, outcome=Outcome.FAIL, reason=reason, lookup=lookup
             )
             trial.without_module.add(name)
-
-
-def _without_advice(result: Result) -> str:
-    """A probe's reason goes on to suggest keys of a claim, which a scan does not have."""
-    return _ADVICE.split(result.reason)[0]
 
 
 def _missing_module(name: str, context: ClaimContext) -> str | None:
