@@ -13,6 +13,7 @@ from typing import Any
 from .fields import annotated, declared_fields
 
 MISSING: Any = object()
+_ANY_NAME = "instances answer through __getattr__"
 
 
 class NotThere(Exception):
@@ -37,7 +38,9 @@ def absence_of(holder: Any, name: str, path: str) -> NotThere:
     elif inspect.getattr_static(holder, name, MISSING) is not MISSING:
         doubt = "it is defined, but reading it raised AttributeError"
     if doubt:
-        return NotThere("undecided", reason=f"{path} has no attribute {name} here, but {doubt}")
+        reason = f"{path} has no attribute {name} here, but {doubt}"
+        is_member = isinstance(holder, type) and not doubt.startswith(_ANY_NAME)
+        return NotThere("undecided", reason=reason, member=f"{path}.{name}" if is_member else None)
     import difflib
 
     names = {other.lower(): other for other in dir(holder) if not other.startswith("__")}
@@ -64,7 +67,7 @@ def instance_hint(cls: type, name: str) -> str | None:
             return "the class sets it on its instances" + advice
         # Pydantic's own hook serves only private attributes and extras.
         if "__getattr__" in vars(base) and not base.__module__.startswith("pydantic."):
-            return "instances answer through __getattr__" + advice
+            return _ANY_NAME + advice
     return None
 
 
