@@ -27,3 +27,5 @@ class Lookup(NamedTuple):
     # Whether a decorator or a custom signature may hide what a function really takes.
     disguised: bool = False
     signature: Signature | None = None
+    # The dotted name as far as a part that its class gives only to instances.
+    member: str | None = None

@@ -82,6 +82,8 @@ class NoModule(_Message, tag="no-module"):
 
 class Unsure(_Message, tag="undecided"):
     reason: str
+    # The dotted name, if it is one that a class gives only to its instances.
+    member: str | None = None
 
 
 class Failed(_Message, tag="broken"):

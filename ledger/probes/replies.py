@@ -26,7 +26,7 @@ def absence(reply: Reply, context: ProbeContext) -> Observation:
         case NoModule():
             return _no_module(reply.name, context)
         case Unsure():
-            return Undecided(reply.reason)
+            return Undecided(reply.reason, Lookup(member=reply.member) if reply.member else None)
         case Threw():
             return raised(reply, context, reply.module or "it")
     raise breakage(reply)

@@ -47,10 +47,12 @@ def weigh(
     if use.made_by and not _is_class(results[use.made_by].lookup):
         return None
     result = results[_claim_id(use.dotted, use.keyword)]
-    if use.keyword and result.lookup is None:
+    if use.keyword and (result.lookup is None or result.lookup.member):
         return None  # The function was not found, which its own use reports.
     lookup = result.lookup or _NOTHING
     judgement = Judgement(result.outcome, without_advice(result.reason))
+    if use.through_instance and lookup.member == use.dotted:
+        judgement = Judgement(Outcome.PASS, f"the class gives its instances {use.dotted}")
     call = accepted = None
     if use.arguments:
         on_instance = use.through_instance or _is_member_of(use.dotted, use.made_by)
