@@ -8,6 +8,7 @@ from pathlib import Path
 from ledger.claims.workspace import load_workspace
 from ledger.engine.run_context import RunContext
 from ledger.model.errors import LedgerError
+from ledger.model.forge import is_elsewhere
 from ledger.model.progress import Progress
 from ledger.model.reports.links import Link, Mention
 from ledger.model.watch import Watch
@@ -56,7 +57,7 @@ def check_links(
 
 def watches_to_save(links: Sequence[Link]) -> list[Watch]:
     watches = (link.workaround.tracked.watch for link in links)
-    return list({watch.key: watch for watch in watches}.values())
+    return list({watch.key: watch for watch in watches if not is_elsewhere(watch.ref)}.values())
 
 
 def _watches(mentions: Sequence[Mention], root: Path) -> dict[str, Watch]:

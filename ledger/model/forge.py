@@ -31,6 +31,10 @@ def is_elsewhere(ref: str) -> bool:
     return is_address(ref) and _host(ref) != configured_host()
 
 
+def is_public(address: str) -> bool:
+    return _host(address) == _PUBLIC
+
+
 def resolve(ref: str) -> IssueRef:
     """`owner/name#N`. One that is elsewhere keeps its host in front, and so a name of its own."""
     if is_elsewhere(ref):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ledger.claims.workspace import claim_files
-from ledger.model.forge import is_elsewhere
+from ledger.model.forge import is_elsewhere, is_public, resolve
 from ledger.model.refs import IssueRef
 from ledger.model.reports.links import Mention
 from ledger.sources.git.work_trees import ignored_under
@@ -52,9 +52,10 @@ def _mentions_on(line: str, file: str, number: int) -> Iterator[Mention]:
     seen = set()
     for found in _ADDRESS.finditer(line):
         ref = _ref(found)
-        is_here = not is_elsewhere(f"{found['scheme'] or 'https://'}{found['host']}/{ref}")
-        if is_here and ref.key not in seen:
-            yield Mention(ref, file, number, is_pull_request=found["kind"] != "issues")
+        address = f"{found['scheme'] or 'https://'}{found['host']}/{ref}"
+        # One on the public GitHub is listed even where another is configured, as not read.
+        if ref.key not in seen and (is_public(address) or not is_elsewhere(address)):
+            yield Mention(resolve(address), file, number, found["kind"] != "issues")
         seen.add(ref.key)
     for found in _SHORT.finditer(line):
         ref = _ref(found)

@@ -64,9 +64,10 @@ def test_what_only_looks_like_a_link_is_none(line):
     assert refs_in(line) == []
 
 
-def test_addresses_are_those_of_the_configured_github(monkeypatch):
+def test_addresses_are_those_of_the_configured_github_or_keep_the_public_host(monkeypatch):
     monkeypatch.setenv("GITHUB_SERVER_URL", "https://git.example:8443")
-    assert refs_in(f"{ADDRESS} https://git.example:8443/a/b/pull/3") == ["a/b#3"]
+    text = f"{ADDRESS} https://git.example:8443/a/b/pull/3 https://other.example/c/d/issues/4"
+    assert refs_in(text) == ["https://github.com/acme/demo#12", "a/b#3"]
 
 
 def test_links_keep_their_lines_among_any_words():
@@ -123,3 +124,9 @@ def test_only_the_projects_own_text_is_read(tmp_path):
 def test_an_address_names_its_repository(address):
     others = ["https://github.com/sponsors/acme", "https://notgithub.com/a/b"]
     assert repositories_in([address, *others]) == {"acme/demo"}
+
+
+def test_a_public_link_is_listed_as_not_read_where_another_github_is_configured(workspace):
+    workspace.write("NOTES.md", "Until https://github.com/acme/demo/issues/7 is fixed.")
+    [link] = workspace.json("scan", ".")["links"]
+    assert "acme/demo#7" in link["ref"] and (link["state"], link["removable"]) == (None, None)
