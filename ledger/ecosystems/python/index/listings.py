@@ -109,9 +109,11 @@ def is_whole_html(page: bytes, framed: bool) -> bool:
 def _page_address(source: Source, name: str) -> str:
     if source.flat:
         return source.address
+    if source.address:
+        return f"{source.address.rstrip('/')}/{name}/"
     from pypi_simple import PYPI_SIMPLE_ENDPOINT
 
-    return f"{(source.address or PYPI_SIMPLE_ENDPOINT).rstrip('/')}/{name}/"
+    return f"{PYPI_SIMPLE_ENDPOINT.rstrip('/')}/{name}/"
 
 
 def _parse(name: str, content: bytes, received: Received) -> list["DistributionPackage"]:
