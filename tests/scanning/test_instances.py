@@ -222,3 +222,18 @@ def run(loud: acme.loud.Loud):
     assert "acme.loud.Loud.shout" in [use.dotted for use in found.uses]
     assert 5 in [place.line for place in found.unfollowed]
     assert not mark.exists()
+
+
+def test_a_name_that_only_instances_had_fails_where_it_is_gone(story_workspace, story_index):
+    other = "class Theme:\n    def __init__(self): self.dark = True\n"
+    app = "class App:\n    def __init__(self): self.size = {}\n"
+    story_index.publish("screens", "1.0", other + app.format("self.dark = 1"))
+    story_index.publish("screens", "2.0", other + app.format("1"))
+    story_workspace.write("requirements.txt", "screens>=1\n")
+    code = "import screens\ndef draw(app: screens.App):\n    app.dark, app.size, app.never\n"
+    story_workspace.write("draw.py", code)
+    report = story_workspace.json("scan", ".", code=1)
+    newest = {use["name"]: use["outcome"] for use in report["uses"] if use["at"] == "newest"}
+    assert newest["screens.App.dark"] == "FAIL"
+    assert newest["screens.App.size"] == "PASS"
+    assert newest["screens.App.never"] == "INCONCLUSIVE"
