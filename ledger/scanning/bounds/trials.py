@@ -25,7 +25,6 @@ from ledger.scanning.use import Use
 from ledger.scanning.weighing import claims_for, is_guarded, weigh, without_advice
 from ledger.system.scrubbing.scrubber import Scrubber
 
-_ON_INSTANCES = re.compile(r"here, but (the class (sets|annotates) it|it is a declared field)")
 _NOT_IN_NAMESPACE = re.compile(r"([\w.]+) has no attribute (\w+) here, but it is a namespace")
 _SET_ON_SELF = re.compile(rb"\bself\.(\w+)\s*(?::[^=\n]+)?(?:,[\w\s.,]*)?=(?!=)")
 
@@ -49,7 +48,7 @@ class Trial:
         return {
             name
             for name, result in self.results.items()
-            if result.outcome is Outcome.PASS or _ON_INSTANCES.search(result.reason)
+            if result.outcome is Outcome.PASS or (result.lookup and result.lookup.member == name)
         }
 
     @cached_property
@@ -77,7 +76,11 @@ class Trial:
             return names
         key = ("set on self", self.context.environment().search_path, self.context.title)
         assigned = set(remembered(key, list[str], lambda: _set_on_self(self.context.modules())))
-        return {name for name in names if name.rpartition(".")[2] not in assigned}
+        return {
+            name
+            for name in names
+            if assigned.isdisjoint((name.rpartition(".")[2], ".".join(name.split(".")[-2:])))
+        }
 
     def rows(self, others: Iterable["Trial"]) -> dict[Use, Checked]:
         """A member that an instance may have gained counts as missing only if another has it."""
@@ -141,6 +144,12 @@ def _missing_module(name: str, context: ClaimContext) -> str | None:
 
 
 def _set_on_self(modules: Sequence[Path]) -> list[str]:
+    """`Class.name` for a class without bases, as no other class's instance can be one of those."""
     files = [file for path in modules for file in (path, *path.rglob("*.py"))]
     texts = (file.read_bytes() for file in files if file.suffix == ".py" and file.is_file())
-    return sorted({name.decode() for text in texts for name in _SET_ON_SELF.findall(text)})
+    names: set[str] = set()
+    for block in (block for text in texts for block in re.split(rb"\n(?=class )", text)):
+        baseless = re.match(rb"class (\w+):", block)
+        prefix = baseless[1] + b"." if baseless else b""
+        names.update((prefix + name).decode() for name in _SET_ON_SELF.findall(block))
+    return sorted(names)
