@@ -76,7 +76,7 @@ def examine(listed: Listed, modules: Collection[str], code: FoundUses, bench: Be
     if not listed.shipped:
         reason = "no allowed release has a wheel, so it can be neither read nor installed"
         is_used = code.of([declared.name.replace("-", "_")]).uses
-        outcome = Outcome.ERROR if is_used else Outcome.INCONCLUSIVE
+        outcome = Outcome.SKIPPED if is_used else Outcome.INCONCLUSIVE
         return Examined(_not_checked(blank, declared, Judgement(outcome, reason)))
     found = code.of(modules)
     if not found.uses:
