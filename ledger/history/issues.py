@@ -6,7 +6,7 @@ from ledger.history.reading import History
 from ledger.history.store.run_writer import Draft
 from ledger.history.store.runs import RollLine
 from ledger.model.entry import IssueEntry
-from ledger.model.issue_facts import decode_facts, encode_facts, updated_facts
+from ledger.model.issue_facts import encode_facts, readable_facts, updated_facts
 from ledger.model.refs import IssueRef
 from ledger.model.reports.issues import IssueLook, KnownIssue
 from ledger.model.times import between, now
@@ -19,9 +19,7 @@ def known_issue(ref: IssueRef, history: History) -> KnownIssue:
     entry = history.entry(latest.entry) if latest.entry else None
     if not entry or history.corrections.retraction_of(entry):
         return KnownIssue(problem=latest.reason)
-    # Redacted evidence has no facts.
-    stored = history.evidence_json(entry).get("facts")
-    facts = decode_facts(stored) if stored else None
+    facts = readable_facts(history.evidence_json(entry).get("facts"))
     return KnownIssue(facts, entry, latest.observed_at, latest.reason)
 
 

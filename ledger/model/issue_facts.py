@@ -60,6 +60,14 @@ def decode_facts(stored: Json) -> Facts:
     return facts
 
 
+def readable_facts(stored: Json) -> Facts | None:
+    """None where they were redacted, or where an early release scrubbed one of their keys."""
+    try:
+        return decode_facts(stored) if stored else None
+    except msgspec.ValidationError:
+        return None
+
+
 def updated_facts(before: Facts | None, seen: Facts) -> Facts:
     """What the new look could not see, such as tags without git, stays as it was last seen."""
     return decode_facts(encode_facts(before) | encode_facts(seen)) if before else seen
