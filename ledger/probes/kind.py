@@ -21,6 +21,9 @@ class Kind(Struct, frozen=True):
     observe: Callable[[Probe, ProbeContext], Observation]
     # Python that shows the same with no help from us, given the claim and what was read.
     reproduce: Callable[[Probe, Claim, Inputs], str]
+    # The same in JavaScript, for an npm package. A kind that reads a release is Python's own
+    # unless it has this.
+    reproduce_js: Callable[[Probe, Claim, Inputs], str] | None = None
     # Its own keys and the matchers that make sense for it.
     options: Fields = {}
     required: tuple[str, ...] = ()
