@@ -129,6 +129,20 @@ class Exited(_Message, tag="exited"):
     stderr: str
 
 
+class Conversed(_Message, tag="conversed"):
+    """What an MCP server said, as it said it."""
+
+    stderr: str
+    # What it did wrong, reading on from "the server", and what it sent in doing so.
+    fault: str | None = None
+    sent: str = ""
+    revision: str = ""
+    server: dict[str, Json] = {}
+    tools: dict[str, dict[str, Json]] = {}
+    # The `result` or the `error` of each call that was made.
+    responses: list[dict[str, dict[str, Json]]] = []
+
+
 class EndedTest(Struct):
     """A test, or a file that was skipped or could not be collected."""
 
@@ -197,6 +211,7 @@ Reply: TypeAlias = (
     | Unreadable
     | Threw
     | Exited
+    | Conversed
     | Tested
     | Built
     | ReadBack

@@ -4,6 +4,8 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
+from ledger.model.values import Record
+
 
 class _Question(Struct, frozen=True, tag_field="ask"):
     """About the object at the dotted name `target`. Equal questions are asked once in a run."""
@@ -96,6 +98,20 @@ class CommandRequest(_Request, frozen=True, tag="commanding"):
     argv: list[str]
 
 
+class ToolCall(Struct, frozen=True):
+    tool: str
+    args: Record
+
+
+class McpRequest(_Request, frozen=True, tag="conversing"):
+    """Starts an MCP server, lists its tools, and makes the calls until one gives an error."""
+
+    argv: list[str]
+    calls: list[ToolCall]
+    # Less than the worker's own time, so that it can still quote a server that hangs.
+    seconds: float
+
+
 class PytestRequest(_Request, frozen=True, tag="testing"):
     arguments: list[str]
     # Options to accept and ignore, by the module of their plugin, if that is not installed.
@@ -138,6 +154,7 @@ Request: TypeAlias = (
     | ListRequest
     | CallRequest
     | CommandRequest
+    | McpRequest
     | PytestRequest
     | BuildRequest
     | ReadbackRequest
