@@ -1,17 +1,19 @@
 """Where packages come from. The rest of the tool sees an ecosystem only through `interface.py`."""
 
 from ledger.ecosystems.interface import Ecosystem
+from ledger.ecosystems.npm.ecosystem import NpmEcosystem
 from ledger.ecosystems.python.ecosystem import PythonEcosystem
 from ledger.model.claim import Claim
 from ledger.model.evidence import RecordedEnvironment
+from ledger.model.setup import is_npm
 
-_PYTHON = PythonEcosystem()
-ECOSYSTEMS: tuple[Ecosystem, ...] = (_PYTHON,)
+_PYTHON, _NPM = PythonEcosystem(), NpmEcosystem()
+ECOSYSTEMS: tuple[Ecosystem, ...] = (_PYTHON, _NPM)
 
 
 def ecosystem_of(package: str | None) -> Ecosystem:
-    """By a claim's `package`. Python has them all, and the claims that name none."""
-    return _PYTHON
+    """By a claim's `package`. Python also has the claims that name none."""
+    return _NPM if is_npm(package) else _PYTHON
 
 
 def at_release(claim: Claim, version: str) -> Claim:
@@ -29,7 +31,7 @@ def as_recorded(claim: Claim, version: str | None, environment: RecordedEnvironm
         return claim
     if control:
         # The pins are the claim's own; its control is resolved as it was declared.
-        keys = ("with", "python", "dependencies_as_of", "environment")
+        keys = ("with", "python", "dependencies_as_of", "environment", "lockfile")
         control = {key: claim.definition.get(key) for key in keys} | control
     setup = ecosystem_of(claim.package).recorded_setup(claim.package, environment)
     return claim.changed(
@@ -39,5 +41,6 @@ def as_recorded(claim: Claim, version: str | None, environment: RecordedEnvironm
             "python": setup.python,
             "dependencies_as_of": None,
             "environment": None,
+            "lockfile": setup.lockfile,
         }
     )

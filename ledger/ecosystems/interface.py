@@ -87,7 +87,7 @@ class Ecosystem(Protocol):
         """The registries, logins and certificates that the user has set up for this workspace."""
 
     def open(self, resources: "Resources") -> "Packages":
-        """Called as each run starts, so it leaves all slow work for later."""
+        """Called once in a run, and it leaves all slow work for later."""
 
     def clean_cache(self, cache: Path) -> None:
         """Empties `installer_folder`."""
@@ -96,7 +96,8 @@ class Ecosystem(Protocol):
 class Packages(Protocol):
     """An ecosystem during one run. Threads share it, and every failure is a CannotCheck."""
 
-    downloads: "Downloads"
+    @property
+    def downloads(self) -> "Downloads": ...
 
     def releases(self, package: str) -> Sequence["Release"]:
         """Every release of that name, oldest first."""

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ledger.ecosystems import ECOSYSTEMS, ecosystem_of
+from ledger.ecosystems import ecosystem_of
 from ledger.ecosystems.interface import Packages
 from ledger.ecosystems.releases import Release
 from ledger.model.replies import Reply
@@ -36,7 +36,8 @@ class RunContext(Resources):
         self.answers: dict[Hashable, Reply] = {}
         # Whether their questions share one process, whatever each imports.
         self.skims = False
-        self._packages = {ecosystem: ecosystem.open(self) for ecosystem in ECOSYSTEMS}
+        # Python's settings are read at once, so that a mistake in them stops the run.
+        self.packages()
 
     @property
     def github(self) -> "GitHub":
@@ -47,7 +48,8 @@ class RunContext(Resources):
 
     def packages(self, package: str | None = None) -> Packages:
         """Those of the ecosystem that has this package."""
-        return self._packages[ecosystem_of(package)]
+        ecosystem = ecosystem_of(package)
+        return self.once(ecosystem, lambda: ecosystem.open(self))
 
     def releases(self, package: str) -> Sequence[Release]:
         return self.packages(package).releases(package)

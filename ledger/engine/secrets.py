@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
-from ledger.ecosystems import ECOSYSTEMS
+from ledger.ecosystems import ECOSYSTEMS, ecosystem_of
 from ledger.model.claim import Claim
 from ledger.system.files import cache_root
 from ledger.system.sandbox.sandbox import SCRATCH_PREFIX
@@ -23,7 +23,10 @@ _TOKEN_IN_ADDRESS = re.compile(r"[/=]((?=[\w-]*\d)[\w-]{16,})(?=[/&]|$)")
 def scrubber_for(root: Path, claims: Iterable[Claim]) -> Scrubber:
     """For any text of a run. It knows no claim's own secrets: see `secrets_of`."""
     server = os.environ.get("GITHUB_SERVER_URL", "")
-    networks = [ecosystem.network_settings(root) for ecosystem in ECOSYSTEMS]
+    claims = list(claims)
+    packages = {each.package for claim in claims for each in (claim, claim.control) if each}
+    used = {ecosystem_of(package) for package in (None, *packages)}
+    networks = [ecosystem.network_settings(root) for ecosystem in ECOSYSTEMS if ecosystem in used]
     secrets = [os.environ.get(name, "") for name in ("GITHUB_TOKEN", "GH_TOKEN")]
     secrets += [secret for network in networks for secret in network.secrets]
     secrets += _passwords_in([server])

@@ -166,6 +166,7 @@ def _causes_of(result: Result, last: JudgedEntry, latest: Latest, history: Histo
         causes.append("dependencies")
     if (
         _differs(then.python, now.python)
+        or _differs(then.node, now.node)
         or _differs(then.platform, now.platform)
         or _differs(then.sandbox, now.sandbox)
     ):

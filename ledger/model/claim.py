@@ -12,7 +12,7 @@ from ledger.model import fingerprints
 from ledger.model.matchers import Matchers
 from ledger.model.own_code import PYTEST_SETTINGS, folder_of_tests
 from ledger.model.probe_options import Comparison, Narrowing, RowOptions, Rule, Side
-from ledger.model.setup import Download, Needs, Setup
+from ledger.model.setup import NPM_PREFIX, Download, Needs, Setup, is_npm
 from ledger.model.values import Record, sha256
 
 DEFAULT_TIMEOUT = 60
@@ -226,11 +226,13 @@ class Claim:
             as_of=self.definition.get("dependencies_as_of"),
             existing=self.definition.get("environment"),
             has_pytest=any(probe.kind == "pytest" for probe in self.probes),
+            lockfile=self.definition.get("lockfile"),
         )
 
     @property
     def package_name(self) -> str | None:
-        name = re.match(r"[\w.-]+", self.package or "")
+        """That of an npm package keeps its prefix, as Python may have one of the same name."""
+        name = re.match(r"npm:@?[^@]+|[\w.-]+", self.package or "")
         return name[0] if name else None
 
     @property
@@ -241,8 +243,11 @@ class Claim:
 
     @property
     def vendor(self) -> str:
-        if named := self.definition.get("vendor") or self.package_name:
+        if named := self.definition.get("vendor"):
             return str(named)
+        if name := self.package_name:
+            # A scoped npm package is its scope's.
+            return name.removeprefix(NPM_PREFIX).lstrip("@").partition("/")[0]
         for repository in [self.repo or "", *self.refs]:
             parts = re.split(r"[/:]", repository.rstrip("/"))
             if len(parts) > 1 and not repository.startswith((".", "/", "~", "file:")):
@@ -270,7 +275,9 @@ class Claim:
 
     def sweep_key(self, axis: str) -> str:
         """Equal for claims whose sweeps are the same, as after moving the pin."""
-        if axis == "release":
+        if axis == "release" and is_npm(self.package):
+            general = self.at_package(f"{self.package_name}@*")
+        elif axis == "release":
             # This spelling is part of the stored key.
             extras = re.search(r"\[[^]]*\]", self.package or "")
             general = self.at_package(f"{self.package_name}{extras[0] if extras else ''}==*")

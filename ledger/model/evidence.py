@@ -53,6 +53,15 @@ class RecordedEnvironment(Struct, frozen=True, kw_only=True):
     packages: tuple[str, ...] | None = None
     hash_seed: str | None = None
     tool: str | None = None
+    # Of an npm package: Node's version, package-lock.json, and whether install scripts ran.
+    node: str | None = None
+    lockfile: str | None = None
+    built: bool | None = None
+
+    @property
+    def runtime(self) -> str:
+        return f"Node {self.node}" if self.node else f"Python {self.python}"
 
     def as_json(self) -> Json:
-        return {key: value for key, value in structs.asdict(self).items() if value is not None}
+        fields = structs.asdict(self) | ({"python": None} if self.node else {})
+        return {key: value for key, value in fields.items() if value is not None}

@@ -8,6 +8,12 @@ from msgspec import Struct
 from ledger.model import fingerprints
 from ledger.model.own_code import Project, is_project
 
+NPM_PREFIX = "npm:"
+
+
+def is_npm(package: str | None) -> bool:
+    return bool(package and package.startswith(NPM_PREFIX))
+
 
 class Setup(Struct, frozen=True):
     """The environment that a claim declares. Claims with equal setups share one."""
@@ -20,6 +26,8 @@ class Setup(Struct, frozen=True):
     existing: str | None = None
     # Whether a probe needs pytest, which nobody has to declare.
     has_pytest: bool = False
+    # What a replay of an npm claim installs, in place of resolving the rest.
+    lockfile: str | None = None
 
     @property
     def projects(self) -> list[Project]:

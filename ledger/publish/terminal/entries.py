@@ -113,7 +113,7 @@ def _verdict_block(opened: OpenedEntry, check: RecordedCheck) -> list[str]:
     pairs |= {
         "recorded": f"{to_minute(entry.recorded_at)} by {entry.actor}",
         "read": "\n".join(f"{what}: {state}" for what, state in check.evidence.read.items()),
-        "ran on": f"Python {environment.python}, {environment.platform}",
+        "ran on": f"{environment.runtime}, {environment.platform}",
         "sandbox": environment.sandbox,
         "hash seed": environment.hash_seed,
     }

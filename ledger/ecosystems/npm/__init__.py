@@ -1,0 +1,1 @@
+"""npm packages, through the npm and the Node of this machine."""

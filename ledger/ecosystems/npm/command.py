@@ -1,0 +1,116 @@
+"""Running the user's npm, with their registries and logins, and never a package's script."""
+
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ledger.ecosystems.npm.ecosystem import INSTALLER_FOLDER
+from ledger.ecosystems.npm.node import Node, find_node, find_program
+from ledger.model.errors import Broken, CannotCheck, Unavailable
+from ledger.model.values import tail
+from ledger.system.files import lock_of, locked
+from ledger.system.resources import Resources
+
+TIME_LIMIT = 900
+# Whatever the user has set, these hold: they decide what is installed, and what runs.
+_OPTIONS = (
+    *("--ignore-scripts", "--git=false", "--global=false", "--dry-run=false", "--save"),
+    *("--package-lock", "--lockfile-version=3", "--omit-lockfile-registry-resolved"),
+    *("--include=optional", "--include=peer", "--legacy-peer-deps=false", "--bin-links"),
+    *("--install-strategy=hoisted", "--engine-strict=false", "--force=false"),
+    *("--no-audit", "--no-fund", "--no-update-notifier", "--no-color", "--no-progress"),
+    *("--loglevel=error", "--logs-max=0"),
+)
+# npm builds a dependency from git by its scripts, whatever `--ignore-scripts` says.
+_NO_GIT = {"npm_config_allow_git": "none"}
+# npm's own pauses between tries add up to over a minute.
+_PATIENCE = {
+    "npm_config_fetch_retry_mintimeout": "500",
+    "npm_config_fetch_retry_maxtimeout": "2000",
+}
+_UNREACHABLE = (
+    *("EAI_AGAIN", "ENOTFOUND", "ECONNREFUSED", "ENETUNREACH", "EHOSTUNREACH", "ETIMEDOUT"),
+    *("ERR_SOCKET_TIMEOUT", "ECONNECTIONTIMEOUT", "EIDLETIMEOUT", "FETCH_ERROR"),
+)
+_ERROR_LINE = re.compile(r"(?m)^npm (?:error|ERR!) (.*)")
+
+
+class Npm:
+    def __init__(self, resources: Resources) -> None:
+        self._resources = resources
+
+    @property
+    def node(self) -> Node:
+        return self._resources.once("node", lambda: find_node(self._resources))
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        with tempfile.TemporaryDirectory(prefix="ledger-npm-") as folder:
+            yield Path(folder)
+
+    def run(self, what: str, folder: Path, *arguments: str) -> str:
+        """What it prints. `what` names the step in an error, as in "installing uuid 9.0.0"."""
+        resources, node = self._resources, self.node
+        cache = resources.cache / INSTALLER_FOLDER
+        argv = [find_program("npm"), *_OPTIONS, f"--cache={cache}", f"--prefix={folder}"]
+        if resources.offline:
+            argv.append("--offline")
+        # `--prefix` would otherwise move the global settings too.
+        usual = {"npm_config_globalconfig": str(node.prefix / "etc" / "npmrc"), **_PATIENCE}
+        named = {name.lower() for name in os.environ}
+        env = {k: v for k, v in usual.items() if k not in named} | dict(os.environ) | _NO_GIT
+        env["PATH"] = f"{node.program.parent}{os.pathsep}{env.get('PATH', '')}"
+        with (
+            locked(lock_of(cache), shared=True),
+            self._workspace_settings(folder),
+            tempfile.NamedTemporaryFile() as printed,
+        ):
+            # Only the end of a process's output is kept, and a listing is long.
+            redirected = ["/bin/sh", "-c", 'exec "$@" > "$0"', printed.name, *argv, *arguments]
+            ending = resources.processes.run(redirected, env=env, cwd=folder, timeout=TIME_LIMIT)
+            if ending.cut_short:
+                raise Unavailable(f"{what} {ending.cut_short}")
+            if ending.code:
+                raise _failure(what, ending.output)
+            return printed.read().decode(errors="replace")
+
+    @contextmanager
+    def _workspace_settings(self, folder: Path) -> Iterator[None]:
+        link = folder / ".npmrc"
+        link.symlink_to(self._resources.root.resolve() / ".npmrc")
+        try:
+            yield
+        finally:
+            link.unlink(missing_ok=True)
+
+
+def _failure(what: str, output: str) -> CannotCheck:
+    """Tells "not available now" from "wrong"."""
+    lines = _ERROR_LINE.findall(output)
+    code = next((line.removeprefix("code ") for line in lines if line.startswith("code ")), "")
+    if code == "ENOTCACHED":
+        return Unavailable(f"{what} needs the registry, and the run is offline")
+    if code in _UNREACHABLE:
+        return Unavailable(f"{what} failed: the registry cannot be reached")
+    if code in ("E401", "E403", "E407", "E429", "ENEEDAUTH"):
+        return Unavailable(f"{what} was refused ({code}); check your login with `npm whoami`")
+    if "CERT" in code or code == "UNABLE_TO_VERIFY_LEAF_SIGNATURE":
+        remedy = "set `cafile` in .npmrc"
+        return Unavailable(f"{what} failed: the registry's certificate is not trusted; {remedy}")
+    if code == "EBADPLATFORM":
+        return Unavailable(f"{what} failed: it is not made for this platform")
+    if code == "EINTEGRITY":
+        return Broken(f"{what} failed: a tarball does not match its integrity hash")
+    if code == "ECONNRESET":
+        return Broken(f"{what} failed: the reply was cut off")
+    if code == "EALLOWGIT":
+        return Broken(f"{what} failed: it depends on a git repository, whose scripts would run")
+    if re.fullmatch(r"E\d{3}", code):
+        missing = re.search(r"'(\S+@[^']*)' (?:could not be found|is not in)", output)
+        about = f" for {missing[1]}" if missing else ""
+        return Broken(f"{what} failed with HTTP {code[1:]}{about}")
+    said = [line for line in lines if not line.startswith(("code ", "Log files", "You can rerun"))]
+    return Broken(f"{what} failed: {tail(' '.join(said[:3]) or output, 400)}")

@@ -1,0 +1,93 @@
+"""From a setup to the lockfile that says exactly what to install."""
+
+import json
+import platform
+import sys
+
+import msgspec
+from msgspec import Struct, field
+
+from ledger.ecosystems.npm.command import Npm
+from ledger.ecosystems.npm.notation import Requirement
+from ledger.ecosystems.npm.registry import Registry
+from ledger.ecosystems.releases import Release
+from ledger.model.errors import Broken
+from ledger.model.setup import Setup
+from ledger.model.values import compact, digest
+from ledger.system.files import lock_of, locked, read_record, write_record
+from ledger.system.resources import Resources
+
+# These say nothing about what is installed, and a reproduction quotes the whole lockfile.
+_NOISE = ("funding", "license", "deprecated")
+
+
+class LockedPackage(Struct, frozen=True):
+    # Only where it differs from the folder's.
+    name: str = ""
+    version: str = ""
+    # Only for what comes from elsewhere than the registry.
+    resolved: str = ""
+    programs: dict[str, str] = field(default_factory=dict, name="bin")
+
+
+class _Lockfile(Struct, frozen=True):
+    packages: dict[str, LockedPackage]
+
+
+def packages_in(lockfile: str) -> dict[str, LockedPackage]:
+    """By their folders."""
+    packages = msgspec.json.decode(lockfile, type=_Lockfile).packages
+    return {folder: package for folder, package in packages.items() if folder}
+
+
+def pins_in(lockfile: str) -> tuple[str, ...]:
+    pins = {
+        f"{package.name or folder.rpartition('node_modules/')[2]}@{package.version}"
+        for folder, package in packages_in(lockfile).items()
+    }
+    return tuple(sorted(pins))
+
+
+def resolve(
+    setup: Setup, release: Release, npm: Npm, registry: Registry, resources: Resources
+) -> str:
+    wanted = {extra.name: extra.wanted for extra in map(Requirement.of, setup.extra)}
+    wanted[release.name] = release.version
+    before = _cutoff(setup, release)
+    key = digest("npm", registry.identity, wanted, before, sys.platform, platform.machine())
+    path = resources.cache / "resolutions" / f"{key}.json"
+    with locked(lock_of(path)):
+        kept = read_record(path, str)
+        if kept and (resources.offline or not resources.refresh):
+            path.touch()
+            return kept
+        resources.announce(f"resolving {release}")
+        lockfile = _lock(wanted, before, npm, f"resolving {release}")
+        write_record(path, lockfile)
+        return lockfile
+
+
+def _cutoff(setup: Setup, release: Release) -> str | None:
+    """The end of that day, since a project's packages are published one after another."""
+    if not setup.as_of:
+        return None
+    if not release.published:
+        # npm would ignore the date in silence.
+        raise Broken(f"`dependencies_as_of` needs upload times, and {release} has none")
+    # npm holds the package itself to the date too.
+    day = release.published[:10]
+    if setup.as_of != "release":
+        day = max(day, setup.as_of)
+    return f"{day}T23:59:59.999Z"
+
+
+def _lock(wanted: dict[str, str], before: str | None, npm: Npm, what: str) -> str:
+    with npm.scratch() as folder:
+        (folder / "package.json").write_text(compact({"name": "probe", "dependencies": wanted}))
+        dated = [f"--before={before}"] if before else []
+        npm.run(what, folder, "install", "--package-lock-only", "--prefer-online", *dated)
+        written = json.loads((folder / "package-lock.json").read_bytes())
+    for package in written["packages"].values():
+        for key in _NOISE:
+            package.pop(key, None)
+    return compact(written)
