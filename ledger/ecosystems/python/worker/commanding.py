@@ -26,7 +26,7 @@ def serve(request: dict[str, Any], send: Callable[[dict[str, Any]], None]) -> No
 
 def _run(argv: list[str]) -> dict[str, Any]:
     # Files, not pipes: a child left in the background would hold a pipe open.
-    with _output_file() as stdout, _output_file() as stderr:
+    with output_file() as stdout, output_file() as stderr:
         try:
             process = subprocess.Popen(argv, stdout=stdout, stderr=stderr)
         except OSError as error:
@@ -43,21 +43,23 @@ def _run(argv: list[str]) -> dict[str, Any]:
                 break
         if code < 0:
             return {"status": "broken", "reason": f"{argv[0]} was killed by signal {-code}"}
-        printed, complaints = _text(stdout), _text(stderr)
-        shortage = _shortage(complaints if complaints.strip() else printed) if code else None
+        printed, complaints = text_of(stdout), text_of(stderr)
+        shortage = (
+            shortage_behind_output(complaints if complaints.strip() else printed) if code else None
+        )
         if shortage:
             return {"status": "broken", "reason": f"{argv[0]} {shortage}"}
         return {"status": "exited", "exit_code": code, "stdout": printed, "stderr": complaints}
 
 
-def _output_file() -> IO[bytes]:
+def output_file() -> IO[bytes]:
     """In memory where that can be, so that a program can still say that the disk is full."""
     if hasattr(os, "memfd_create"):
         return open(os.memfd_create("output"), "w+b")
     return tempfile.TemporaryFile()
 
 
-def _shortage(output: str) -> str | None:
+def shortage_behind_output(output: str) -> str | None:
     if _REFUSED_MEMORY.search(output):
         return OUT_OF_MEMORY
     if _FILE_TOO_LARGE.search(output):
@@ -67,6 +69,6 @@ def _shortage(output: str) -> str | None:
     return shortage_in(output) or shortage_in(capitalised) or shortage_now()
 
 
-def _text(file: IO[bytes]) -> str:
+def text_of(file: IO[bytes]) -> str:
     file.seek(0)
     return file.read(MOST_BYTES).decode("utf-8", "replace")
