@@ -32,6 +32,7 @@ from ledger.model.observation import (
     Undecided,
 )
 from ledger.model.outcome import Basis, Judgement, Outcome
+from ledger.model.timing import is_timed
 from ledger.model.values import Json, is_deeper_than
 from ledger.probes import KINDS
 from ledger.probes.quotes import is_quoted
@@ -88,7 +89,7 @@ def _check(claim: Claim, run: RunContext, scrub: Scrubber, started: float) -> Re
         claim=claim,
         outcome=judgement.outcome,
         reason=findings[0].reason if is_same_reason else scrub(judgement.reason),
-        basis=Basis.weakest(KINDS[probe.kind].basis for probe in claim.probes),
+        basis=Basis.weakest(map(_basis_of, claim.probes)),
         version=next((each.version for each in own_inputs if each.version), None),
         quoted=quoted,
         keeps=_shelf_life_days(own_inputs),
@@ -101,6 +102,10 @@ def _check(claim: Claim, run: RunContext, scrub: Scrubber, started: float) -> Re
         seconds=time.monotonic() - started,
         scrub=written,
     )
+
+
+def _basis_of(probe: Probe) -> Basis:
+    return Basis.MEASURED if is_timed(probe) else KINDS[probe.kind].basis
 
 
 def _shelf_life_days(inputs: Sequence[ProbeInput]) -> int | None:

@@ -1,16 +1,16 @@
 """Checks many claims in parallel, and stops cleanly when interrupted."""
 
-import os
 import queue
 import threading
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 from typing import TypeVar
 
 from ledger.claims.workspace import Workspace
 from ledger.engine.check_claim import check
 from ledger.engine.claim_context import ClaimContext, worker_key
+from ledger.engine.quiet import Quiet
 from ledger.engine.run_context import RunContext
 from ledger.engine.secrets import scrubber_for, secrets_of
 from ledger.model.claim import Claim
@@ -18,8 +18,10 @@ from ledger.model.concealing import concealing
 from ledger.model.observation import Result
 from ledger.model.progress import Progress
 from ledger.model.requests import Question
+from ledger.model.timing import is_timed
 from ledger.probes import KINDS
 from ledger.probes.quotes import quote_probe
+from ledger.system.host import usable_cores
 from ledger.system.interruptions import signals_held
 from ledger.system.scrubbing.scrubber import Scrubber
 
@@ -29,9 +31,8 @@ MOST_JOBS = 16
 
 
 def default_jobs() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     # Much of the work is waiting for an index or a disk.
-    return min((cores or 1) * 2, MOST_JOBS)
+    return min(usable_cores() * 2, MOST_JOBS)
 
 
 def open_run(
@@ -60,16 +61,17 @@ def in_parallel(
     """`receive` and `tick` run in this thread. What finished before an interruption is received."""
     waiting = iter(tasks)
     done: queue.SimpleQueue[tuple[T] | BaseException | None] = queue.SimpleQueue()
-    stopping = threading.Event()
+    stopping, quiet = threading.Event(), run.once(Quiet, Quiet)
 
     def work() -> None:
         try:
             for task in waiting:
-                for item in task():
-                    # A probe that we killed has not failed; it has no result.
-                    if stopping.is_set():
-                        return
-                    done.put((item,))
+                with quiet.working():
+                    for item in task():
+                        # A probe that we killed has not failed; it has no result.
+                        if stopping.is_set():
+                            return
+                        done.put((item,))
         except BaseException as error:
             done.put(error)
         finally:
@@ -107,12 +109,18 @@ def in_parallel(
 def tasks_for(claims: Sequence[Claim], run: RunContext, scrub: Scrubber) -> list[Task[Result]]:
     """One task per group of claims that can share a worker, and one for each other claim."""
     groups: dict[Hashable, list[Claim]] = {}
-    for number, claim in enumerate(claims):
+    # Timed claims come last, so that the others do not stop and start for each.
+    for number, claim in enumerate(sorted(claims, key=_takes_times)):
         key: Hashable = number
         if _only_inspects(claim):
             key = worker_key(claim), _top_module(claim.probes[0].target)
         groups.setdefault(key, []).append(claim)
     return [partial(_check_together, group, run, scrub) for group in groups.values()]
+
+
+def _takes_times(claim: Claim) -> bool:
+    control = claim.control
+    return any(map(is_timed, (*claim.probes, *(control.probes if control else ()))))
 
 
 def _only_inspects(claim: Claim) -> bool:
@@ -126,7 +134,9 @@ def _check_together(claims: Sequence[Claim], run: RunContext, scrub: Scrubber) -
     with suppress(Exception):
         _ask_ahead(claims, run, scrub)
     for claim in claims:
-        yield check(claim, run, scrub)
+        with run.once(Quiet, Quiet).alone() if _takes_times(claim) else nullcontext():
+            result = check(claim, run, scrub)
+        yield result
 
 
 def _ask_ahead(claims: Sequence[Claim], run: RunContext, scrub: Scrubber) -> None:

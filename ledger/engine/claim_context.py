@@ -71,6 +71,16 @@ class ClaimContext:
         if needs.network and self._run.offline:
             raise Unavailable("needs the network, and the run is offline")
 
+    def with_package(self, package: str, what: str) -> "ClaimContext":
+        package, ecosystem = self._run.pinned.get(what, package), ecosystem_of(package)
+        keys = {"package": package, "environment": None}
+        if ecosystem is not ecosystem_of(self.claim.package):
+            keys |= {"with": None, "python": None}
+        other = ClaimContext(self.claim.changed(keys), self._run)
+        pin = ecosystem.pin(package, other.release().version)
+        self.note(ProbeInput(what, pin, keeps=other.inputs["package"].keeps))
+        return other
+
     def release(self) -> Release:
         if not self._release:
             key = "release and its input", self.claim.setup

@@ -8,6 +8,7 @@ from ledger.model.evidence import Evidence, Finding
 from ledger.model.matchers import Matchers, words_of
 from ledger.model.observation import Result
 from ledger.model.outcome import Outcome
+from ledger.model.timing import is_timed, package_of_side
 from ledger.model.values import Json, compact, fold, spelling
 
 
@@ -32,13 +33,16 @@ def seen_otherwise(result: Result, evidence: Evidence) -> Iterator[tuple[Probe, 
 
 
 def _named_by(probe: Probe) -> set[str]:
+    if is_timed(probe):
+        return {"package", *map(package_of_side, "ab")}
     if probe.kind == "compare":
         return {side.results for side in probe.comparison.sides}
     return {str(probe.target)}
 
 
 def _differ(probe: Probe, then: Finding, now: Finding) -> bool:
-    if then.outcome != now.outcome:
+    # Times that were taken of another release say nothing of this one.
+    if then.outcome != now.outcome or is_timed(probe):
         return True
     if not then.has_observed or not now.has_observed:
         return _figures(then) != _figures(now)

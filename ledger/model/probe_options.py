@@ -5,6 +5,7 @@ from typing import Literal
 
 import msgspec
 
+from ledger.model.timing import Timing
 from ledger.model.values import Json
 
 
@@ -66,17 +67,23 @@ class RowOptions(msgspec.Struct, frozen=True):
 class Side(msgspec.Struct, frozen=True):
     """One of the two systems in a comparison."""
 
-    # The LOCATION of its rows.
-    results: str
-    key: str
-    path: str
-    rows: RowOptions
     conditions: Mapping[str, str]
+    # The LOCATION of its rows.
+    results: str = ""
+    key: str = ""
+    path: str = ""
+    rows: RowOptions = RowOptions()
+    # In place of rows: what to time, and where if not in the claim's own `package`.
+    timing: Timing | None = None
+    package: str | None = None
 
     @classmethod
     def of(cls, written: Mapping[str, Json]) -> "Side":
+        conditions = written["conditions"]
+        if "measure" in written:
+            return cls(conditions, timing=Timing.of(written), package=written.get("package"))
         rows = RowOptions.of(written)
-        return cls(written["results"], written["key"], written["path"], rows, written["conditions"])
+        return cls(conditions, written["results"], written["key"], written["path"], rows)
 
 
 class Rule(msgspec.Struct, frozen=True):

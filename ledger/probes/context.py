@@ -42,6 +42,9 @@ class ProbeContext(Protocol):
     def note(self, probe_input: ProbeInput) -> None:
         """For what a kind reads by itself, such as a file or an issue."""
 
+    def with_package(self, package: str, what: str) -> "ProbeContext":
+        """That of the same claim with another `package`, whose release is noted here as `what`."""
+
     def release(self) -> "Release": ...
 
     def metadata(self) -> str: ...

@@ -8,6 +8,7 @@ from ledger.model.entry import Entry, JudgedEntry, VerdictEntry
 from ledger.model.evidence import Evidence
 from ledger.model.reports.cite import Citation
 from ledger.model.standing import FLAGS, Standing
+from ledger.model.timing import is_timed
 from ledger.model.values import clip, in_full
 from ledger.publish.terminal.layout import conditions_text
 
@@ -75,6 +76,9 @@ def _facts(
     facts = {"Basis": f"{entry.basis} ({BASES[entry.basis]})"}
     if claim.conditions:
         facts["Conditions"] = conditions_text(claim.conditions)
+    if any(map(is_timed, claim.probes)):
+        day = entry.recorded_at[:10]
+        facts["Measured"] = f"on {day}; later runs confirm the verdict, not the figures"
     if entry.quoted is not None:
         facts["Quote"] = f"the words {'stand' if entry.quoted else 'are not'} in this version"
     sweep = recorded_sweep(standing.claim, history) if standing and with_sweep else None
