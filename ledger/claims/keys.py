@@ -10,6 +10,7 @@ from ledger.model.errors import LedgerError
 from ledger.model.outcome import VERDICTS
 from ledger.model.own_code import Project, is_project
 from ledger.model.refs import parse_ref
+from ledger.model.setup import NPM_PREFIX
 from ledger.model.shapes import (
     Choice,
     Fields,
@@ -29,14 +30,21 @@ from ledger.model.values import Record
 from ledger.model.watch import TRIAGES
 from ledger.probes.options import DOTTED_NAME, ISSUE_REF, LOCATION, relative_path
 
+# npm's NAME@RANGE and @SCOPE/NAME. Python's NAME@URL has a path or a file's name after the @.
+_NPM_SPELLING = re.compile(r"@.*|[\w.-]+@[^:/]+(?<!\.whl)(?<!\.gz)(?<!\.zip)")
+
 
 def _requirement(text: str) -> str:
     if is_project(text):
         return str(Project.of(text))
+    if _NPM_SPELLING.fullmatch(text):
+        text = NPM_PREFIX + text
     return ecosystem_of(text).read_requirement(text)
 
 
 def _package(text: str) -> str:
+    if _NPM_SPELLING.fullmatch(text):
+        raise ValueError(f"write name==1.2.3 for Python, or {NPM_PREFIX}{text} for npm.")
     return ecosystem_of(text).read_package(text)
 
 

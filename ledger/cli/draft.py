@@ -83,7 +83,10 @@ def draft(
 def _requirement(text: str) -> str:
     from ledger.ecosystems import ecosystem_of
     from ledger.model.errors import LedgerError
+    from ledger.model.setup import is_npm
 
+    if is_npm(text):
+        raise LedgerError("`draft` reads Python packages only. Write npm claims by hand.")
     try:
         return ecosystem_of(text).read_package(text)
     except ValueError as remedy:

@@ -11,8 +11,9 @@ from ledger.ecosystems.npm.command import Npm
 from ledger.ecosystems.npm.notation import Requirement
 from ledger.ecosystems.npm.registry import Registry
 from ledger.ecosystems.releases import Release
-from ledger.model.errors import Broken
+from ledger.model.errors import Broken, Unavailable
 from ledger.model.setup import Setup
+from ledger.model.times import today
 from ledger.model.values import compact, digest
 from ledger.system.files import lock_of, locked, read_record, write_record
 from ledger.system.resources import Resources
@@ -32,6 +33,11 @@ class LockedPackage(Struct, frozen=True):
 
 class _Lockfile(Struct, frozen=True):
     packages: dict[str, LockedPackage]
+
+
+class _Resolution(Struct, frozen=True):
+    lockfile: str
+    day: str
 
 
 def packages_in(lockfile: str) -> dict[str, LockedPackage]:
@@ -57,13 +63,18 @@ def resolve(
     key = digest("npm", registry.identity, wanted, before, sys.platform, platform.machine())
     path = resources.cache / "resolutions" / f"{key}.json"
     with locked(lock_of(path)):
-        kept = read_record(path, str)
-        if kept and (resources.offline or not resources.refresh):
-            path.touch()
-            return kept
+        kept = None if resources.refresh else read_record(path, _Resolution)
+        if kept and (resources.offline or kept.day == today() or (before and before < kept.day)):
+            return kept.lockfile
         resources.announce(f"resolving {release}")
-        lockfile = _lock(wanted, before, npm, f"resolving {release}")
-        write_record(path, lockfile)
+        try:
+            lockfile = _lock(wanted, before, npm, f"resolving {release}")
+        except Unavailable:
+            # The probe still runs for real, and its evidence has the lockfile that it ran on.
+            if kept:
+                return kept.lockfile
+            raise
+        write_record(path, _Resolution(lockfile, today()))
         return lockfile
 
 

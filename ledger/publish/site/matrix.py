@@ -42,7 +42,10 @@ def results_of(standing: Standing, sweep: Sweep | None) -> Results:
     points = sweep.line if sweep and sweep.axis == "release" else ()
     found = {point.version: Result(point.outcome or "", point.entry) for point in points}
     if standing.verdict and standing.entry and standing.entry.release:
-        found[standing.entry.release] = Result(standing.verdict, standing.entry)
+        release = standing.entry.release
+        order = _in_order(standing.claim.package, [found, {release: _UNTRIED}])
+        found[release] = Result(standing.verdict, standing.entry)
+        return {version: found[version] for version in order}
     return found
 
 
@@ -61,15 +64,24 @@ def _matrix(package: str, standings: Sequence[Standing], results: Sequence[Resul
     def outcomes(version: str) -> list[str]:
         return [found.get(version, _UNTRIED).outcome for found in results]
 
-    versions = ecosystem_of(package).sort_versions(
-        {version for found in results for version in found}
-    )
+    versions = _in_order(package, results)
     groups = [list(group) for _, group in groupby(versions, outcomes)]
     rows = [
         (standing, _cells(groups, found))
         for standing, found in zip(standings, results, strict=True)
     ]
     return Matrix(package, [(group[0], group[-1]) for group in groups], rows)
+
+
+def _in_order(package: str | None, results: Sequence[Results]) -> list[str]:
+    """As the longest sweep lists them, since a package may have lowered its numbers."""
+    sort = ecosystem_of(package).sort_versions
+    ordered = list(max(results, key=len))
+    by_number = sort({version for found in results for version in found})
+    for lower, version in zip([None, *by_number], by_number, strict=False):
+        if version not in ordered:
+            ordered.insert(ordered.index(lower) + 1 if lower else 0, version)
+    return ordered
 
 
 def _cells(groups: Sequence[list[str]], results: Results) -> list[Cell]:
