@@ -1,17 +1,18 @@
 """One claim file, from its bytes to claims with their defaults applied."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ledger.claims.addresses import set_addresses_aside
 from ledger.claims.keys import CLAIM, FILE, MERGED, SHARED, WATCH
 from ledger.claims.parsed import ClaimFile
 from ledger.claims.yaml_nodes import read_documents
-from ledger.model.claim import Claim
+from ledger.model.claim import Claim, Probe
 from ledger.model.refs import short_ref
 from ledger.model.shapes import Node, Notes
 from ledger.model.values import Record
 from ledger.model.watch import Watch
 from ledger.probes import KINDS
+from ledger.probes.javascript.mistakes import misfits
 from ledger.probes.quotes import quote_probe
 
 Pairs = dict[str, tuple[Node, Node]]
@@ -105,14 +106,19 @@ def _merge(default: Record, own: Record) -> Record:
     return dict(sorted((inherited | own).items()))
 
 
+def _probe_mistakes(probe: Probe, claim: Claim) -> Iterable[str]:
+    kind = KINDS[probe.kind]
+    return list(misfits(kind, probe, claim)) or kind.mistakes(probe, claim)
+
+
 def _mistakes(claim: Claim) -> Iterator[tuple[str, str]]:
     for probe in claim.probes:
-        for message in KINDS[probe.kind].mistakes(probe, claim):
+        for message in _probe_mistakes(probe, claim):
             yield "probe", message
     if (control := claim.control) and not any(_mistakes(claim.changed({"control": None}))):
         yield from (("control", message) for _, message in _mistakes(control))
     if claim.probes and claim.unchecked:
         yield "unchecked", "the claim has a probe, so it is checked. Remove `unchecked`."
     if quote := quote_probe(claim):
-        for message in KINDS[quote.kind].mistakes(quote, claim):
+        for message in _probe_mistakes(quote, claim):
             yield "source", message

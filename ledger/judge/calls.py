@@ -60,7 +60,8 @@ def _is_named(
     if raised.origin == "sandbox":
         return False
     if raised.origin not in catch_all:
-        names = [name for name in names if name.rpartition(".")[2] not in _CATCH_ALLS]
+        wide = ("Error",) if "javascript.Error" in raised.classes else _CATCH_ALLS
+        names = [name for name in names if name.rpartition(".")[2] not in wide]
     return any(_is_among(name, raised.classes) for name in names)
 
 

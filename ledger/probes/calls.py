@@ -1,17 +1,19 @@
 """What `call` and `script` share: the request, the warnings, and the call spelled out."""
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from ledger.judge.excerpts import LONGEST_TEXT
-from ledger.model.claim import Probe
+from ledger.model.claim import Claim, Probe
 from ledger.model.concealing import OwnRecord
 from ledger.model.observation import Issued, Observation, Raised, Seen, Warnings
 from ledger.model.replies import CallEnded
 from ledger.model.requests import CallRequest, WarningsWatched
+from ledger.model.setup import is_npm
 from ledger.model.values import Json, clip, typed
 from ledger.probes import options
 from ledger.probes.context import ProbeContext
+from ledger.probes.javascript.targets import ExportCallRequest, load_of, source
 
 _MOST_WARNINGS_SHOWN = 20
 _WATCHED = """def watched(function):
@@ -39,11 +41,18 @@ def spelled(function: str, probe: Probe) -> str:
     return f"{function}({', '.join([*map(repr, args), *named])})"
 
 
+def spelled_for(claim: Claim, function: str, probe: Probe) -> str:
+    """The call in the language of the claim's package."""
+    if is_npm(claim.package):
+        return f"{function}({source(*arguments(probe)[0])})"
+    return spelled(function, probe)
+
+
 def request(
     probe: Probe, context: ProbeContext, target: str, script: str | None = None
 ) -> CallRequest:
     matchers = probe.matchers
-    return CallRequest(
+    call = CallRequest(
         target=target,
         script=script,
         arguments=ascii(arguments(probe)),
@@ -52,6 +61,10 @@ def request(
         attributes=options.attributes_wanted(probe.matchers),
         own=[str(path) for path in context.modules()],
     )
+    if not is_npm(context.claim.package):
+        return call
+    call = replace(call, arguments=source(arguments(probe)[0]))
+    return ExportCallRequest(**asdict(call), load=load_of(probe))
 
 
 def _warnings_to_watch(probe: Probe) -> WarningsWatched:
@@ -78,6 +91,12 @@ def with_warnings(observation: Seen | Raised, reply: CallEnded, call: str) -> Ob
         details = OwnRecord(details, warnings=shown)
     warnings = Warnings(call, issued, is_whole=not reply.more_warnings)
     return replace(observation, warnings=warnings, details=details)
+
+
+def shown_call_js(found: str, probe: Probe) -> str:
+    """The line of a reproduction that calls the `value` of the expression `found`."""
+    parts = filter(None, [found, source(*arguments(probe)[0])])
+    return f"await show(async () => call({', '.join(parts)}));"
 
 
 def shown_call(function: str, probe: Probe) -> str:

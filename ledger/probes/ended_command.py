@@ -9,8 +9,10 @@ from msgspec import Struct
 
 from ledger.model.complaints import Traceback, complaint, tracebacks
 from ledger.model.replies import Origin, Threw
+from ledger.model.setup import is_npm
 from ledger.model.values import clip
 from ledger.probes.context import ProbeContext
+from ledger.probes.javascript.crashes import crash
 
 _IMPORT_FAILURE = re.compile(r"^(ImportError|ModuleNotFoundError): (.*)\Z", re.MULTILINE)
 _SANDBOX_FAILURE = re.compile(
@@ -61,6 +63,10 @@ class EndedCommand(Struct, frozen=True):
 
     def breakage(self) -> Threw | None:
         """As a worker would describe it, if the program died of an import or of the sandbox."""
+        if is_npm(self.context.claim.package) and (
+            crashed := crash(self.stderr, self.context.modules())
+        ):
+            return crashed
         raised = tracebacks(self.stderr)
         if failed := _IMPORT_FAILURE.search(self.stderr.rstrip()):
             last = Traceback(failed[1], failed[2], raised[-1].frames if raised else [])

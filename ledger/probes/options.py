@@ -12,6 +12,7 @@ from ledger.model.claim import Claim, Probe
 from ledger.model.matchers import Matchers
 from ledger.model.refs import parse_ref
 from ledger.model.shapes import Choice, Either, Fields, Flag, ListOf, Literal, MapOf, Number, Text
+from ledger.probes.javascript.targets import TARGET
 
 _Options = TypeVar("_Options", bound=Struct)
 
@@ -43,9 +44,23 @@ def _metric(text: str) -> str:
     return check_metric(text)
 
 
+def is_dotted(name: str) -> bool:
+    return all(part.isidentifier() for part in name.split("."))
+
+
+def _member(name: str) -> str:
+    """Which notation is right depends on the claim's package, which is not known yet."""
+    name = name.removesuffix("()")
+    if TARGET.fullmatch(name):
+        return name
+    if "#" in name:
+        raise ValueError("for an npm package, write SPECIFIER#EXPORT.PATH, such as uuid#v7.")
+    return _dotted(name)
+
+
 def _dotted(name: str) -> str:
     name = name.removesuffix("()").replace(":", ".")
-    if not all(part.isidentifier() for part in name.split(".")):
+    if not is_dotted(name):
         raise ValueError("write a name as Python imports it, such as package.module.Class.")
     return name
 
@@ -65,6 +80,8 @@ def _location(text: str) -> str:
 
 
 DOTTED_NAME = Text("a dotted name, such as package.module.Class", parse=_dotted)
+MEMBER = Text("a dotted name, such as package.module.Class, or uuid#v7 for npm", parse=_member)
+LOAD: Fields = {"load": Choice(("import", "require"))}
 LOCATION = Text("package, sdist:PATH, git:PATH or a path in the workspace", parse=_location)
 ISSUE_REF = Text("owner/name#123", parse=parse_ref)
 JMESPATH = Text("a JMESPath expression", parse=_path)

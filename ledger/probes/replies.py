@@ -10,6 +10,7 @@ from ledger.model.errors import Broken, Unavailable
 from ledger.model.lookup import Lookup
 from ledger.model.observation import Observation, Presence, Raised, Undecided
 from ledger.model.replies import Absent, Failed, NoModule, Reply, Threw, Unreadable, Unsure
+from ledger.model.setup import is_npm
 from ledger.model.values import clip, fold
 from ledger.probes.context import ProbeContext
 
@@ -46,6 +47,9 @@ def unobserved(reply: Reply, context: ProbeContext) -> Observation:
 
 
 def _no_module(name: str, context: ProbeContext) -> Observation:
+    if is_npm(context.claim.package):
+        # Node's resolver has refused it, in a package that is installed.
+        return Presence(False, f"{context.title} has no {name}")
     if not context.claim.setup.package or context.claim.setup.existing:
         return Undecided(f"there is no module {name} in the environment")
     shipped = sorted({path.name.split(".")[0] for path in context.modules()})
@@ -62,7 +66,8 @@ def raised(reply: Threw, context: ProbeContext, what: str, *, in_script: bool = 
     error = f"{name}: {message}" if message else name
     if reply.loading and not in_script:
         module = f" ({what})" if "." in what else ""
-        reason = f"{context.title} does not import{module}: {error}"
+        verb = "load" if is_npm(context.claim.package) else "import"
+        reason = f"{context.title} does not {verb}{module}: {error}"
     else:
         reason = f"{what} raised {error}"
     origin = _origin(reply, context)
@@ -126,6 +131,7 @@ def _hint(origin: str, name: str, at_import: bool, context: ProbeContext) -> str
         hints.append("A dependency may have moved on; try `dependencies_as_of: release`.")
     elif origin == "dependency":
         hints.append("That came from a dependency; name it in `fails_on` if it refutes the claim.")
-    if at_import and origin != "script":
+    is_too_wide = name == "Error" and is_npm(claim.package) and origin != "own-import"
+    if at_import and origin != "script" and not is_too_wide:
         hints.append(f"If failing to import refutes the claim, add `fails_on: {name}`.")
     return " ".join(hints)

@@ -1,4 +1,4 @@
-"""A shell script that repeats a recorded observation with nothing but pip and Python.
+"""A shell script that repeats a recorded observation with only pip and Python, or npm and Node.
 
 Each kind writes a few lines of Python, which may use the helpers in `snippets.py`.
 """
@@ -13,7 +13,9 @@ from ledger.model.altered import AlteredClaim
 from ledger.model.claim import Claim, Probe
 from ledger.model.evidence import RecordedEnvironment
 from ledger.model.own_code import PYTEST_SETTINGS, PYTEST_SETTINGS_FILES
+from ledger.model.setup import is_npm
 from ledger.probes import KINDS
+from ledger.probes.javascript import snippets as js
 from ledger.probes.snippets import HELPERS, TOOLS, Inputs
 from ledger.system.text import declared_encoding
 
@@ -29,9 +31,9 @@ def reproduction(claim: Claim, environment: RecordedEnvironment, inputs: Inputs)
     if isinstance(claim, AlteredClaim):
         refusal = f"This entry cannot be reproduced: {claim.why}."
         return f"(echo {quote(refusal)} >&2; exit 2)"
-    alone = [[probe] for probe in claim.probes if KINDS[probe.kind].runs_alone]
-    together = [probe for probe in claim.probes if not KINDS[probe.kind].runs_alone]
-    programs = [_program(probes, claim, inputs) for probes in (together, *alone) if probes]
+    if is_npm(claim.package):
+        return _for_npm(claim, environment, inputs)
+    programs = [_program(probes, claim, inputs) for probes in _by_process(claim.probes)]
     lines = ["(set -e", *_preparation("\n".join(programs), claim, environment, inputs)]
     variables = [f"{name}={quote(value)}" for name, value in claim.env.items()]
     python, opening = "venv/bin/python -I", ""
@@ -50,6 +52,45 @@ def reproduction(claim: Claim, environment: RecordedEnvironment, inputs: Inputs)
     return "\n".join([*lines, ")"])
 
 
+def _by_process(probes: Sequence[Probe]) -> list[list[Probe]]:
+    alone = [[probe] for probe in probes if KINDS[probe.kind].runs_alone]
+    together = [probe for probe in probes if not KINDS[probe.kind].runs_alone]
+    return [group for group in (together, *alone) if group]
+
+
+def _for_npm(claim: Claim, environment: RecordedEnvironment, inputs: Inputs) -> str:
+    """A probe that does not look at the package, such as `issue`, keeps its Python."""
+    steps, others, scripts = [], [], []
+    for probe, written in zip(claim.probes, claim.definition.get("probe", ()), strict=True):
+        kind = KINDS[probe.kind]
+        if kind.reproduce_js and kind.reads_release(probe):
+            steps.append(kind.reproduce_js(probe, claim, inputs))
+        else:
+            others.append(written)
+    if steps:
+        scripts.append("\n".join(["(set -e", *_in_node(steps, claim, environment, inputs), ")"]))
+    if others:
+        rest = claim.changed({"package": None, "with": None, "probe": others})
+        scripts.append(reproduction(rest, RecordedEnvironment(), inputs))
+    return "\n".join(scripts)
+
+
+def _in_node(
+    steps: Sequence[str], claim: Claim, environment: RecordedEnvironment, inputs: Inputs
+) -> Iterator[str]:
+    """Each step has a process of its own, as loading one module can change another."""
+    yield from _preparation("", claim, environment, inputs)
+    yield 'unset NODE_OPTIONS NODE_PATH; export HOME="$(mktemp -d)"'
+    for path, file in claim.needs.files.items():
+        yield _file("download.mjs", js.download(path, file))
+        yield "node download.mjs"
+    variables = [f"{name}={quote(value)}" for name, value in claim.env.items()]
+    for number, step in enumerate(steps, 1):
+        name = f"reproduce{number if len(steps) > 1 else ''}.mjs"
+        yield _file(name, js.program(step))
+        yield " ".join(['PATH="$PWD/node_modules/.bin:$PATH"', *variables, "node", name])
+
+
 def _preparation(
     source: str, claim: Claim, environment: RecordedEnvironment, inputs: Inputs
 ) -> Iterator[str]:
@@ -60,7 +101,8 @@ def _preparation(
     if "WORKSPACE" in source or claim.brought_paths:
         yield 'export WORKSPACE="$PWD"'
     yield 'cd "$(mktemp -d)"'
-    release = inputs.get("package") if "importlib.metadata" in source else None
+    reads_release = "importlib.metadata" in source or is_npm(claim.package)
+    release = inputs.get("package") if reads_release else None
     yield from ecosystem_of(claim.package).install_commands(environment, release)
     if tools := [name for name in TOOLS if re.search(rf"(?m)^import .*\b{name}", source)]:
         yield f"venv/bin/pip install -q {' '.join(tools)}"

@@ -87,7 +87,7 @@ def _same_typed(value: Typed, literal: Json) -> Answer:
             return PurePosixPath(value.value) == PurePosixPath(literal)
     if _same_scalar(value.value, literal):
         return True
-    if value.kind == "opaque" and isinstance(literal, str):
+    if value.kind == "opaque" and isinstance(literal, str) and "undefined" not in value.classes:
         return Doubt("it has no printed form to compare; use `type`, or a `script` probe")
     if is_numeric(literal):
         if any("timedelta" in name for name in value.classes):

@@ -9,12 +9,15 @@ from ledger.model.requests import AttributeQuestion
 from ledger.model.values import brief
 from ledger.probes import options, replies
 from ledger.probes.context import ProbeContext
+from ledger.probes.javascript.targets import ExportQuestion, load_of, source
 from ledger.probes.kind import Kind
 from ledger.probes.snippets import Inputs
 
 
 def question(probe: Probe) -> AttributeQuestion:
     wanted = tuple(options.attributes_wanted(probe.matchers))
+    if load_of(probe) != "import":
+        return ExportQuestion(probe.target, probe.matchers.judges_value, wanted, load_of(probe))
     return AttributeQuestion(probe.target, probe.matchers.judges_value, wanted)
 
 
@@ -35,13 +38,18 @@ def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     return f"show(lambda: find({probe.target!r}))"
 
 
+def reproduce_js(probe: Probe, claim: Claim, inputs: Inputs) -> str:
+    return f"await show(async () => (await find({source(probe.target, load_of(probe))})).value);"
+
+
 KIND = Kind(
     name="attribute",
     basis=Basis.MEASURED,
-    target=options.DOTTED_NAME,
-    options={**options.EXISTS, **options.VALUE_MATCHERS, **options.FAILS_ON},
+    target=options.MEMBER,
+    options={**options.LOAD, **options.EXISTS, **options.VALUE_MATCHERS, **options.FAILS_ON},
     mistakes=options.needs_environment,
     question=question,
     reproduce=reproduce,
+    reproduce_js=reproduce_js,
     observe=observe,
 )

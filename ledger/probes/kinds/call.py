@@ -8,13 +8,14 @@ from ledger.model.replies import Returned, Threw, Unreadable
 from ledger.model.values import brief, clip
 from ledger.probes import calls, options, replies
 from ledger.probes.context import ProbeContext
+from ledger.probes.javascript.targets import load_of, source
 from ledger.probes.kind import Kind
 from ledger.probes.snippets import Inputs
 
 
 def observe(probe: Probe, context: ProbeContext) -> Observation:
     reply = context.serve(calls.request(probe, context, probe.target))
-    call = clip(calls.spelled(probe.target, probe), 120)
+    call = clip(calls.spelled_for(context.claim, probe.target, probe), 120)
     if isinstance(reply, Threw):
         raised = replies.raised(reply, context, probe.target if reply.loading else call)
         return calls.with_warnings(raised, reply, call)
@@ -33,13 +34,18 @@ def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     return calls.shown_call(f"find({probe.target!r})", probe)
 
 
+def reproduce_js(probe: Probe, claim: Claim, inputs: Inputs) -> str:
+    return calls.shown_call_js(f"await find({source(probe.target, load_of(probe))})", probe)
+
+
 KIND = Kind(
     name="call",
     basis=Basis.MEASURED,
-    target=options.DOTTED_NAME,
-    options=options.CALL_OPTIONS,
+    target=options.MEMBER,
+    options={**options.LOAD, **options.CALL_OPTIONS},
     mistakes=options.needs_environment,
     runs_alone=True,
     reproduce=reproduce,
+    reproduce_js=reproduce_js,
     observe=observe,
 )

@@ -1,5 +1,6 @@
 """`code`: the installed source and type stubs of a module or package, read without importing it."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -10,9 +11,13 @@ from ledger.model.concealing import OwnRecord
 from ledger.model.errors import Broken
 from ledger.model.observation import Observation, Seen, Undecided
 from ledger.model.outcome import Basis
+from ledger.model.setup import is_npm
 from ledger.model.values import count
 from ledger.probes import options, snippets
 from ledger.probes.context import ProbeContext
+from ledger.probes.javascript import snippets as js
+from ledger.probes.javascript.files import SOURCE_SUFFIXES
+from ledger.probes.javascript.files import sources as npm_sources
 from ledger.probes.kind import Kind
 from ledger.probes.snippets import Inputs
 from ledger.system.text import NotText, decode_script
@@ -22,10 +27,12 @@ MOST_HITS = 20
 
 def observe(probe: Probe, context: ProbeContext) -> Observation:
     environment = context.environment()
+    for_npm = is_npm(context.claim.package)
+    language, read = ("JavaScript", npm_sources) if for_npm else ("Python", _sources)
     with environment.in_use():
-        sources = dict(_sources(probe.target, environment.search_path))
+        sources = dict(read(probe.target, environment.search_path))
     if not sources:
-        return Undecided(f"{context.title} has no Python source for a module {probe.target}")
+        return Undecided(f"{context.title} has no {language} source for a module {probe.target}")
     found = (
         OwnRecord(file=name, line=number, text=line)
         for name, text in sources.items()
@@ -72,13 +79,20 @@ def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     )
 
 
+def reproduce_js(probe: Probe, claim: Claim, inputs: Inputs) -> str:
+    suffixes = "|".join(map(re.escape, SOURCE_SUFFIXES))
+    pattern = f"^{re.escape(probe.target)}(/.*)?(({suffixes})$|$(?<={suffixes}))"
+    return js.grep(js.files("node_modules", pattern), probe.matchers)
+
+
 KIND = Kind(
     name="code",
     basis=Basis.MEASURED,
-    target=options.DOTTED_NAME,
+    target=options.MEMBER,
     options=options.TEXT_MATCHERS,
     needs_matcher=True,
     mistakes=options.needs_environment,
     reproduce=reproduce,
+    reproduce_js=reproduce_js,
     observe=observe,
 )

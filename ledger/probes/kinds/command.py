@@ -20,6 +20,7 @@ from ledger.model.values import NUMBER, Json, clip, spelling
 from ledger.probes import hidden_files, options, replies
 from ledger.probes.context import ProbeContext
 from ledger.probes.ended_command import EndedCommand
+from ledger.probes.javascript.targets import source
 from ledger.probes.kind import Kind
 from ledger.probes.snippets import Inputs
 
@@ -166,6 +167,12 @@ def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     return f"print('exit code', subprocess.run({probe.target!r}).returncode)"
 
 
+def reproduce_js(probe: Probe, claim: Claim, inputs: Inputs) -> str:
+    program, *arguments = probe.target
+    run = f'spawnSync({source(program, arguments)}, {{ stdio: "inherit" }})'
+    return f'console.log("exit code", (await import("node:child_process")).{run}.status);'
+
+
 KIND = Kind(
     name="command",
     basis=Basis.MEASURED,
@@ -175,5 +182,6 @@ KIND = Kind(
     scripts=scripts,
     runs_alone=True,
     reproduce=reproduce,
+    reproduce_js=reproduce_js,
     observe=observe,
 )

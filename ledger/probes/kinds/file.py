@@ -1,5 +1,6 @@
 """`file`: whether the release installs a file, and its text. It is read from the wheels."""
 
+import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
@@ -13,6 +14,8 @@ from ledger.model.shapes import Text
 from ledger.model.values import count, did_you_mean
 from ledger.probes import options, snippets
 from ledger.probes.context import ProbeContext
+from ledger.probes.javascript import snippets as js
+from ledger.probes.javascript.targets import source
 from ledger.probes.kind import Kind
 from ledger.probes.snippets import Inputs
 from ledger.system.text import NotText, decode, decode_script
@@ -118,6 +121,23 @@ def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     )
 
 
+def reproduce_js(probe: Probe, claim: Claim, inputs: Inputs) -> str:
+    glob = re.escape(probe.target.removeprefix("./")).replace(r"\*\*/", "(.+/)?")
+    for sign, meaning in ((r"\*\*", ".+"), (r"\*", "[^/]*"), (r"\?", "[^/]")):
+        glob = glob.replace(sign, meaning)
+    glob = re.sub(r"\\\[(!?)(.+?)\\\]", _character_class, glob)
+    files = js.files(js.folder_of(claim), f"^{glob}(/|$)")
+    listing = f"console.log({source(f'files matching {probe.target}:')}, {files});"
+    return (
+        f"{listing}\n{js.grep(files, probe.matchers)}" if probe.matchers.judges_value else listing
+    )
+
+
+def _character_class(found: re.Match[str]) -> str:
+    members = found[2].replace(r"\-", "-")
+    return f"[^{members}]" if found[1] else f"[{members}]"
+
+
 KIND = Kind(
     name="file",
     basis=Basis.MEASURED,
@@ -125,5 +145,6 @@ KIND = Kind(
     options={**options.EXISTS, **options.TEXT_MATCHERS},
     mistakes=options.needs_package,
     reproduce=reproduce,
+    reproduce_js=reproduce_js,
     observe=observe,
 )

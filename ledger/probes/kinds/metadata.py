@@ -11,10 +11,14 @@ from ledger.judge.verdicts import judge
 from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Decided, Observation, Passages, Presence, Seen, Undecided
 from ledger.model.outcome import Basis, Judgement, Outcome
+from ledger.model.setup import is_npm
 from ledger.model.shapes import Text
 from ledger.model.values import did_you_mean
 from ledger.probes import options
 from ledger.probes.context import ProbeContext
+from ledger.probes.javascript import snippets as js
+from ledger.probes.javascript.files import manifest_key
+from ledger.probes.javascript.targets import source
 from ledger.probes.kind import Kind
 from ledger.probes.locations import headers
 from ledger.probes.snippets import Inputs
@@ -41,6 +45,8 @@ _COMPLETE = ("requires-dist", "provides-extra", "requires-python")
 
 
 def observe(probe: Probe, context: ProbeContext) -> Observation:
+    if is_npm(context.claim.package):
+        return manifest_key(probe, context)
     found, name = headers(context), probe.target.replace("_", "-").lower()
     values = [str(value) for value in found.get_all(name, [])]
     label = f"{probe.target} of {context.title}"
@@ -104,12 +110,27 @@ def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     return f"print(importlib.metadata.metadata({claim.package_name!r}).get_all({probe.target!r}))"
 
 
+def reproduce_js(probe: Probe, claim: Claim, inputs: Inputs) -> str:
+    path, key = source(f"{js.folder_of(claim)}/package.json"), source(probe.target)
+    inner = "".join(f"?.[{source(part)}]" for part in probe.target.split(".", 1))
+    return (
+        "await show(async () => {\n"
+        f'  const manifest = JSON.parse((await import("node:fs")).readFileSync({path}));\n'
+        f"  return {key} in manifest ? manifest[{key}] : manifest{inner};\n"
+        "});"
+    )
+
+
 KIND = Kind(
     name="metadata",
     basis=Basis.DOCUMENTED,
-    target=Text("the name of a header, such as Requires-Python", r"[A-Za-z][A-Za-z_-]*"),
+    target=Text(
+        "the name of a header, such as Requires-Python, or a key of package.json",
+        r"[A-Za-z][A-Za-z0-9_.@/:-]*",
+    ),
     options={**options.VALUE_MATCHERS, **options.EXISTS},
     mistakes=mistakes,
     reproduce=reproduce,
+    reproduce_js=reproduce_js,
     observe=observe,
 )

@@ -1,5 +1,7 @@
 """`readme`: a document's text as it is rendered, or a place in it."""
 
+import re
+
 from ledger.model.claim import Claim, Probe
 from ledger.model.matchers import words_of
 from ledger.model.observation import Observation, Passages, Undecided
@@ -8,6 +10,8 @@ from ledger.model.shapes import Fields, Text
 from ledger.model.values import fold
 from ledger.probes import documents, options, snippets
 from ledger.probes.context import ProbeContext
+from ledger.probes.javascript import snippets as js
+from ledger.probes.javascript.files import README
 from ledger.probes.kind import Kind
 from ledger.probes.snippets import Inputs
 from ledger.system.text import WINDOWS
@@ -56,6 +60,11 @@ def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     return f"print(grep({probe.target!r}, {text}, {words!r}), 'matches in the source')"
 
 
+def reproduce_js(probe: Probe, claim: Claim, inputs: Inputs) -> str:
+    name = README if probe.target == "package" else re.escape(probe.target.partition(":")[2])
+    return js.grep(js.files(js.folder_of(claim), f"^{name}$", "i"), probe.matchers)
+
+
 KIND = Kind(
     name="readme",
     basis=Basis.DOCUMENTED,
@@ -66,5 +75,6 @@ KIND = Kind(
     locations=lambda probe: [probe.target],
     uses_package=False,
     reproduce=reproduce,
+    reproduce_js=reproduce_js,
     observe=observe,
 )

@@ -7,10 +7,11 @@ from ledger.model.observation import Decided, Observation, Seen
 from ledger.model.outcome import Basis, Judgement, Outcome
 from ledger.model.replies import Returned, Threw
 from ledger.model.shapes import Text
-from ledger.model.typed import bare
+from ledger.model.typed import Typed, bare
 from ledger.model.values import brief, clip
 from ledger.probes import calls, options, replies
 from ledger.probes.context import ProbeContext
+from ledger.probes.javascript.targets import source
 from ledger.probes.kind import Kind
 from ledger.probes.snippets import Inputs
 
@@ -25,7 +26,7 @@ def _target(text: str) -> str:
 def observe(probe: Probe, context: ProbeContext) -> Observation:
     path, function = probe.target.split("::")
     reply = context.serve(calls.request(probe, context, function, script=path))
-    name = clip(calls.spelled(function, probe), 120)
+    name = clip(calls.spelled_for(context.claim, function, probe), 120)
     if isinstance(reply, Threw):
         raised = replies.raised_in_script(reply, context, path if reply.loading else name)
         return calls.with_warnings(raised, reply, name)
@@ -37,7 +38,8 @@ def observe(probe: Probe, context: ProbeContext) -> Observation:
     if matchers.raises or (matchers.warns and not matchers.judges_value):
         return seen
     # A forgotten `return` must neither pass nor refute.
-    if value is None and matchers.equals != Expected(None):
+    is_undefined = isinstance(value, Typed) and "undefined" in value.classes
+    if is_undefined or (value is None and matchers.equals != Expected(None)):
         raise Broken(f"{name} returned nothing; return what it saw, or True or False")
     if matchers.judges_value:
         return seen
@@ -53,6 +55,12 @@ def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     return calls.shown_call(f"runpy.run_path({path!r})[{function!r}]", probe)
 
 
+def reproduce_js(probe: Probe, claim: Claim, inputs: Inputs) -> str:
+    path, function = probe.target.split("::")
+    found = f"{{ value: (await import({source(f'./{path}')})).{function} }}"
+    return calls.shown_call_js(found, probe)
+
+
 KIND = Kind(
     name="script",
     basis=Basis.MEASURED,
@@ -61,5 +69,6 @@ KIND = Kind(
     scripts=lambda probe: [probe.target.split("::")[0]],
     runs_alone=True,
     reproduce=reproduce,
+    reproduce_js=reproduce_js,
     observe=observe,
 )

@@ -1,0 +1,1 @@
+"""What the probe kinds do differently for an npm package."""

@@ -1,0 +1,107 @@
+"""JavaScript that reproductions share. A reproduction includes only the helpers that it calls."""
+
+from ledger.model.claim import Claim
+from ledger.model.matchers import Matchers
+from ledger.model.setup import NPM_PREFIX, Download
+from ledger.probes.javascript.targets import source
+from ledger.probes.snippets import sought
+
+HELPERS = {
+    "find": """
+async function find(target, load) {
+  const [specifier, path] = target.split("#");
+  const json = specifier.endsWith(".json") ? { with: { type: "json" } } : undefined;
+  const require = (await import("node:module")).createRequire(import.meta.url);
+  let holder, value = load === "require" ? require(specifier) : await import(specifier, json);
+  for (const name of path?.split(".") ?? []) {
+    if (!(name in Object(value)) && value?.[name] === undefined) {
+      throw new Error(`${load}("${specifier}") has no ${path}`);
+    }
+    [holder, value] = [value, value[name]];
+  }
+  return { holder, value };
+}
+""",
+    "call": r"""
+async function call({ holder, value }, ...args) {
+  const result = await (/^class\b/.test(value) ? new value(...args) : value.apply(holder, args));
+  if (!/Generator$/.test(result?.[Symbol.toStringTag])) return result;
+  const items = [];
+  for await (const item of result) items.push(item);
+  return items;
+}
+""",
+    "show": """
+async function show(observe) {
+  try {
+    console.dir(await observe(), { depth: 8 });
+  } catch (error) {
+    console.log(String(error), error?.code ?? "");
+  }
+}
+""",
+    "download": """
+async function download(path, url, sha256) {
+  const fs = await import("node:fs");
+  const isLocal = url.startsWith("file:");
+  const data = isLocal ? fs.readFileSync(new URL(url)) : await (await fetch(url)).arrayBuffer();
+  const hash = (await import("node:crypto")).createHash("sha256").update(Buffer.from(data));
+  if (hash.digest("hex") !== sha256) throw new Error(`${url} has changed`);
+  const file = `${process.env.HOME}/${path}`;
+  fs.mkdirSync(file.replace(/[^/]+$/, ""), { recursive: true });
+  fs.writeFileSync(file, Buffer.from(data));
+}
+""",
+    "filesIn": """
+async function filesIn(folder, pattern) {
+  const fs = await import("node:fs");
+  return fs.readdirSync(folder, { recursive: true }).sort()
+    .filter((name) => pattern.test(name) && !name.includes("node_modules/"))
+    .map((name) => `${folder}/${name}`).filter((file) => fs.statSync(file).isFile());
+}
+""",
+    "grep": r"""
+async function grep(files, words, flags) {
+  let count = 0;
+  for (const file of files) {
+    const text = (await import("node:fs")).readFileSync(file, "utf8");
+    for (const found of text.matchAll(new RegExp(words, flags))) {
+      const line = text.slice(0, found.index).split("\n").length;
+      console.log(`${file}:${line}:`, text.split("\n")[line - 1].slice(0, 500));
+      count += 1;
+    }
+  }
+  console.log(count, "matches");
+}
+""",
+}
+
+
+def folder_of(claim: Claim) -> str:
+    return f"node_modules/{(claim.package_name or '').removeprefix(NPM_PREFIX)}"
+
+
+def files(folder: str, pattern: str, flags: str = "") -> str:
+    """An expression for the files in a folder whose paths there match a regular expression."""
+    return f"await filesIn({source(folder)}, new RegExp({source(pattern, flags)}))"
+
+
+def grep(files: str, matchers: Matchers) -> str:
+    """JavaScript takes a pattern's flags apart from it, and spells its ends otherwise."""
+    words, flags = sought(matchers), "g"
+    if words.startswith("(?") and (letters := words[2:].partition(")")[0]).isalpha():
+        words, flags = words.partition(")")[2], flags + letters
+    for python, javascript in ((r"\A", "(?<![^])"), (r"\Z", "(?![^])"), ("(?P<", "(?<")):
+        words = words.replace(python, javascript)
+    return f"await grep({files}, {source(words, flags)});"
+
+
+def download(path: str, file: Download) -> str:
+    return program(f"await download({source(path, file.url, file.sha256)});")
+
+
+def program(text: str) -> str:
+    helpers = [helper.strip() for name, helper in HELPERS.items() if f"{name}(" in text]
+    # A package may leave a timer running.
+    ending = 'process.stdout.write("", () => process.exit());'
+    return "\n\n".join([*helpers, f"{text}\n{ending}"])
