@@ -22,7 +22,7 @@ _OPTIONS = (
     *("--include=optional", "--include=peer", "--legacy-peer-deps=false", "--bin-links"),
     *("--install-strategy=hoisted", "--engine-strict=false", "--force=false"),
     *("--no-audit", "--no-fund", "--no-update-notifier", "--no-color", "--no-progress"),
-    *("--loglevel=error", "--logs-max=0"),
+    *("--loglevel=error", "--logs-max=0", "--workspaces=false"),
 )
 # npm builds a dependency from git by its scripts, whatever `--ignore-scripts` says.
 _NO_GIT = {"npm_config_allow_git": "none"}
@@ -49,19 +49,19 @@ class Npm:
     @contextmanager
     def scratch(self) -> Iterator[Path]:
         with tempfile.TemporaryDirectory(prefix="ledger-npm-") as folder:
+            # Without one, npm would look for a project in the folders above.
+            Path(folder, "package.json").write_text("{}")
             yield Path(folder)
 
     def run(self, what: str, folder: Path, *arguments: str) -> str:
         """What it prints. `what` names the step in an error, as in "installing uuid 9.0.0"."""
         resources, node = self._resources, self.node
         cache = resources.cache / INSTALLER_FOLDER
-        argv = [find_program("npm"), *_OPTIONS, f"--cache={cache}", f"--prefix={folder}"]
+        argv = [find_program("npm"), *_OPTIONS, f"--cache={cache}"]
         if resources.offline:
             argv.append("--offline")
-        # `--prefix` would otherwise move the global settings too.
-        usual = {"npm_config_globalconfig": str(node.prefix / "etc" / "npmrc"), **_PATIENCE}
         named = {name.lower() for name in os.environ}
-        env = {k: v for k, v in usual.items() if k not in named} | dict(os.environ) | _NO_GIT
+        env = {k: v for k, v in _PATIENCE.items() if k not in named} | dict(os.environ) | _NO_GIT
         env["PATH"] = f"{node.program.parent}{os.pathsep}{env.get('PATH', '')}"
         with (
             locked(lock_of(cache), shared=True),

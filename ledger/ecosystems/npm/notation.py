@@ -55,7 +55,7 @@ def version_order(text: str) -> tuple[SemanticVersion, str]:
 
 
 def is_range(text: str) -> bool:
-    import nodesemver
+    import nodesemver  # type: ignore[import-untyped]
 
     return nodesemver.valid_range(text, loose=False) is not None
 

@@ -50,7 +50,7 @@ def _settings(root: Path) -> Iterator[tuple[str, str]]:
     elif "prefix" in variables:
         files.append(Path(variables["prefix"], "etc", "npmrc"))
     elif node := shutil.which("node"):
-        files.append(Path(node).resolve().parent.parent / "etc" / "npmrc")
+        files += [Path(node).resolve().parent.parent / "etc" / "npmrc", Path("/etc/npmrc")]
     for file in files:
         with suppress(OSError):
             yield from _read(file.read_text("utf-8-sig", "replace"))

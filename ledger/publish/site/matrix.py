@@ -76,7 +76,8 @@ def _matrix(package: str, standings: Sequence[Standing], results: Sequence[Resul
 def _in_order(package: str | None, results: Sequence[Results]) -> list[str]:
     """As the longest sweep lists them, since a package may have lowered its numbers."""
     sort = ecosystem_of(package).sort_versions
-    ordered = list(max(results, key=len))
+    longest = max(results, key=len)
+    ordered = list(longest)
     by_number = sort({version for found in results for version in found})
     for lower, version in zip([None, *by_number], by_number, strict=False):
         if version not in ordered:
