@@ -237,3 +237,17 @@ def test_a_name_that_only_instances_had_fails_where_it_is_gone(story_workspace, 
     assert newest["screens.App.dark"] == "FAIL"
     assert newest["screens.App.size"] == "PASS"
     assert newest["screens.App.never"] == "INCONCLUSIVE"
+
+
+def test_a_name_set_from_the_classs_own_table_is_not_missing(story_workspace, story_index):
+    base = "class Event:\n    def __init__(self, **given): self.__dict__.update(given)\n"
+    old = base + "class Request(Event):\n    _fields = ['method']\n"
+    story_index.publish("events", "1.0", old)
+    story_index.publish("events", "2.0", "class Request:\n    method = target = ''\n")
+    story_workspace.write("web/requirements.txt", "events>=1\n")
+    code = "import events\ndef serve(asked: events.Request):\n    asked.method, asked.target\n"
+    story_workspace.write("web/serve.py", code)
+    report = story_workspace.json("scan", "web", code=1)
+    floor = {use["name"]: use["outcome"] for use in report["uses"] if use["at"] == "floor"}
+    assert floor["events.Request.method"] == "PASS"
+    assert floor["events.Request.target"] == "FAIL"

@@ -62,8 +62,9 @@ def instance_hint(cls: type, name: str) -> str | None:
             return "it is defined for instances only" + advice
         if name in annotated(base):
             return "the class annotates it" + advice
+    is_listed = any(_lists(base, name) for base in cls.__mro__[:-1])
     for base in cls.__mro__[:-1]:
-        if _sets_on_instances(base, name):
+        if _sets_on_instances(base, name, is_listed):
             return "the class sets it on its instances" + advice
         # Pydantic's own hook serves only private attributes and extras.
         if "__getattr__" in vars(base) and not base.__module__.startswith("pydantic."):
@@ -71,7 +72,13 @@ def instance_hint(cls: type, name: str) -> str | None:
     return None
 
 
-def _sets_on_instances(cls: type, name: str) -> bool:
+def _lists(cls: type, name: str) -> bool:
+    """Whether a table in the class, such as `_fields`, has the name."""
+    tables = [v for v in vars(cls).values() if type(v) in (list, tuple, set, frozenset, dict)]
+    return any(type(item) is str and item == name for table in tables for item in table)
+
+
+def _sets_on_instances(cls: type, name: str, is_listed: bool) -> bool:
     import dis
 
     for member in vars(cls).values():
@@ -86,7 +93,8 @@ def _sets_on_instances(cls: type, name: str) -> bool:
         codes = [getattr(inspect.unwrap(member), "__code__", member.__code__)]
         for code in codes:
             codes += [inner for inner in code.co_consts if isinstance(inner, types.CodeType)]
-            if name in code.co_consts and {"setattr", "__setattr__", "__dict__"} & {*code.co_names}:
+            sets_by_text = {"setattr", "__setattr__", "__dict__"} & {*code.co_names}
+            if sets_by_text and (is_listed or name in code.co_consts):
                 return True
             if name in code.co_names and any(
                 op.opname == "STORE_ATTR" and op.argval == name for op in dis.get_instructions(code)
