@@ -3,13 +3,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import draft, facts, rows, scale, startup, sweep, tracker
+from benchmarks import draft, facts, rows, scale, scan, startup, sweep, tracker
 
 BENCHMARKS = {
     "facts": facts.measure,
     "startup": startup.measure,
     "sweep": sweep.measure,
     "draft": draft.measure,
+    "scan": scan.measure,
     "rows": rows.measure,
     "tracker": tracker.measure,
     "claims": scale.by_claims,
