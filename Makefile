@@ -3,7 +3,7 @@ BIN := .venv/bin
 UV := $(if $(PIP_INDEX_URL),UV_DEFAULT_INDEX="$${UV_DEFAULT_INDEX:-$$PIP_INDEX_URL}") $(BIN)/uv
 INSTALL := $(UV) pip install --quiet --compile-bytecode --python $(BIN)/python -c constraints.txt
 
-.PHONY: verify site serve test test-quick lowest lint bench constraints
+.PHONY: verify site serve test test-quick lowest scan lint bench constraints
 
 verify: .venv/.tool
 	@$(BIN)/ledger verify $(ARGS)
@@ -27,6 +27,10 @@ lowest: $(BIN)/uv
 	@sed -n '/^dependencies/,/^]/s/^ *"\([^>]*\)>=\([^,"]*\).*/\1==\2/p' pyproject.toml \
 		| $(UV) pip install --quiet --python .venv/lowest/bin/python -r - -e . pytest hypothesis
 	.venv/lowest/bin/pytest -q tests/project/test_smoke.py
+
+# The tool on itself: what the code uses, at each lower bound and at the newest release.
+scan: .venv/.tool
+	$(BIN)/ledger scan ledger $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
