@@ -118,9 +118,14 @@ class Threw(CallEnded, tag="raised"):
     traceback: list[str] = []
     missing_files: list[str] = []
     files_at_fault: list[str] = []
-    # What an inspection was importing, and what a readback was doing.
+    # What an inspection was importing, and what a readback or a timing was doing.
     module: str | None = None
     during: str | None = None
+
+
+class Timed(_Message, tag="timed"):
+    # Milliseconds for each call after the warm-up, in their order.
+    samples: list[Annotated[float, Meta(ge=0)]]
 
 
 class Exited(_Message, tag="exited"):
@@ -210,6 +215,7 @@ Reply: TypeAlias = (
     | Returned
     | Unreadable
     | Threw
+    | Timed
     | Exited
     | Conversed
     | Tested

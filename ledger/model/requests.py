@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
-from ledger.model.values import Record
+from ledger.model.values import Json, Record
 
 
 class _Question(Struct, frozen=True, tag_field="ask"):
@@ -94,6 +94,16 @@ class CallRequest(_Request, frozen=True, tag="calling"):
     own: list[str]
 
 
+class MeasureRequest(_Request, frozen=True, tag="measuring"):
+    # Each is a script's path and a name in it.
+    function: tuple[str, str]
+    setup: tuple[str, str] | None
+    args: list[Json]
+    warmup: int
+    repeat: int
+    own: list[str]
+
+
 class CommandRequest(_Request, frozen=True, tag="commanding"):
     argv: list[str]
 
@@ -153,6 +163,7 @@ Request: TypeAlias = (
     | SkimRequest
     | ListRequest
     | CallRequest
+    | MeasureRequest
     | CommandRequest
     | McpRequest
     | PytestRequest

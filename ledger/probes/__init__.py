@@ -9,7 +9,7 @@ from ledger.probes.kind import Kind
 _NAMES = (
     "attribute", "parameter", "field", "docstring", "code", "file", "metadata",
     "call", "script", "command", "readme", "pull_request", "issue", "commit",
-    "results", "compare", "readback", "doctest", "example", "pytest", "mcp",
+    "results", "compare", "readback", "doctest", "example", "pytest", "mcp", "measure",
 )  # fmt: skip
 
 

@@ -86,7 +86,7 @@ def _facts(
         facts[f"By {sweep.axis}"] = sweep.summary
     environment = history.environment_of(entry)
     if environment.packages is not None:
-        facts["Ran on"] = f"Python {environment.python}, {environment.platform}"
+        facts["Ran on"] = f"{environment.runtime}, {environment.platform}"
     if standing and standing.entry == entry and standing.verdict:
         confirmed = str(standing.latest.observed_at)[:10]
         if confirmed != entry.recorded_at[:10]:

@@ -1,5 +1,6 @@
-"""`compare`: whether `a` beats `b` on the same rows, under the same conditions."""
+"""`compare`: whether `a` beats `b` in rows or in time taken, under the same conditions."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
@@ -10,9 +11,10 @@ from ledger.model.errors import Broken
 from ledger.model.observation import Observation, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.probe_options import Side
-from ledger.model.shapes import Choice, ListOf, MapOf, Number, Struct, Text
-from ledger.model.values import compact, did_you_mean
-from ledger.probes import options, snippets
+from ledger.model.shapes import Choice, ListOf, MapOf, Node, Notes, Number, Schema, Struct, Text
+from ledger.model.timing import is_timed
+from ledger.model.values import Json, compact, did_you_mean
+from ledger.probes import options, snippets, taking_turns
 from ledger.probes.context import ProbeContext
 from ledger.probes.kind import Kind
 from ledger.probes.locations import open_location
@@ -34,10 +36,12 @@ def observe(probe: Probe, context: ProbeContext) -> Observation:
     from ledger.judge.rows.comparisons import compare
     from ledger.readers.rows.reading import Unusable
 
-    # Before a row is read, so that no figure of an unfair comparison exists to be quoted.
+    # Before anything is read or run, so that no figure of an unfair comparison exists to be quoted.
     if unfair := _unfairness(probe, context.claim):
         return Undecided(unfair)
     comparison = probe.comparison
+    if is_timed(probe):
+        return taking_turns.observe(comparison, context)
     try:
         return compare(_read(comparison.a, context), _read(comparison.b, context), comparison.rule)
     except Unusable as problem:
@@ -104,6 +108,9 @@ def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
             yield "a figure means nothing without its conditions. Give each side some."
     for name in set(probe.comparison.rule.varies) - stated:
         yield f'`varies` names "{name}", which neither side states.{did_you_mean(name, stated)}'
+    if taking_turns.timings(probe.comparison):
+        yield from taking_turns.mistakes(probe, claim)
+        return
     metrics = {side.rows.metric for side in sides}
     if len(metrics) > 1 or not metrics.pop().startswith(("mean", "mrr", "recall")):
         yield "rows are compared by mean, mrr or recall@K. Give both sides the same one."
@@ -112,6 +119,8 @@ def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
 def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     if unfair := _unfairness(probe, claim):
         return f"print({unfair!r})"
+    if is_timed(probe):
+        return taking_turns.reproduce(probe.comparison, claim, inputs)
     lines = [
         f"{name} = {{str(jmespath.search({side.key!r}, row)): "
         f"{snippets.score(side.rows.metric, side.path)} "
@@ -121,7 +130,32 @@ def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     return "\n".join([*lines, _TEST])
 
 
-_SIDE = Struct(
+def reproduce_js(probe: Probe, claim: Claim, inputs: Inputs) -> str:
+    if unfair := _unfairness(probe, claim):
+        return f"console.log({json.dumps(unfair)});"
+    return taking_turns.reproduce(probe.comparison, claim, inputs)
+
+
+def _locations(probe: Probe) -> list[str]:
+    """A measured side with no package of its own runs in the claim's."""
+    return [side.results or "package" for side in probe.comparison.sides if not side.package]
+
+
+def _scripts(probe: Probe) -> list[str]:
+    timings = taking_turns.timings(probe.comparison).values()
+    return [path for timing in timings for path in timing.scripts]
+
+
+class _SideShape:
+    def read(self, node: Node, name: str, notes: Notes) -> Json:
+        is_measured = isinstance(node.value, dict) and "measure" in node.value
+        return (taking_turns.SIDE if is_measured else _ROWS_SIDE).read(node, name, notes)
+
+    def schema(self) -> Schema:
+        return {"anyOf": [_ROWS_SIDE.schema(), taking_turns.SIDE.schema()]}
+
+
+_ROWS_SIDE = Struct(
     {
         "results": options.LOCATION,
         "key": options.JMESPATH,
@@ -141,12 +175,14 @@ _RULE = Struct(
 KIND = Kind(
     name="compare",
     basis=Basis.RECOMPUTED,
-    target=Struct({"a": _SIDE, "b": _SIDE}, required=("a", "b")),
+    target=Struct({"a": _SideShape(), "b": _SideShape()}, required=("a", "b")),
     options={"rule": _RULE},
     required=("rule",),
     mistakes=mistakes,
-    locations=lambda probe: [side.results for side in probe.comparison.sides],
+    locations=_locations,
+    scripts=_scripts,
     uses_package=False,
     reproduce=reproduce,
+    reproduce_js=reproduce_js,
     observe=observe,
 )
