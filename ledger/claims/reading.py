@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from ledger.claims.addresses import set_addresses_aside
 from ledger.claims.keys import CLAIM, FILE, MERGED, SHARED, WATCH
 from ledger.claims.parsed import ClaimFile
+from ledger.claims.setups import setup_mistakes
 from ledger.claims.yaml_nodes import read_documents
 from ledger.model.claim import Claim, Probe
 from ledger.model.refs import short_ref
@@ -112,6 +113,7 @@ def _probe_mistakes(probe: Probe, claim: Claim) -> Iterable[str]:
 
 
 def _mistakes(claim: Claim) -> Iterator[tuple[str, str]]:
+    yield from setup_mistakes(claim)
     for probe in claim.probes:
         for message in _probe_mistakes(probe, claim):
             yield "probe", message

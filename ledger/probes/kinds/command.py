@@ -22,6 +22,7 @@ from ledger.probes.context import ProbeContext
 from ledger.probes.ended_command import EndedCommand
 from ledger.probes.javascript.targets import source
 from ledger.probes.kind import Kind
+from ledger.probes.programs import scripts_named
 from ledger.probes.snippets import Inputs
 
 # What Python, a shell and the dynamic loader say when they cannot start a program.
@@ -151,13 +152,6 @@ def _as_typed(text: str, wanted: Json) -> str:
     return text if spelling(wanted).endswith("\n") else text.rstrip("\r\n")
 
 
-def scripts(probe: Probe) -> Iterator[str]:
-    """The working directory starts empty, so files under probes/ that it names are copied in."""
-    for argument in probe.target:
-        if argument.removeprefix("./").startswith("probes/") and ".." not in argument:
-            yield options.relative_path(argument)
-
-
 def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
     if len(probe.target) == 1 and " " in probe.target[0]:
         yield "`command` is not run by a shell. Write a list, as in [python, --version]."
@@ -179,7 +173,7 @@ KIND = Kind(
     target=ListOf(Text(may_be_empty=True), may_be_empty=False),
     options={**options.VALUE_MATCHERS, **options.FAILS_ON},
     mistakes=mistakes,
-    scripts=scripts,
+    scripts=scripts_named,
     runs_alone=True,
     reproduce=reproduce,
     reproduce_js=reproduce_js,
