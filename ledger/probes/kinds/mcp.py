@@ -25,7 +25,7 @@ from ledger.probes.snippets import Inputs
 from ledger.readers.paths.picking import fields_in
 
 _STDERR_SHOWN = 400
-_WRITE_REMEDY = "The install is read-only; have `env` or an argument name a relative path."
+_WRITE_REMEDY = "The install is read-only; have it write under HOME or the working directory."
 
 
 class _Server(Struct, frozen=True):
