@@ -138,8 +138,8 @@ def test_a_server_is_swept_and_replayed(workspace, index):
     index.publish("notes", "2.0", {"notes.py": source})
     probe = {"mcp": ["python", "-m", "notes"], "path": "tools", "has_field": "refuse"}
     entry = workspace.expect({"refuses": (probe, "FAIL")}, package="notes==1.0")["refuses"]["entry"]
-    [sweep] = workspace.json("sweep", "refuses")["sweeps"]
-    assert [point["outcome"] for point in sweep["points"]] == ["FAIL", "PASS"]
+    [sweep] = workspace.json("sweep", "refuses")["claims"]
+    assert [point["outcome"] for point in sweep["releases"]] == ["FAIL", "PASS"]
     workspace.run("replay", entry, code=0)
 
 
