@@ -71,7 +71,8 @@ def is_exact(environment: Record) -> bool:
     has_its_keys = environment["platform"] != UNKNOWN and is_known(list(environment))
     if "packages" not in environment:
         return has_its_keys and "sandbox" not in environment
-    return has_its_keys and is_known(environment["python"]) and is_known(environment["packages"])
+    runtime = environment.get("node", environment["python"])
+    return has_its_keys and is_known(runtime) and is_known(environment["packages"])
 
 
 def mended_evidence(stored: Record) -> Record:
