@@ -67,7 +67,7 @@ def test_a_moving_figure_adds_no_entry_and_is_cited_with_its_day(timed, tmp_path
 
 
 def test_the_faster_side_wins_a_fair_comparison_only(timed, tmp_path):
-    quick, slow = measure("sleep", 0), measure("sleep", 100)
+    quick, slow = measure("delay"), measure("sleep", 100)
     results = timed.expect(
         {
             "wins": (race(quick, slow), "PASS"),
