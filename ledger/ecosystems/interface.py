@@ -44,7 +44,7 @@ class HeaderMeaning(msgspec.Struct, frozen=True):
     keywords: re.Pattern[str] | None = None
 
 
-class Ecosystem(Protocol):
+class Ecosystem(Hashable, Protocol):
     """It has no state, and is cheap to import: reading a claim file needs it."""
 
     # The folder in the cache that its installer downloads to.
