@@ -93,4 +93,5 @@ def reproduce(comparison: Comparison, claim: Claim, inputs: Inputs) -> str:
             requirements = [each.removeprefix(_NPM) for each in (release, *shared)]
         sides[name] = timing_reproduction.TimedSide(wanted[name], is_js, requirements)
     plan = plan_turns(wanted["a"].metric, wanted["a"].repeat, comparison.rule)
-    return timing_reproduction.of_turns(sides, plan, in_js=_is_npm(claim.package))
+    downloads = list(claim.needs.files)
+    return timing_reproduction.of_turns(sides, plan, downloads, in_js=_is_npm(claim.package))

@@ -84,7 +84,9 @@ def prepare(name, language, requirements):
 
 def turn(command, side, program):
     with tempfile.TemporaryDirectory() as home:
-        shutil.copytree(pathlib.Path.home(), home, dirs_exist_ok=True)
+        for path in downloads:
+            pathlib.Path(home, path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(pathlib.Path.home() / path, f"{home}/{path}")
         work = shutil.copytree(".", f"{home}/work", ignore=shutil.ignore_patterns("venv", "side-?"))
         os.symlink(side / "node_modules", f"{home}/node_modules")
         subprocess.run([*command, program], cwd=work, env={**os.environ, "HOME": home}, check=True)
@@ -113,7 +115,7 @@ for (const calls of plan) {
   for (const name of Math.random() < 0.5 ? "ab" : "ba") {
     const home = fs.mkdtempSync(`${os.tmpdir()}/turn-`);
     const filter = (path) => !/(node_modules|side-.)$/.test(path);
-    fs.cpSync(os.homedir(), home, { recursive: true });
+    for (const path of downloads) fs.cpSync(`${os.homedir()}/${path}`, `${home}/${path}`);
     fs.cpSync(".", `${home}/work`, { recursive: true, filter });
     fs.symlinkSync(`${sides[name].folder}/node_modules`, `${home}/node_modules`);
     const program = timers.js + sides[name].turn.replace("$CALLS", calls);
@@ -156,12 +158,16 @@ def _turn(side: TimedSide) -> str:
     return f"(await import('node:fs')).writeFileSync('../samples', {samples}); process.exit();"
 
 
-def of_turns(sides: Mapping[str, TimedSide], plan: Sequence[int], *, in_js: bool) -> str:
+def of_turns(
+    sides: Mapping[str, TimedSide], plan: Sequence[int], downloads: Sequence[str], *, in_js: bool
+) -> str:
+    """Each turn has a HOME of its own, which holds only `downloads`."""
     described = {
         name: {"install": ["js" if side.is_js else "py", side.requirements], "turn": _turn(side)}
         for name, side in sides.items()
     }
-    facts = {"sides": described, "plan": plan, "metric": sides["a"].timing.metric}
+    metric = sides["a"].timing.metric
+    facts = {"sides": described, "plan": plan, "metric": metric, "downloads": downloads}
     lines = [f"{name} = {json.dumps(fact, ensure_ascii=False)}" for name, fact in facts.items()]
     if in_js:
         lines = [f"const {line};" for line in (f"timers = {{ js: `{_TIMER_JS}` }}", *lines)]
