@@ -6,7 +6,7 @@ import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import closing, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import takewhile
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -19,6 +19,7 @@ from ledger.model.errors import Broken, CannotCheck, Unavailable
 from ledger.model.values import sha256
 from ledger.system.files import write_atomically
 from ledger.system.network.settings import NetworkSettings
+from ledger.system.once import Once
 
 if TYPE_CHECKING:
     import requests
@@ -41,7 +42,7 @@ class Received(Struct, frozen=True):
 
 class Connections:
     def __init__(self, settings: NetworkSettings, cache: Path) -> None:
-        self.settings, self._cache = settings, cache
+        self.settings, self._cache, self._once = settings, cache, Once()
 
     @cached_property
     def authorities(self) -> str:
@@ -109,21 +110,27 @@ class Connections:
     def _get(self, url: str, headers: dict[str, str]) -> "requests.Response":
         import requests
 
+        from ledger.system.network.trust import SharedTrust, context_trusting
+
         settings, parts = self.settings, urlsplit(url)
         verify: str | bool = self.authorities
         if {parts.netloc, parts.hostname, "*"} & set(settings.insecure_hosts):
             verify = False
             warnings.filterwarnings("ignore", "Unverified HTTPS request")
-        return requests.get(
-            url,
-            auth=self._login(url),
-            headers=headers,
-            verify=verify,
-            cert=settings.client_certificate or None,
-            proxies=dict.fromkeys(("http", "https"), settings.proxy) if settings.proxy else None,
-            stream=True,
-            timeout=(10, 2 * settings.patience),
-        )
+        proxies = dict.fromkeys(("http", "https"), settings.proxy) if settings.proxy else None
+        context = partial(self._once, "context", partial(context_trusting, self.authorities))
+        with requests.Session() as session:
+            session.mount("https://", SharedTrust(context))
+            return session.get(
+                url,
+                auth=self._login(url),
+                headers=headers,
+                verify=verify,
+                cert=settings.client_certificate or None,
+                proxies=proxies,
+                stream=True,
+                timeout=(10, 2 * settings.patience),
+            )
 
     def _login(self, url: str) -> tuple[str, str] | None:
         """That of the server with the nearest address on the same host. Others get none."""
