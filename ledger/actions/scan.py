@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from ledger.actions.links import check_links
 from ledger.claims.workspace import Workspace
-from ledger.engine.check_many import in_parallel, open_run
+from ledger.engine.check_many import MOST_JOBS, in_parallel, open_run
 from ledger.model.claim import Claim
 from ledger.model.errors import CannotCheck, LedgerError
 from ledger.model.progress import Progress
@@ -75,7 +75,9 @@ def _scan_project(paths: Sequence[str], project: Project, bench: Bench, progress
     ranges = ranges_of(project)
     if ranges:
         bench.run.sandbox.try_ahead()
-    listed = _for_each(ranges, partial(look_up, bench=bench), "look-ups", bench, progress)
+    # A look-up is all waiting for the index, however few cores there are.
+    look = partial(look_up, bench=bench)
+    listed = _for_each(ranges, look, "look-ups", bench, progress, jobs=MOST_JOBS)
     modules = divided({each.range.name: each.shipped for each in listed}, own_modules(project.root))
     imported = uses_through_imports(paths)
     used = [each for each in listed if imported.of(modules[each.range.name]).uses]
@@ -125,7 +127,12 @@ def _follow(
 
 
 def _for_each(
-    items: Sequence[T], work: Callable[[T], R], noun: str, bench: Bench, progress: Progress
+    items: Sequence[T],
+    work: Callable[[T], R],
+    noun: str,
+    bench: Bench,
+    progress: Progress,
+    jobs: int | None = None,
 ) -> list[R]:
     """In parallel, with the results in the order of the items."""
     results: dict[int, R] = {}
@@ -139,5 +146,5 @@ def _for_each(
 
     with progress.counting(len(items), noun):
         tasks = [partial(task, number) for number in range(len(items))]
-        in_parallel(tasks, bench.run, None, keep, progress.show)
+        in_parallel(tasks, bench.run, jobs, keep, progress.show)
     return [results[number] for number in range(len(items))]

@@ -24,7 +24,7 @@ class Declared(Struct, frozen=True):
         from packaging.specifiers import SpecifierSet
 
         return any(
-            SpecifierSet(specifier).contains(version, prereleases=True)
+            not specifier or SpecifierSet(specifier).contains(version, prereleases=True)
             for specifier in self.alternatives or [self.specifier]
         )
 
