@@ -157,3 +157,28 @@ def test_a_member_fails_only_where_instances_lack_it_and_another_release_has_it(
     found = workspace.json("scan", ".", code=1)
     failed = [(use["name"], use["at"]) for use in found["uses"] if use["outcome"] == "FAIL"]
     assert sorted(failed) == [("demo.Client.send", "floor"), ("demo.Client.sent", "floor")]
+
+
+def test_a_failed_import_is_tried_again_unless_it_lacks_a_name(workspace, index):
+    chance = "import os\nword = 'x' + os.urandom(8).hex()\n"
+    index.publish("lacking", "1.0", chance + "getattr(os, word)")
+    index.publish("unlucky", "1.0", chance + "raise OSError(word)")
+    workspace.write("requirements.txt", "lacking>=1\nunlucky>=1")
+    workspace.write("app.py", "import lacking, unlucky")
+    first, second = (workspace.json("scan", ".", code=2) for _ in range(2))
+    assert "has no attribute 'x" in str(dependency(first, "lacking"))
+    assert dependency(first, "lacking") == dependency(second, "lacking")
+    assert dependency(first, "unlucky") != dependency(second, "unlucky")
+
+
+def test_a_long_search_sees_all_uses_at_its_boundary_and_members_on_its_way(workspace, index):
+    for number in range(1, 14):
+        lines = ["class Client:", f" {'brief' if number == 7 else 'other'} = property(id)"]
+        lines += ["late = 1" if number >= 10 else "", "" if number == 10 else "steady = 1"]
+        index.publish("demo", f"{number}.0", "\n".join(lines))
+    workspace.write("requirements.txt", "demo>=1")
+    workspace.write("app.py", "import demo\ndemo.late, demo.steady")
+    assert dependency(workspace.json("scan", ".", code=1), "demo")["needs"] == "11.0"
+    workspace.write("app.py", "import demo\ndef f(c: demo.Client): demo.late, c.brief")
+    uses = workspace.json("scan", ".", code=1)["uses"]
+    assert {use["outcome"] for use in uses if use["name"] == "demo.Client.brief"} == {"FAIL"}

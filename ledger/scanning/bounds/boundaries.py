@@ -1,5 +1,6 @@
 """The release that the code needs, and the one that breaks it. Both sides of each were tried."""
 
+from functools import partial
 from itertools import islice
 
 from ledger.model.outcome import Outcome
@@ -10,6 +11,8 @@ from ledger.scanning.use import Use
 # How many releases are sampled for a name that both ends of the range lack.
 _MOST_SAMPLES = 7
 _MOST_NAMED = 3
+# Among fewer releases, confirming what a scout found costs as much as the search.
+_WORTH_SCOUTING = 10
 
 
 def lowest_usable(ladder: Ladder, top: int) -> int | None:
@@ -74,11 +77,20 @@ def _narrow(ladder: Ladder, low: int, high: int, wanted: set[Use], *, to_lacking
     """The first place after `low` where `wanted` are seen to go missing, or to be there."""
     places = [low, *_installable(ladder, low, high), high]
 
-    def has_changed(step: int) -> bool | None:
-        lacks = ladder.lacks_any(places[step], wanted)
+    def has_changed(asked: Ladder, step: int) -> bool | None:
+        lacks = asked.lacks_any(places[step], wanted)
         return None if lacks is None else lacks == to_lacking
 
-    before, after = (places[step] for step in boundary(0, len(places) - 1, has_changed))
+    found = None
+    if not to_lacking and len(places) >= _WORTH_SCOUTING:
+        scout = ladder.scout(low)
+        guess = boundary(0, len(places) - 1, partial(has_changed, scout))
+        sides = [has_changed(ladder, step) for step in guess]
+        if sides == [False, True] and guess.after == guess.before + 1:
+            found = guess
+        ladder.learn_from(scout)
+    found = found or boundary(0, len(places) - 1, partial(has_changed, ladder))
+    before, after = (places[step] for step in found)
     if untried := [release.version for release in ladder.releases[before + 1 : after]]:
         which = ", ".join(untried)
         if len(untried) > _MOST_NAMED:

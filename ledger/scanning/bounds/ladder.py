@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from packaging.specifiers import SpecifierSet
 
@@ -96,6 +96,20 @@ class Ladder:
 
     def names(self, place: int, uses: set[Use]) -> list[str]:
         return sorted({row.name for use, row in self.rows(place).items() if use in uses})
+
+    def scout(self, place: int) -> "Ladder":
+        """A copy that asks further releases only for what is missing, and so imports less."""
+        lacking = self.lacking(place)
+        members = {name for trial in self.trials.values() for name in trial.missing_members}
+        uses = [use for use in self.uses if use in lacking or use.dotted in members]
+        trials, failures = dict(self.trials), dict(self.failures)
+        return replace(self, uses=uses, trials=trials, failures=failures, notes=[], _rows={})
+
+    def learn_from(self, scout: "Ladder") -> None:
+        """Tries in full each release where the scout met a name that no other was seen to have."""
+        for place, scouted in scout.trials.items():
+            if scouted.present.difference(*(trial.present for trial in self.trials.values())):
+                self.tried(place)
 
     def search_path(self, place: int) -> Sequence[str] | None:
         """Installs the release, and asks it nothing."""
