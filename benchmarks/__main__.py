@@ -3,10 +3,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import draft, facts, rows, scale, scan, startup, sweep, tracker
+from benchmarks import draft, facts, npm, rows, scale, scan, startup, sweep, tracker
 
 BENCHMARKS = {
     "facts": facts.measure,
+    "npm": npm.measure,
     "startup": startup.measure,
     "sweep": sweep.measure,
     "draft": draft.measure,
