@@ -3,7 +3,7 @@
 from ledger.claims.workspace import Workspace
 from ledger.history.lookup import entries_named, find
 from ledger.history.reading import History, open_history
-from ledger.history.sweeps import recorded_sweep
+from ledger.history.state import state_of
 from ledger.model.entry import CheckedEntry, Entry, IssueEntry
 from ledger.model.reports.entries import Logged, OpenedEntry, RecordedCheck, Shown
 
@@ -16,7 +16,7 @@ def log(workspace: Workspace, name: str | None) -> list[Logged]:
 def show(workspace: Workspace, name: str) -> Shown:
     with open_history(workspace.root) as history:
         found = find(workspace, history, name)
-        sweep = recorded_sweep(found.standing.claim, history) if found.standing else None
+        sweep = state_of(found.standing, history).sweep if found.standing else None
         return Shown(found.standing, sweep, _open(found.entry, history) if found.entry else None)
 
 

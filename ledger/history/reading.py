@@ -13,9 +13,10 @@ from ledger.history.store.gaps import in_doubt
 from ledger.history.store.index import Index
 from ledger.history.store.indexing import open_index, warn
 from ledger.history.store.journal import Damage, Missing
+from ledger.history.succession import successors
 from ledger.model.altered import AlteredClaim
 from ledger.model.claim import Claim
-from ledger.model.entry import SHORT_ID, Entry, IssueEntry, ReleaseEntry, Retraction, VerdictEntry
+from ledger.model.entry import SHORT_ID, Entry, ReleaseEntry, Retraction, VerdictEntry
 from ledger.model.errors import DamagedHistory, LedgerError
 from ledger.model.evidence import Evidence, RecordedEnvironment
 from ledger.model.standing import Latest
@@ -121,16 +122,10 @@ class History:
         return list(self.index.entries_with_ids([entry.id for entry in (*own, *reaching)]))
 
     def successor(self, entry: Entry, claim: Claim | None) -> Entry | None:
-        """The entry that has taken this one's place: the claim's latest, or its release's."""
+        """The entry that has taken this one's place, if any that was not retracted has."""
         names = claim.names if claim else [str(entry.about)]
-        last: Entry | None = None
-        if isinstance(entry, VerdictEntry):
-            last = self.last_known(self.latest_of(names))
-        elif isinstance(entry, ReleaseEntry):
-            last = self.swept_entries(names, entry.sweep).get(entry.point)
-        elif isinstance(entry, IssueEntry):
-            last = [other for other in self.entries(names) if isinstance(other, IssueEntry)][-1]
-        return last if last and last.id != entry.id else None
+        last = self.last_known(self.latest_of(names))
+        return successors(list(self.entries(names)), last, self.corrections).get(entry.id)
 
     def swept_entries(self, names: Collection[str], sweep: str) -> dict[str, ReleaseEntry]:
         """The latest entry for each release, retracted or not."""

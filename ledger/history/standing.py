@@ -6,6 +6,7 @@ from datetime import timedelta
 from msgspec import structs
 
 from ledger.history.reading import History
+from ledger.history.renames import follow_renames
 from ledger.model.claim import Claim
 from ledger.model.entry import VerdictEntry
 from ledger.model.observation import USUAL_SHELF_DAYS
@@ -18,8 +19,9 @@ def standings(claims: Sequence[Claim], history: History, time: str | None = None
     """Of all the workspace's claims, then of those that only the history still knows."""
     time = time or history.time or now()
     history.load_standing_entries(name for claim in claims for name in claim.names)
-    found = [_standing(claim, history, time) for claim in claims]
-    found += [_standing(claim, history, time, missing=True) for claim in _missing(claims, history)]
+    kept, removed = follow_renames(claims, history)
+    found = [_standing(claim, history, time) for claim in kept]
+    found += [_standing(claim, history, time, missing=True) for claim in removed]
     undermined = _undermined(found)
     for position, standing in enumerate(found):
         if standing.claim.id in undermined:
@@ -30,23 +32,6 @@ def standings(claims: Sequence[Claim], history: History, time: str | None = None
 
 def _in_order(flags: set[str]) -> tuple[str, ...]:
     return tuple(flag for flag in FLAGS if flag in flags)
-
-
-def _missing(claims: Sequence[Claim], history: History) -> Iterator[Claim]:
-    present = {name for claim in claims for name in claim.names}
-    absent = {
-        name: entry
-        for name, latest in sorted(history.latest.items())
-        if name not in present and (entry := history.last_known(latest))
-    }
-    # A claim that was renamed and then removed is one claim, not two.
-    renamed = {entry.about for name, entry in absent.items() if entry.about != name}
-    recorded = {name: history.claim_of(entry) for name, entry in absent.items()}
-    renamed |= {name for claim in recorded.values() for name in claim.names[1:]}
-    for name, claim in recorded.items():
-        if name not in renamed:
-            earlier = [other for other in claim.names if other != name and other not in present]
-            yield claim.changed({"id": name, "formerly": earlier or None})
 
 
 def _standing(claim: Claim, history: History, time: str, missing: bool = False) -> Standing:

@@ -62,6 +62,26 @@ class Standing(msgspec.Struct, frozen=True):
         return self.entry.verdict if self.entry and not void else None
 
     @property
+    def life(self) -> str:
+        """live, retired or removed. Only a live claim counts in totals."""
+        if "retired" in self.flags:
+            return "retired"
+        return "removed" if "missing" in self.flags else "live"
+
+    @property
+    def is_live(self) -> bool:
+        return self.life == "live"
+
+    @property
+    def label(self) -> str:
+        """In a word: its verdict, or why it shows none."""
+        if not self.is_live:
+            return self.life.upper()
+        if not self.claim.probes:
+            return self.verdict or "UNCHECKED"
+        return self.verdict or self.latest.outcome or "NONE"
+
+    @property
     def last_outcome(self) -> Outcome | None:
         if not self.claim.probes:
             return Outcome.UNCHECKED

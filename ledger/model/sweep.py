@@ -58,6 +58,8 @@ class Sweep:
     # "release" or "commit"
     axis: str
     points: Sequence[Point]
+    # The standing verdict is another, at a commit that is not listed. So no range is ongoing.
+    overtaken: bool = False
 
     @cached_property
     def line(self) -> list[Point]:
@@ -89,7 +91,8 @@ class Sweep:
             members = list(group)
             if shared:
                 first, last = members[0], members[-1]
-                yield shared, Range(first.version, last.version, ongoing=last is line[-1])
+                ongoing = last is line[-1] and not self.overtaken
+                yield shared, Range(first.version, last.version, ongoing)
 
     @property
     def verdict_ranges(self) -> list[tuple[Outcome, Range]]:

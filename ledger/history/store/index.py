@@ -94,6 +94,15 @@ class Index:
     def names(self) -> list[str]:
         return self._names("true")
 
+    def continued_names(self) -> list[tuple[str, str]]:
+        """Each name whose first entry follows one about another name, with that other name."""
+        sql = """select first.about, earlier.about
+            from entries first, json_each(first.record, '$.previous') previous
+            join entries earlier on earlier.id = previous.value
+            where first.number in (select min(number) from entries group by about)
+            and earlier.about != first.about"""
+        return list(self.query(sql))
+
     def private_names(self) -> list[str]:
         return self._names("json_extract(record, '$.private')")
 

@@ -9,10 +9,13 @@ from ledger.claims.site_settings import SiteSettings, entry_path
 from ledger.claims.workspace import Workspace
 from ledger.history.reading import History
 from ledger.history.standing import standings
+from ledger.history.state import state_of
+from ledger.history.succession import line_of, successors
 from ledger.model import entry as kinds
-from ledger.model.entry import Entry, IssueEntry, JudgedEntry, ReleaseEntry, VerdictEntry
+from ledger.model.entry import Entry, IssueEntry, ReleaseEntry, VerdictEntry
 from ledger.model.reports.issues import Tracked
 from ledger.model.standing import Standing
+from ledger.model.state import State
 from ledger.model.times import stamp_of_day, today
 from ledger.model.values import digest
 from ledger.tracking.stages import track
@@ -50,33 +53,22 @@ class Event:
 
 def events_of(entries: Sequence[Entry], history: History, standing: Standing | None) -> list[Event]:
     """The entries of one claim or issue, oldest first."""
-    newest = {_line_of(entry): entry for entry in entries}
-    if standing and standing.entry:
-        newest[_line_of(standing.entry)] = standing.entry
+    later = successors(entries, standing.entry if standing else None, history.corrections)
     events = []
     last: dict[tuple[str, ...], Event] = {}
     for entry in entries:
-        before = last.get(_line_of(entry))
-        is_observation = isinstance(entry, JudgedEntry | IssueEntry)
-        latest = newest[_line_of(entry)]
+        before = last.get(line_of(entry))
         events.append(
             Event(
                 entry,
                 *_describe(entry, before),
                 previous=before.entry if before else None,
                 retraction=history.corrections.retraction_of(entry),
-                successor=latest if is_observation and latest.id != entry.id else None,
+                successor=later.get(entry.id),
             )
         )
-        last[_line_of(entry)] = events[-1]
+        last[line_of(entry)] = events[-1]
     return events
-
-
-def _line_of(entry: Entry) -> tuple[str, ...]:
-    """Equal for entries of which the later takes the place of the earlier."""
-    if isinstance(entry, ReleaseEntry):
-        return entry.kind, entry.sweep, entry.point
-    return (entry.kind,)
 
 
 def _describe(entry: Entry, before: Event | None) -> tuple[str, str]:
@@ -119,7 +111,7 @@ def since(events: Sequence[Event]) -> str | None:
 
 
 def concerns(standing: Standing) -> list[str]:
-    if "retired" in standing.flags:
+    if not standing.is_live:
         return []
     found = [flag for flag in _WORRYING if flag in standing.flags]
     if standing.verdict and not standing.claim.expects(standing.verdict):
@@ -149,6 +141,11 @@ class Content:
         self._all_standings = everything
         self.standings = [s for s in everything if self._hidden.isdisjoint(s.claim.names)]
         self.withheld = len(everything) - len(self.standings)
+
+    @cached_property
+    def states(self) -> dict[str, State]:
+        """By claim id."""
+        return {s.claim.id: state_of(s, self.history) for s in self.standings}
 
     @cached_property
     def vendors(self) -> dict[str, list[Standing]]:

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ledger.history.mending import typed_environment, typed_evidence
-from ledger.history.sweeps import recorded_sweep
 from ledger.model.claim import Claim
 from ledger.model.entry import CheckedEntry
 from ledger.model.evidence import RecordedEnvironment
@@ -81,7 +80,7 @@ class Pages:
     def _claim(self, standing: Standing, issues: Sequence[Tracked]) -> None:
         claim, history = standing.claim, self._history
         events = events_of(history.story(claim.names), history, standing)
-        sweep = recorded_sweep(claim, history)
+        sweep = self._content.states[claim.id].sweep
         shown = self._entries([event for event in events if event.entry.about], standing, sweep)
         self._results[claim.id] = results_of(standing, sweep)
         citation = None

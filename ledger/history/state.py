@@ -1,0 +1,67 @@
+"""Joins a claim's standing verdict, its earlier ones and its sweep into one state."""
+
+from dataclasses import replace
+
+from ledger.ecosystems import ecosystem_of
+from ledger.history.reading import History
+from ledger.history.sweeps import recorded_sweep
+from ledger.model.entry import VerdictEntry
+from ledger.model.standing import Standing
+from ledger.model.state import State
+from ledger.model.sweep import Point, Sweep
+
+
+def state_of(standing: Standing, history: History) -> State:
+    sweep = recorded_sweep(standing.claim, history)
+    return State(standing, sweep and _with_verified(sweep, standing, history))
+
+
+def _with_verified(sweep: Sweep, standing: Standing, history: History) -> Sweep:
+    """Where both tried a release, the standing verdict counts, or else the later one."""
+    points = {point.version: point for point in sweep.points}
+    current = standing.entry if standing.verdict else None
+    verified = _verified_releases(sweep, history) if sweep.axis == "release" else {}
+    if current and (at := _place(current, sweep)):
+        verified[at] = current
+    for version, entry in verified.items():
+        point = points.setdefault(version, Point(version))
+        is_later = not point.entry or point.entry.recorded_at < entry.recorded_at
+        if not history.corrections.retraction_of(entry) and (is_later or entry is current):
+            points[version] = point.judged_by(entry)
+    joined = replace(sweep, points=[points[version] for version in _in_order(sweep, set(points))])
+    if current and not _place(current, sweep) and joined.line:
+        return replace(joined, overtaken=joined.line[-1].verdict is not current.verdict)
+    return joined
+
+
+def _place(entry: VerdictEntry, sweep: Sweep) -> str | None:
+    """A release has a place by its number. A commit has one only if the sweep listed it."""
+    if sweep.axis == "release":
+        return entry.release
+    listed = (point.version for point in sweep.points)
+    return next((c for c in listed if entry.version and c.startswith(entry.version)), None)
+
+
+def _verified_releases(sweep: Sweep, history: History) -> dict[str, VerdictEntry]:
+    """Each release's latest entry, retracted or not, of the claim as it is but for its pin."""
+    key = sweep.claim.sweep_key(sweep.axis)
+    return {
+        entry.release: entry
+        for entry in history.entries(sweep.claim.names)
+        if isinstance(entry, VerdictEntry)
+        and entry.release
+        and entry.differs_from(sweep.claim.digests) <= {"target"}
+        and (then := history.claim_of(entry)).package
+        and then.sweep_key(sweep.axis) == key
+    }
+
+
+def _in_order(sweep: Sweep, versions: set[str]) -> list[str]:
+    """The listed ones keep their order, since a package may have lowered its numbers."""
+    ordered = [point.version for point in sweep.points]
+    if new := versions.difference(ordered):
+        by_number = ecosystem_of(sweep.claim.package).sort_versions(versions)
+        for lower, version in zip([None, *by_number], by_number, strict=False):
+            if version in new:
+                ordered.insert(ordered.index(lower) + 1 if lower else 0, version)
+    return ordered
