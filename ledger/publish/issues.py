@@ -64,7 +64,7 @@ def progress_text(tracked: Tracked) -> str:
     if item.state == "closed" and item.state_reason:
         parts = [f"closed as {item.state_reason.replace('_', ' ')}"]
     else:
-        parts = [item.state or "never read"]
+        parts = [item.state] if item.state else []
     if item.facts and item.facts.moved_to:
         parts.append(f"now {item.facts.moved_to}")
     for ref, pull_request in fix.pull_requests.items():
@@ -77,4 +77,6 @@ def progress_text(tracked: Tracked) -> str:
     if tracked.check:
         verdict, version = tracked.check
         parts.append(f"{watch.fixed_when} is {verdict}" + (f" at {version}" if version else ""))
+    if not item.state:
+        parts.append("its own state is unknown")
     return "; ".join(parts)

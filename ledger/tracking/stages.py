@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from ledger.ecosystems import ecosystem_of
 from ledger.history.issues import known_issue
 from ledger.history.reading import History
-from ledger.history.sweeps import recorded_sweep
+from ledger.history.state import state_of
 from ledger.model.claim import Claim
 from ledger.model.issue_facts import Facts, PullRequestFacts, releases_key
 from ledger.model.outcome import Outcome
@@ -30,7 +30,7 @@ def _track(watch: Watch, standing: Standing | None, history: History) -> Tracked
     fix = fix_of(watch, standing.claim if standing else None, history)
     checks = _checks(standing, fix, item, history) if standing else []
     verdicts = [verdict for verdict, _ in checks]
-    stage, alerts = _stage(item, fix, verdicts), tuple(_alerts(item, fix, verdicts))
+    stage, alerts = _stage(fix, verdicts), tuple(_alerts(item, fix, verdicts))
     return Tracked(watch, item, fix, stage, alerts, checks[-1] if checks else None)
 
 
@@ -39,17 +39,17 @@ def track_unchecked(watch: Watch, package: str | None, seen: Mapping[str, KnownI
     item = seen[watch.key]
     pull_requests = {ref: seen.get(ref.key, KnownIssue()) for ref in fix_refs(watch, item.facts)}
     fix = Fix(pull_requests, package, _releases(pull_requests.values(), package))
-    return Tracked(watch, item, fix, _stage(item, fix, []), tuple(_alerts(item, fix, [])), None)
+    return Tracked(watch, item, fix, _stage(fix, []), tuple(_alerts(item, fix, [])), None)
 
 
-def _stage(item: KnownIssue, fix: Fix, verdicts: Sequence[Outcome]) -> str:
+def _stage(fix: Fix, verdicts: Sequence[Outcome]) -> str:
     if verdicts and verdicts[-1] is Outcome.PASS:
         return "verified"
     if fix.releases:
         return "released"
     if fix.is_merged:
         return "merged"
-    if "open" in fix.states or isinstance(item.facts, PullRequestFacts):
+    if "open" in fix.states:
         return "proposed"
     return "reported"
 
@@ -111,11 +111,14 @@ def _checks(standing: Standing, fix: Fix, item: KnownIssue, history: History) ->
         if current and fix.releases != [] and _was_read_since_closing(standing, fix, item):
             return [(current, None)]
         return []
-    sweep = recorded_sweep(standing.claim, history, "release")
-    points = sweep.line if sweep else []
+    sweep = state_of(standing, history).sweep
+    points = sweep.line if sweep and sweep.axis == "release" else []
     verdicts = {point.version: point.verdict for point in points}
     if entry and entry.release and current:
         verdicts[entry.release] = current
+    elif entry and entry.release and any(point.entry == entry for point in points):
+        # What is undermined shows nothing.
+        verdicts[entry.release] = None
     if fix.is_merged:
         bearing = fix.releases or []
     else:
@@ -124,6 +127,12 @@ def _checks(standing: Standing, fix: Fix, item: KnownIssue, history: History) ->
         # With no known fix, the newest release can show that it is fixed, however old it is.
         if not bearing and points and verdicts[points[-1].version] is Outcome.PASS:
             bearing = [points[-1].version]
+    if bearing:
+        # A release that is newer than all of those may be known from a verdict alone.
+        ordered = [point.version for point in points]
+        if not set(bearing) <= set(ordered):
+            ordered = ecosystem_of(fix.package).sort_versions({*verdicts, *bearing})
+        bearing = [*bearing, *ordered[max(map(ordered.index, bearing)) + 1 :]]
     return [(verdict, version) for version in bearing if (verdict := verdicts.get(version))]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct
 
 from ledger.model.entry import Entry, IssueEntry
-from ledger.model.issue_facts import Facts, IssueFacts
+from ledger.model.issue_facts import Facts, IssueFacts, PullRequestFacts
 from ledger.model.outcome import Outcome
 from ledger.model.refs import IssueRef
 from ledger.model.watch import Watch
@@ -69,6 +69,19 @@ class Tracked(Struct, frozen=True):
     alerts: tuple[str, ...]
     # The newest verdict of `fixed_when` that bears on the fix, and at which version.
     check: tuple[Outcome, str | None] | None
+
+    @property
+    def heading(self) -> str:
+        """Its stage, unless the first one would pass for more than is known."""
+        if self.stage == "reported" and not self.item.facts:
+            return "Not read yet"
+        if self.stage == "reported" and self.fix.is_closed_unmerged and self.is_pull_request:
+            return "Closed without merging"
+        return self.stage.capitalize()
+
+    @property
+    def is_pull_request(self) -> bool:
+        return isinstance(self.item.facts, PullRequestFacts)
 
     @property
     def released_in(self) -> str | None:
