@@ -22,6 +22,7 @@ from ledger.tracking.stages import track
 
 # Flags that are news, as against those that only describe.
 _WORRYING = ("erroring", "retracted", "undermined", "withdrawn", "flaky", "stale", "edited", "gap")
+_FACTS = {"closers": "closing pull requests", "moved_to": "address", "state_reason": "reason"}
 _DONE = {
     "acceptance": "Accepted a gap in the history",
     "retraction": "Retracted",
@@ -79,7 +80,7 @@ def _describe(entry: Entry, before: Event | None) -> tuple[str, str]:
         case ReleaseEntry():
             return "swept", f"{entry.verdict} at {entry.point}, from a sweep"
         case IssueEntry() if entry.changes:
-            return "issue", f"Seen {entry.state} (changed: {', '.join(entry.changes)})"
+            return "issue", _describe_issue(entry, before.entry if before else None)
         case IssueEntry():
             return "recheck", f"Seen {entry.state}"
         case kinds.Review():
@@ -90,6 +91,13 @@ def _describe(entry: Entry, before: Event | None) -> tuple[str, str]:
         case _:
             done = _DONE.get(entry.kind, entry.kind)
     return entry.kind, f"{done}: {entry.reason or ''}"
+
+
+def _describe_issue(entry: IssueEntry, before: Entry | None) -> str:
+    changed = [_FACTS.get(name, name.replace("_", " ")) for name in entry.changes]
+    if isinstance(before, IssueEntry) and before.state != entry.state:
+        return f"Changed from {before.state} to {entry.state}"
+    return f"Still {entry.state}, with a change in its {', '.join(changed)}"
 
 
 def _describe_verdict(entry: VerdictEntry, before: Event | None) -> tuple[str, str]:
@@ -141,6 +149,9 @@ class Content:
         self._all_standings = everything
         self.standings = [s for s in everything if self._hidden.isdisjoint(s.claim.names)]
         self.withheld = len(everything) - len(self.standings)
+        withheld = [s.claim for s in everything if not self._hidden.isdisjoint(s.claim.names)]
+        self.withheld_names = self._hidden.union(*(claim.names for claim in withheld))
+        self.withheld_vendor_paths = {vendor_path(claim.vendor) for claim in withheld}
 
     @cached_property
     def states(self) -> dict[str, State]:

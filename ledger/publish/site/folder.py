@@ -14,6 +14,7 @@ from ledger.system.files import cache_root, lock_of, locked
 
 # It lists what the build made, so that what others put beside it (CNAME, .git) is kept.
 MARKER = ".ledger-site"
+_DRAFT = ".ledger-draft"
 
 
 @contextmanager
@@ -23,7 +24,7 @@ def replacing(out: Path) -> Iterator[Path]:
         if out.exists() and not (out / MARKER).is_file() and (out.is_file() or any(out.iterdir())):
             remedy = "Name a new or empty folder with --out."
             raise LedgerError(f"{out} was not made by `site build`, so it is left alone. {remedy}")
-        draft = out.with_name(f".{out.name}.ledger-draft")
+        draft = out.with_name(f".{out.name}{_DRAFT}")
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir(parents=True)
         try:
@@ -35,6 +36,11 @@ def replacing(out: Path) -> Iterator[Path]:
             _swap(draft, out)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
+
+
+def replaced_by(draft: Path) -> Path:
+    """Where the last build stands until this draft is whole."""
+    return draft.with_name(draft.name.removeprefix(".").removesuffix(_DRAFT))
 
 
 def _keep_foreign(out: Path, draft: Path, ours: set[str]) -> None:

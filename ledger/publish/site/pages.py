@@ -19,7 +19,9 @@ from ledger.model.values import Json, clip, digest
 from ledger.publish.gather_citation import gather_citation, observed_text
 from ledger.publish.json_reports import standing_json, sweep_json
 from ledger.publish.site.content import Content, Event, concerns, events_of, since, vendor_path
+from ledger.publish.site.folder import replaced_by
 from ledger.publish.site.matrix import Results, matrices, results_of
+from ledger.publish.site.old_addresses import keep_addresses
 from ledger.publish.site.rendering import HERE, Renderer
 
 Reproduce = Callable[[Claim, RecordedEnvironment, Mapping[str, str]], str]
@@ -71,6 +73,7 @@ class Pages:
                 others=others,
             )
         self._overviews()
+        keep_addresses(self._content, self._render, self._out, replaced_by(self._out))
         for static in (HERE / "static", self._site / "static"):
             if static.is_dir():
                 shutil.copytree(
@@ -80,9 +83,14 @@ class Pages:
     def _claim(self, standing: Standing, issues: Sequence[Tracked]) -> None:
         claim, history = standing.claim, self._history
         events = events_of(history.story(claim.names), history, standing)
-        sweep = self._content.states[claim.id].sweep
+        state = self._content.states[claim.id]
+        sweep = state.sweep
         shown = self._entries([event for event in events if event.entry.about], standing, sweep)
+        if standing.verdict and standing.entry and not shown:
+            # Its entry is under an earlier id, which another claim has taken since.
+            shown = self._shown(standing.entry)
         self._results[claim.id] = results_of(standing, sweep)
+        first_seen = since(events) or (standing.entry and standing.entry.recorded_at)
         citation = None
         if shown and standing.entry:
             settings = self._content.settings
@@ -95,7 +103,8 @@ class Pages:
             standing=standing,
             claim=claim,
             sweep=sweep,
-            since=since(events),
+            state=state,
+            since=first_seen,
             events=events,
             issues=issues,
             citation=citation,
@@ -105,14 +114,14 @@ class Pages:
             "says": claim.says,
             "vendor": claim.vendor,
             "source": claim.source,
-            "since": citation and since(events),
+            "since": citation and first_seen,
             "reason": citation and citation.reason,
             "sweep": sweep and sweep_json(sweep),
             "permalink": citation and citation.permalink,
         }
         for name in claim.names:
             self._render.file(f"claims/{name}.json", json.dumps(facts) + "\n")
-            self._render.page("badge.svg", f"badges/{name}.svg", standing=standing)
+            self._render.page("badge.svg", f"badges/{name}.svg", standing=standing, state=state)
             if name != claim.id:
                 self._render.page("moved.html", f"claims/{name}.html", claim=claim)
 

@@ -10,8 +10,12 @@ from ledger.publish.terminal.layout import Row, conditions_text, paragraphs, tab
 
 def status_text(standings: Sequence[Standing]) -> str:
     rows = [_row(standing) for standing in standings]
-    counts = Counter(standing.verdict or "without a verdict" for standing in standings)
-    return paragraphs([table(rows), [tally(len(rows), "claim", counts.most_common())]])
+    live = [standing for standing in standings if standing.is_live]
+    counts = Counter(standing.verdict or "without a verdict" for standing in live)
+    totals = tally(len(live), "claim", counts.most_common())
+    if ended := Counter(standing.life for standing in standings if not standing.is_live):
+        totals += f" Not counted: {', '.join(f'{n} {life}' for life, n in ended.items())}."
+    return paragraphs([table(rows), [totals]])
 
 
 def _row(standing: Standing) -> Row:
