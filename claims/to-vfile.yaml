@@ -12,7 +12,7 @@ claims:
   - id: to-vfile-exports-read
     says: to-vfile exports read.
     source:
-      quote: This package exports the
+      quote: 'This package exports the following identifiers: toVFile, read'
       readme: package
     probe: {attribute: "to-vfile#read"}
     control: {package: "npm:to-vfile@7.2.1"}
