@@ -335,7 +335,7 @@ def test_the_explorer_facets(explorer):
     explorer.goto("explore.html#/ledger/claims")
     explorer.locator(".facet-info").get_by_role("link", name="FAIL").click()
     expect(explorer.locator(ROWS)).to_have_count(2, timeout=30_000)
-    assert "verdict=FAIL" in explorer.url and serious_findings(explorer) == []
+    assert "status=FAIL" in explorer.url and serious_findings(explorer) == []
 
 
 def test_the_explorer_searches(explorer):

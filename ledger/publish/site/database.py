@@ -10,12 +10,13 @@ import msgspec
 import yaml
 from sqlite_utils import Database
 
-from ledger.history.sweeps import recorded_sweep
+from ledger.claims.site_settings import entry_path
 from ledger.model.entry import JudgedEntry
 from ledger.model.values import Json
 from ledger.publish.gather_citation import subject_of
 from ledger.publish.issues import issue_json
-from ledger.publish.site.content import Content, Event, events_of, since
+from ledger.publish.site.content import Content, Event, events_of, since, vendor_path
+from ledger.publish.site.search_text import indexed
 from ledger.publish.terminal.layout import conditions_text
 
 NAME = "ledger"
@@ -73,7 +74,7 @@ def write_database(content: Content, path: Path) -> None:
                 db.execute(f"insert into {name} values (?{', ?' * (len(cells) - 1)})", cells)
         for name, table in tables.items():
             if table.search:
-                db.table(name).enable_fts(table.search)
+                _index_for_search(db, name, table.search)
         for name, view in layout["views"].items():
             db.create_view(name, view["sql"])
         db.index_foreign_keys()
@@ -81,14 +82,30 @@ def write_database(content: Content, path: Path) -> None:
         db.execute("vacuum into ?", [str(path)])
 
 
+def _index_for_search(db: Database, table: str, columns: list[str]) -> None:
+    db.table(table).enable_fts(columns, tokenize="porter unicode61 remove_diacritics 2")
+    db.register_function(indexed, name="indexed_text")
+    texts = ", ".join(f"indexed_text({column})" for column in columns)
+    with db.atomic():
+        db.execute(f"insert into {table}_fts ({table}_fts) values ('delete-all')")
+        db.execute(
+            f"insert into {table}_fts (rowid, {', '.join(columns)}) "
+            f"select rowid, {texts} from {table}"
+        )
+
+
+def _permalink(path: str, content: Content) -> str:
+    return content.settings.address(path) or path
+
+
 def _rows(content: Content) -> Iterator[tuple[str, Json]]:
     history = content.history
     for vendor, standings in content.vendors.items():
-        yield "vendors", {"name": vendor}
+        yield "vendors", {"name": vendor, "permalink": _permalink(vendor_path(vendor), content)}
         for standing in standings:
             claim, entry = standing.claim, standing.entry if standing.verdict else None
             events = events_of(list(history.entries(claim.names)), history, standing)
-            sweep = recorded_sweep(claim, history)
+            state = content.states[claim.id]
             row = {
                 "id": claim.id,
                 "vendor": vendor,
@@ -99,28 +116,36 @@ def _rows(content: Content) -> Iterator[tuple[str, Json]]:
                 "subject": entry and subject_of(entry, claim),
                 "reason": history.evidence_of(entry).reason if entry else claim.unchecked,
                 "conditions": conditions_text(claim.conditions) or None,
-                "ranges": sweep and sweep.summary,
+                "ranges": state.sweep and state.sweep.summary,
                 "quote": claim.source.get("quote"),
                 "quoted": entry and entry.quoted,
                 "source": claim.source.get("url"),
                 "flags": list(standing.flags),
                 "tags": list(claim.tags),
-                "since": entry and since(events),
+                "since": entry and (since(events) or entry.recorded_at),
                 "verified_at": entry and standing.latest.observed_at,
                 "entry": entry and entry.id,
+                "status": standing.label,
+                "permalink": _permalink(f"claims/{claim.id}.html", content),
             }
             yield "claims", row
             yield from _entry_rows(events, claim.id, content)
-            for position, point in enumerate(sweep.points if sweep else ()):
+            for position, point in enumerate(state.points):
                 where = {"claim": claim.id, "position": position}
-                yield "releases", vars(point) | where | {"entry": point.entry and point.entry.id}
+                yield "releases", vars(point) | where | _evidence(point.entry, content)
     for events in content.other_stories():
         yield from _entry_rows(events, None, content)
     published = {standing.claim.id for standing in content.standings}
     for tracked in content.issues:
-        yield "issues", issue_json(tracked)
+        yield "issues", issue_json(tracked) | {"permalink": _permalink("issues.html", content)}
         for name in filter(published.__contains__, tracked.watch.claims):
             yield "claim_issues", {"claim": name, "issue": tracked.watch.ref}
+
+
+def _evidence(entry: JudgedEntry | None, content: Content) -> Json:
+    if not entry:
+        return {"entry": None, "permalink": None}
+    return {"entry": entry.id, "permalink": _permalink(entry_path(entry), content)}
 
 
 def _entry_rows(
@@ -145,6 +170,6 @@ def _entry_rows(
             "summary": event.summary,
             "retracted": bool(event.retraction),
             "previous": event.previous and event.previous.verdict,
-            "permalink": content.settings.address(event.path) or event.path,
+            "permalink": _permalink(event.path, content),
         }
         yield "entries", row

@@ -3,15 +3,17 @@ tables:
   vendors:
     description: Those whose claims are checked.
     key: name
+    label_column: name
     columns:
       name: The vendor's name.
+      permalink: Its page in the site.
   claims:
     description: Each claim, with its standing verdict.
     key: id
     label_column: id
     links: {vendor: vendors.name, entry: entries.id}
-    search: [id, says, quote, reason]
-    facets: [vendor, verdict, basis]
+    search: [id, says, quote, reason, conditions]
+    facets: [vendor, status, basis]
     columns:
       id: The claim's id.
       vendor: Whom it is about.
@@ -31,9 +33,12 @@ tables:
       since: When this verdict was first recorded.
       verified_at: When it was last confirmed.
       entry: The standing entry.
+      status: The verdict of a live claim; else RETIRED, REMOVED, SKIPPED, ERROR, UNCHECKED or NONE.
+      permalink: Its page in the site.
   entries:
     description: The history. Nothing is ever deleted from it.
     key: id
+    label_column: id
     links: {claim: claims.id}
     facets: [kind, role, verdict]
     sort_desc: recorded_at
@@ -55,7 +60,7 @@ tables:
       actor: Who recorded it.
       permalink: Its page in the site.
   releases:
-    description: Each swept claim at each release or commit.
+    description: Each claim at each release or commit that a sweep listed or a check tried.
     key: [claim, position]
     links: {claim: claims.id, entry: entries.id}
     facets: [outcome]
@@ -69,9 +74,11 @@ tables:
       yanked: 1 if the release was yanked.
       left_out: Why it was not tried.
       entry: The evidence.
+      permalink: The evidence's page in the site.
   issues:
     description: Watched issues and pull requests.
     key: ref
+    label_column: ref
     search: [ref, title, note]
     facets: [vendor, stage, state]
     columns:
@@ -87,6 +94,7 @@ tables:
       note: The ledger's own words.
       relied_on_at: A JSON list of the places that work around it.
       refreshed_at: When it was last read.
+      permalink: The board in the site.
   claim_issues:
     description: Which claims name which issues.
     key: [claim, issue]
@@ -103,7 +111,9 @@ views:
       where role = 'change' and not retracted order by recorded_at desc
   unexpected:
     description: Claims whose verdict is not the expected one.
-    sql: select id, vendor, says, verdict, expect, reason from claims where expect not in ('any', verdict)
+    sql: >-
+      select id, vendor, says, verdict, expect, reason from claims
+      where expect not in ('any', verdict) and status = verdict
 
 queries:
   flipped_this_month:
@@ -114,11 +124,14 @@ queries:
     description: The vendor's words stand, and are false.
     sql: |-
       select id, quote, group_concat(version, ', ') as versions from (
-        select id, quote, version from releases join claims on claim = id
+        select id, quote, version, status from releases join claims on claim = id
         where outcome = 'FAIL' and releases.quoted order by id, position
-      ) group by id
+      ) where status not in ('RETIRED', 'REMOVED') group by id
       union all
-      select id, quote, subject from claims where verdict = 'FAIL' and quoted and ranges is null
+      select id, quote, subject from claims
+      where verdict = 'FAIL' and quoted and status = verdict and id not in (
+        select claim from releases where outcome = 'FAIL' and quoted
+      )
   merged_but_unreleased:
     title: Merged but unreleased
     sql: select ref, title, fixes, refreshed_at from issues where alerts like '%merged-unreleased%'
