@@ -3,15 +3,18 @@
 import json
 import socket
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ledger.claims.site_settings import load_settings
-from ledger.claims.workspace import Workspace
+from ledger.claims.workspace import Workspace, claim_files, load_workspace
 from ledger.engine.run_context import RunContext
 from ledger.history.reading import open_snapshot
 from ledger.model.errors import CannotCheck, LedgerError
 from ledger.model.reports.site import Built
+from ledger.model.times import today
+from ledger.model.values import Json
 from ledger.probes.reproduction import reproduction
 from ledger.publish.site.content import Content
 from ledger.publish.site.database import NAME, metadata, write_database
@@ -47,7 +50,15 @@ def build(
 def serve(workspace: Workspace, port: int, announce: Callable[[str], None]) -> None:
     import uvicorn
 
-    from ledger.publish.site.guarded_datasette import GuardedDatasette
+    from ledger.publish.site.live_datasette import LiveDatasette
+
+    root = workspace.root
+
+    def write(database: Path) -> Json:
+        with open_snapshot(root) as history:
+            content = Content(load_workspace(root), history, load_settings(root))
+            write_database(content, database)
+            return metadata(content)
 
     try:
         listener = socket.create_server(("127.0.0.1", port))
@@ -56,12 +67,18 @@ def serve(workspace: Workspace, port: int, announce: Callable[[str], None]) -> N
             f"cannot listen on port {port}: {error.strerror}. Choose one with --port."
         ) from error
     with listener, TemporaryDirectory() as folder:
-        database = Path(folder, f"{NAME}.db")
-        with open_snapshot(workspace.root) as history:
-            content = Content(workspace, history, load_settings(workspace.root))
-            write_database(content, database)
-        app = GuardedDatasette(str(database), metadata(content)).app()
+        app = LiveDatasette(Path(folder), lambda: _revision(root), write)
         announce(
             f"Datasette is at http://127.0.0.1:{listener.getsockname()[1]}/{NAME} (Ctrl-C stops it)"
         )
-        uvicorn.Server(uvicorn.Config(app, log_level="warning", lifespan="on")).run([listener])
+        uvicorn.Server(uvicorn.Config(app, log_level="warning", lifespan="off")).run([listener])
+
+
+def _revision(root: Path) -> object:
+    """Differs once a run is recorded, a claim or its script is edited, or a day has passed."""
+    files = [root / "site/site.yaml", *claim_files(root), *(root / "probes").rglob("*.py")]
+    stamps = {}
+    for file in files:
+        with suppress(OSError):
+            stamps[file] = file.stat().st_mtime_ns
+    return today(), stamps, set((root / "history/runs").rglob("*"))

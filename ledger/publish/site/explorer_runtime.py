@@ -17,6 +17,7 @@ from ledger.system.files import READY, cache_root, lock_of, locked
 from ledger.system.sandbox.processes import Processes
 
 _HERE = Path(__file__).parent
+_RUN_IN_THE_BROWSER = ("guarded_datasette.py", "datasette_plugin.py", "search_text.py")
 _NOTICES = """The explorer is made of these works, less their compiled extensions.
 
 Pyodide {pyodide}: Mozilla Public License 2.0, https://mozilla.org/MPL/2.0/
@@ -41,9 +42,10 @@ def add_explorer(site: Path, packages: Packages, processes: Processes, named: Pa
     explorer = site / "explorer"
     for source in (_runtime(packages, processes, named), _HERE / "explorer"):
         shutil.copytree(source, explorer, dirs_exist_ok=True, ignore=shutil.ignore_patterns(READY))
-    guard = _HERE / "guarded_datasette.py"
     with zipfile.ZipFile(explorer / "datasette.zip", "a") as bundle:
-        bundle.writestr(zipfile.ZipInfo(guard.name), guard.read_bytes())
+        for name in _RUN_IN_THE_BROWSER:
+            member = zipfile.ZipInfo(f"ledger/publish/site/{name}")
+            bundle.writestr(member, (_HERE / name).read_bytes())
 
 
 def _runtime(packages: Packages, processes: Processes, named: Path | None) -> Path:

@@ -1,10 +1,10 @@
 // Real Datasette under Pyodide. Nothing here asks for anything outside the site.
-import { loadPyodide } from "./pyodide.mjs";
+const PYODIDE = ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip", "pyodide-lock.json"];
 
 const START = `
 import json, sys
 sys.path.insert(0, "/packages")
-from guarded_datasette import GuardedDatasette
+from ledger.publish.site.guarded_datasette import GuardedDatasette
 
 datasette = GuardedDatasette("/ledger.db", json.load(open("/metadata.json")), threads=0)
 await datasette.invoke_startup()
@@ -12,27 +12,44 @@ await datasette.invoke_startup()
 async def answer(path):
     reply = await datasette.client.get(path, follow_redirects=True)
     final = reply.url.raw_path.decode()
-    return json.dumps({"path": final, "type": reply.headers.get("content-type", ""), "text": reply.text})
+    return json.dumps({"path": final, "ok": reply.is_success, "type": reply.headers.get("content-type", ""), "text": reply.text})
 
 answer
 `;
 
-async function bytes(name) {
-  const reply = await fetch(new URL(name, import.meta.url), { cache: "no-cache" });
-  if (!reply.ok) throw new Error(`${name}: HTTP ${reply.status}`);
-  return new Uint8Array(await reply.arrayBuffer());
+async function get(name, method) {
+  const file = name.split("/").pop();
+  const reply = await fetch(new URL(name, import.meta.url), { method, cache: "no-cache" }).catch(() => {
+    throw new Error(`${file} could not be fetched`);
+  });
+  if (reply.status === 404) throw new Error(`${file} is missing from the site`);
+  if (!reply.ok) throw new Error(`${file}: HTTP ${reply.status}`);
+  return reply;
+}
+
+const bytes = async (name) => new Uint8Array(await (await get(name, "GET")).arrayBuffer());
+
+// Without one of its files, or with the wrong type, Pyodide hangs and says nothing.
+async function check(name) {
+  const type = (await get(name, "HEAD")).headers.get("content-type");
+  if (name.endsWith(".wasm") && !type?.startsWith("application/wasm")) {
+    throw new Error(`the server does not send ${name} as application/wasm`);
+  }
 }
 
 async function start() {
-  const wasm = await fetch(new URL("pyodide.asm.wasm", import.meta.url), { method: "HEAD" });
-  // With any other type Pyodide hangs and says nothing.
-  if (!wasm.headers.get("content-type")?.startsWith("application/wasm")) {
-    throw new Error("the server does not send pyodide.asm.wasm as application/wasm");
-  }
-  const [pyodide, packages, database, metadata] = await Promise.all([
+  await Promise.all(PYODIDE.map(check));
+  const { loadPyodide } = await import("./pyodide.mjs");
+  const parts = [
     loadPyodide({ indexURL: new URL(".", import.meta.url).href }),
     ...["datasette.zip", "../ledger.db", "../metadata.json"].map(bytes),
-  ]);
+  ];
+  let loaded = 0;
+  const [pyodide, packages, database, metadata] = await Promise.all(parts.map(async (part) => {
+    const value = await part;
+    postMessage({ progress: `Loading Datasette, about 15 MB: ${++loaded} of ${parts.length} parts are here…` });
+    return value;
+  }));
   postMessage({ progress: "Starting Datasette…" });
   pyodide.unpackArchive(packages, "zip", { extractDir: "/packages" });
   pyodide.FS.writeFile("/ledger.db", database);
