@@ -12,6 +12,7 @@ from ledger.model.outcome import Outcome
 from ledger.model.refs import IssueRef
 from ledger.model.reports.issues import Fix, KnownIssue, Tracked
 from ledger.model.standing import Standing
+from ledger.model.sweep import Point
 from ledger.model.watch import Watch
 
 # A verdict of `fixed_when`, and the version at which it was given.
@@ -127,13 +128,22 @@ def _checks(standing: Standing, fix: Fix, item: KnownIssue, history: History) ->
         # With no known fix, the newest release can show that it is fixed, however old it is.
         if not bearing and points and verdicts[points[-1].version] is Outcome.PASS:
             bearing = [points[-1].version]
-    if bearing:
-        # A release that is newer than all of those may be known from a verdict alone.
-        ordered = [point.version for point in points]
-        if not set(bearing) <= set(ordered):
-            ordered = ecosystem_of(fix.package).sort_versions({*verdicts, *bearing})
-        bearing = [*bearing, *ordered[max(map(ordered.index, bearing)) + 1 :]]
+    versions = [point.version for point in points]
+    if bearing and bearing[-1] in versions:
+        newer = points[versions.index(bearing[-1]) + 1 :]
+        bearing = [*bearing, *(p.version for p in newer if _may_have_fix(p, fix))]
     return [(verdict, version) for version in bearing if (verdict := verdicts.get(version))]
+
+
+def _may_have_fix(point: Point, fix: Fix) -> bool:
+    """A higher release may be from a branch without it, but only a look since can tell."""
+    if not fix.is_merged:
+        return True
+    merged = [known for known in fix.pull_requests.values() if known.state == "merged"]
+    read_at = min(known.refreshed_at or "" for known in merged)
+    if not point.entry or point.entry.recorded_at <= read_at:
+        return False
+    return not point.day or point.day >= read_at[:10] or any(known.problem for known in merged)
 
 
 def _was_read_since_closing(standing: Standing, fix: Fix, item: KnownIssue) -> bool:
