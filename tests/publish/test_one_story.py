@@ -1,0 +1,153 @@
+"""Whatever happens to a claim, everything that shows it says the same."""
+
+import json
+import re
+import sqlite3
+from contextlib import closing
+
+import pytest
+from click.testing import CliRunner
+
+from ledger.cli import main
+
+PROBE = {"readme": "package", "contains": "fast"}
+
+
+class Life:
+    """One unpinned claim, and beside it a plain model of what should be said of it."""
+
+    def __init__(self, workspace, index, monkeypatch):
+        self.workspace, self.index = workspace, index
+        self.site = workspace.root / "site" / "public"
+        monkeypatch.chdir(workspace.root)
+        for name, value in workspace.env.items():
+            monkeypatch.setenv(name, value)
+        self.names, self.truth, self.known = ["c0"], {}, {}
+        self.swept, self.standing, self.life = {}, None, "live"
+        self.addresses = set()
+        self.release(True)
+        self.write()
+
+    def run(self, *arguments):
+        """In this process, since starting it is most of what a command costs."""
+        result = CliRunner().invoke(main, arguments, catch_exceptions=False)
+        assert result.exit_code in (0, 1), result.output
+        return result.stdout
+
+    def write(self, **keys):
+        claim = {"package": "demo", "probe": PROBE, **keys}
+        other = {"other": {"probe": None}}
+        self.workspace.claims(other | ({} if self.life == "removed" else {self.names[-1]: claim}))
+
+    def release(self, holds):
+        version = f"{len(self.truth) + 1}.0"
+        self.index.publish("demo", version, readme="It is fast." if holds else "It is slow.")
+        self.truth[version] = "PASS" if holds else "FAIL"
+
+    def verify(self):
+        self.run("verify")
+        self.standing = list(self.truth)[-1]
+        self.known[self.standing] = self.truth[self.standing]
+
+    def sweep(self):
+        self.run("sweep", self.names[-1])
+        self.swept = dict(self.truth)
+
+    def rename(self, keep_formerly):
+        self.names.append(f"c{len(self.names)}")
+        self.write(formerly=[self.names[-2]])
+        self.verify()
+        if not keep_formerly:
+            self.write()
+
+    def retract(self):
+        if self.standing:
+            self.run("retract", self.status()["entry"], "--reason", "A mistake.")
+            self.known[self.standing], self.standing = None, None
+
+    def retire(self):
+        self.run("retire", self.names[-1], "--reason", "Done.")
+        self.life = "retired"
+
+    def remove(self):
+        self.life = "removed"
+        self.write()
+
+    def status(self):
+        claims = json.loads(self.run("status", "--json"))["claims"]
+        (claim,) = (claim for claim in claims if claim["id"] != "other")
+        return claim
+
+    def check(self):
+        name, verdict = self.names[-1], self.truth.get(self.standing)
+        self.run("site", "build", "--no-explorer")
+        files = {path for path in self.site.rglob("*") if path.is_file()}
+        assert not self.addresses - files
+        self.addresses = files
+        status, facts = self.status(), json.loads(self.read(f"claims/{name}.json"))
+        assert (status["id"], status["verdict"], facts["verdict"]) == (name, verdict, verdict)
+        for earlier in self.names[:-1]:
+            assert f"url={name}.html" in self.read(f"claims/{earlier}.html")
+        self.check_badge_and_page(name, verdict)
+        with closing(sqlite3.connect(self.site / "ledger.db")) as database:
+            ((stored, ranges),) = database.execute(
+                "select verdict, ranges from claims where id = ?", [name]
+            )
+            releases = database.execute("select version, outcome from releases where outcome > ''")
+            releases = dict(releases)
+        assert stored == verdict or self.life != "live"
+        if self.swept:
+            assert releases == {v: was for v, was in self.known.items() if was} | self.swept
+            assert ranges in self.read(f"claims/{name}.html") or not verdict or self.life != "live"
+            assert releases == {
+                r["version"]: r["outcome"] for r in facts["sweep"]["releases"] if r["outcome"]
+            }
+            for ongoing, first in re.findall(r"(\w+) since ([\d.]+)", ranges):
+                assert {was for v, was in releases.items() if v >= first} == {ongoing}
+        if verdict and self.life == "live":
+            citation = self.run("cite", name)
+            assert verdict in citation and f"demo {self.standing}" in citation
+            assert not self.swept or ranges in citation
+
+    def check_badge_and_page(self, name, verdict):
+        badge = re.search(f'aria-label="{name}: (.*?)"', self.read(f"badges/{name}.svg"))[1]
+        answer = re.search(r"<strong>(.*?)</strong>", self.read(f"claims/{name}.html"))[1]
+        if self.life != "live":
+            assert badge == answer.lower() == self.life
+            assert f"1 without a verdict. Not counted: 1 {self.life}." in self.run("status")
+        elif verdict:
+            assert f"{verdict} · {self.standing}" in badge
+            assert verdict in answer and f"demo {self.standing}" in answer
+        else:
+            assert (badge, answer) == ("no verdict", "No standing verdict")
+
+    def read(self, path):
+        return (self.site / path).read_text()
+
+
+@pytest.fixture
+def life(workspace, index, monkeypatch):
+    return Life(workspace, index, monkeypatch)
+
+
+def test_a_retracted_entry_supersedes_nothing(life):
+    life.verify()
+    first = life.status()["entry"]
+    life.release(False)
+    life.verify()
+    life.retract()
+    life.check()
+    (page,) = (life.site / "entries").glob(f"{first[:12]}*")
+    assert "was retracted" in page.read_text() and "FAIL" not in life.run("cite", first)
+    assert "Superseded" not in page.read_text()
+
+
+def test_addresses_outlive_formerly_and_a_claim_that_never_ran(life):
+    life.verify()
+    life.rename(keep_formerly=False)
+    life.workspace.write("claims/new.yaml", "claims: [{id: brief, says: It is brief.}]")
+    life.run("site", "build", "--no-explorer")
+    (life.workspace.root / "claims" / "new.yaml").unlink()
+    life.check()
+    assert "brief was removed" in life.read("claims/brief.html")
+    assert "brief: removed" in life.read("badges/brief.svg")
