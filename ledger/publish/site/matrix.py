@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import chain, groupby
 from typing import NamedTuple
 
 from ledger.ecosystems import ecosystem_of
-from ledger.model.entry import Entry
+from ledger.model.entry import JudgedEntry
 from ledger.model.standing import Standing
-from ledger.model.sweep import Sweep
+from ledger.model.state import State
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,9 @@ class Cell:
     outcome: str
     releases: str
     columns: int
-    entry: Entry | None
+    entry: JudgedEntry | None
+    # Why there is no verdict: each reason, with the releases that it holds for.
+    reasons: Mapping[str, list[str]]
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,8 @@ class Matrix:
 
 class Result(NamedTuple):
     outcome: str
-    entry: Entry | None
+    entry: JudgedEntry | None
+    reason: str | None = None
 
 
 # By version.
@@ -37,16 +40,15 @@ Results = dict[str, Result]
 _UNTRIED = Result("", None)
 
 
-def results_of(standing: Standing, sweep: Sweep | None) -> Results:
+def results_of(state: State) -> Results:
     """The outcome at each release that is known to exist, with its entry."""
-    points = sweep.line if sweep and sweep.axis == "release" else ()
-    found = {point.version: Result(point.outcome or "", point.entry) for point in points}
-    if standing.verdict and standing.entry and standing.entry.release:
-        release = standing.entry.release
-        order = _in_order(standing.claim.package, [found, {release: _UNTRIED}])
-        found[release] = Result(standing.verdict, standing.entry)
-        return {version: found[version] for version in order}
-    return found
+    sweep = state.sweep
+    if sweep and sweep.axis != "release":
+        return {}
+    return {
+        point.version: Result(point.outcome or "", point.entry, point.reason or point.left_out)
+        for point in (sweep.line if sweep else state.points)
+    }
 
 
 def matrices(standings: Sequence[Standing], results: Mapping[str, Results]) -> list[Matrix]:
@@ -91,5 +93,11 @@ def _cells(groups: Sequence[list[str]], results: Results) -> list[Cell]:
         columns = list(run)
         first, last = columns[0][0], columns[-1][-1]
         releases = first if first == last else f"{first} to {last}"
-        cells.append(Cell(outcome, releases, len(columns), results.get(first, _UNTRIED).entry))
+        entry = results.get(first, _UNTRIED).entry
+        reasons: dict[str, list[str]] = {}
+        if outcome and not entry:
+            for version in chain.from_iterable(columns):
+                reason = results[version].reason or "No reason was recorded."
+                reasons.setdefault(reason, []).append(version)
+        cells.append(Cell(outcome, releases, len(columns), entry, reasons))
     return cells

@@ -3,7 +3,6 @@
 import heapq
 import json
 import shutil
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,17 +14,16 @@ from ledger.model.evidence import RecordedEnvironment
 from ledger.model.reports.issues import Tracked
 from ledger.model.standing import Standing
 from ledger.model.sweep import Sweep
-from ledger.model.values import Json, clip, digest
+from ledger.model.values import Json, digest
 from ledger.publish.gather_citation import gather_citation, observed_text
 from ledger.publish.json_reports import standing_json, sweep_json
-from ledger.publish.site.content import Content, Event, concerns, events_of, since, vendor_path
+from ledger.publish.site.content import Content, Event, events_of, since
 from ledger.publish.site.folder import replaced_by
-from ledger.publish.site.matrix import Results, matrices, results_of
 from ledger.publish.site.old_addresses import keep_addresses
+from ledger.publish.site.overviews import Overviews
 from ledger.publish.site.rendering import HERE, Renderer
 
 Reproduce = Callable[[Claim, RecordedEnvironment, Mapping[str, str]], str]
-CLAIMS_PER_PAGE = 150
 NEWS_KEPT = 50
 
 
@@ -49,7 +47,6 @@ class Pages:
         self._site, self._out, self._reproduce = site, out, reproduce
         self._render = Renderer(site / "templates", out, content, explorer)
         self._news: list[Event] = []
-        self._results: dict[str, Results] = {}
         self._explorer = explorer
 
     def write(self) -> None:
@@ -61,17 +58,6 @@ class Pages:
             self._claim(standing, issues.get(standing.claim.id, []))
         for events in self._content.other_stories():
             self._entries(events, None, None)
-        for vendor, standings in self._content.vendors.items():
-            tables = matrices(standings, self._results)
-            others = [standing for standing in standings if not self._results[standing.claim.id]]
-            self._render.page(
-                "vendor.html",
-                vendor_path(vendor),
-                vendor=vendor,
-                standings=standings,
-                matrices=tables,
-                others=others,
-            )
         self._overviews()
         keep_addresses(self._content, self._render, self._out, replaced_by(self._out))
         for static in (HERE / "static", self._site / "static"):
@@ -89,7 +75,6 @@ class Pages:
         if standing.verdict and standing.entry and not shown:
             # Its entry is under an earlier id, which another claim has taken since.
             shown = self._shown(standing.entry)
-        self._results[claim.id] = results_of(standing, sweep)
         first_seen = since(events) or (standing.entry and standing.entry.recorded_at)
         citation = None
         if shown and standing.entry:
@@ -155,36 +140,8 @@ class Pages:
 
     def _overviews(self) -> None:
         content, render = self._content, self._render
-        standings = content.standings
-        pages = [
-            standings[at : at + CLAIMS_PER_PAGE] for at in range(0, len(standings), CLAIMS_PER_PAGE)
-        ]
-        for number, page in enumerate(pages[1:], 2):
-            render.page(
-                "list.html", f"list/{number}.html", standings=page, number=number, pages=len(pages)
-            )
-        tallies = {name: Counter(s.verdict for s in its) for name, its in content.vendors.items()}
-        first_page = pages[0] if pages else []
-        render.page(
-            "index.html",
-            "index.html",
-            content=content,
-            tallies=tallies,
-            news=self._news,
-            attention=list(filter(concerns, standings)),
-            standings=first_page,
-            pages=len(pages),
-        )
-        # A script, not JSON, because a page opened from disk may load the one and not the other.
-        rows = [_search_row(standing) for standing in standings]
-        render.file("claims.js", f"window.ledgerClaims = {json.dumps(rows)};\n")
-        render.page("issues.html", "issues.html", issues=content.issues, listed=self._results)
+        Overviews(content, render).write(self._news)
+        render.page("issues.html", "issues.html", issues=content.issues, listed=content.states)
         render.page("feed.xml", "feed.xml", news=self._news, feed_id=digest(content.settings.title))
         if self._explorer:
             render.page("explore.html", "explore.html")
-
-
-def _search_row(standing: Standing) -> list[object]:
-    claim = standing.claim
-    label = standing.verdict or ("NONE" if claim.probes else "UNCHECKED")
-    return [claim.id, clip(claim.says, 200), claim.vendor, label, standing.flags, claim.tags]

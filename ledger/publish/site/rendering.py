@@ -15,9 +15,10 @@ from ledger.model.values import clip, count
 from ledger.model.watch import ALERTS, STAGES
 from ledger.publish.citation import MEANINGS, citation_markdown
 from ledger.publish.gather_citation import BASES, subject_of
-from ledger.publish.issues import progress_text
+from ledger.publish.issues import problem_of, progress_text
 from ledger.publish.site.content import Content, concerns, vendor_path
 from ledger.publish.site.released_names import TemplateEnvironment
+from ledger.publish.site.rows import VOICES, Row
 from ledger.publish.terminal.layout import inert
 
 HERE = Path(__file__).parent
@@ -51,6 +52,8 @@ class Renderer:
         self._jinja.globals |= {"FLAGS": FLAGS, "ALERTS": ALERTS, "STAGES": STAGES, "SIGNS": SIGNS}
         self._jinja.globals |= {"BASES": BASES, "MEANINGS": MEANINGS, **shared}
         self._jinja.globals |= {f.__name__: f for f in (concerns, count, progress_text, subject_of)}
+        rows = {name: Row(s) for s in content.states.values() for name in s.standing.claim.names}
+        self._jinja.globals |= {"VOICES": VOICES, "ROWS": rows, "problem_of": problem_of}
         self._jinja.filters |= {f.__name__: f for f in (clip, entry_path, vendor_path, to_minute)}
         self._jinja.filters["markdown"] = citation_markdown
         self._jinja.filters["json"] = lambda value: json.dumps(value, indent=2, ensure_ascii=False)

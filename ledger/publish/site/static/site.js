@@ -1,5 +1,5 @@
 // Filtering and copying. Every page can be read without this.
-const MOST_SHOWN = 200;
+const CLAIMS_PER_PAGE = 150;
 
 for (const button of document.querySelectorAll("button[data-copy]")) {
   const source = document.getElementById(button.dataset.copy);
@@ -17,50 +17,96 @@ for (const button of document.querySelectorAll("button[data-copy]")) {
   });
 }
 
+// Without case or accents, so that "resume" finds "Résumé".
+const folded = (text) => text.normalize("NFKD").replace(/\p{Mn}/gu, "").toLowerCase();
+const clipped = (text, most) => ([...text].length > most ? `${[...text].slice(0, most - 1).join("")}…` : text);
+
+function unpacked([id, says, vendor, verdict, flags, tags, vendorNumber, by, facts, difference, unshown]) {
+  const text = folded([id, says, vendor, verdict, flags, tags, facts, difference, unshown].flat().join(" "));
+  return { id, says, verdict, vendorNumber, by, difference, text, facts: [clipped(vendor, 40), ...facts, ...flags] };
+}
+
+function row(claim) {
+  const copy = (id) => document.getElementById(id).content.firstElementChild.cloneNode(true);
+  const item = copy("claim-row");
+  const [facts, differs] = item.querySelectorAll("small");
+  item.querySelector(".verdict").replaceWith(copy(`chip-${claim.verdict}`));
+  Object.assign(item.querySelector("a"), { href: `claims/${claim.id}.html`, textContent: clipped(claim.says, 200) });
+  const isolated = (textContent) => Object.assign(document.createElement("bdi"), { textContent });
+  facts.append(...claim.facts.flatMap((fact) => [" · ", isolated(fact)]).slice(1));
+  differs.textContent = claim.difference;
+  if (claim.difference) differs.classList.add(claim.difference.split(" ")[0]);
+  else differs.remove();
+  return item;
+}
+
 const form = document.getElementById("filter");
 if (form) {
   const list = document.getElementById("claims");
-  const template = document.getElementById("claim-row").content.firstElementChild;
+  const status = document.getElementById("found");
+  const pager = document.getElementById("found-pages");
   const original = [...list.children];
+  const chosen = () => new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
   let loading;
 
   // The whole list is loaded only once someone searches, which keeps the page small.
-  const allClaims = () => (loading ??= new Promise((resolve) => {
-    const script = Object.assign(document.createElement("script"), { src: "claims.js" });
-    script.onload = () => resolve(window.ledgerClaims);
+  const allClaims = () => (loading ??= new Promise((resolve, reject) => {
+    const script = Object.assign(document.createElement("script"), { src: "claims.js", onerror: reject });
+    script.onload = () => resolve(window.ledgerClaims.map(unpacked));
     document.head.append(script);
   }));
 
-  function row([id, says, vendor, verdict, flags]) {
-    const item = template.cloneNode(true);
-    const chip = document.getElementById(`chip-${verdict}`).content.firstElementChild;
-    item.querySelector(".verdict").replaceWith(chip.cloneNode(true));
-    Object.assign(item.querySelector("a"), { href: `claims/${id}.html`, textContent: says });
-    item.querySelector("small").textContent = [vendor, id, ...flags].join(" · ");
-    return item;
+  function matching(claims) {
+    const { q, vendor, by, verdict } = form.elements;
+    const words = folded(q.value).split(/\s+/);
+    return claims.filter((claim) => words.every((word) => claim.text.includes(word))
+      && (!vendor.value || vendor.selectedIndex === claim.vendorNumber)
+      && (!by?.value || by.value === claim.by)
+      && (!verdict.value || verdict.value === claim.verdict));
   }
 
-  async function filter() {
-    const chosen = () => new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
-    const claims = chosen().size ? await allClaims() : [];
+  function addressOf(page) {
     const wanted = chosen();
-    const words = (wanted.get("q") ?? "").toLowerCase().split(/\s+/);
-    const found = claims.filter((claim) => {
-      const text = claim.flat().join(" ").toLowerCase();
-      return words.every((word) => text.includes(word))
-        && [null, claim[2].toLowerCase()].includes(wanted.get("vendor")?.toLowerCase() ?? null)
-        && [null, claim[3]].includes(wanted.get("verdict"));
-    });
-    list.replaceChildren(...(wanted.size ? found.slice(0, MOST_SHOWN).map(row) : original));
-    const cut = found.length > MOST_SHOWN ? `; the first ${MOST_SHOWN} are shown` : "";
-    document.getElementById("found").textContent = wanted.size ? `${found.length} of ${claims.length} claims match${cut}.` : "";
-    history.replaceState(null, "", wanted.size ? `?${wanted}` : location.pathname);
+    if (page > 1) wanted.set("page", page);
+    return wanted.size ? `?${wanted}` : location.pathname;
+  }
+
+  function showPager(page, pages) {
+    pager.hidden = pages < 2;
+    pager.querySelector("span").textContent = `Page ${page} of ${pages}`;
+    Object.assign(pager.querySelector("[rel=prev]"), { href: addressOf(page - 1), hidden: page === 1 });
+    Object.assign(pager.querySelector("[rel=next]"), { href: addressOf(page + 1), hidden: page === pages });
+  }
+
+  async function filter(askedPage) {
+    let claims;
+    try {
+      claims = chosen().size ? await allClaims() : [];
+    } catch {
+      loading = undefined;
+      status.textContent = "The list of claims could not be loaded. Search again to retry.";
+      return;
+    }
+    const filtering = chosen().size > 0;
+    const found = filtering ? matching(claims) : [];
+    const pages = Math.max(1, Math.ceil(found.length / CLAIMS_PER_PAGE));
+    const page = Math.min(Math.max(1, askedPage), pages);
+    const shown = found.slice((page - 1) * CLAIMS_PER_PAGE, page * CLAIMS_PER_PAGE);
+    list.replaceChildren(...(filtering ? shown.map(row) : original));
+    for (const part of document.querySelectorAll("#overview, #pages")) part.hidden = filtering;
+    const place = pages > 1 ? ` This is page ${page} of ${pages}.` : "";
+    status.textContent = filtering ? `${found.length} of ${claims.length} listed claims match.${place}` : "";
+    if (pager) showPager(page, pages);
+    history.replaceState(null, "", addressOf(page));
   }
 
   form.hidden = false;
-  form.addEventListener("input", filter);
+  form.addEventListener("input", () => filter(1));
   form.addEventListener("submit", (event) => event.preventDefault());
-  const shared = [...new URLSearchParams(location.search)].filter(([name]) => form.elements[name]);
-  for (const [name, value] of shared) form.elements[name].value = value;
-  if (shared.length) filter();
+  const shared = new URLSearchParams(location.search);
+  for (const field of form.elements) {
+    const value = shared.get(field.name) ?? "";
+    field.value = [...field.options ?? []].find((option) => option.value.toLowerCase() === value.toLowerCase())?.value ?? value;
+  }
+  if (chosen().size) filter(parseInt(shared.get("page"), 10) || 1);
 }
