@@ -154,5 +154,6 @@ def _ask_ahead(claims: Sequence[Claim], run: RunContext, scrub: Scrubber) -> Non
             ClaimContext(claims[0], run).prepare(questions)
 
 
-def _top_module(dotted_name: str) -> str:
-    return dotted_name.partition(".")[0]
+def _top_module(target: str) -> str:
+    """Of a dotted name, or of npm's SPECIFIER#EXPORT."""
+    return target.partition("#")[0].partition(".")[0]

@@ -9,11 +9,11 @@ from support.reproductions import reproduced
 
 pytestmark = needs_node
 INDEX = """
-    const helper = require("helper");
+    const helper = require("helper"), loadedAt = String(process.hrtime.bigint());
     class Store { constructor() { this.size = 0; } add() {} get full() { return this.x.y; } }
     module.exports = Object.assign({}, {
       Store,
-      nothing: undefined,
+      nothing: undefined, first: loadedAt, second: loadedAt,
       values: () => ({
         big: 2n ** 70n, map: new Map([["a", 1]]), set: new Set([2, 1]), day: new Date(0),
         bytes: Buffer.from("hi"), none: undefined, call() {}, rows: [{ n: 1 }, { n: 2 }],
@@ -52,6 +52,8 @@ def value(path, **matchers):
 
 CASES = {
     "export": (required("attribute", "add", type="function"), "PASS"),
+    "first": (required("attribute", "first"), "PASS"),
+    "second": (required("attribute", "second"), "PASS"),
     "export-absent": (required("attribute", "remove"), "FAIL"),
     "export-only-on-default": ({"attribute": "demo#add"}, "FAIL"),
     "export-undefined": (required("attribute", "nothing", type="undefined"), "PASS"),
@@ -131,6 +133,11 @@ def test_outcome(results, name):
 
 def test_an_export_that_only_default_has_is_pointed_out(results):
     assert "similar: default.add" in results["export-only-on-default"]["reason"]
+
+
+def test_exports_of_one_module_share_one_load(results):
+    first, second = (results[name]["reason"].split(" = ")[1] for name in ("first", "second"))
+    assert first == second
 
 
 def test_a_reproduction_needs_only_npm_and_node(results, story_workspace, registry, tmp_path):
