@@ -1,12 +1,21 @@
 // Shows Datasette's pages inside ours. Its address is what follows the # in ours.
-const PATIENCE = 120_000;
+const SLOW = 20_000;
 const status = document.getElementById("status");
 const view = document.getElementById("datasette");
+const progress = document.querySelector("#waiting progress");
+const retry = document.getElementById("retry");
 const waiting = new Map();
-let worker, asked = 0, shown = 0;
+let worker, slow, asked = 0, shown = 0;
+
+function settle() {
+  clearTimeout(slow);
+  status.hidden = progress.parentElement.hidden = true;
+}
 
 function fail(reason) {
-  status.hidden = false;
+  clearTimeout(slow);
+  progress.hidden = true;
+  status.hidden = retry.hidden = progress.parentElement.hidden = false;
   status.className = "banner";
   status.textContent = `The explorer could not load: ${reason}. The other pages work without it, ` +
     "and the database can be downloaded below.";
@@ -14,9 +23,7 @@ function fail(reason) {
 
 function ask(path) {
   return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => reject(new Error("it took too long")), PATIENCE);
     waiting.set(++asked, (reply) => {
-      clearTimeout(timer);
       reply.error ? reject(new Error(reply.error)) : resolve(reply);
     });
     worker.postMessage({ id: asked, path });
@@ -33,15 +40,38 @@ function inside(address, base) {
 
 const isDownload = (path) => /\.(csv|json)$/.test(path.split("?")[0]);
 
+// The site's own copy of a row's page, linked from the row's first cell too, where it is in view.
+function linkToPages(page, path) {
+  const listsClaims = /^\/ledger\/(unexpected|stale_docstrings)(\?|$)/.test(path);
+  for (const cell of listsClaims ? page.querySelectorAll("td.col-id") : []) {
+    const id = cell.textContent.trim();
+    const href = `claims/${encodeURIComponent(id)}.html`;
+    cell.replaceChildren(Object.assign(page.createElement("a"), { href, textContent: id }));
+  }
+  for (const cell of page.querySelectorAll("td.col-permalink")) {
+    const address = cell.querySelector("a[href]")?.getAttribute("href") ?? cell.textContent.trim();
+    const href = address.match(/(?:^|\/)((?:claims|entries|vendors)\/[\w.-]+\.html|issues\.html)$/)?.[1];
+    if (!href) continue;
+    const link = (textContent) => Object.assign(page.createElement("a"), { href, textContent });
+    cell.replaceChildren(link(href));
+    if (cell.cellIndex) cell.parentElement.cells[0].append(page.createElement("br"), link("Open its page"));
+  }
+}
+
 function adapt(page, path) {
   page.querySelectorAll("script, style, link, iframe, img, svg, .page-header details").forEach((node) => node.remove());
   for (const link of page.querySelectorAll("a[href]")) {
     const address = link.getAttribute("href");
+    if (address.startsWith("#")) continue;
     const target = URL.canParse(address, "http://localhost") && inside(address, path);
     if (target === "/ledger.db") link.href = "ledger.db";
     else if (target) link.href = `#${target}`;
     else if (!/^https?:/i.test(address)) link.removeAttribute("href");
   }
+  linkToPages(page, path);
+  for (const cross of page.querySelectorAll("a.cross")) cross.textContent = "remove";
+  // Downloads are always whole.
+  page.querySelector("[name=_stream]")?.closest("label").remove();
   for (const node of page.querySelectorAll("[style]")) node.removeAttribute("style");
   for (const field of page.querySelectorAll("select, textarea, input:not([type=hidden], [type=submit])")) {
     if (!field.labels.length) field.ariaLabel = field.name.replaceAll("_", " ").trim();
@@ -54,6 +84,12 @@ function adapt(page, path) {
   for (const button of page.querySelectorAll("button[hidden], #sql-format")) button.remove();
   for (const scroller of page.querySelectorAll(".table-wrapper, pre")) scroller.tabIndex = 0;
   return [...page.querySelectorAll("p.crumbs, section.content")];
+}
+
+function moveTo(node) {
+  if (!node.hasAttribute("tabindex")) node.tabIndex = -1;
+  node.focus({ preventScroll: true });
+  node.scrollIntoView();
 }
 
 async function show() {
@@ -70,25 +106,40 @@ async function show() {
   }
   history.replaceState(null, "", `#${reply.path}`);
   view.ariaBusy = "false";
-  status.hidden = true;
+  settle();
+  const isLaterPage = new URLSearchParams(reply.path.split("?")[1]).has("_next");
+  const rows = isLaterPage && view.querySelector(".table-wrapper");
+  if (rows) moveTo(rows);
+  else if (view.getBoundingClientRect().top < 0) moveTo(view);
 }
 
 async function download(path) {
   const reply = await ask(path);
+  if (!reply.ok) {
+    status.hidden = false;
+    status.className = "banner";
+    status.textContent = "Nothing was downloaded: the query failed, or took too long to give every row.";
+    return moveTo(status);
+  }
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob([reply.text], { type: reply.type }));
   link.download = path.split("?")[0].split("/").pop();
   link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), PATIENCE);
+  setTimeout(() => URL.revokeObjectURL(link.href), 120_000);
 }
 
 const reporting = (work) => work.catch((error) => fail(error.message));
 
-view.addEventListener("click", (event) => {
-  const path = event.target.closest("a[href^='#/']")?.getAttribute("href").slice(1);
-  if (path && isDownload(path)) {
+document.addEventListener("click", (event) => {
+  const target = event.target.closest("a[href^='#']")?.getAttribute("href").slice(1);
+  if (!target) return;
+  if (isDownload(target)) {
     event.preventDefault();
-    reporting(download(path));
+    reporting(download(target));
+  } else if (!target.startsWith("/")) {
+    // A place on this page. Following the link would lose Datasette's address.
+    event.preventDefault();
+    moveTo(document.getElementById(target) ?? view);
   }
 });
 
@@ -100,17 +151,32 @@ view.addEventListener("submit", (event) => {
   else location.hash = path;
 });
 
-if (location.protocol === "file:") {
-  fail("browsers do not run it from disk, so serve this folder, as with python -m http.server");
-} else {
+function start() {
+  worker?.terminate();
+  waiting.clear();
+  status.className = "quiet";
   status.textContent = "Loading Datasette into your browser. It is about 15 MB, and takes several seconds…";
+  status.hidden = progress.hidden = progress.parentElement.hidden = false;
+  retry.hidden = true;
+  slow = setTimeout(() => {
+    status.textContent += " This is slow, but it is still loading.";
+    retry.hidden = false;
+  }, SLOW);
   worker = new Worker("explorer/worker.js", { type: "module" });
-  worker.onerror = () => fail("its files are missing, or this browser is too old");
+  worker.onerror = () => fail("worker.js is missing from the site, or this browser is too old");
   worker.onmessage = ({ data }) => {
-    if (data.progress) status.textContent = data.progress;
+    if (data.progress && !progress.hidden) status.textContent = data.progress;
     waiting.get(data.id)?.(data);
     waiting.delete(data.id);
   };
-  addEventListener("hashchange", () => location.hash.startsWith("#/") && reporting(show()));
   reporting(show());
+}
+
+if (location.protocol === "file:") {
+  fail("browsers do not run it from disk, so serve this folder, as with python -m http.server");
+  retry.hidden = true;
+} else {
+  retry.addEventListener("click", start);
+  addEventListener("hashchange", () => reporting(show()));
+  start();
 }
