@@ -85,7 +85,9 @@ def issues(
 
 
 @click.command()
-@click.argument("name", metavar="ID-or-ENTRY", shell_complete=shared.complete_ids)
+@click.argument(
+    "names", metavar="ID-or-ENTRY...", nargs=-1, required=True, shell_complete=shared.complete_ids
+)
 @click.option(
     "--format",
     "form",
@@ -98,7 +100,7 @@ def issues(
 )
 @click.option("--yes", is_flag=True, help="Send the comment.")
 @shared.json_option
-def cite(name: str, form: str, target: str | None, yes: bool, as_json: bool) -> None:
+def cite(names: tuple[str, ...], form: str, target: str | None, yes: bool, as_json: bool) -> None:
     """Write evidence that is ready to paste into an issue."""
     from ledger.actions.cite import cite
     from ledger.model import forge
@@ -112,7 +114,7 @@ def cite(name: str, form: str, target: str | None, yes: bool, as_json: bool) -> 
         raise click.BadParameter("write owner/name#123.", param_hint="--post") from None
     if ref:
         forge.refuse_elsewhere(ref)
-    report = cite(shared.workspace(), name, ref, send=yes)
+    report = cite(shared.workspace(), names, ref, send=yes)
     shared.emit(cite_json(report) if as_json or form == "json" else cite_text(report, form))
     if ref and not yes:
         click.echo(f"Nothing was sent. Add --yes to post this on {ref}.", err=True)

@@ -1,10 +1,15 @@
 """A citation as Markdown, as plain text and as JSON."""
 
+import html
 import re
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from itertools import takewhile
 
-from ledger.model.reports.cite import Citation, CiteReport
+from ledger.model.reports.cite import Citation, CiteReport, ShortForm
+from ledger.model.setup import is_npm
 from ledger.model.values import Json, clip, fold
+from ledger.publish.rounding import rounded
 from ledger.publish.terminal.layout import inert
 
 # The most that a GitHub comment holds.
@@ -18,10 +23,10 @@ MEANINGS = {
 _MARKER = re.compile(r"<!-- vendor-ledger claim=(\S+) entry=[0-9a-f]{64} -->")
 
 
-def cited_claim(comment: str) -> str | None:
-    """Only a marker at the very start counts: quoted text could hold one anywhere else."""
-    found = _MARKER.match(comment or "")
-    return found[1] if found else None
+def cited_claims(comment: str) -> set[str]:
+    """Only the markers at the very start count: quoted text could hold one anywhere else."""
+    markers = takewhile(bool, map(_MARKER.match, comment.splitlines()))
+    return {marker[1] for marker in markers if marker}
 
 
 def prose(text: str) -> str:
@@ -43,8 +48,9 @@ def headline(citation: Citation) -> str:
 
 
 def cite_json(report: CiteReport) -> Json:
-    return citation_json(report.citation) | {
-        "markdown": citation_markdown(report.citation),
+    each = [citation_json(citation) for citation in report.citations]
+    return (each[0] if len(each) == 1 else {"citations": each}) | {
+        "markdown": citation_markdown(*report.citations),
         "posted": report.posted,
         "comment": report.comment_address,
     }
@@ -56,8 +62,8 @@ def cite_text(report: CiteReport, form: str) -> str:
     if report.posted:
         return inert(f"The comment was {report.posted}: {report.comment_address}")
     if form == "text" and not report.target:
-        return citation_text(report.citation)
-    return citation_markdown(report.citation).rstrip()
+        return citation_text(*report.citations)
+    return citation_markdown(*report.citations).rstrip()
 
 
 def citation_json(citation: Citation) -> Json:
@@ -79,38 +85,88 @@ def citation_json(citation: Citation) -> Json:
         "warnings": citation.warnings,
         "permalink": citation.permalink,
         "reproduction": citation.reproduction,
+        "short_form": citation.short_form and asdict(citation.short_form),
     }
 
 
-def citation_text(citation: Citation) -> str:
+def citation_text(*citations: Citation) -> str:
+    blocks: list[str] = []
+    for citation, short in zip(citations, _without_repeats(citations), strict=True):
+        blocks.append(_plain_facts(citation))
+        if short:
+            blocks += [f"To see it: {short.advice}".strip(), short.install, *short.programs]
+    for citation in citations:
+        which = f" {citation.claim.id}" if len(citations) > 1 else ""
+        blocks += [f"To reproduce{which} exactly:", citation.reproduction]
+    return inert("\n\n".join(filter(None, blocks)))
+
+
+def _plain_facts(citation: Citation) -> str:
     entry, claim = citation.entry, citation.claim
     lines = [f"{entry.verdict}: {claim.says}", headline(citation), *citation.warnings, ""]
     labelled = {
         "Quote": claim.source.get("quote"),
         "Source": claim.source.get("url"),
-        "Observed": citation.reason,
+        "Observed": rounded(citation.reason, claim),
         **citation.facts,
         "Permalink": citation.permalink,
         "Entry": entry.id,
     }
     lines += [f"{label}: {fold(text)}" for label, text in labelled.items() if text]
-    return inert("\n".join([*lines, "", "To reproduce:", "", citation.reproduction]))
+    return "\n".join(lines)
 
 
-def citation_markdown(citation: Citation) -> str:
+def _without_repeats(citations: Sequence[Citation]) -> list[ShortForm | None]:
+    """Each one's short form, with no install line where the last one given still holds."""
+    forms, installed = [], ""
+    for citation in citations:
+        short = citation.short_form
+        if short and short.install == installed:
+            short = replace(short, install="")
+        elif short:
+            installed = short.install
+        forms.append(short)
+    return forms
+
+
+def fits_a_comment(text: str) -> bool:
+    return len(text.encode("utf-16-le")) // 2 <= MOST_CHARACTERS
+
+
+def citation_markdown(*citations: Citation) -> str:
     """Parts are left out, the least needed first, until it fits in a comment."""
-    shorter = replace(citation, observed="")
-    for form in (citation, shorter, replace(shorter, reproduction="")):
-        text = _markdown(form)
-        if len(text.encode("utf-16-le")) // 2 <= MOST_CHARACTERS:
+    brief = [replace(each, observed="") for each in citations]
+    unpinned = [replace(each, reproduction="") for each in brief]
+    bare = [replace(each, short_form=None) for each in unpinned]
+    for form in (citations, brief, unpinned, bare):
+        if fits_a_comment(text := _markdown(form)):
             break
     return text
 
 
-def _markdown(citation: Citation) -> str:
+def _markdown(citations: Sequence[Citation]) -> str:
+    markers = [f"<!-- vendor-ledger claim={c.claim.id} entry={c.entry.id} -->" for c in citations]
+    blocks = ["\n".join(markers)]
+    shared = set(citations[0].facts.items())
+    for citation in citations:
+        shared &= citation.facts.items()
+    for citation, short in zip(citations, _without_repeats(citations), strict=True):
+        blocks += _finding(citation)
+        if short:
+            blocks.append(f"To see it: {prose(short.advice)}".strip())
+            blocks.append(short.install and fenced(short.install, "sh"))
+            blocks += [fenced(program, short.language) for program in short.programs]
+        blocks.append(_listed([fact for fact in citation.facts.items() if fact not in shared]))
+        blocks.append("---" if len(citations) > 1 else "")
+    blocks.append(_listed([fact for fact in citations[0].facts.items() if fact in shared]))
+    for citation in citations:
+        blocks += _details(citation, is_named=len(citations) > 1)
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _finding(citation: Citation) -> list[str]:
     entry, source = citation.entry, citation.claim.source
-    blocks = [f"<!-- vendor-ledger claim={citation.claim.id} entry={entry.id} -->"]
-    blocks += [f"> **Warning:** {prose(clip(warning, 500))}" for warning in citation.warnings]
+    blocks = [f"> **Warning:** {prose(clip(warning, 500))}" for warning in citation.warnings]
     blocks.append(
         f"**{entry.verdict}:** {prose(clip(citation.claim.says, 1000))} {prose(headline(citation))}"
     )
@@ -121,24 +177,28 @@ def _markdown(citation: Citation) -> str:
         blocks.append(f"> “{prose(clip(source['quote'], 2000))}”")
     elif origin := _link("The claim comes from ", "this source", source.get("url"), "."):
         blocks.append(origin)
-    blocks += ["Observed:", fenced(clip(citation.reason, 4000))]
+    return [*blocks, "Observed:", fenced(clip(rounded(citation.reason, citation.claim), 4000))]
+
+
+def _listed(facts: Sequence[tuple[str, str]]) -> str:
+    return "\n".join(f"- {label}: {prose(clip(text, 500))}" for label, text in facts)
+
+
+def _details(citation: Citation, is_named: bool) -> list[str]:
+    name = f"{html.escape(citation.claim.id)}: " if is_named else ""
+    blocks = []
     if citation.observed:
-        blocks.append(_folded("What was seen in full", fenced(citation.observed)))
-    blocks.append(
-        "\n".join(f"- {label}: {prose(clip(text, 500))}" for label, text in citation.facts.items())
-    )
+        blocks.append(_folded(f"{name}What was seen in full", fenced(citation.observed)))
     if citation.reproduction:
-        blocks.append(
-            _folded("Reproduce it with pip and Python", fenced(citation.reproduction, "sh"))
-        )
+        tools = "npm and Node" if is_npm(citation.claim.package) else "pip and Python"
+        summary = f"{name}Reproduce it exactly, with {tools}"
+        blocks.append(_folded(summary, fenced(citation.reproduction, "sh")))
     else:
         blocks.append(
-            "The reproduction is too long for a comment; `ledger cite --format text` has it."
+            "The exact steps are too long for a comment; `ledger cite --format text` has them."
         )
-    blocks.append(
-        f"Entry `{entry.short_id}`" + _link(" · ", "history and evidence", citation.permalink, "")
-    )
-    return "\n\n".join(blocks) + "\n"
+    link = _link(" · ", "history and evidence", citation.permalink, "")
+    return [*blocks, f"Entry `{citation.entry.short_id}`{link}"]
 
 
 def _folded(summary: str, block: str) -> str:

@@ -2,14 +2,16 @@
 
 from ledger.claims.site_settings import SiteSettings, entry_path
 from ledger.history.reading import History
-from ledger.history.sweeps import recorded_sweep
+from ledger.history.state import state_of
 from ledger.model.claim import Claim
 from ledger.model.entry import Entry, JudgedEntry, VerdictEntry
 from ledger.model.evidence import Evidence
 from ledger.model.reports.cite import Citation
+from ledger.model.setup import NPM_PREFIX
 from ledger.model.standing import FLAGS, Standing
 from ledger.model.timing import is_timed
-from ledger.model.values import clip, in_full
+from ledger.model.values import brief, clip, in_full
+from ledger.publish.short_form import short_form
 from ledger.publish.terminal.layout import conditions_text
 
 BASES = {
@@ -17,7 +19,7 @@ BASES = {
     "RECOMPUTED": "derived from raw results that were not produced here",
     "DOCUMENTED": "the words were looked for; that does not make them true",
 }
-_WARNING_FLAGS = ("edited", "undermined", "stale", "flaky", "retired")
+_WARNING_FLAGS = ("edited", "undermined", "stale", "flaky", "retired", "missing")
 
 
 def subject_of(entry: Entry, claim: Claim) -> str:
@@ -40,17 +42,39 @@ def gather_citation(
 ) -> Citation:
     claim, evidence = history.claim_of(entry), history.evidence_of(entry)
     warnings = _warnings(entry, standing, history)
+    short = short_form(claim, evidence, history.environment_of(entry))
+    facts = _facts(entry, claim, standing, history, with_sweep=not warnings)
+    if control := _control(claim, evidence):
+        facts["Control"] = control
+    if 'export WORKSPACE="$PWD"' in reproduction or claim.setup.projects:
+        facts["To reproduce"] = "it takes the workspace's own files, so run the steps there"
     return Citation(
         entry=entry,
         claim=claim,
         subject=subject_of(entry, claim),
         reason=evidence.reason,
         observed=clip(observed_text(evidence), 6000),
-        facts=_facts(entry, claim, standing, history, with_sweep=not warnings),
+        facts=facts,
         warnings=warnings,
         permalink=settings.address(entry_path(entry)) if settings.may_publish(entry) else None,
         reproduction=reproduction,
+        short_form=short,
     )
+
+
+def _control(claim: Claim, evidence: Evidence) -> str:
+    """What the same probe was also run on, and what came of it."""
+    finding = evidence.probes[-1] if evidence.probes else None
+    if not finding or finding.control is None:
+        return ""
+    read = finding.control
+    changed = [f"commit {read[what]:.12}" for what in read if what.startswith("ref ")]
+    if release := read.get("package"):
+        changed.insert(0, release.removeprefix(NPM_PREFIX).replace("==", " "))
+    for key, value in claim.definition.get("control", {}).items():
+        if key not in ("package", "ref") or not read:
+            changed.append(f"{key}: {brief(value, 80)}")
+    return f"{', '.join(changed)} gives {finding.outcome}: {finding.reason}"
 
 
 def _warnings(entry: JudgedEntry, standing: Standing | None, history: History) -> list[str]:
@@ -61,6 +85,8 @@ def _warnings(entry: JudgedEntry, standing: Standing | None, history: History) -
         warnings.append(
             f"A later check superseded this one: {later.verdict} on {later.recorded_at[:10]}."
         )
+    elif standing and "retracted" in standing.flags and isinstance(entry, VerdictEntry):
+        warnings.append("A later check was retracted, so the claim has no standing verdict.")
     if standing and "gap" in standing.flags and isinstance(entry, VerdictEntry):
         warnings.append(FLAGS["gap"])
     if standing and standing.entry == entry:
@@ -81,7 +107,7 @@ def _facts(
         facts["Measured"] = f"on {day}; later runs confirm the verdict, not the figures"
     if entry.quoted is not None:
         facts["Quote"] = f"the words {'stand' if entry.quoted else 'are not'} in this version"
-    sweep = recorded_sweep(standing.claim, history) if standing and with_sweep else None
+    sweep = state_of(standing, history).sweep if standing and with_sweep else None
     if sweep and sweep.summary:
         facts[f"By {sweep.axis}"] = sweep.summary
     environment = history.environment_of(entry)

@@ -159,3 +159,11 @@ def test_the_audit_finds_citations_of_old_evidence(workspace):
     found = workspace.json("audit", "--citations", ".", code=1)["citations"]
     places = [(citation["file"], citation["line"], citation["status"]) for citation in found]
     assert places == [("notes/a.md", 1, "retracted"), ("notes/a.md", 2, "superseded")]
+
+
+def test_a_comment_on_several_claims_is_edited_only_by_a_post_that_covers_them(workspace, cited):
+    post, comments = cited
+    both = ["cite", "one", "two", "--post", "acme/demo#1", "--yes"]
+    assert "posted" in post() and "edited" in workspace.run(*both, code=0).stdout
+    assert "unchanged" in workspace.run(*both, code=0).stdout and "posted" in post("two")
+    assert [comment["body"].count("**PASS") for comment in comments()] == [2, 1]

@@ -74,7 +74,7 @@ def seen(story_workspace, story_index, tmp_path_factory):
         for name in GROUPS:
             citation = workspace.run("cite", name, code=0).stdout
             page = BeautifulSoup(MarkdownIt().render(citation), "html.parser")
-            steps = page.select_one("code.language-sh").extract().text
+            steps = page.select_one("details code.language-sh").extract().text
             run = subprocess.run(["sh", "-c", steps], env=clean, capture_output=True, text=True)
             seen[name] = run, page.text + str(workspace.json("show", name)["evidence"])
     return seen

@@ -8,6 +8,18 @@ from ledger.model.refs import IssueRef
 
 
 @dataclass(frozen=True)
+class ShortForm:
+    """What a maintainer would type to see the same."""
+
+    # Empty if the standard library is enough.
+    install: str
+    language: str
+    # One for each probe, as an exception ends a program.
+    programs: tuple[str, ...]
+    advice: str
+
+
+@dataclass(frozen=True)
 class Citation:
     entry: JudgedEntry
     claim: Claim
@@ -20,11 +32,12 @@ class Citation:
     warnings: list[str]
     permalink: str | None
     reproduction: str
+    short_form: ShortForm | None = None
 
 
 @dataclass(frozen=True)
 class CiteReport:
-    citation: Citation
+    citations: list[Citation]
     # The issue that it is meant for.
     target: IssueRef | None = None
     # posted, edited or unchanged; None if nothing was sent.

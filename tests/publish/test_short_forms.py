@@ -1,0 +1,145 @@
+"""The few lines at the top of a citation, run as they stand."""
+
+import os
+import subprocess
+import sys
+from contextlib import closing
+from textwrap import dedent
+
+import pytest
+
+from ledger.model.claim import Claim
+from ledger.publish.rounding import rounded
+from support.npm_registry import NpmRegistry
+from support.story import Story
+
+DEMO = dedent('''
+    import dataclasses, types, warnings
+    settings = types.SimpleNamespace(DEBUG="very")
+    @dataclasses.dataclass
+    class Point:
+        across: int
+        def move(self, by=3): pass
+    async def double(word, times=2):
+        """Says it twice."""
+        return word * times
+    def count(): yield from (7, 8)
+    def refuse(): raise ValueError("not today")
+    def old(): warnings.warn("use new", DeprecationWarning)
+''')
+SCRIPT = '''"""Unrelated."""
+from __future__ import annotations
+import demo
+import json
+
+SEEN = {}
+SEEN["word"] = "ho"
+def helper(): return demo.settings.DEBUG
+def unrelated(): return json.dumps(1)
+def f(n): return SEEN["word"] * n + helper()
+'''
+CASES = {
+    "absent": ({"attribute": "demo.Palace"}, "cannot import name 'Palace'"),
+    "nested": ({"attribute": "demo.settings.DEBUG", "equals": "very"}, "'very'"),
+    "parameter": ({"parameter": "demo.Point.move", "name": "by"}, "by=3"),
+    "field": ({"field": "demo.Point", "name": "down"}, "['across']"),
+    "docstring": ({"docstring": "demo.double", "contains": "twice"}, "Says it twice."),
+    "async": ({"call": "demo.double", "args": ["ab"], "kwargs": {"times": 3}}, "ababab"),
+    "generator": ({"call": "demo.count"}, "[7, 8]"),
+    "raises": ({"call": "demo.refuse"}, "ValueError: not today"),
+    "warns": ({"call": "demo.old", "warns": "DeprecationWarning"}, "use new"),
+    "script": ({"script": "probes/p.py::f", "args": [2], "contains": "ho"}, "hohovery"),
+}
+
+
+@pytest.fixture(scope="module")
+def seen(story_workspace, story_index):
+    workspace = story_workspace
+    story_index.publish("demo", "0.9", "Palace = 1")
+    story_index.publish("demo", "1.0", DEMO)
+    workspace.write("probes/p.py", SCRIPT)
+    workspace.write("NOTES.md", "fast")
+    claims = {name: {"probe": probe} for name, (probe, _) in CASES.items()}
+    claims["absent"]["control"] = {"package": "demo==0.9"}
+    claims["local"] = {"probe": {"readme": "NOTES.md", "contains": "fast"}}
+    workspace.claims(claims, package="demo")
+    with Story() as seen:
+        workspace.verify()
+        report = workspace.json("cite", *claims)
+        for citation in report["citations"]:
+            seen[citation["claim"]] = citation
+        seen["markdown"] = report["markdown"]
+    return seen
+
+
+def output_of(command, folder):
+    run = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    return run.stdout + run.stderr
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_a_few_lines_show_what_was_cited(seen, case, tmp_path):
+    (program,) = seen[case]["short_form"]["programs"]
+    (tmp_path / "demo.py").write_text(DEMO)
+    assert CASES[case][1] in output_of([sys.executable, "-c", program], tmp_path)
+    assert case == "script" or len(program.splitlines()) < 10
+
+
+def test_a_script_is_cut_down_to_what_the_function_uses(seen):
+    (program,) = seen["script"]["short_form"]["programs"]
+    assert "nrelated" not in program and "json" not in program
+
+
+def test_several_claims_share_one_install_line(seen):
+    assert seen["markdown"].count("pip install demo==1.0\n") == 1
+    assert seen["markdown"].count("<!-- vendor-ledger") == len(CASES) + 1
+
+
+def test_a_control_is_named_with_its_result(seen):
+    assert seen["absent"]["facts"]["Control"].startswith("demo 0.9 gives PASS: ")
+
+
+def test_it_says_when_the_workspace_is_needed(seen):
+    assert "workspace" in seen["local"]["facts"]["To reproduce"]
+    assert "To reproduce" not in seen["script"]["facts"]
+
+
+@pytest.fixture
+def registry():
+    with closing(NpmRegistry()) as server:
+        yield server
+
+
+def test_an_npm_citation_is_in_javascript_and_names_node(workspace, registry, tmp_path):
+    source = "exports.twice = async (word) => word + word; exports.SIZE = 41;"
+    registry.publish("demo", "1.0.0", {"index.js": source})
+    workspace.env.update(registry.env)
+    probes = [
+        {"call": "demo#twice", "args": ["ab"]},
+        {"attribute": "demo#SIZE", "load": "require", "equals": 41},
+    ]
+    workspace.claims({"one": {"probe": probes}}, package="npm:demo")
+    workspace.verify(code=0)
+    citation = workspace.json("cite", "one")
+    assert "Python" not in citation["markdown"] and "Ran on: Node " in citation["markdown"]
+    short, folder = citation["short_form"], tmp_path / "maintainer"
+    folder.mkdir()
+    (folder / "package.json").write_text("{}")
+    subprocess.run(short["install"], shell=True, cwd=folder, env=os.environ | registry.env)
+    node = ["node", "--input-type=module", "-e"]
+    assert [output_of([*node, each], folder) for each in short["programs"]] == ["'abab'\n", "41\n"]
+
+
+@pytest.mark.parametrize(
+    ("matcher", "reason", "shown"),
+    [
+        ("at_least", "0.9666666666666667, below 0.98", "0.9667, below 0.98"),
+        ("at_most", "0.000123456789 or 1234.56789012", "0.0001235 or 1234.6"),
+        ("at_least", "0.99999999, below 1", None),
+        ("at_least", '"0.123456789" in 1.20240101.2', None),
+        ("equals", "0.30000000000000004", None),
+    ],
+)
+def test_figures_are_rounded_only_where_nothing_is_lost(matcher, reason, shown):
+    claim = Claim({"probe": [{"call": "demo.f", matcher: 1}]})
+    assert rounded(reason, claim) == (shown or reason)
