@@ -186,7 +186,10 @@ def test_a_build_replaces_only_its_own_files(workspace, tmp_path):
         '{% extends "default/base.html" %}{% block footer %}Ours{% endblock %}',
     )
     files = build(workspace, out)
-    assert "CNAME" in files and "claims/one.html" not in files and b"Ours" in files["index.html"]
+    assert "CNAME" in files and b"Ours" in files["index.html"]
+    # The address was published, so it still answers, but no longer with the claim.
+    assert b"It holds." not in files["claims/one.html"]
+    assert b"claims/one.html" not in files["index.html"]
 
 
 def test_a_failed_build_changes_nothing(workspace, tmp_path):
