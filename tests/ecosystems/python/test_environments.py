@@ -140,9 +140,13 @@ def test_four_cold_runs_at_once_share_one_environment_and_one_entry(workspace, i
     index.publish("demo", "1.0")
     workspace.claims({"one": {"attribute": "demo"}}, package="demo==1.0")
     runs = [workspace.start("verify") for _ in range(4)]
-    assert [(run.communicate()[1], run.returncode) for run in runs] == [("", 0)] * 4
+    said = [line for run in runs for line in run.communicate()[1].splitlines()]
+    assert [run.returncode for run in runs] == [0] * 4
+    # On a busy machine they take long enough to show their progress.
+    assert [line for line in said if "/1 claims, " not in line] == []
     assert len(workspace.log()) == 1
-    assert len(workspace.run_files()) == 4
+    # A long run writes several files, and only its last has a roll.
+    assert sum('"checked":' in file.read_text() for file in workspace.run_files()) == 4
 
 
 @pytest.mark.parametrize("lost", ["demo/sub.py", "demo*/*"])
