@@ -26,7 +26,8 @@ def keep_addresses(content: Content, render: Renderer, out: Path, last_build: Pa
 
 
 def _lists_left_over(content: Content, out: Path, last_build: Path) -> Iterator[str]:
-    for page in [*last_build.glob("vendors/**/*.html"), *last_build.glob("list/*.html")]:
+    folders = ("vendors", "list", "attention")
+    for page in (page for name in folders for page in last_build.glob(f"{name}/**/*.html")):
         path = page.relative_to(last_build).as_posix()
         if not (out / path).exists() and path not in content.withheld_vendor_paths:
             yield path
