@@ -1,6 +1,7 @@
 """Whatever happens to a claim, everything that shows it says the same."""
 
 import json
+import random
 import re
 import sqlite3
 from contextlib import closing
@@ -128,6 +129,38 @@ class Life:
 @pytest.fixture
 def life(workspace, index, monkeypatch):
     return Life(workspace, index, monkeypatch)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_all_agree_and_no_address_dies_whatever_happens(life, seed):
+    chance = random.Random(seed)
+
+    def release_and_verify():
+        life.release(chance.random() < 0.5)
+        life.verify()
+
+    def rename():
+        life.rename(keep_formerly=True)
+
+    steps = [life.sweep, life.retract, rename, rename, release_and_verify, release_and_verify]
+    chance.shuffle(steps)
+    for step in [life.verify, *steps, [life.retire, life.remove][seed % 2]]:
+        step()
+        life.check()
+
+
+def test_a_release_that_breaks_a_swept_claim_ends_its_range_and_its_issue_stage(life):
+    watch = [{"issue": "acme/demo#1", "fixed_when": "c0"}]
+    life.workspace.write("claims/watch.yaml", json.dumps({"vendor": "demo", "watch": watch}))
+    life.release(True)
+    life.sweep()
+    life.check()
+    assert "<h2>Verified" in life.read("issues.html")
+    life.release(False)
+    life.verify()
+    life.check()
+    assert "PASS 1.0 to 2.0, FAIL since 3.0" in life.read("claims/c0.html")
+    assert "<h2>Not read yet" in life.read("issues.html")
 
 
 def test_a_retracted_entry_supersedes_nothing(life):
