@@ -60,7 +60,8 @@ def in_parallel(
 ) -> None:
     """`receive` and `tick` run in this thread. What finished before an interruption is received."""
     waiting = iter(tasks)
-    done: queue.SimpleQueue[tuple[T] | BaseException | None] = queue.SimpleQueue()
+    # Not a SimpleQueue, whose timed wait never ends if a signal comes just as the time is up.
+    done: queue.Queue[tuple[T] | BaseException | None] = queue.Queue()
     stopping, quiet = threading.Event(), run.once(Quiet, Quiet)
 
     def work() -> None:

@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 import uuid
 
@@ -12,6 +13,8 @@ import pytest
 
 import ledger
 from ledger.engine import check_claim
+from ledger.engine.check_many import in_parallel
+from ledger.engine.run_context import RunContext
 from ledger.history.recording import Recorder
 from ledger.history.sweep_recording import SweepRecorder
 from support.processes import processes_with
@@ -157,3 +160,26 @@ def test_a_dying_workers_last_words_are_not_cut_through_a_secret(workspace, inde
     workspace.claims({"one": {"attribute": "demo.x"}}, package="demo", needs={"env": ["KEY"]})
     reason = workspace.verify(code=2)["one"]["reason"]
     assert "exited with code 3" in reason and "stuvwxyz" not in reason
+
+
+def test_the_wait_for_results_still_ends_on_time_in_a_hail_of_signals(workspace):
+    """Between two waits the run hears a request to stop, so none may last until the next result."""
+    ticks, enough = [], threading.Event()
+
+    def task():
+        yield enough.wait(30)
+
+    def tick():
+        ticks.append(None)
+        if len(ticks) == 20:
+            enough.set()
+
+    results, run = [], RunContext(workspace.root, print)
+    before = signal.signal(signal.SIGALRM, lambda *_: None)
+    signal.setitimer(signal.ITIMER_REAL, 0.0001, 0.0001)
+    try:
+        in_parallel([task], run, 1, results.append, tick)
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, before)
+    assert results == [True]

@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 from functools import cached_property, partial
 from itertools import takewhile
 from pathlib import Path
-from queue import Empty, SimpleQueue
+from queue import Empty, Queue
 from typing import TYPE_CHECKING, BinaryIO
 from urllib.parse import urlsplit
 
@@ -74,7 +74,7 @@ class Connections:
 
     def receive(self, url: str, into: BinaryIO, headers: dict[str, str], what: str) -> Received:
         """A socket's own time limit starts again at every byte, so a thread does the reading."""
-        events: SimpleQueue[Received | Exception | None] = SimpleQueue()
+        events: Queue[Received | Exception | None] = Queue()
         abandoned = threading.Event()
 
         def transfer() -> None:
