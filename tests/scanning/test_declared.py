@@ -230,3 +230,18 @@ def test_the_nearest_file_that_declares_something_is_the_projects(read):
     assert lines(read(files, "a/src/x.py")) == ["a/requirements.txt:1 rich"]
     assert read({}, ".") is None
     assert places(read({"b/requirements.txt": "click"}, "a", "b").problems) == ["b"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '[tool.poetry.dependencies]\nrich = {version = "*", source = "PyPI"}\n'
+        'ours = {version = "^1", source = "company"}',
+        '[project]\ndependencies = ["rich", "ours>=1"]\n[tool.uv.sources]\nours.index = "company"',
+    ],
+    ids=["Poetry", "uv"],
+)
+def test_a_dependency_from_its_own_index_is_not_taken_for_a_namesake(read, text):
+    project = read({"pyproject.toml": text})
+    assert [each.name for each in project.dependencies] == ["rich"]
+    assert ['ours comes from the index "company"' in each for each in project.passed_over] == [True]

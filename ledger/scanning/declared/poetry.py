@@ -27,6 +27,7 @@ class _Entry(Struct):
     path: str = ""
     file: str = ""
     url: str = ""
+    source: str = "pypi"
 
 
 _ENTRIES = cast(type[Any], str | _Entry | list[str | _Entry])
@@ -49,6 +50,8 @@ def read_poetry(toml: TomlFile, reading: Reading) -> None:
             for entry in _entries(toml.get(_ENTRIES, *keys, name)):
                 if entry.git or entry.path or entry.file or entry.url:
                     reading.pass_over(place, name, name)
+                elif entry.source.lower() != "pypi":
+                    reading.pass_over(place, name, name, index=entry.source)
                 elif group:
                     _add(name, entry, place, [group], reading)
                 # Beside [project]'s list, Poetry's main table only says where to get things.

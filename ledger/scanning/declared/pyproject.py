@@ -85,5 +85,6 @@ def _pass_over_uv_sources(toml: TomlFile, reading: Reading) -> None:
     keys = ("tool", "uv", "sources")
     for name, source in (toml.get(dict[str, object], *keys) or {}).items():
         choices = source if isinstance(source, list) else [source]
-        if not any(isinstance(choice, dict) and "index" in choice for choice in choices):
-            reading.pass_over(toml.place(*keys, name), name, name)
+        indexes = [each["index"] for each in choices if isinstance(each, dict) and "index" in each]
+        if (index := str(indexes[0]) if indexes else "").lower() != "pypi":
+            reading.pass_over(toml.place(*keys, name), name, name, index)

@@ -66,9 +66,14 @@ class Reading:
     def complain(self, place: Place, message: str) -> None:
         self.problems.append(place.says(message))
 
-    def pass_over(self, place: Place, what: str, name: str = "") -> None:
+    def pass_over(self, place: Place, what: str, name: str = "", index: str = "") -> None:
         self.elsewhere.add(canonicalize_name(name))
         message = f"{what} comes from git, a URL or a path, so it has no releases to check"
+        if index:
+            message = (
+                f'{what} comes from the index "{index}", and a namesake in another may be a '
+                f"stranger's. Set UV_DEFAULT_INDEX to it, and scan with `--package {name}`"
+            )
         self.passed_over.append(place.says(message))
 
     def add(self, text: str, place: Place, extra: str = "") -> None:
