@@ -1,11 +1,13 @@
 """The files that a release's wheels install, read without installing them."""
 
 import re
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 
 from ledger.ecosystems.python.releases import PythonRelease, ReleaseFile
 from ledger.ecosystems.releases import Build, Builds, InstalledFile
@@ -89,6 +91,8 @@ def _installed_files(archive: zipfile.ZipFile) -> Iterator[InstalledFile]:
 def _commands(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> list[str]:
     from importlib.metadata import PathDistribution
 
-    folder = zipfile.Path(archive, member.filename).parent
-    entries = PathDistribution(folder).entry_points  # type: ignore[arg-type]
+    # A `zipfile.Path` would first work out all the folders, which is slow in a large wheel.
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "entry_points.txt").write_bytes(archive.read(member))
+        entries = PathDistribution(Path(folder)).entry_points
     return [entry.name for entry in entries if entry.group in ("console_scripts", "gui_scripts")]

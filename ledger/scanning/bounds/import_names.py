@@ -22,9 +22,8 @@ def shipped_by(releases: Iterable[Release], run: RunContext) -> frozenset[str] |
     for release in releases:
         if not release.is_prebuilt:
             continue
-        pin = f"{release.name}=={release.version}"
         try:
-            build = run.packages(pin).builds(Setup(pin)).readable[0]
+            build = wheel_of(release, run)
         except NoWheel:
             continue
         key = ("modules", build.name, repr(release))
@@ -32,17 +31,30 @@ def shipped_by(releases: Iterable[Release], run: RunContext) -> frozenset[str] |
     return None
 
 
+def wheel_of(release: Release, run: RunContext) -> Build:
+    """The smallest. Raises NoWheel."""
+    pin = f"{release.name}=={release.version}"
+    return run.packages(pin).builds(Setup(pin)).readable[0]
+
+
 def _modules_in(build: Build) -> list[str]:
     with build.open() as files:
-        packages = {PurePosixPath(file.path).parent for file in files if _starts_a_package(file)}
-        paths = [PurePosixPath(file.path) for file in files]
+        packages = tuple(
+            sorted(
+                file.path.removesuffix("__init__.py") for file in files if _starts_a_package(file)
+            )
+        )
+        loose = [
+            file.path
+            for file in files
+            if file.path.endswith((".py", ".so", ".pyd")) and not file.path.startswith(packages)
+        ]
+    outermost = [path for path in packages if not path[:-1].startswith(packages)]
     names = set()
-    for path in paths:
-        if path.suffix in (".py", ".so", ".pyd"):
-            outermost = next((up for up in reversed(path.parents) if up in packages), path)
-            parts = [*outermost.parts[:-1], outermost.name.partition(".")[0]]
-            if all(map(str.isidentifier, parts)) and parts[-1] != "__init__":
-                names.add(".".join(parts))
+    for path in map(PurePosixPath, [*outermost, *loose]):
+        parts = [*path.parts[:-1], path.name.partition(".")[0]]
+        if all(map(str.isidentifier, parts)) and parts[-1] != "__init__":
+            names.add(".".join(parts))
     return sorted(names)
 
 
