@@ -10,6 +10,7 @@ import gc
 import importlib
 import os
 import sys
+from functools import partial
 from typing import Any, Callable, Dict, NamedTuple
 
 from .absence import MISSING, NotThere
@@ -45,10 +46,10 @@ def serve(request: dict[str, Any], send: Send) -> None:
     if any(question["ask"] == "example" for question in questions):
         # Once, and not in each fork: doctest is slow to import.
         importlib.import_module(".examples", __package__)
-    _explore([Walk(n, q, q["target"].split(".")) for n, q in enumerate(questions)], send)
+    explore([Walk(n, q, q["target"].split(".")) for n, q in enumerate(questions)], send)
 
 
-def _explore(walks: list[Walk], send: Send) -> None:
+def explore(walks: list[Walk], send: Send) -> None:
     branches: dict[tuple[str, ...], list[Walk]] = {}
     for walk in map(_advance, walks):
         if walk.is_at_an_example:
@@ -63,7 +64,7 @@ def _explore(walks: list[Walk], send: Send) -> None:
     threading = sys.modules.get("threading")
     if threading is None or threading.active_count() == 1:
         for group in groups[:-1]:
-            _in_a_fork(group, send)
+            in_a_fork(partial(_take_step, group, send), send)
     if groups:
         _take_step(groups[-1], send)
 
@@ -77,10 +78,10 @@ def _advance(walk: Walk) -> Walk:
     return walk
 
 
-def _in_a_fork(walks: list[Walk], send: Send) -> None:
+def in_a_fork(work: Callable[[], None], send: Send) -> None:
     child = os.fork()
     if child == 0:
-        _take_step(walks, send)
+        work()
         send({"status": "busy", "numbers": []})
         os._exit(0)
     _, status = os.waitpid(child, 0)
@@ -101,7 +102,7 @@ def _take_step(walks: list[Walk], send: Send) -> None:
     except BaseException as error:
         reply = {**describe(error, [], True), "module": ".".join(first.parts[: first.depth + 1])}
     else:
-        _explore([walk.onto(found) for walk in walks], send)
+        explore([walk.onto(found) for walk in walks], send)
         return
     for walk in walks:
         send({"status": "answer", "number": walk.number, "reply": reply})

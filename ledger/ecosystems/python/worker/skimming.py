@@ -1,16 +1,37 @@
-"""Answers the questions of `inspecting` in one process, so that no module is imported twice."""
+"""Answers the questions of `inspecting` in one process, so that no module is imported twice.
+
+Only what is found there counts. Another question's imports may have hidden or broken the rest, so
+that is asked again as `inspecting` would.
+"""
 
 from __future__ import annotations
 
 import gc
+import mmap
 from typing import Any
 
-from .inspecting import Send, Walk, _explore
+from .inspecting import Send, Walk, explore, in_a_fork
+from .questions import QUESTIONS
 
 
 def serve(request: dict[str, Any], send: Send) -> None:
     # Importing makes much that lasts and little garbage.
     gc.set_threshold(100_000)
-    for number, question in enumerate(request["questions"]):
-        # A lone question has no other to part from, so this never forks.
-        _explore([Walk(number, question, question["target"].split("."))], send)
+    walks = [Walk(n, q, q["target"].split(".")) for n, q in enumerate(request["questions"])]
+    # A byte for each question, shared with the fork.
+    answered = mmap.mmap(-1, len(walks))
+
+    def send_if_found(message: dict[str, Any]) -> None:
+        if message["status"] != "answer":
+            send(message)
+        elif message["reply"]["status"] in QUESTIONS:
+            send(message)
+            answered[message["number"]] = True
+
+    def skim() -> None:
+        for walk in walks:
+            # A lone question has no other to part from, so this never forks.
+            explore([walk], send_if_found)
+
+    in_a_fork(skim, send)
+    explore([walk for walk in walks if not answered[walk.number]], send)
