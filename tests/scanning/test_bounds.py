@@ -182,3 +182,31 @@ def test_a_long_search_sees_all_uses_at_its_boundary_and_members_on_its_way(work
     workspace.write("app.py", "import demo\ndef f(c: demo.Client): demo.late, c.brief")
     uses = workspace.json("scan", ".", code=1)["uses"]
     assert {use["outcome"] for use in uses if use["name"] == "demo.Client.brief"} == {"FAIL"}
+
+
+@pytest.mark.parametrize(
+    ("mentioned", "defined", "most_installs"),
+    [(9, 9, 4), (3, 9, 9), (1, 9, 7)],
+    ids=["where it is first mentioned", "after it is first mentioned", "always mentioned"],
+)
+def test_the_source_only_says_where_to_try_first(
+    workspace, index, tmp_path, mentioned, defined, most_installs
+):
+    workspace.env["LEDGER_CACHE_DIR"] = str(tmp_path / "cache")
+    for number in range(1, 15):
+        text = "late = 1" if number >= defined else "# late" if number >= mentioned else ""
+        index.publish("demo", f"{number}.0", text)
+    workspace.write("requirements.txt", "demo>=1")
+    workspace.write("app.py", "import demo\ndemo.late")
+    assert dependency(workspace.json("scan", ".", code=1), "demo")["needs"] == "9.0"
+    installed = list((tmp_path / "cache/environments").glob("*/pyvenv.cfg"))
+    assert 4 <= len(installed) <= most_installs
+
+
+def test_a_name_that_another_import_removes_is_not_missing(workspace, index):
+    files = {"demo/__init__.py": "z = 1", "demo/a.py": "import demo; del demo.z"}
+    index.publish("demo", "1.0", files)
+    workspace.write("requirements.txt", "demo>=1")
+    workspace.write("one.py", "import demo.a")
+    workspace.write("two.py", "from demo import z")
+    assert dependency(workspace.json("scan", ".", code=0), "demo")["outcome"] == "PASS"

@@ -1,18 +1,18 @@
 """The release that the code needs, and the one that breaks it. Both sides of each were tried."""
 
-from functools import partial
 from itertools import islice
 
 from ledger.model.outcome import Outcome
 from ledger.scanning.bounds.ladder import Ladder, has_usable_wheel
-from ledger.scanning.bounds.search import boundary, spread, widening
+from ledger.scanning.bounds.mentions import mentioned_in, words_of
+from ledger.scanning.bounds.search import Boundary, boundary, spread, widening
 from ledger.scanning.use import Use
 
 # How many releases are sampled for a name that both ends of the range lack.
 _MOST_SAMPLES = 7
 _MOST_NAMED = 3
-# Among fewer releases, confirming what a scout found costs as much as the search.
-_WORTH_SCOUTING = 10
+# Among fewer releases, confirming a guess costs as much as the search.
+_WORTH_A_GUESS = 6
 
 
 def lowest_usable(ladder: Ladder, top: int) -> int | None:
@@ -77,20 +77,16 @@ def _narrow(ladder: Ladder, low: int, high: int, wanted: set[Use], *, to_lacking
     """The first place after `low` where `wanted` are seen to go missing, or to be there."""
     places = [low, *_installable(ladder, low, high), high]
 
-    def has_changed(asked: Ladder, step: int) -> bool | None:
-        lacks = asked.lacks_any(places[step], wanted)
+    def has_changed(step: int) -> bool | None:
+        lacks = ladder.lacks_any(places[step], wanted)
         return None if lacks is None else lacks == to_lacking
 
-    found = None
-    if not to_lacking and len(places) >= _WORTH_SCOUTING:
-        scout = ladder.scout(low)
-        guess = boundary(0, len(places) - 1, partial(has_changed, scout))
-        sides = [has_changed(ladder, step) for step in guess]
-        if sides == [False, True] and guess.after == guess.before + 1:
-            found = guess
-        ladder.learn_from(scout)
-    found = found or boundary(0, len(places) - 1, partial(has_changed, ladder))
-    before, after = (places[step] for step in found)
+    known = Boundary(0, len(places) - 1)
+    if len(places) >= _WORTH_A_GUESS and (guess := _guess(ladder, places, wanted, to_lacking)):
+        ladder.try_together(*(places[step] for step in guess))
+        for step in guess:
+            known = known.narrowed(step, has_changed(step))
+    before, after = (places[step] for step in boundary(*known, has_changed))
     if untried := [release.version for release in ladder.releases[before + 1 : after]]:
         which = ", ".join(untried)
         if len(untried) > _MOST_NAMED:
@@ -98,6 +94,35 @@ def _narrow(ladder: Ladder, low: int, high: int, wanted: set[Use], *, to_lacking
         seen = f"{ladder.releases[before].version} and {ladder.releases[after].version}"
         ladder.notes.append(f"The change lies between {seen}; {which} could not be tried.")
     return after
+
+
+def _guess(
+    ladder: Ladder, places: list[int], wanted: set[Use], to_lacking: bool
+) -> Boundary | None:
+    """Where the releases' source starts, or ceases, to mention the names. Nothing is installed."""
+    missing = {name for trial in ladder.trials.values() for name in trial.missing_members}
+    members = words_of(use for use in ladder.uses if use.dotted in missing)
+    words = words_of(wanted) | members
+
+    def mentions(step: int) -> set[str] | None:
+        return mentioned_in(ladder.releases[places[step]], words, ladder.bench.run)
+
+    first, last = mentions(0), mentions(len(places) - 1)
+    if first is None or last is None:
+        return None
+    telling = words_of(wanted) & (first - last if to_lacking else last - first)
+    members_unseen = members - first - last
+
+    def has_changed(step: int) -> bool | None:
+        if (found := mentions(step)) is None:
+            return None
+        # A member that both ends lack counts as missing only once a release is seen to have it.
+        if found & members_unseen:
+            members_unseen.difference_update(found)
+            ladder.tried(places[step])
+        return (telling <= found) != to_lacking
+
+    return boundary(0, len(places) - 1, has_changed) if telling else None
 
 
 def _installable(ladder: Ladder, low: int, high: int) -> list[int]:

@@ -56,6 +56,13 @@ def install(listed: Listed, bench: Bench) -> Sequence[str]:
     return ladder.search_path(len(listed.allowed) - 1) or ladder.search_path(0) or ()
 
 
+def ask_ahead(listed: Listed, found: FoundUses, bench: Bench) -> None:
+    """Puts the uses that are known so far to both ends. The run keeps the answers for `examine`."""
+    ladder, top = listed.ladder(bench, found.uses), len(listed.allowed) - 1
+    ladder.tried(top)
+    boundaries.lowest_usable(ladder, top)
+
+
 def examine(listed: Listed, modules: Collection[str], code: FoundUses, bench: Bench) -> Examined:
     declared, first = listed.range, listed.range.lines[0]
     blank = Dependency(
@@ -89,7 +96,7 @@ def examine(listed: Listed, modules: Collection[str], code: FoundUses, bench: Be
 
 def _check(blank: Dependency, declared: Range, ladder: Ladder) -> tuple[Dependency, list[Checked]]:
     top = ladder.releases.index(ladder.newest)
-    ladder.tried(top)
+    ladder.try_together(0, top)
     low = boundaries.lowest_usable(ladder, top)
     dependency = blank if low is None else _with_boundaries(blank, ladder, low, top)
 

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import partial
 
 from packaging.specifiers import SpecifierSet
 
 from ledger.ecosystems.python.releases import PythonRelease
 from ledger.ecosystems.releases import Release
+from ledger.engine.check_many import in_parallel
 from ledger.engine.run_context import RunContext
 from ledger.model.errors import CannotCheck, NoWheel
 from ledger.model.outcome import Judgement, Outcome
@@ -66,6 +68,13 @@ class Ladder:
                 self.failures[place] = result
         return self.trials.get(place)
 
+    def try_together(self, *places: int) -> None:
+        def task(place: int) -> Iterator[Trial | None]:
+            yield self.tried(place)
+
+        tasks = [partial(task, place) for place in set(places)]
+        in_parallel(tasks, self.bench.run, None, lambda _: None)
+
     def rows(self, place: int) -> dict[Use, Checked]:
         # Each further trial may show that another release has a name.
         key = place, len(self.trials)
@@ -96,20 +105,6 @@ class Ladder:
 
     def names(self, place: int, uses: set[Use]) -> list[str]:
         return sorted({row.name for use, row in self.rows(place).items() if use in uses})
-
-    def scout(self, place: int) -> "Ladder":
-        """A copy that asks further releases only for what is missing, and so imports less."""
-        lacking = self.lacking(place)
-        members = {name for trial in self.trials.values() for name in trial.missing_members}
-        uses = [use for use in self.uses if use in lacking or use.dotted in members]
-        trials, failures = dict(self.trials), dict(self.failures)
-        return replace(self, uses=uses, trials=trials, failures=failures, notes=[], _rows={})
-
-    def learn_from(self, scout: "Ladder") -> None:
-        """Tries in full each release where the scout met a name that no other was seen to have."""
-        for place, scouted in scout.trials.items():
-            if scouted.present.difference(*(trial.present for trial in self.trials.values())):
-                self.tried(place)
 
     def search_path(self, place: int) -> Sequence[str] | None:
         """Installs the release, and asks it nothing."""

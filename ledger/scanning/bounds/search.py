@@ -15,6 +15,11 @@ class Boundary(NamedTuple):
     before: int
     after: int
 
+    def narrowed(self, place: int, has_changed: bool | None) -> "Boundary":
+        if has_changed is None or not self.before < place < self.after:
+            return self
+        return Boundary(self.before, place) if has_changed else Boundary(place, self.after)
+
 
 def boundary(before: int, after: int, has_changed: Callable[[int], bool | None]) -> Boundary:
     """It has not changed at `before`, and has at `after`. None is for a place with no answer."""
