@@ -14,14 +14,18 @@ from ledger.model.errors import CannotCheck, LedgerError
 from ledger.model.progress import Progress
 from ledger.model.reports.scan import Scan
 from ledger.model.values import Record
-from ledger.scanning.bounds.dependency import Examined, Listed, examine, install, look_up
+from ledger.scanning.bounds.dependency import Examined, Listed, ask_ahead, examine, install, look_up
 from ledger.scanning.bounds.import_names import divided, own_modules
 from ledger.scanning.bounds.ladder import Bench
 from ledger.scanning.bounds.named import examine_named, install_named
 from ledger.scanning.bounds.ranges import ranges_of
-from ledger.scanning.code import uses_through_imports, with_instances
+from ledger.scanning.code import merged, uses_through_imports
 from ledger.scanning.declared import Project, read_project
+from ledger.scanning.files import python_files
+from ledger.scanning.instances import Instances
+from ledger.scanning.instances.vendors import Vendors
 from ledger.scanning.use import FoundUses
+from ledger.system.host import usable_cores
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -36,10 +40,11 @@ def scan(
     claims = tuple(Claim({"id": "scan", "says": "", **options, **keys}) for keys in named)
     run, scrub = open_run(Workspace(Path.cwd(), claims), progress)
     bench = Bench(run, scrub, options, project.requires_python if project else "")
-    if packages:
-        return _scan_named(paths, packages, bench, progress)
-    if project:
-        return _scan_project(paths, project, bench, progress)
+    if packages or project:
+        with Instances(python_files(paths)) as instances, run.skimming():
+            if project:
+                return _scan_project(paths, project, instances, bench, progress)
+            return _scan_named(paths, packages, instances, bench, progress)
     if links := check_links(paths, {}, run, scrub, progress):
         problem = "there is no project file, so no dependency was checked"
         return Scan("", (), (), links=links, passed_over=[problem])
@@ -50,14 +55,19 @@ def scan(
 
 
 def _scan_named(
-    paths: Sequence[str], packages: Sequence[str], bench: Bench, progress: Progress
+    paths: Sequence[str],
+    packages: Sequence[str],
+    instances: Instances,
+    bench: Bench,
+    progress: Progress,
 ) -> Scan:
     try:
         distinct, work = list(dict.fromkeys(packages)), partial(install_named, bench=bench)
         installed = _for_each(distinct, work, "installs", bench, progress)
         modules = {module for each in installed for module in each.modules}
         folders = [each.search_path for each in installed]
-        code = _follow(uses_through_imports(paths), paths, modules, folders, bench, progress)
+        more = _follow(instances, _vendors(modules, folders), [], bench, progress)
+        code = merged(uses_through_imports(paths), more)
         check = partial(examine_named, code=code, bench=bench)
         named = _for_each(installed, check, "packages", bench, progress)
     except CannotCheck as failure:
@@ -71,7 +81,9 @@ def _scan_named(
     )
 
 
-def _scan_project(paths: Sequence[str], project: Project, bench: Bench, progress: Progress) -> Scan:
+def _scan_project(
+    paths: Sequence[str], project: Project, instances: Instances, bench: Bench, progress: Progress
+) -> Scan:
     ranges = ranges_of(project)
     if ranges:
         bench.run.sandbox.try_ahead()
@@ -83,7 +95,11 @@ def _scan_project(paths: Sequence[str], project: Project, bench: Bench, progress
     used = [each for each in listed if imported.of(modules[each.range.name]).uses]
     folders = _for_each(used, partial(install, bench=bench), "installs", bench, progress)
     names = {module for each in used for module in modules[each.range.name]}
-    code = _follow(imported, paths, names, folders, bench, progress)
+    meanwhile = [
+        partial(ask_ahead, each, imported.of(modules[each.range.name]), bench) for each in used
+    ]
+    more = _follow(instances, _vendors(names, folders), meanwhile, bench, progress)
+    code = merged(imported, more)
 
     def work(each: Listed) -> Examined:
         return examine(each, modules[each.range.name], code, bench)
@@ -112,18 +128,25 @@ def _scan_project(paths: Sequence[str], project: Project, bench: Bench, progress
     )
 
 
+def _vendors(modules: set[str], folders: Sequence[Sequence[str]]) -> Vendors:
+    return Vendors(sorted(modules), list(dict.fromkeys(chain(*folders))))
+
+
 def _follow(
-    found: FoundUses,
-    paths: Sequence[str],
-    modules: set[str],
-    folders: Sequence[Sequence[str]],
+    instances: Instances,
+    vendors: Vendors,
+    meanwhile: Sequence[Callable[[], None]],
     bench: Bench,
     progress: Progress,
 ) -> FoundUses:
-    """In a thread, so that this one can show that the work goes on."""
+    """jedi is slow and uses one core, so other work goes on while it does."""
+    if (known := instances.remembered(vendors)) is not None:
+        return known
     progress.announce("following instances")
-    work = partial(with_instances, found, paths, modules)
-    return _for_each([chain(*folders)], work, "passes over the code", bench, progress)[0]
+    found: list[FoundUses] = []
+    works = [lambda: found.append(instances.follow(vendors)), *meanwhile]
+    _for_each(works, lambda work: work(), "first looks", bench, progress, usable_cores())
+    return found[0]
 
 
 def _for_each(

@@ -1,12 +1,10 @@
 """All the uses in the user's code. It is read again only when one of its files has changed."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-from ledger.model.errors import Broken
 from ledger.model.values import sha256
 from ledger.scanning.files import python_files, read_sources
-from ledger.scanning.instances import follow_instances
 from ledger.scanning.remembering import remembered
 from ledger.scanning.usage import find_uses
 from ledger.scanning.use import FoundUses
@@ -20,14 +18,7 @@ def uses_through_imports(paths: Sequence[str]) -> FoundUses:
     return remembered(key, FoundUses, lambda: find_uses(read_sources(paths)))
 
 
-def with_instances(
-    found: FoundUses, paths: Sequence[str], modules: Collection[str], search_path: Iterable[str]
-) -> FoundUses:
-    """For all vendors at once, since each pass over the code is slow."""
-    try:
-        more = follow_instances(python_files(paths), modules, list(search_path))
-    except Broken as failure:
-        more = FoundUses(unread=[str(failure)])
+def merged(found: FoundUses, more: FoundUses) -> FoundUses:
     return FoundUses(
         uses=sorted({*found.uses, *more.uses}, key=lambda use: (use.file, use.line, repr(use))),
         unfollowed=[*found.unfollowed, *more.unfollowed],

@@ -23,6 +23,7 @@ PARTS = (
     "releases",
     "resolutions",
     "parsed",
+    "trees",
     "replies",
     "workers",
     "explorer",

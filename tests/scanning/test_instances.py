@@ -1,13 +1,18 @@
 """Following instances, over a real vendor's files. A comment says what each line uses."""
 
+import ast
 import os
 import subprocess
 import sysconfig
+from pathlib import Path
 from shutil import which
 
+import click
 import pytest
 
-from ledger.scanning.instances import follow_instances
+from ledger.scanning.instances import Instances
+from ledger.scanning.instances.abridging import abridged
+from ledger.scanning.instances.vendors import Vendors
 
 VENDOR = {
     "acme/__init__.py": "from acme._core import Client, Job, connect, session\n",
@@ -26,6 +31,8 @@ class Client:
     def job(self) -> Job: ...
     async def later(self) -> Job: ...
     def vague(self): return self.unknown
+    def prepare(self) -> None:
+        self.pending = Job()
 def connect() -> Client: ...
 @contextmanager
 def session() -> Iterator[Client]:
@@ -97,6 +104,14 @@ def narrow(part: Part, either: acme.Client | acme.Job):
     isinstance(part, Special) and part.special()  # unfollowed
     either.one()  # unfollowed
 
+def contained(client: acme.Client):
+    clients = [client]
+    clients.pop().popped()  # acme.Client.popped
+    either = {}
+    either = client
+    either.rebound()  # acme.Client.rebound
+    client.pending.resume()  # acme.Client.pending acme.Job.resume
+
 def caught():
     try:
         pass
@@ -122,7 +137,8 @@ def write(folder, files):
 
 def follow(folder):
     files = sorted((folder / "project").rglob("*.py"))
-    return follow_instances(files, ["acme", "gi"], [str(folder / "site")])
+    with Instances(files) as instances:
+        return instances.follow(Vendors(["acme", "gi"], [str(folder / "site")]))
 
 
 @pytest.fixture(scope="module")
@@ -174,6 +190,48 @@ def test_an_unfollowed_place_belongs_to_its_vendor(found):
 def test_jedi_keeps_its_pickles_in_our_cache(folder, found):
     assert list((folder / "cache").rglob("*.pkl"))
     assert not (folder / "elsewhere").exists()
+
+
+def test_a_tree_that_was_half_written_is_parsed_again(tmp_path, monkeypatch):
+    monkeypatch.setenv("LEDGER_CACHE_DIR", str(tmp_path / "cache"))
+    write(tmp_path / "site", VENDOR)
+    write(tmp_path / "project", {"a.py": "import acme\nacme.connect().one"})
+    follow(tmp_path)
+    for number, tree in enumerate(sorted((tmp_path / "cache").rglob("*.pkl"))):
+        os.truncate(tree, tree.stat().st_size // 2 if number % 2 else 0)
+    write(tmp_path / "project", {"a.py": "import acme\nacme.connect().two"})
+    assert [use.dotted for use in follow(tmp_path).uses] == ["acme.Client.two"]
+
+
+@pytest.mark.parametrize(
+    ("body", "is_cut"),
+    [
+        ('"""Words."""\n    return make(\n1)', True),
+        ("yield make()", False),
+        ("self.made = make()", False),
+        ("self.made: Made = make()", False),
+        ("self.made, rest = make()", False),
+        ("global made; made = make()", False),
+        ("return self.made == make()", True),
+    ],
+)
+def test_only_a_body_that_adds_nothing_to_its_annotation_is_cut(body, is_cut):
+    text = f"def f(self) -> int:\n    {body}\nafter = 1"
+    assert abridged(text) == ("def f(self) -> int:\n    ...\nafter = 1" if is_cut else text)
+    assert abridged(text.replace(" -> int", "")) == text.replace(" -> int", "")
+
+
+def test_abridging_keeps_every_signature_of_real_files():
+    def signatures(text):
+        holders = [ast.parse(text)]
+        for holder in holders:
+            holders += [node for node in holder.body if isinstance(node, ast.ClassDef)]
+        nodes = (node for holder in holders for node in holder.body)
+        return [(n.name, ast.dump(n.args)) for n in nodes if isinstance(n, ast.FunctionDef)]
+
+    texts = [file.read_text("utf-8") for file in Path(click.__file__).parent.glob("*.py")]
+    assert [signatures(abridged(text)) for text in texts] == list(map(signatures, texts))
+    assert sum(len(abridged(text)) for text in texts) < 0.7 * sum(map(len, texts))
 
 
 def test_an_unchanged_project_starts_no_process(folder, found, monkeypatch):

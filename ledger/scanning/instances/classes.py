@@ -3,19 +3,17 @@
 import ast
 import os
 import re
-import sys
-import sysconfig
 from collections import Counter
-from collections.abc import Iterator
-from importlib.machinery import BuiltinImporter, FrozenImporter, PathFinder
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import jedi  # type: ignore[import-untyped]
 from jedi.api.classes import Name  # type: ignore[import-untyped]
 
+from ledger.scanning.instances.jedi_setup import script_of
 from ledger.scanning.instances.outline import Outline, OwnClass
-from ledger.scanning.instances.request import Request
 from ledger.scanning.instances.suspects import Suspects
+from ledger.scanning.instances.vendors import Vendors
 from ledger.scanning.sources import Source
 
 # One of the project's, or the dotted name of any other.
@@ -25,44 +23,13 @@ _SAYS_NOTHING = ("NoneType", "None", "Any", "object")
 _EMPTY_BASES = ("object", "Generic", "Protocol", "ABC")
 
 
-class _StubsSuffice:
-    """Keeps jedi from parsing the standard library beside its stubs of it, which is slow."""
-
-    def __init__(self) -> None:
-        self._our_path = sys.path
-
-    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
-        # jedi puts another list there while it searches.
-        if sys.path is self._our_path or path is not None or name in sys.builtin_module_names:
-            return
-        if name in sys.stdlib_module_names or name == "typing_extensions":
-            raise ModuleNotFoundError(name)
-
-
-def confine_jedi(cache: Path) -> None:
-    """For the rest of this process, only the standard library can be newly imported.
-
-    jedi imports a compiled module to look into it, if it is within this interpreter's reach. That
-    includes the project and its vendors when they are installed beside us.
-    """
-    library = sysconfig.get_path("stdlib")
-    sys.path[:] = [
-        p for p in sys.path if library in (p, os.path.dirname(p)) and "-packages" not in p
-    ]
-    sys.meta_path[:] = [_StubsSuffice(), BuiltinImporter, FrozenImporter, PathFinder]
-    jedi.settings.auto_import_modules = []
-    jedi.settings.cache_directory = str(cache)
-    # What some callers pass does not settle what a parameter is.
-    jedi.settings.dynamic_params = False
-    jedi.settings.dynamic_array_additions = False
-
-
 class Classes:
-    def __init__(self, request: Request, outline: Outline, suspects: Suspects) -> None:
+    def __init__(
+        self, files: Sequence[str], vendors: Vendors, outline: Outline, suspects: Suspects
+    ) -> None:
         self._outline, self._suspects = outline, suspects
         self._own = {(os.path.abspath(c.source.file), c.node.lineno): c for c in outline.classes}
-        folders = [*_roots(request), *request.search_path]
-        self._project = jedi.Project(Path.cwd(), sys_path=folders, smart_sys_path=False)
+        self._folders = [*_roots(files, vendors.modules), *vendors.search_path]
         self._scripts: dict[Source, tuple[jedi.Script, list[str]]] = {}
         self._bases: dict[OwnClass, list[Class | None]] = {}
         self._public: dict[str, str] = {}
@@ -96,7 +63,10 @@ class Classes:
         self._scripts.clear()
 
     def _base(self, node: ast.expr, source: Source) -> Class | None:
-        if self._suspects.is_vendors(dotted := self._outline.imported_name(node, source)):
+        dotted = self._outline.imported_name(node, source)
+        if dotted.endswith(".TypedDict"):
+            return "builtins.dict"
+        if self._suspects.is_vendors(dotted):
             return dotted
         found = {self._class(name) for name in self._infer(node, source) if name.type == "class"}
         return found.pop() if len(found) == 1 else None
@@ -122,9 +92,7 @@ class Classes:
         return found
 
     def _script(self, text: str, path: str | None = None) -> jedi.Script:
-        # Any other environment starts an interpreter, which runs the `.pth` files that it finds.
-        environment = jedi.InterpreterEnvironment()
-        return jedi.Script(text, path=path, project=self._project, environment=environment)
+        return script_of(text, self._folders, path)
 
     def _class(self, found: Name) -> Class:
         if own := self._own.get((str(found.module_path), found.line)):
@@ -152,14 +120,14 @@ class Classes:
         return any(each.full_name == home for each in found)
 
 
-def _roots(request: Request) -> list[str]:
+def _roots(files: Sequence[str], modules: Sequence[str]) -> list[str]:
     """The folders that the project's modules are imported from, unless one would hide a vendor."""
-    folders = {Path(os.path.abspath(file)).parent for file in request.files}
+    folders = {Path(os.path.abspath(file)).parent for file in files}
     top = Path(os.path.commonpath(folders))
     roots = set()
     for folder in {top, top / "src", *folders}:
         outside = (f for f in (folder, *folder.parents) if not (f / "__init__.py").exists())
         roots.add(next(outside, folder))
-    hiding = [f"{module}{end}" for module in request.modules for end in (".py", "/__init__.py")]
+    hiding = [f"{module}{end}" for module in modules for end in (".py", "/__init__.py")]
     clear = (root for root in roots if not any((root / name).exists() for name in hiding))
     return [str(root) for root in sorted(clear, key=lambda root: (len(root.parts), root))]

@@ -1,26 +1,29 @@
-"""The process that follows instances: a `Request` on stdin, and what each file uses on stdout."""
+"""The process that follows instances: `Vendors` on stdin, and what each file uses on stdout."""
 
 import ast
 import gc
 import os
-import shutil
 import signal
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 
 import msgspec
 
-from ledger.model.values import digest
 from ledger.scanning.files import read_sources
-from ledger.scanning.instances.classes import Class, Classes, confine_jedi
+from ledger.scanning.instances.classes import Class, Classes
+from ledger.scanning.instances.jedi_setup import (
+    confine_jedi,
+    load_common_stubs,
+    on_a_roomy_stack,
+    parse_sparingly,
+)
 from ledger.scanning.instances.outline import Block, Outline, OwnClass
-from ledger.scanning.instances.request import Request
 from ledger.scanning.instances.suspects import Suspects
+from ledger.scanning.instances.vendors import Vendors
 from ledger.scanning.use import FoundUses, Unfollowed
-from ledger.system.files import READY, cache_root, lock_of, locked
+from ledger.system.files import cache_root
 
 # Of processor time, so that a busy machine finds what an idle one does.
 _SECONDS_FOR_ONE = 5.0
@@ -37,14 +40,13 @@ class _OutOfTime(BaseException):
 
 
 class Follower:
-    def __init__(self, request: Request) -> None:
-        self._outline = Outline(read_sources(request.files).files)
-        self._suspects = Suspects(self._outline, request.modules)
-        self._classes = Classes(request, self._outline, self._suspects)
+    def __init__(self, files: Sequence[str], outline: Outline, vendors: Vendors) -> None:
+        self._outline = outline
+        self._suspects = Suspects(outline, vendors.modules)
+        self._classes = Classes(files, vendors, outline, self._suspects)
         self._answers: dict[object, set[Class] | None] = {}
-        seconds = _SECONDS_FOR_ALL + _MORE_SECONDS_A_FILE * len(request.files)
+        seconds = _SECONDS_FOR_ALL + _MORE_SECONDS_A_FILE * len(files)
         self._deadline = time.process_time() + seconds
-        self.was_cut_short = False
 
     def follow(self) -> FoundUses:
         uses, unfollowed = [], {}
@@ -76,6 +78,8 @@ class Follower:
         is_inherited = _is_super(node.value) and node.attr.endswith("__") and node.attr != "__new__"
         if node.attr.startswith("__") and not is_inherited:
             return False
+        if block.is_own_container(node.value):
+            return False
         meaning = block.source.meaning(node)
         if meaning and not meaning.made_by and self._suspects.is_vendors(meaning.dotted):
             return False  # Its import tells what it is.
@@ -88,7 +92,6 @@ class Follower:
             with _limited(_SECONDS_FOR_ONE):
                 return self._owner(node, block)
         except _OutOfTime:
-            self.was_cut_short = True
             self._classes.forget()
             raise _Unknown from None
 
@@ -178,30 +181,18 @@ def _limited(seconds: float) -> Iterator[None]:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
-def _can_be_trusted(trees: Path, request: Request) -> bool:
-    """jedi may leave half a pickle, and does not notice a file that an older one has replaced."""
-    if not (trees / READY).exists():
-        return False
-    written = (trees / READY).stat().st_mtime
-    return not any(file.st_mtime <= written < file.st_ctime for file in map(os.stat, request.files))
-
-
 def main() -> None:
-    request = msgspec.json.decode(sys.stdin.buffer.read(), type=Request)
     # Syntax trees are millions of objects that stay, and looking through them is half the time.
     gc.set_threshold(1_000_000)
-    project = os.path.commonpath([os.path.abspath(file) for file in request.files])
-    trees = cache_root() / "parsed" / digest(project, request.search_path)
-    with locked(lock_of(trees)):
-        if not _can_be_trusted(trees, request):
-            shutil.rmtree(trees, ignore_errors=True)
-        trees.mkdir(exist_ok=True)
-        (trees / READY).unlink(missing_ok=True)
-        confine_jedi(trees)
-        follower = Follower(request)
-        sys.stdout.buffer.write(msgspec.json.encode(follower.follow()))
-        if not follower.was_cut_short:
-            (trees / READY).touch()
+    with open(int(sys.argv[1]), "rb") as listing:
+        files = msgspec.json.decode(listing.read(), type=list[str])
+    confine_jedi()
+    parse_sparingly({os.path.abspath(file) for file in files}, cache_root() / "trees")
+    outline = Outline(read_sources(files).files)
+    on_a_roomy_stack(load_common_stubs)
+    vendors = msgspec.json.decode(sys.stdin.buffer.read(), type=Vendors)
+    found = on_a_roomy_stack(Follower(files, outline, vendors).follow)
+    sys.stdout.buffer.write(msgspec.json.encode(found))
     sys.stdout.flush()
     os._exit(0)  # Freeing those objects one by one is slow too.
 

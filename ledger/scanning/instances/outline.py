@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from ledger.scanning.sources import Source
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
+_CONTAINERS = (ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp)
 
 
 @dataclass(eq=False)
@@ -31,6 +32,8 @@ class Block:
     within: OwnClass | None = None
     self_name: str | None = None
     bound: Counter[str] = field(default_factory=Counter)
+    # How many of those bindings are to a list, dict or set that is written out.
+    containers: Counter[str] = field(default_factory=Counter)
     # The names of the classes that each expression is tested to be an instance of.
     narrowed: dict[str, set[str]] = field(default_factory=dict)
 
@@ -39,6 +42,11 @@ class Block:
         if self.is_function and name in self.bound:
             return self
         return self.parent and self.parent.binder(name)
+
+    def is_own_container(self, node: ast.expr) -> bool:
+        if isinstance(node, ast.Name) and (function := self.binder(node.id)):
+            return function.containers[node.id] == function.bound[node.id]
+        return False
 
     def class_of_self(self, node: ast.expr) -> OwnClass | None:
         if isinstance(node, ast.Name) and (method := self.binder(node.id)):
@@ -102,6 +110,8 @@ class Outline:
         match node:
             case ast.Name(name, ast.Store()) | ast.arg(name):
                 self._bind(name, block)
+            case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
+                block.containers[name] += isinstance(value, _CONTAINERS)
             case ast.ExceptHandler(name=str(name)) | ast.MatchAs(name=str(name)):
                 self._bind(name, block)
             case ast.Attribute(holder, name, ast.Store()) | ast.Call(
