@@ -24,18 +24,24 @@ def measure(folder: Path) -> Iterator[Figure]:
         return cost
 
     def first_scan(root: Path) -> Cost:
-        """The environments stay. All that a scan has worked out goes."""
+        """The environments stay, with their files' syntax trees. All else that was learnt goes."""
         shutil.rmtree(folder / "cache/parsed", ignore_errors=True)
         return scan(root)
+
+    def without_trees() -> Cost:
+        shutil.rmtree(folder / "cache/trees", ignore_errors=True)
+        return first_scan(project)
 
     def mypy(environment: str) -> Cost:
         shutil.rmtree(folder / ".mypy_cache", ignore_errors=True)
         options = "--config-file=", "--python-executable", f"{environment}/bin/python"
         return run(sys.executable, "-m", "mypy", *options, project / "src", cwd=folder, status=1)
 
-    works = [lambda: first_scan(project), lambda: scan(project)]
-    first, again, *checks = medians([*works, lambda: mypy("floors"), lambda: mypy("newest")], 3)
+    scans = [without_trees, lambda: first_scan(project), lambda: scan(project)]
+    works = [*scans, lambda: mypy("floors"), lambda: mypy("newest")]
+    bare, first, again, *checks = medians(works, 5)
     yield ratio("first scan, against mypy at the floors and the newest", first, sum(checks), 1)
+    yield ratio("the same, with the environments' files yet to be parsed", bare, sum(checks), 2)
     yield ratio("unchanged scan, against the same", again, sum(checks), 0.3)
     large = _ten_times(project, folder / "large")
     yield ratio("first scan of ten times the files", first_scan(large).seconds, first, 12)
