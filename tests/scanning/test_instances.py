@@ -221,6 +221,12 @@ def test_only_a_body_that_adds_nothing_to_its_annotation_is_cut(body, is_cut):
     assert abridged(text.replace(" -> int", "")) == text.replace(" -> int", "")
 
 
+@pytest.mark.parametrize("declared", ['T = TypeVar("T")', "class Box(Generic[S, T]): ..."])
+def test_a_body_stays_where_the_annotation_is_a_type_variable(declared):
+    text = f"{declared}\ndef f(self) -> list[T]:\n    return [make()]"
+    assert abridged(text) == text
+
+
 def test_abridging_keeps_every_signature_of_real_files():
     def signatures(text):
         holders = [ast.parse(text)]
