@@ -315,3 +315,12 @@ def test_a_name_set_from_the_classs_own_table_is_not_missing(story_workspace, st
     floor = {use["name"]: use["outcome"] for use in report["uses"] if use["at"] == "floor"}
     assert floor["events.Request.method"] == "PASS"
     assert floor["events.Request.target"] == "FAIL"
+
+
+def test_a_table_that_sets_nothing_does_not_supply_a_name(story_workspace, story_index):
+    story_index.publish("themes", "1.0", "class App:\n    dark = True\n")
+    styled = "class App:\n    _STYLES = {'dark': 1}\n    def set(self, k, v): setattr(self, k, v)\n"
+    story_index.publish("themes", "2.0", styled)
+    story_workspace.write("ui/requirements.txt", "themes>=1\n")
+    story_workspace.write("ui/draw.py", "import themes\ndef draw(app: themes.App): app.dark\n")
+    assert story_workspace.json("scan", "ui", code=1)["dependencies"][0]["breaks_in"] == "2.0"

@@ -8,12 +8,14 @@ import os
 import re
 import sys
 import types
-from typing import Any
+from typing import Any, Iterator
 
 from .fields import annotated, declared_fields
 
 MISSING: Any = object()
 _ANY_NAME = "instances answer through __getattr__"
+# What a table of an instance's members tends to be called.
+_OF_MEMBERS = re.compile("field|attr|prop|member|default|option|param|key|column", re.IGNORECASE)
 
 
 class NotThere(Exception):
@@ -62,9 +64,9 @@ def instance_hint(cls: type, name: str) -> str | None:
             return "it is defined for instances only" + advice
         if name in annotated(base):
             return "the class annotates it" + advice
-    is_listed = any(_lists(base, name) for base in cls.__mro__[:-1])
+    tables = {table for base in cls.__mro__[:-1] for table in _tables_with(base, name)}
     for base in cls.__mro__[:-1]:
-        if _sets_on_instances(base, name, is_listed):
+        if _sets_on_instances(base, name, tables):
             return "the class sets it on its instances" + advice
         # Pydantic's own hook serves only private attributes and extras.
         if "__getattr__" in vars(base) and not base.__module__.startswith("pydantic."):
@@ -72,13 +74,15 @@ def instance_hint(cls: type, name: str) -> str | None:
     return None
 
 
-def _lists(cls: type, name: str) -> bool:
-    """Whether a table in the class, such as `_fields`, has the name."""
-    tables = [v for v in vars(cls).values() if type(v) in (list, tuple, set, frozenset, dict)]
-    return any(type(item) is str and item == name for table in tables for item in table)
+def _tables_with(cls: type, name: str) -> Iterator[str]:
+    """The class's own collections, such as `_fields`, that hold the name."""
+    for table, items in vars(cls).items():
+        is_table = type(items) in (list, tuple, set, frozenset, dict)
+        if is_table and any(type(item) is str and item == name for item in items):
+            yield table
 
 
-def _sets_on_instances(cls: type, name: str, is_listed: bool) -> bool:
+def _sets_on_instances(cls: type, name: str, tables: set[str]) -> bool:
     import dis
 
     for member in vars(cls).values():
@@ -94,6 +98,7 @@ def _sets_on_instances(cls: type, name: str, is_listed: bool) -> bool:
         for code in codes:
             codes += [inner for inner in code.co_consts if isinstance(inner, types.CodeType)]
             sets_by_text = {"setattr", "__setattr__", "__dict__"} & {*code.co_names}
+            is_listed = any(t in code.co_names or _OF_MEMBERS.search(t) for t in tables)
             if sets_by_text and (is_listed or name in code.co_consts):
                 return True
             if name in code.co_names and any(
