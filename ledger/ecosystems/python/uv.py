@@ -132,8 +132,8 @@ class Uv:
         if not build:
             self._run([*argv, "--only-binary", ":all:"], stdin)
             return
-        readable = [_program(), uv_watch.__file__, own_python().prefix, python.prefix]
-        readable.append(self._connections.authorities)
+        readable = [_program(), uv_watch.__file__, uv_watch.PROGRESS]
+        readable += [own_python().prefix, python.prefix, self._connections.authorities]
         for source in self._settings.sources:
             if folder := source.folder:
                 # A page's links often lead to a folder beside it.

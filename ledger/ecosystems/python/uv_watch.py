@@ -1,111 +1,57 @@
 """A script that runs uv, and ends it when it gets nowhere: uv_watch.py SECONDS CACHE COMMAND...
 
-uv's own time limit starts again at every byte, and it tells nothing of its progress. What can be
-seen from outside is what it writes to its cache and, on Linux, what it receives and computes.
+uv's own time limit starts again at every byte. Most runs end within a second, and a sweep makes
+dozens, so this imports next to nothing until one takes longer.
 """
 
 import os
-import socket
-import struct
-import subprocess
+import select
 import sys
-import threading
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from pathlib import Path
 
 STALLED = 75
+PROGRESS = os.path.join(os.path.dirname(__file__), "uv_progress.py")
+_SIGKILL = 9
 
 
-def main(patience: float, cache: Path, argv: list[str]) -> int:
+def main(patience: float, cache: str, argv: list[str]) -> int:
     abandoned_builds = _builds(cache)
-    process = subprocess.Popen(argv)
-    stalled = threading.Event()
+    # A pipe that only uv holds open: its end can be waited for with a time limit.
+    closes_at_exit, held_open = os.pipe()
+    os.set_inheritable(held_open, True)
+    pid = os.posix_spawn(argv[0], argv, os.environ)
+    os.close(held_open)
+    progress_of, seen, since = None, None, time.monotonic()
+    while (code := _wait(pid, closes_at_exit, min(patience / 4, 2))) is None:
+        if not progress_of:
+            import runpy
 
-    def watch() -> None:
-        seen, since = None, time.monotonic()
-        while time.monotonic() - since < patience:
-            time.sleep(min(patience / 4, 2))
-            now = _written(cache), _processor_time(process.pid), _received(process.pid) >> 14
-            # A compiler may work in silence for minutes.
-            if now != seen or _builds(cache) - abandoned_builds:
-                seen, since = now, time.monotonic()
-        stalled.set()
-        process.kill()
-
-    threading.Thread(target=watch, daemon=True).start()
-    code = process.wait()
-    return STALLED if stalled.is_set() else code
-
-
-def _builds(cache: Path) -> set[Path]:
-    return set(cache.glob("builds-v*/.tmp*"))
+            progress_of = runpy.run_path(PROGRESS)["progress_of"]
+        now = progress_of(pid, cache)
+        # A compiler may work in silence for minutes.
+        if now != seen or _builds(cache) - abandoned_builds:
+            seen, since = now, time.monotonic()
+        elif time.monotonic() - since >= patience:
+            os.kill(pid, _SIGKILL)
+            return STALLED
+    return code
 
 
-def _written(cache: Path) -> tuple[int, float]:
-    """How much of the downloads is unpacked, and when a listing or metadata last came."""
-    unpacking = [*cache.glob(".tmp*"), *cache.glob("sdists-v*/.tmp*")]
-    answers = [*cache.glob("simple-v*"), *cache.glob("wheels-v*")]
-    return (
-        sum(file.st_size for file in _files(unpacking)) >> 14,
-        max((file.st_mtime for file in _files(answers)), default=0),
-    )
+def _wait(pid: int, closes_at_exit: int, seconds: float) -> int | None:
+    """The exit code, if it ends within that time."""
+    has_closed, _, _ = select.select([closes_at_exit], [], [], seconds)
+    # Something that a build started may hold the pipe for longer.
+    ended, status = os.waitpid(pid, 0 if has_closed else os.WNOHANG)
+    return os.waitstatus_to_exitcode(status) if ended else None
 
 
-def _files(folders: Iterable[Path]) -> Iterator[os.stat_result]:
-    for top in folders:
-        for folder, _, names in os.walk(top):
-            for name in names:
-                with suppress(OSError):
-                    yield os.lstat(f"{folder}/{name}")
-
-
-def _processor_time(pid: int) -> int:
-    """In fifths of a second, where the system tells."""
+def _builds(cache: str) -> set[str]:
     try:
-        fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+        folders = [f"{cache}/{name}" for name in os.listdir(cache) if name.startswith("builds-v")]
+        return {name for each in folders for name in os.listdir(each) if name.startswith(".tmp")}
     except OSError:
-        return 0
-    return (int(fields[11]) + int(fields[12])) * 5 // os.sysconf("SC_CLK_TCK")
-
-
-def _received(pid: int) -> int:
-    """The bytes that have come over the process's open TCP connections, where the system tells."""
-    own = set()
-    for descriptor in Path(f"/proc/{pid}/fd").glob("*"):
-        with suppress(OSError):
-            own.add(descriptor.stat().st_ino)
-    total = 0
-    for family in (socket.AF_INET, socket.AF_INET6) if own else ():
-        with suppress(OSError, struct.error):
-            total += sum(count for inode, count in _connections(family) if inode in own)
-    return total
-
-
-def _connections(family: int) -> Iterator[tuple[int, int]]:
-    """Each connection's inode and `tcpi_bytes_received`, asked for as sock_diag(7) describes."""
-    sock_diag, by_family, dump, info, established = 4, 20, 0x301, 2, 1
-    request = struct.pack("BBBxI48x", family, socket.IPPROTO_TCP, 1 << info - 1, 1 << established)
-    with socket.socket(socket.AF_NETLINK, socket.SOCK_DGRAM, sock_diag) as kernel:
-        kernel.settimeout(1)
-        kernel.send(struct.pack("IHH8x", 16 + len(request), by_family, dump) + request)
-        while True:
-            for kind, message in _parts(kernel.recv(1 << 16), "IH10x"):
-                if kind != by_family:
-                    return
-                if tcp_info := dict(_parts(message[72:], "HH")).get(info):
-                    inode = struct.unpack_from("I", message, 68)[0]
-                    yield inode, struct.unpack_from("Q", tcp_info, 128)[0]
-
-
-def _parts(data: bytes, header: str) -> Iterator[tuple[int, bytes]]:
-    """Netlink's messages and attributes each start with their length and kind."""
-    while data:
-        length, kind = struct.unpack_from(header, data)
-        yield kind, data[struct.calcsize(header) : length]
-        data = data[max(4, length + -length % 4) :]
+        return set()
 
 
 if __name__ == "__main__":
-    sys.exit(main(float(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:]))
+    sys.exit(main(float(sys.argv[1]), sys.argv[2], sys.argv[3:]))
