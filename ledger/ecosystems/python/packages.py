@@ -36,7 +36,7 @@ class PythonPackages:
         self.downloads = Downloads(resources.cache, connections, resources.offline)
         self._index = PackageIndex(settings, connections, resources)
         self._uv = Uv(settings, connections, resources)
-        self._resolver = Resolver(self._uv, self._index, resources)
+        self._resolver = Resolver(self._uv, self._index, self.downloads, resources)
 
     def releases(self, package: str) -> list[PythonRelease]:
         return self._index.releases(name_in(package))

@@ -8,7 +8,7 @@ from msgspec import Struct, field
 from ledger.ecosystems.python.index.package_index import PackageIndex
 from ledger.ecosystems.python.project_wheels import ProjectWheel
 from ledger.ecosystems.python.releases import PythonRelease
-from ledger.ecosystems.python.requirements import EXACT_PIN, extras_in
+from ledger.ecosystems.python.requirements import EXACT_PIN, canonical_name, extras_in
 from ledger.ecosystems.python.uv import Python, Unsatisfiable, Uv, own_python
 from ledger.model.errors import Broken, NoWheel, Unavailable
 from ledger.model.own_code import is_project
@@ -16,6 +16,7 @@ from ledger.model.setup import Setup
 from ledger.model.times import today
 from ledger.model.values import digest
 from ledger.system.files import read_record, write_record
+from ledger.system.network.downloads import Downloads
 from ledger.system.resources import Resources
 
 # pytest and what only it needs. One as old as a release seldom runs on today's Python.
@@ -29,8 +30,10 @@ class Resolution(Struct, frozen=True):
 
 
 class Resolver:
-    def __init__(self, uv: Uv, index: PackageIndex, resources: Resources) -> None:
-        self._folder = resources.cache / "resolutions"
+    def __init__(
+        self, uv: Uv, index: PackageIndex, downloads: Downloads, resources: Resources
+    ) -> None:
+        self._folder, self._downloads = resources.cache / "resolutions", downloads
         self._uv, self._index, self._refresh = uv, index, resources.refresh
 
     def resolve(
@@ -79,6 +82,12 @@ class Resolver:
         for python in self._candidates(setup, release):
             if not requirements:
                 return Resolution(python, pins=())
+            if (
+                release
+                and python == own_python()
+                and (pin := self._only_pin(release, requirements))
+            ):
+                return Resolution(python, (pin,))
             try:
                 pins = self._uv.resolve(requirements, python, options, setup.build)
                 return Resolution(python, tuple(pins))
@@ -93,6 +102,19 @@ class Resolver:
         raise Unavailable(
             f"{release} needs Python {release.requires_python}, which excludes {which}"
         )
+
+    def _only_pin(self, release: PythonRelease, requirements: list[str]) -> str | None:
+        """As uv would write it, if the release is all that is asked for and needs nothing."""
+        from packaging.version import Version
+
+        from ledger.ecosystems.python.standing_alone import stands_alone
+
+        is_plain = requirements == [f"{release.name}=={release.version}"]
+        # uv's own copy of the listing may lack a new release, and only resolving renews it.
+        is_settled = release.published and release.published < today()
+        if is_plain and is_settled and self._uv.online and stands_alone(release, self._downloads):
+            return f"{canonical_name(release.name)}=={Version(release.version)}"
+        return None
 
     def _options(
         self, release: PythonRelease | None, requirements: list[str], cutoff: str | None

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -173,3 +174,30 @@ def test_an_environment_that_lost_files_refutes_nothing(workspace, index, tmp_pa
 def test_a_wheel_that_lists_a_file_it_never_had_is_whole(workspace, index):
     index.publish("demo", "1.0", {"demo/__init__.py": "", "INFO/RECORD": "demo/ghost.py,,\n"})
     workspace.expect({"one": ({"attribute": "demo"}, "PASS")}, package="demo==1.0")
+
+
+def test_a_release_that_needs_nothing_gets_the_pins_that_the_resolver_gives(workspace, index):
+    index.publish("helper", "1.0", "VERSION = 1")
+    needs = {
+        "Plain_One": [],
+        "elsewhere": ['helper; sys_platform == "win32"', 'helper; extra == "more"'],
+        "here": ['helper; python_version >= "3"'],
+    }
+    for name, requires in needs.items():
+        index.publish(name, "1.0", {"thing.py": ""}, requires=requires)
+    index.routes[index.route_ending("/Plain_One/").replace("Plain_One", "plain-one")] = (
+        index.routes[index.route_ending("/Plain_One/")]
+    )
+    packages = [*needs, "elsewhere[more]"]
+    claims = {
+        f"c{n}": {"package": p, "probe": {"attribute": "thing"}} for n, p in enumerate(packages)
+    }
+    workspace.claims(claims)
+    workspace.verify(code=0)
+    pins = [re.search("--no-deps (.*)", workspace.run("cite", name).stdout)[1] for name in claims]
+    assert pins == [
+        "plain-one==1.0",
+        "elsewhere==1.0",
+        "helper==1.0 here==1.0",
+        "elsewhere==1.0 helper==1.0",
+    ]
