@@ -193,6 +193,7 @@ class ClaimContext:
             self._environment.recorded_for(self.claim),
             platform=_PLATFORM,
             sandbox=self._run.sandbox.kind,
+            as_of=self.claim.setup.last_day(self._release.published if self._release else None),
         )
 
     def _worker(self, scripts: Mapping[str, str]) -> workers.RunWorker:

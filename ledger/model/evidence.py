@@ -51,6 +51,8 @@ class RecordedEnvironment(Struct, frozen=True, kw_only=True):
     python: str = UNKNOWN
     sandbox: str | None = None
     packages: tuple[str, ...] | None = None
+    # The day that `dependencies_as_of` came to.
+    as_of: str | None = None
     hash_seed: str | None = None
     tool: str | None = None
     # Of an npm package: Node's version, package-lock.json, and whether install scripts ran.

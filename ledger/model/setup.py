@@ -34,6 +34,13 @@ class Setup(Struct, frozen=True):
         """Those of `extra` that are in the workspace."""
         return [Project.of(text) for text in self.extra if is_project(text)]
 
+    def last_day(self, published: str | None) -> str | None:
+        """The last day whose uploads count. It is never before the release itself came out."""
+        if not self.as_of:
+            return None
+        day = published and published[:10]
+        return day if self.as_of == "release" else max(self.as_of, day or "")
+
     @property
     def key(self) -> str:
         return _key_of(self)

@@ -85,11 +85,7 @@ def _cutoff(setup: Setup, release: Release) -> str | None:
     if not release.published:
         # npm would ignore the date in silence.
         raise Broken(f"`dependencies_as_of` needs upload times, and {release} has none")
-    # npm holds the package itself to the date too.
-    day = release.published[:10]
-    if setup.as_of != "release":
-        day = max(day, setup.as_of)
-    return f"{day}T23:59:59.999Z"
+    return f"{setup.last_day(release.published)}T23:59:59.999Z"
 
 
 def _lock(wanted: dict[str, str], before: str | None, npm: Npm, what: str) -> str:

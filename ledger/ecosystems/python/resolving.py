@@ -150,15 +150,9 @@ class Resolver:
 
 
 def _cutoff(setup: Setup, release: PythonRelease | None) -> str | None:
-    """The last day whose uploads count. It is never before the release itself came out."""
-    if not setup.as_of:
-        return None
-    published = release.published[:10] if release and release.published else None
-    if setup.as_of != "release":
-        return max(setup.as_of, published or "")
-    if release and not published:
+    if setup.as_of == "release" and release and not release.published:
         raise Broken(f"the index does not say when {release} came out; drop `dependencies_as_of`")
-    return published
+    return setup.last_day(release.published if release else None)
 
 
 def _admits(requires_python: str | None, python: Python) -> bool:
