@@ -1,11 +1,13 @@
 """Gathers a citation from the history."""
 
+from msgspec.structs import replace
+
 from ledger.claims.site_settings import SiteSettings, entry_path
 from ledger.history.reading import History
 from ledger.history.state import state_of
 from ledger.model.claim import Claim
 from ledger.model.entry import Entry, JudgedEntry, VerdictEntry
-from ledger.model.evidence import Evidence
+from ledger.model.evidence import Evidence, RecordedEnvironment
 from ledger.model.reports.cite import Citation
 from ledger.model.setup import NPM_PREFIX
 from ledger.model.standing import FLAGS, Standing
@@ -42,7 +44,7 @@ def gather_citation(
 ) -> Citation:
     claim, evidence = history.claim_of(entry), history.evidence_of(entry)
     warnings = _warnings(entry, standing, history)
-    short = short_form(claim, evidence, history.environment_of(entry))
+    short = short_form(claim, evidence, _dated_environment(entry, standing, history))
     facts = _facts(entry, claim, standing, history, with_sweep=not warnings)
     if control := _control(claim, evidence):
         facts["Control"] = control
@@ -60,6 +62,18 @@ def gather_citation(
         reproduction=reproduction,
         short_form=short,
     )
+
+
+def _dated_environment(
+    entry: JudgedEntry, standing: Standing | None, history: History
+) -> RecordedEnvironment:
+    """An old entry lacks the day of `dependencies_as_of`. A run that confirmed it may have it."""
+    environment = history.environment_of(entry)
+    if standing and standing.entry == entry and not environment.as_of:
+        confirmed = history.environment_of(entry, standing.latest)
+        if confirmed.packages == environment.packages:
+            return replace(environment, as_of=confirmed.as_of)
+    return environment
 
 
 def _control(claim: Claim, evidence: Evidence) -> str:

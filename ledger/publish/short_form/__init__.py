@@ -8,7 +8,7 @@ from ledger.model.claim import Claim
 from ledger.model.evidence import Evidence, RecordedEnvironment
 from ledger.model.reports.cite import ShortForm
 from ledger.model.setup import NPM_PREFIX, is_npm
-from ledger.publish.short_form import javascript, python
+from ledger.publish.short_form import javascript, python, shell
 
 
 def short_form(
@@ -18,14 +18,18 @@ def short_form(
     release = evidence.read.get("package")
     if isinstance(claim, AlteredClaim) or not evidence.probes or (claim.package and not release):
         return None
-    if claim.brought_paths or claim.needs.files or claim.setup.existing:
+    if claim.setup.existing:
         return None
+    # A pin in `with` may be later than the day, and an installer would then refuse it.
+    until = f"{environment.as_of}T23:59:59Z" if environment.as_of and not claim.setup.extra else ""
     if is_npm(claim.package):
         language, write = "js", javascript.program
-        install = _npm_install(claim, release or "")
+        install = _npm_install(claim, release or "", until)
     else:
         language, write = "python", python.program
-        install = _pip_install(claim, release, environment)
+        install = _pip_install(claim, release, environment, until)
+    if all(probe.kind == "command" for probe in claim.probes):
+        language, write = "sh", shell.program
     # A control's finding comes last, and has no probe.
     found = zip(claim.probes, evidence.probes, strict=False)
     programs = [write(probe, finding, claim) for probe, finding in found]
@@ -34,19 +38,20 @@ def short_form(
     # pkgutil.resolve_name came with Python 3.9.
     if environment.python.startswith("3.8.") and "resolve_name" in "".join(programs):
         return None
-    return ShortForm(install, language, tuple(dict.fromkeys(programs)), _advice(claim))
+    advice = _advice(claim, language, is_dated=bool(until))
+    return ShortForm(install, language, tuple(dict.fromkeys(programs)), advice)
 
 
-def _pip_install(claim: Claim, release: str | None, environment: RecordedEnvironment) -> str:
+def _pip_install(
+    claim: Claim, release: str | None, environment: RecordedEnvironment, until: str
+) -> str:
     pins = {_name(pin): pin for pin in environment.packages or ()}
     wanted = [_pinned(each, pins.get(_name(each))) for each in claim.setup.extra]
     if claim.package:
         wanted.insert(0, _pinned(claim.package, release))
     if not wanted:
         return ""
-    installer = "pip install"
-    if claim.setup.as_of:
-        installer = f"uv pip install --exclude-newer {quote(claim.setup.as_of)}"
+    installer = f"uv pip install --exclude-newer {quote(until)}" if until else "pip install"
     return " ".join([installer, *map(quote, wanted)])
 
 
@@ -62,22 +67,28 @@ def _pinned(requirement: str, pin: str | None) -> str:
     return pin.replace("==", f"{extras[0]}==", 1) if extras and "[" not in pin else pin
 
 
-def _npm_install(claim: Claim, release: str) -> str:
+def _npm_install(claim: Claim, release: str, until: str) -> str:
     words = ["npm", "install"]
     if not claim.setup.build:
         words.append("--ignore-scripts")
-    if claim.setup.as_of:
-        words.append(f"--before={claim.setup.as_of}")
+    if until:
+        words.append(f"--before={until}")
     words += [each.removeprefix(NPM_PREFIX) for each in (release, *claim.setup.extra)]
     return " ".join(map(quote, words))
 
 
-def _advice(claim: Claim) -> str:
+def _advice(claim: Claim, language: str, is_dated: bool) -> str:
     sentences = []
+    if claim.setup.as_of and not is_dated:
+        sentences.append("It ran with older dependencies, which the exact steps pin.")
+    if claim.needs.files:
+        sentences.append("It needs the files that the exact steps download.")
+    if claim.brought_paths:
+        sentences.append(f"It reads {', '.join(claim.brought_paths)} from the workspace.")
     if claim.needs.variables:
         sentences.append(f"Set {', '.join(claim.needs.variables)} first.")
     if claim.scripts:
-        sentences.append("It ran in an empty folder, with an empty HOME.")
-    if is_npm(claim.package):
+        sentences.append("It ran in a scratch folder, with a HOME of its own.")
+    if language == "js":
         sentences.append("Run it as an .mjs file.")
     return " ".join(sentences)
