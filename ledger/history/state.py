@@ -24,7 +24,7 @@ def _with_verified(sweep: Sweep, standing: Standing, history: History) -> Sweep:
     if current and (at := _place(current, sweep)):
         verified[at] = current
     for version, entry in verified.items():
-        point = points.setdefault(version, Point(version))
+        point = points.setdefault(version, Point(version, is_listed=False))
         is_later = not point.entry or point.entry.recorded_at < entry.recorded_at
         if not history.corrections.retraction_of(entry) and (is_later or entry is current):
             points[version] = point.judged_by(entry)

@@ -27,6 +27,8 @@ class Point:
     entry: JudgedEntry | None = None
     # Whether this run was asked about it; the listing has every release.
     asked: bool = True
+    # False if only `verify` met it. Nobody then knows which releases came just before it.
+    is_listed: bool = True
     # Of a commit: the earlier points that it was made from.
     parents: Sequence[str] = ()
 
@@ -109,4 +111,8 @@ class Sweep:
 
     @property
     def summary(self) -> str:
-        return ", ".join(f"{verdict} {span}" for verdict, span in self.verdict_ranges)
+        ranges = ", ".join(f"{verdict} {span}" for verdict, span in self.verdict_ranges)
+        for before, point in pairwise(self.line):
+            if not point.is_listed and point.verdict and point.verdict is before.verdict:
+                return f"{ranges} (not swept after {before.version})"
+        return ranges
