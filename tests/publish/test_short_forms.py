@@ -1,12 +1,15 @@
 """The few lines at the top of a citation, run as they stand."""
 
 import os
+import shlex
 import subprocess
 import sys
 from contextlib import closing
 from textwrap import dedent
 
 import pytest
+from bs4 import BeautifulSoup
+from uv import find_uv_bin
 
 from ledger.model.claim import Claim
 from ledger.publish.rounding import rounded
@@ -62,6 +65,7 @@ def seen(story_workspace, story_index):
     claims = {name: {"probe": probe} for name, (probe, _) in CASES.items()}
     claims["absent"]["control"] = {"package": "demo==0.9"}
     claims["local"] = {"probe": {"readme": "NOTES.md", "contains": "fast"}}
+    claims["command"] = {"probe": {"command": ["sh", "-c", "echo $WORD"]}, "env": {"WORD": "a $b"}}
     workspace.claims(claims, package="demo")
     with Story() as seen:
         workspace.verify()
@@ -90,9 +94,39 @@ def test_a_script_is_cut_down_to_what_the_function_uses(seen):
     assert "nrelated" not in program and "json" not in program
 
 
+def test_a_command_is_cited_as_the_line_to_type(seen, tmp_path):
+    (line,) = seen["command"]["short_form"]["programs"]
+    assert line.startswith("WORD='a $b' sh -c")
+    assert output_of(["sh", "-c", line], tmp_path) == "a $b\n"
+
+
+def test_the_pages_lead_with_the_same_lines(seen, story_workspace):
+    story_workspace.run("site", "build", "--no-explorer", code=0)
+    for path in ("claims/absent.html", f"entries/{seen['absent']['entry']}.html"):
+        page = BeautifulSoup(
+            (story_workspace.root / "site/public" / path).read_text(), "html.parser"
+        )
+        unfolded = [block.text for block in page.select("main > pre")]
+        assert unfolded == ["pip install demo==1.0", *seen["absent"]["short_form"]["programs"]]
+
+
+@pytest.mark.parametrize("as_of", ["release", "2020-06-01"])
+def test_the_install_line_gets_the_dependencies_of_the_day(workspace, index, tmp_path, as_of):
+    for version, day in (("1.0", "2021-01-01"), ("2.0", "2022-01-01")):
+        index.publish("base", version, "", day=day)
+    index.publish("held", "1.0", "", requires=["base"], day="2021-01-01")
+    workspace.claims({"one": {"attribute": "held"}}, package="held", dependencies_as_of=as_of)
+    workspace.verify(code=0)
+    _, *arguments = shlex.split(workspace.json("cite", "one")["short_form"]["install"])
+    into = ["--target", tmp_path / "site", "--python", sys.executable, "--no-cache"]
+    subprocess.run([find_uv_bin(), *arguments, *into], env=os.environ | workspace.env, check=True)
+    installed = sorted(folder.stem for folder in tmp_path.glob("site/*.dist-info"))
+    assert installed == ["base-1.0", "held-1.0"]
+
+
 def test_several_claims_share_one_install_line(seen):
     assert seen["markdown"].count("pip install demo==1.0\n") == 1
-    assert seen["markdown"].count("<!-- vendor-ledger") == len(CASES) + 1
+    assert seen["markdown"].count("<!-- vendor-ledger") == len(CASES) + 2
 
 
 def test_a_control_is_named_with_its_result(seen):
@@ -118,7 +152,7 @@ def test_an_npm_citation_is_in_javascript_and_names_node(workspace, registry, tm
         {"call": "demo#twice", "args": ["ab"]},
         {"attribute": "demo#SIZE", "load": "require", "equals": 41},
     ]
-    workspace.claims({"one": {"probe": probes}}, package="npm:demo")
+    workspace.claims({"one": {"probe": probes}}, package="npm:demo", dependencies_as_of="release")
     workspace.verify(code=0)
     citation = workspace.json("cite", "one")
     assert "Python" not in citation["markdown"] and "Ran on: Node " in citation["markdown"]

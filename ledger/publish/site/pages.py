@@ -11,14 +11,15 @@ from ledger.history.mending import typed_environment, typed_evidence
 from ledger.model.claim import Claim
 from ledger.model.entry import CheckedEntry
 from ledger.model.evidence import RecordedEnvironment
+from ledger.model.reports.cite import ShortForm
 from ledger.model.reports.issues import Tracked
 from ledger.model.standing import Standing
 from ledger.model.sweep import Sweep
 from ledger.model.values import Json, digest
 from ledger.publish.gather_citation import gather_citation, observed_text
 from ledger.publish.json_reports import standing_json, sweep_json
+from ledger.publish.short_form import short_form
 from ledger.publish.site.content import Content, Event, events_of, since
-from ledger.publish.site.folder import replaced_by
 from ledger.publish.site.old_addresses import keep_addresses
 from ledger.publish.site.overviews import Overviews
 from ledger.publish.site.rendering import HERE, Renderer
@@ -37,6 +38,7 @@ class _Shown:
     environment: Json
     observed: str
     reproduction: str
+    short: ShortForm | None
 
 
 class Pages:
@@ -47,6 +49,7 @@ class Pages:
         self._site, self._out, self._reproduce = site, out, reproduce
         self._render = Renderer(site / "templates", out, content, explorer)
         self._news: list[Event] = []
+        self._vendors_recorded: set[str] = set()
         self._explorer = explorer
 
     def write(self) -> None:
@@ -59,7 +62,7 @@ class Pages:
         for events in self._content.other_stories():
             self._entries(events, None, None)
         self._overviews()
-        keep_addresses(self._content, self._render, self._out, replaced_by(self._out))
+        keep_addresses(self._content, self._render, self._out, self._vendors_recorded)
         for static in (HERE / "static", self._site / "static"):
             if static.is_dir():
                 shutil.copytree(
@@ -134,9 +137,10 @@ class Pages:
         history = self._history
         claim = history.claim_of(entry)
         evidence, environment = history.evidence_json(entry), history.environment_json(entry)
-        found = typed_evidence(evidence)
-        steps = self._reproduce(claim, typed_environment(environment), found.read)
-        return _Shown(entry, claim, evidence, environment, observed_text(found), steps)
+        found, where = typed_evidence(evidence), typed_environment(environment)
+        steps, short = self._reproduce(claim, where, found.read), short_form(claim, found, where)
+        self._vendors_recorded.add(claim.vendor)
+        return _Shown(entry, claim, evidence, environment, observed_text(found), steps, short)
 
     def _overviews(self) -> None:
         content, render = self._content, self._render
