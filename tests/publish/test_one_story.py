@@ -10,6 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from ledger.cli import main
+from support import github
 
 PROBE = {"readme": "package", "contains": "fast"}
 
@@ -184,3 +185,45 @@ def test_addresses_outlive_formerly_and_a_claim_that_never_ran(life):
     life.check()
     assert "brief was removed" in life.read("claims/brief.html")
     assert "brief: removed" in life.read("badges/brief.svg")
+
+
+def test_a_range_says_where_it_may_pass_over_a_release_that_nobody_tried(life):
+    life.sweep()
+    life.release(False)
+    life.release(True)
+    life.verify()
+    assert "PASS since 1.0 (not swept after 1.0)" in life.run("cite", "c0")
+    life.sweep()
+    assert "PASS in 1.0, FAIL in 2.0, PASS since 3.0\n" in life.run("cite", "c0")
+
+
+def test_a_vendors_address_outlives_its_name_even_in_a_fresh_folder(life):
+    life.write(vendor="acme")
+    life.verify()
+    life.write(vendor="zenith")
+    life.run("site", "build", "--no-explorer")
+    assert "It holds." in life.read("vendors/zenith.html")
+    assert "It holds." not in life.read("vendors/acme.html")
+
+
+def test_a_skipped_claim_is_not_said_to_be_unchecked(life):
+    life.write(needs={"env": ["NO_SUCH_KEY"]})
+    life.run("verify")
+    life.check()
+    page = life.read("claims/c0.html")
+    assert "could not be checked" in page and "NO_SUCH_KEY" in page and "checked yet" not in page
+
+
+def test_the_board_sets_apart_what_was_closed_unmerged_and_what_it_could_not_read(
+    life, server, monkeypatch
+):
+    monkeypatch.setenv("GITHUB_API_URL", server.url)
+    github.serve_pull_request(server, "acme/demo#1", state="closed")
+    watch = [{"issue": "acme/demo#1"}, {"issue": "acme/demo#2"}]
+    life.workspace.write("claims/watch.yaml", json.dumps({"watch": watch}))
+    life.workspace.run("verify")
+    life.run("site", "build", "--no-explorer")
+    sections = dict(part.split("</h2>") for part in life.read("issues.html").split("<h2>")[1:])
+    assert list(sections) == ["Closed without merging", "Not read yet"]
+    assert "acme/demo#1" in sections["Closed without merging"]
+    assert "could not read" in sections["Not read yet"]
