@@ -72,7 +72,8 @@ class Reading:
         if index:
             message = (
                 f'{what} comes from the index "{index}", and a namesake in another may be a '
-                f"stranger's. Set UV_DEFAULT_INDEX to it, and scan with `--package {name}`"
+                f"stranger's. Scan with `--package {name}`, that index's address in "
+                "UV_DEFAULT_INDEX, and UV_NO_CONFIG=1"
             )
         self.passed_over.append(place.says(message))
 
