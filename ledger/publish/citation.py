@@ -94,7 +94,7 @@ def citation_text(*citations: Citation) -> str:
     for citation, short in zip(citations, _without_repeats(citations), strict=True):
         blocks.append(_plain_facts(citation))
         if short:
-            blocks += [f"To see it: {short.advice}".strip(), short.install, *short.programs]
+            blocks += ["To see it:", short.install, *short.programs, short.advice]
     for citation in citations:
         which = f" {citation.claim.id}" if len(citations) > 1 else ""
         blocks += [f"To reproduce{which} exactly:", citation.reproduction]
@@ -153,9 +153,9 @@ def _markdown(citations: Sequence[Citation]) -> str:
     for citation, short in zip(citations, _without_repeats(citations), strict=True):
         blocks += _finding(citation)
         if short:
-            blocks.append(f"To see it: {prose(short.advice)}".strip())
-            blocks.append(short.install and fenced(short.install, "sh"))
+            blocks += ["To see it:", short.install and fenced(short.install, "sh")]
             blocks += [fenced(program, short.language) for program in short.programs]
+            blocks.append(prose(short.advice))
         blocks.append(_listed([fact for fact in citation.facts.items() if fact not in shared]))
         blocks.append("---" if len(citations) > 1 else "")
     blocks.append(_listed([fact for fact in citations[0].facts.items() if fact in shared]))
