@@ -27,6 +27,7 @@ DEMO = dedent('''
         """Says it twice."""
         return word * times
     def count(): yield from (7, 8)
+    def print(): return "printed"
     def refuse(): raise ValueError("not today")
     def old(): warnings.warn("use new", DeprecationWarning)
 ''')
@@ -48,6 +49,7 @@ CASES = {
     "field": ({"field": "demo.Point", "name": "down"}, "['across']"),
     "docstring": ({"docstring": "demo.double", "contains": "twice"}, "Says it twice."),
     "async": ({"call": "demo.double", "args": ["ab"], "kwargs": {"times": 3}}, "ababab"),
+    "builtin": ({"call": "demo.print"}, "'printed'"),
     "generator": ({"call": "demo.count"}, "[7, 8]"),
     "raises": ({"call": "demo.refuse"}, "ValueError: not today"),
     "warns": ({"call": "demo.old", "warns": "DeprecationWarning"}, "use new"),
@@ -92,6 +94,13 @@ def test_a_few_lines_show_what_was_cited(seen, case, tmp_path):
 def test_a_script_is_cut_down_to_what_the_function_uses(seen):
     (program,) = seen["script"]["short_form"]["programs"]
     assert "nrelated" not in program and "json" not in program
+
+
+def test_a_script_keeps_out_of_the_readers_home(seen, tmp_path):
+    (program,) = seen["script"]["short_form"]["programs"]
+    (tmp_path / "demo.py").write_text("import os; raise SystemExit(os.path.expanduser('~'))")
+    home = output_of([sys.executable, "-c", program], tmp_path).strip()
+    assert home != os.path.expanduser("~") and os.listdir(home) == []
 
 
 def test_a_command_is_cited_as_the_line_to_type(seen, tmp_path):

@@ -88,7 +88,7 @@ def _advice(claim: Claim, language: str, is_dated: bool) -> str:
     if claim.needs.variables:
         sentences.append(f"Set {', '.join(claim.needs.variables)} first.")
     if claim.scripts:
-        sentences.append("It ran in a scratch folder, with a HOME of its own.")
+        sentences.append("It ran in a scratch folder.")
     if language == "js":
         sentences.append("Run it as an .mjs file.")
     return " ".join(sentences)

@@ -1,5 +1,6 @@
 """The few lines of Python that show what one probe observed."""
 
+import builtins
 import keyword
 import re
 
@@ -13,7 +14,7 @@ holders = ["model_fields", "_fields", "__dataclass_fields__", "__attrs_attrs__",
            "__struct_fields__", "__fields__", "__annotations__", "__slots__"]
 fields = next(filter(None, (getattr({}, name, None) for name in holders)), [])
 print([getattr(field, "name", field) for field in fields])"""
-_OUR_NAMES = ("asyncio", "inspect", "os", "warnings", "holders", "print", "repr", "list", "type")
+_OUR_NAMES = ("asyncio", "inspect", "os", "warnings", "holders", "name", "result", "resolve_name")
 
 
 def program(probe: Probe, finding: Finding, claim: Claim) -> str:
@@ -29,6 +30,10 @@ def program(probe: Probe, finding: Finding, claim: Claim) -> str:
         return ""
     modules, lines = _showing(subject, probe, finding)
     before = []
+    if probe.kind == "script":
+        # It had a HOME of its own, and must not write in the reader's.
+        modules += ["os", "tempfile"]
+        before.append('os.environ["HOME"] = tempfile.mkdtemp()')
     if claim.env:
         modules.append("os")
         before.append(f"os.environ.update({claim.env!r})")
@@ -36,7 +41,7 @@ def program(probe: Probe, finding: Finding, claim: Claim) -> str:
         modules.append("warnings")
         before.append('warnings.simplefilter("always")')
     if modules:
-        before.insert(0, f"import {', '.join(sorted(modules))}")
+        before.insert(0, f"import {', '.join(sorted(set(modules)))}")
     # These are legal only at the top of a file.
     future = re.compile(r"(?m)^from __future__ import .*\n")
     first = [line.rstrip() for line in future.findall(opening)]
@@ -48,22 +53,24 @@ def _imported(probe: Probe, finding: Finding) -> tuple[str, str]:
     target = probe.target
     parts = target.split(".")
     holder, _, last = target.rpartition(".")
-    if any(map(keyword.iskeyword, parts)) or last in _OUR_NAMES:
+    if any(map(keyword.iskeyword, parts)):
         return "", ""
+    # It must not hide a name that the other lines use.
+    name = f"{last}_" if last in _OUR_NAMES or hasattr(builtins, last) else last
     if not holder:
         return f"import {target}", target
     if len(parts) == 3 and parts[1][0].isupper():
         return f"from {parts[0]} import {parts[1]}", f"{parts[1]}.{last}"
     # resolve_name would hide a submodule's own failure to import.
     if len(parts) == 2 or re.search("ImportError|ModuleNotFoundError", finding.reason):
-        return f"from {holder} import {last}", last
+        return f"from {holder} import {last}{'' if name == last else f' as {name}'}", name
     subject = f"resolve_name({holder!r}).{last}"
     if probe.kind == "attribute" and not finding.has_observed:
         subject = f"resolve_name({target!r})"
     elif probe.kind in ("attribute", "docstring"):
         # It may be a submodule that nothing has imported, or a function that hides one.
         subject = f"getattr(resolve_name({holder!r}), {last!r}, 0) or resolve_name({target!r})"
-    return "from pkgutil import resolve_name", subject
+    return f"from pkgutil import resolve_name\n{name} = {subject}", name
 
 
 def _showing(subject: str, probe: Probe, finding: Finding) -> tuple[list[str], list[str]]:
