@@ -1,6 +1,7 @@
 """The few lines at the top of a citation, run as they stand."""
 
 import os
+import platform
 import shlex
 import subprocess
 import sys
@@ -116,6 +117,7 @@ def test_the_pages_lead_with_the_same_lines(seen, story_workspace):
             (story_workspace.root / "site/public" / path).read_text(), "html.parser"
         )
         unfolded = [block.text for block in page.select("main > pre")]
+        assert f"Python {platform.python_version()}, " in page.select_one(".facts").text
         assert unfolded == ["pip install demo==1.0", *seen["absent"]["short_form"]["programs"]]
 
 
