@@ -7,7 +7,6 @@ env:
 timeout: 600
 conditions:
   notes: 3
-  machine: shared with other work
 
 claims:
   - id: mempalace-search-latency
