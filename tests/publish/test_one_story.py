@@ -227,3 +227,12 @@ def test_the_board_sets_apart_what_was_closed_unmerged_and_what_it_could_not_rea
     assert list(sections) == ["Closed without merging", "Not read yet"]
     assert "acme/demo#1" in sections["Closed without merging"]
     assert "could not read" in sections["Not read yet"]
+
+
+def test_a_vendor_is_not_scored_a_fail_for_dropping_a_boast(life):
+    life.write(source={"by": "vendor"})
+    life.release(False)
+    life.sweep()
+    life.verify()
+    life.check()
+    assert "1 WORDS GONE" in life.read("index.html") and "1 FAIL" not in life.read("index.html")

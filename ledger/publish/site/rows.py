@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ledger.model.outcome import Outcome
+from ledger.model.outcome import Basis, Outcome
 from ledger.model.standing import Standing
 from ledger.model.state import State
 from ledger.model.sweep import Point
@@ -82,4 +82,12 @@ class Row:
             return "FIXED SINCE"
         if latest.verdict in _UNTRUE and latest.quoted is False:
             return "WORDS GONE"
+        if latest.verdict is Outcome.FAIL and not latest.quoted and self._words_were_once_found:
+            return "WORDS GONE"
         return latest.verdict
+
+    @property
+    def _words_were_once_found(self) -> bool:
+        """Of a claim that is only that the vendor says something."""
+        passed = (point.entry for point in self.state.points if point.verdict is Outcome.PASS)
+        return any(entry and entry.basis == Basis.DOCUMENTED for entry in passed)
