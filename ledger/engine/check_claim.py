@@ -146,6 +146,7 @@ def _under_control(judgement: Judgement, control: ClaimContext) -> tuple[Judgeme
 
 
 def _run_probe(probe: Probe, context: ClaimContext) -> _Probed:
+    context.last_reply = None
     try:
         context.require_needs()
         kind = KINDS[probe.kind]
@@ -156,6 +157,8 @@ def _run_probe(probe: Probe, context: ClaimContext) -> _Probed:
     except Exception as error:
         judgement, evidence, observation = _judgement_of_error(error), Finding(), None
     finding = structs.replace(evidence, outcome=str(judgement.outcome), reason=judgement.reason)
+    if reply := context.last_reply:
+        finding = structs.replace(finding, module_parts=reply.module_parts, is_plain=reply.is_plain)
     lookup = observation.lookup if isinstance(observation, Presence | Undecided) else None
     return _Probed(judgement, finding, lookup)
 

@@ -44,6 +44,7 @@ class ClaimContext:
         self.claim, self.root, self.once, self._run = claim, run.root, run.once, run
         self.inputs: dict[str, ProbeInput] = {}
         self.lacks_wheel = False
+        self.last_reply: Reply | None = None
         self._packages = run.packages(claim.package)
         self._worker_key = worker_key(claim)
         self._release: Release | None = None
@@ -156,7 +157,8 @@ class ClaimContext:
         key = self._worker_key, question
         if key not in self._run.answers:
             self.prepare([question])
-        return self._run.answers[key]
+        self.last_reply = self._run.answers[key]
+        return self.last_reply
 
     def prepare(self, questions: Iterable[Question]) -> None:
         """Has one worker answer these questions, ahead of the probes that will ask them."""
@@ -183,7 +185,8 @@ class ClaimContext:
                 )
             scripts[path] = text
         self.environment()
-        return workers.serve(self._worker(scripts), request)
+        self.last_reply = workers.serve(self._worker(scripts), request)
+        return self.last_reply
 
     def recorded_environment(self) -> RecordedEnvironment:
         """Where the probes ran."""

@@ -18,6 +18,10 @@ class Finding(Struct, frozen=True, kw_only=True):
     observed: Json = UNSET
     details: Json = UNSET
     stage: str | None = None
+    # For a citation's few lines: how many parts of the target name its module, and whether a
+    # call gave its result outright, with nothing to await or draw out.
+    module_parts: int | None = None
+    is_plain: bool | None = None
 
     @property
     def has_observed(self) -> bool:

@@ -34,8 +34,10 @@ class SentWarning(Struct):
     when: Literal["loading", "importing", "calling", "caught"]
 
 
-class _Message(Struct, tag_field="status"):
-    pass
+class _Message(Struct, tag_field="status", kw_only=True):
+    # As in a `Finding`.
+    module_parts: int | None = None
+    is_plain: bool | None = None
 
 
 class AttributeFound(_Message, tag="attribute"):

@@ -13,7 +13,9 @@ from bs4 import BeautifulSoup
 from uv import find_uv_bin
 
 from ledger.model.claim import Claim
+from ledger.model.evidence import Finding
 from ledger.publish.rounding import rounded
+from ledger.publish.short_form import python
 from support.npm_registry import NpmRegistry
 from support.story import Story
 
@@ -90,6 +92,37 @@ def test_a_few_lines_show_what_was_cited(seen, case, tmp_path):
     (tmp_path / "demo.py").write_text(DEMO)
     assert CASES[case][1] in output_of([sys.executable, "-c", program], tmp_path)
     assert case == "script" or len(program.splitlines()) < 10
+
+
+@pytest.mark.parametrize(
+    ("case", "lines"),
+    [
+        ("nested", ["from demo import settings", "print(repr(settings.DEBUG))"]),
+        ("raises", ["from demo import refuse", "result = refuse()", "print(repr(result))"]),
+    ],
+)
+def test_the_lines_are_those_that_a_person_would_type(seen, case, lines):
+    assert seen[case]["short_form"]["programs"] == ["\n".join(lines)]
+
+
+def test_an_import_ends_where_the_modules_do_even_if_a_function_hides_one(workspace, index):
+    files = {
+        "pack/__init__.py": "from pack.tool import tool",
+        "pack/tool.py": "def tool(): ...\ntool.LIMIT = 7\nBESIDE = 6",
+        "pack/deep/__init__.py": "",
+        "pack/deep/parts.py": "class Box:\n    SIZE = 8",
+    }
+    index.publish("pack", "1.0", files)
+    targets = {"pack.tool.BESIDE": 6, "pack.tool.LIMIT": 7, "pack.deep.parts.Box.SIZE": 8}
+    probes = [{"attribute": target, "equals": value} for target, value in targets.items()]
+    workspace.claims({"one": {"probe": probes}}, package="pack")
+    workspace.verify(code=0)
+    programs = workspace.json("cite", "one")["short_form"]["programs"]
+    assert programs[-1] == "from pack.deep.parts import Box\nprint(repr(Box.SIZE))"
+    for path, text in files.items():
+        workspace.write(path, text)
+    printed = [output_of([sys.executable, "-c", each], workspace.root) for each in programs]
+    assert printed == ["6\n", "7\n", "8\n"]
 
 
 def test_a_script_is_cut_down_to_what_the_function_uses(seen):
@@ -188,3 +221,9 @@ def test_an_npm_citation_is_in_javascript_and_names_node(workspace, registry, tm
 def test_figures_are_rounded_only_where_nothing_is_lost(matcher, reason, shown):
     claim = Claim({"probe": [{"call": "demo.f", matcher: 1}]})
     assert rounded(reason, claim) == (shown or reason)
+
+
+def test_an_entry_that_does_not_say_where_the_modules_end_still_gets_lines_that_run(tmp_path):
+    claim = Claim({"probe": [{"call": "os.path.basename", "args": ["a/b"]}]})
+    lines = python.program(claim.probes[0], Finding(observed="b"), claim)
+    assert output_of([sys.executable, "-c", lines], tmp_path) == "'b'\n"

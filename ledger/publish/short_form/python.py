@@ -49,28 +49,42 @@ def program(probe: Probe, finding: Finding, claim: Claim) -> str:
 
 
 def _imported(probe: Probe, finding: Finding) -> tuple[str, str]:
-    """The import, and an expression for the target. Where the modules end was not recorded."""
-    target = probe.target
-    parts = target.split(".")
-    holder, _, last = target.rpartition(".")
+    """The import, and an expression for the target."""
+    parts = probe.target.split(".")
     if any(map(keyword.iskeyword, parts)):
         return "", ""
-    # It must not hide a name that the other lines use.
-    name = f"{last}_" if last in _OUR_NAMES or hasattr(builtins, last) else last
-    if not holder:
-        return f"import {target}", target
-    if len(parts) == 3 and parts[1][0].isupper():
-        return f"from {parts[0]} import {parts[1]}", f"{parts[1]}.{last}"
+    if len(parts) == 1:
+        return f"import {probe.target}", probe.target
+    end = finding.module_parts
     # resolve_name would hide a submodule's own failure to import.
-    if len(parts) == 2 or re.search("ImportError|ModuleNotFoundError", finding.reason):
-        return f"from {holder} import {last}{'' if name == last else f' as {name}'}", name
-    subject = f"resolve_name({holder!r}).{last}"
+    if not end and (
+        len(parts) == 2 or re.search("ImportError|ModuleNotFoundError", finding.reason)
+    ):
+        end = len(parts) - 1
+    if not end:
+        return _looked_up(probe, finding)
+    name = _unused(parts[end])
+    renamed = "" if name == parts[end] else f" as {name}"
+    line = f"from {'.'.join(parts[:end])} import {parts[end]}{renamed}"
+    return line, ".".join([name, *parts[end + 1 :]])
+
+
+def _looked_up(probe: Probe, finding: Finding) -> tuple[str, str]:
+    """For evidence that does not say where the modules end."""
+    target = probe.target
+    holder, _, last = target.rpartition(".")
+    found = f"resolve_name({holder!r}).{last}"
     if probe.kind == "attribute" and not finding.has_observed:
-        subject = f"resolve_name({target!r})"
+        found = f"resolve_name({target!r})"
     elif probe.kind in ("attribute", "docstring"):
         # It may be a submodule that nothing has imported, or a function that hides one.
-        subject = f"getattr(resolve_name({holder!r}), {last!r}, 0) or resolve_name({target!r})"
-    return f"from pkgutil import resolve_name\n{name} = {subject}", name
+        found = f"getattr(resolve_name({holder!r}), {last!r}, 0) or resolve_name({target!r})"
+    return f"from pkgutil import resolve_name\n{_unused(last)} = {found}", _unused(last)
+
+
+def _unused(name: str) -> str:
+    """It must not hide a name that the other lines use."""
+    return f"{name}_" if name in _OUR_NAMES or hasattr(builtins, name) else name
 
 
 def _showing(subject: str, probe: Probe, finding: Finding) -> tuple[list[str], list[str]]:
@@ -84,8 +98,9 @@ def _showing(subject: str, probe: Probe, finding: Finding) -> tuple[list[str], l
             return ["inspect"], [f"print(inspect.getdoc({subject}))"]
         case "field":
             return [], [_FIELDS.format(subject)]
-    # The evidence does not say whether the value had to be awaited or drawn out.
     lines = [f"result = {subject}({_arguments(probe)})"]
+    if finding.is_plain:
+        return [], [*lines, _printed("result", probe)]
     lines.append("if inspect.iscoroutine(result): result = asyncio.run(result)")
     if isinstance(finding.observed, list) or " raised " in finding.reason:
         lines.append('if hasattr(result, "__next__"): result = list(result)')

@@ -7,14 +7,18 @@ import os
 import sys
 import tokenize
 import types
+from collections import abc
 from typing import Any, Callable
 
 from .absence import NotThere
 from .blame import describe
 from .encoding import TooLarge, encode
 from .lazy import ReadingRaised
-from .names import resolve
+from .names import module_parts, resolve
 from .warning_watch import WarningWatch
+
+# What has to be awaited or drawn out before it shows anything.
+_NOT_PLAIN = (abc.Awaitable, abc.AsyncIterator, abc.Iterator)
 
 
 def serve(request: dict[str, Any], send: Callable[[dict[str, Any]], None]) -> None:
@@ -22,7 +26,10 @@ def serve(request: dict[str, Any], send: Callable[[dict[str, Any]], None]) -> No
     watch = WarningWatch(request["exceptions"])
     if request["warnings"]:
         watch.start(keeps_errors=request["warnings"] == "unless errors")
-    reply = {**_call(request, watch), **watch.report()}
+    manner: dict[str, Any] = {"is_plain": True}
+    reply = {**_call(request, watch, manner), **watch.report(), **manner}
+    if request["script"] is None:
+        reply["module_parts"] = module_parts(request["target"].split("."))
     # A child that the function forked may return here too.
     if os.getpid() == process:
         send(reply)
@@ -71,7 +78,7 @@ def _find(request: dict[str, Any]) -> Any:
     return function
 
 
-def _call(request: dict[str, Any], watch: WarningWatch) -> dict[str, Any]:
+def _call(request: dict[str, Any], watch: WarningWatch, manner: dict[str, Any]) -> dict[str, Any]:
     own = request["own"]
     try:
         function = _find(request)
@@ -90,7 +97,9 @@ def _call(request: dict[str, Any], watch: WarningWatch) -> dict[str, Any]:
     args, kwargs = eval(request["arguments"], {"inf": float("inf"), "nan": float("nan")})
     watch.stage = "calling"
     try:
-        value = settled(function(*args, **kwargs))
+        result = function(*args, **kwargs)
+        manner["is_plain"] = not issubclass(type(result), _NOT_PLAIN)
+        value = settled(result)
     except BaseException as error:
         return describe(error, own, False, request["exceptions"])
     watch.stage = "converting"

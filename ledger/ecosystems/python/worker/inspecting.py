@@ -15,7 +15,7 @@ from typing import Any, Callable, Dict, NamedTuple
 
 from .absence import MISSING, NotThere
 from .blame import describe
-from .names import ambiguity, namesakes, peek, step
+from .names import ambiguity, module_parts, namesakes, peek, step
 from .questions import QUESTIONS
 
 Send = Callable[[Dict[str, Any]], None]
@@ -56,7 +56,7 @@ def explore(walks: list[Walk], send: Send) -> None:
             branches[(str(walk.number),)] = [walk]
         elif walk.depth == len(walk.parts):
             send({"status": "busy", "numbers": [walk.number]})
-            send({"status": "answer", "number": walk.number, "reply": _answer(walk)})
+            send(_message(walk, _answer(walk)))
         else:
             branches.setdefault(tuple(walk.parts[: walk.depth + 1]), []).append(walk)
     groups = list(branches.values())
@@ -93,7 +93,7 @@ def _take_step(walks: list[Walk], send: Send) -> None:
     send({"status": "busy", "numbers": [walk.number for walk in walks]})
     first = walks[0]
     if first.is_at_an_example:
-        send({"status": "answer", "number": first.number, "reply": _run_example(first)})
+        send(_message(first, _run_example(first)))
         return
     try:
         found = step(first.found, first.parts[: first.depth + 1])
@@ -105,7 +105,12 @@ def _take_step(walks: list[Walk], send: Send) -> None:
         explore([walk.onto(found) for walk in walks], send)
         return
     for walk in walks:
-        send({"status": "answer", "number": walk.number, "reply": reply})
+        send(_message(walk, reply))
+
+
+def _message(walk: Walk, reply: dict[str, Any]) -> dict[str, Any]:
+    reply = {**reply, "module_parts": module_parts(walk.parts)}
+    return {"status": "answer", "number": walk.number, "reply": reply}
 
 
 def _answer(walk: Walk) -> dict[str, Any]:

@@ -84,6 +84,18 @@ def namesakes(found: Any, parts: list[str]) -> Iterator[tuple[str, Any]]:
                 yield path, other
 
 
+def module_parts(parts: list[str]) -> int:
+    """How many of them to write after `from`, once they have been followed."""
+    for end in range(1, len(parts) - 1):
+        module = sys.modules.get(".".join(parts[: end + 1]))
+        if module is None:
+            return end
+        is_hidden = peek(sys.modules.get(".".join(parts[:end])), parts[end]) is not module
+        if is_hidden and peek(module, parts[end + 1]) is MISSING:
+            return end
+    return len(parts) - 1
+
+
 def ambiguity(name: str, module: str) -> NotThere:
     reason = (
         f"{name} names two different things, as the attribute {module} is not the module "
