@@ -1,7 +1,7 @@
 """Makes this process a safe and quick place for jedi. None of it can be undone."""
 
 import os
-import pickle
+
 import shutil
 import sys
 import sysconfig
@@ -80,8 +80,8 @@ def parse_sparingly(own_files: Collection[str], trees: Path) -> None:
         options |= {"cache": True, "cache_path": folder}
         try:
             return parse(grammar, text, **options)
-        except (EOFError, pickle.UnpicklingError):
-            # A scan that was stopped left half of it.
+        except Exception:
+            # A scan that was stopped may have left half a pickle, which can raise anything.
             shutil.rmtree(folder, ignore_errors=True)
             return parse(grammar, text, **options)
 
