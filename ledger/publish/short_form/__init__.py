@@ -87,7 +87,9 @@ def _advice(claim: Claim, language: str, is_dated: bool) -> str:
         sentences.append(f"It reads {', '.join(claim.brought_paths)} from the workspace.")
     if claim.needs.variables:
         sentences.append(f"Set {', '.join(claim.needs.variables)} first.")
-    if claim.scripts:
+    if language == "sh":
+        sentences.append("It ran in a scratch folder, with a HOME of its own.")
+    elif claim.scripts:
         sentences.append("It ran in a scratch folder.")
     if language == "js":
         sentences.append("Run it as an .mjs file.")
