@@ -192,6 +192,15 @@ def test_jedi_keeps_its_pickles_in_our_cache(folder, found):
     assert not (folder / "elsewhere").exists()
 
 
+def test_the_usual_cache_folder_serves_too(tmp_path, monkeypatch):
+    monkeypatch.delenv("LEDGER_CACHE_DIR")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("HOME", str(tmp_path))
+    write(tmp_path / "site", VENDOR)
+    write(tmp_path / "project", {"a.py": "import acme\nacme.connect().one"})
+    assert [use.dotted for use in follow(tmp_path).uses] == ["acme.Client.one"]
+
+
 def test_a_tree_that_was_half_written_is_parsed_again(tmp_path, monkeypatch):
     monkeypatch.setenv("LEDGER_CACHE_DIR", str(tmp_path / "cache"))
     write(tmp_path / "site", VENDOR)

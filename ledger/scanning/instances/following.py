@@ -186,8 +186,8 @@ def main() -> None:
     gc.set_threshold(1_000_000)
     with open(int(sys.argv[1]), "rb") as listing:
         files = msgspec.json.decode(listing.read(), type=list[str])
-    confine_jedi()
     parse_sparingly({os.path.abspath(file) for file in files}, cache_root() / "trees")
+    confine_jedi()
     outline = Outline(read_sources(files).files)
     on_a_roomy_stack(load_common_stubs)
     vendors = msgspec.json.decode(sys.stdin.buffer.read(), type=Vendors)

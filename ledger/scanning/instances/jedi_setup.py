@@ -1,7 +1,6 @@
 """Makes this process a safe and quick place for jedi. None of it can be undone."""
 
 import os
-
 import shutil
 import sys
 import sysconfig
