@@ -74,7 +74,7 @@ def page(browser, site):
 
 def test_a_vendor_is_scored_only_on_what_it_still_says(page):
     card = page.locator(".card", has_text="demo")
-    scores = ["✕ 1 FAIL", "✓ 1 FIXED SINCE", "– 1 WORDS GONE"]
+    scores = ["✕ 1 FAIL", "✓ 1 FIXED SINCE", "1 WORDS GONE"]
     expect(card.locator(".verdict")).to_have_text(scores)
     expect(card).to_contain_text("Said by others: 1 · Asked by us: 12")
 
