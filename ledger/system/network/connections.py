@@ -49,10 +49,7 @@ class Connections:
         """One file of all trusted certificates, since requests or an installer takes just one."""
         found: set[bytes] = set()
         for path in map(Path, self._authority_paths()):
-            files = {path}
-            if os.path.isdir(path):
-                files = {file.resolve() for file in path.glob("*")}
-            for file in files:
+            for file in path.glob("*") if os.path.isdir(path) else [path]:
                 with suppress(OSError):
                     found.update(_CERTIFICATE.findall(file.read_bytes()))
         data = b"\n".join([*sorted(found), b""])
