@@ -84,8 +84,9 @@ def _links(paths: Iterable[str]) -> dict[str, str]:
 
 def _outermost(paths: Iterable[str]) -> list[str]:
     kept: list[str] = []
-    for path in sorted(paths):
-        if not _is_within(path, kept):
+    # In this order, whatever lies within a folder follows it directly.
+    for path in sorted(paths, key=lambda path: f"{path}/"):
+        if not _is_within(path, kept[-1:]):
             kept.append(path)
     return kept
 
