@@ -43,4 +43,4 @@ def measure(folder: Path) -> Iterator[Figure]:
     yield ratio("cold sweep of 20 releases, against nox with uv", *medians(cold, 5), 0.7)
     # Both keep their environments, and both run every check again.
     warm = [lambda: ours("--refresh"), lambda: nox("-r")]
-    yield ratio("warm sweep of 20 releases, against nox -r", *medians(warm, 5), 0.7)
+    yield ratio("warm sweep of 20 releases, against nox -r", *medians(warm, 15), 0.7)
