@@ -112,6 +112,14 @@ def contained(client: acme.Client):
     either.rebound()  # acme.Client.rebound
     client.pending.resume()  # acme.Client.pending acme.Job.resume
 
+def comprehended(jobs: list[acme.Job], parts: list[Part], job: acme.Client):
+    [1 for each in jobs if each.is_due]  # acme.Job.is_due
+    [1 for job in jobs if job.is_late]  # acme.Job.is_late
+    [1 for job in jobs if job.part.is_worn]  # acme.Job.part unfollowed
+    [1 for _ in jobs for part in parts if part.fits]  # acme.parts.Part.fits
+    [step.name for job in jobs for step in job.steps]  # acme.Job.steps unfollowed
+    [1 for each in jobs if any(each.is_free for each in parts)]  # acme.parts.Part.is_free
+
 def caught():
     try:
         pass
