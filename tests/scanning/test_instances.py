@@ -120,6 +120,15 @@ def comprehended(jobs: list[acme.Job], parts: list[Part], job: acme.Client):
     [step.name for job in jobs for step in job.steps]  # acme.Job.steps unfollowed
     [1 for each in jobs if any(each.is_free for each in parts)]  # acme.parts.Part.is_free
 
+class Note:
+    title: str
+def far_from_any_vendor(client: acme.Client):
+    vague = client.vague()  # acme.Client.vague
+    vague.title, vague.strip()
+    vague.unheard_of  # unfollowed
+    job = client.job()  # acme.Client.job
+    job.title  # acme.Job.title
+
 def caught():
     try:
         pass

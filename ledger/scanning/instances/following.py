@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import NamedTuple
 
 import msgspec
 
@@ -20,15 +21,26 @@ from ledger.scanning.instances.jedi_setup import (
     parse_sparingly,
 )
 from ledger.scanning.instances.outline import Block, Outline, OwnClass
-from ledger.scanning.instances.suspects import Suspects
+from ledger.scanning.instances.suspects import Lead, Suspects
 from ledger.scanning.instances.vendors import Vendors
-from ledger.scanning.use import FoundUses, Unfollowed
+from ledger.scanning.sources import Source
+from ledger.scanning.use import FoundUses, Unfollowed, Use
 from ledger.system.files import cache_root
 
 # Of processor time, so that a busy machine finds what an idle one does.
 _SECONDS_FOR_ONE = 5.0
 _SECONDS_FOR_ALL = 15.0
 _MORE_SECONDS_A_FILE = 0.1
+_UNKNOWN_CLASS = "its class is not known"
+
+
+class _Place(NamedTuple):
+    """An attribute whose receiver may be a vendor's."""
+
+    is_far_fetched: bool
+    lead: Lead
+    node: ast.Attribute
+    block: Block
 
 
 class _Unknown(Exception):
@@ -49,29 +61,37 @@ class Follower:
         self._deadline = time.process_time() + seconds
 
     def follow(self) -> FoundUses:
-        uses, unfollowed = [], {}
-        for node, block in self._outline.attributes:
+        uses: list[Use] = []
+        unfollowed: dict[tuple[Source, int], Unfollowed] = {}
+        for is_far_fetched, lead, node, block in self._places():
             source = block.source
-            origin = self._is_worth_asking(node, block) and self._suspects.source_of(
-                node.value, block
-            )
-            if not origin:
-                continue
             made = _made_class(node, block)
             try:
                 owner = self._in_time(node, block)
             # jedi fails in many ways on unusual code, and that costs only this use.
             except Exception:
-                if not (made and made[0].isupper()):
-                    place = Unfollowed(source.file, node.lineno, origin, "its class is not known")
-                    unfollowed[source, node.lineno] = place
+                if not is_far_fetched and not (made and made[0].isupper()):
+                    place = Unfollowed(source.file, node.lineno, lead.dotted, _UNKNOWN_CLASS)
+                    unfollowed.setdefault((source, node.lineno), place)
                 continue
             if owner and owner.rpartition(".")[2] != made:
                 found = source.uses_at(node, f"{owner}.{node.attr}", through_instance=True)
                 # Through `cls`, the call itself passes an ordinary method its instance.
                 is_bound = not (isinstance(node.value, ast.Name) and node.value.id == "cls")
                 uses += [use for use in found if is_bound or not use.arguments]
+        uses.sort(key=lambda use: (use.file, use.line))
         return FoundUses(uses, list(unfollowed.values()))
+
+    def _places(self) -> list[_Place]:
+        """The far-fetched ones come last, since time may run out."""
+        places = []
+        for node, block in self._outline.attributes:
+            if not self._is_worth_asking(node, block):
+                continue
+            if lead := self._suspects.lead_to(node.value, block):
+                is_far_fetched = self._suspects.is_far_fetched(lead, node.attr)
+                places.append(_Place(is_far_fetched, lead, node, block))
+        return sorted(places, key=lambda place: place.is_far_fetched)
 
     def _is_worth_asking(self, node: ast.Attribute, block: Block) -> bool:
         # `__new__` is not bound, and `__name` is another name in each class.

@@ -4,13 +4,21 @@ import ast
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ledger.scanning.instances.outline import Block, Outline
 
 # A function's variable; or with None, a global or an attribute of that name anywhere; or with
 # "vendor", a dotted name that is imported from one.
 _Key = tuple[Block | Literal["vendor"] | None, str]
+_BUILT_IN_NAMES = {name for kind in (str, bytes, dict, list, set) for name in dir(kind)}
+
+
+class Lead(NamedTuple):
+    """A vendor's name, and through how many of the project's names its object may have come."""
+
+    steps: int
+    dotted: str
 
 
 class Suspects:
@@ -34,25 +42,29 @@ class Suspects:
                 target = (None, flow.target.attr)
             for origin in self._origins(flow.value, flow.value_block):
                 feeds[origin].append(target)
-        self._reached = {key: key[1] for key in feeds if key[0] == "vendor"}
+        self._reached = {key: Lead(0, key[1]) for key in feeds if key[0] == "vendor"}
         waiting = list(self._reached)
         for origin in waiting:
+            steps, dotted = self._reached[origin]
             for target in feeds[origin]:
                 if target not in self._reached:
-                    self._reached[target] = self._reached[origin]
+                    self._reached[target] = Lead(steps + 1, dotted)
                     waiting.append(target)
 
     def is_vendors(self, dotted: str) -> bool:
         return f"{dotted}.".startswith(self._prefixes)
 
-    def source_of(self, receiver: ast.expr, block: Block) -> str | None:
-        """A vendor's name that the receiver may have come from."""
-        for origin in self._origins(receiver, block):
-            if origin[0] == "vendor":
-                return origin[1]
-            if origin in self._reached:
-                return self._reached[origin]
-        return None
+    def lead_to(self, receiver: ast.expr, block: Block) -> Lead | None:
+        """The nearest of the vendors' names that the receiver may have come from."""
+        leads = [
+            Lead(0, origin[1]) if origin[0] == "vendor" else self._reached.get(origin)
+            for origin in self._origins(receiver, block)
+        ]
+        return min(filter(None, leads), default=None)
+
+    def is_far_fetched(self, lead: Lead, name: str) -> bool:
+        """In a large project, some chain of names leads from a vendor to nearly everything."""
+        return lead.steps > 1 and (name in self._own_names or name in _BUILT_IN_NAMES)
 
     def _origins(self, node: ast.AST, block: Block) -> Iterator[_Key]:
         dotted = self._outline.imported_name(node, block.source)
