@@ -120,6 +120,11 @@ def comprehended(jobs: list[acme.Job], parts: list[Part], job: acme.Client):
     [step.name for job in jobs for step in job.steps]  # acme.Job.steps unfollowed
     [1 for each in jobs if any(each.is_free for each in parts)]  # acme.parts.Part.is_free
 
+def matched(job: acme.Job, client: acme.Client):
+    match job:
+        case acme.Job(part=client) if client.is_worn:  # unfollowed
+            client.turn()  # unfollowed
+
 class Note:
     title: str
 def far_from_any_vendor(client: acme.Client):

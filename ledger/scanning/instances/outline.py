@@ -74,8 +74,8 @@ class Outline:
         self.flows: list[Flow] = []
         # The attributes that the project sets on objects other than `self`.
         self.planted: set[str] = set()
-        # jedi looks for these variables of comprehensions outside them. Each leads to the place
-        # where it is bound, if jedi reads that one right.
+        # jedi takes these variables of comprehensions and patterns for others of the same name.
+        # Each leads to the place where it is bound, if jedi reads that one right.
         self.misread: dict[ast.AST, ast.Name | None] = {}
         self._heirs: dict[str, list[OwnClass]] = defaultdict(list)
         for source in sources:
@@ -103,6 +103,9 @@ class Outline:
             return self._class(node, block)
         if isinstance(node, _Comprehension):
             self._comprehension(node)
+        if isinstance(node, ast.match_case):
+            captured = set(_captures(node.pattern))
+            self.misread |= {name: None for name in _names(node) if name.id in captured}
         self._note_names(node, block)
         for target, value in _assignments(node):
             self._flow(target, block, value, block)
@@ -226,6 +229,15 @@ def _unquoted(annotation: ast.expr) -> ast.expr:
     with suppress(SyntaxError):
         return ast.parse(re.sub("['\"]", "", ast.unparse(annotation)), mode="eval").body
     return annotation
+
+
+def _captures(pattern: ast.pattern) -> Iterator[str]:
+    for part in ast.walk(pattern):
+        match part:
+            case ast.MatchAs(name=str(name)) | ast.MatchStar(str(name)):
+                yield name
+            case ast.MatchMapping(rest=str(name)):
+                yield name
 
 
 def _names(*nodes: ast.AST) -> list[ast.Name]:
