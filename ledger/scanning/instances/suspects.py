@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple
 from ledger.scanning.instances.outline import Block, Outline
 
 # A function's variable; or with None, a global or an attribute of that name anywhere; or with
-# "vendor", a dotted name that is imported from one.
-_Key = tuple[Block | Literal["vendor"] | None, str]
+# "vendor", a dotted name that is imported from one; or with "import", what some module calls that.
+_Key = tuple[Block | Literal["vendor", "import"] | None, str]
 _BUILT_IN_NAMES = {name for kind in (str, bytes, dict, list, set) for name in dir(kind)}
 
 
@@ -31,7 +31,7 @@ class Suspects:
             for name, dotted in imports.items():
                 # Another module may import it from this one.
                 if self.is_vendors(dotted):
-                    feeds["vendor", dotted].append((None, name))
+                    feeds["vendor", dotted].append(("import", name))
         for flow in outline.flows:
             target: _Key
             if isinstance(flow.target, ast.Name):
@@ -79,9 +79,10 @@ class Suspects:
                 if self.is_vendors(dotted):
                     yield "vendor", dotted
                 elif dotted.partition(".")[0] not in sys.stdlib_module_names:
-                    yield from ((None, part) for part in dotted.split(".")[1:] if part)
+                    for part in filter(None, dotted.split(".")[1:]):
+                        yield from ((None, part), ("import", part))
             case ast.Name(name):
-                yield None, name
+                yield from ((None, name), ("import", name))
             case ast.Attribute(holder, name):
                 yield None, name
                 if not (name in self._own_names and block.class_of_self(holder)):
