@@ -38,10 +38,9 @@ class Classes:
 
     def of_instance(self, node: ast.expr, source: Source) -> set[Class] | None:
         """The classes that it may have: none if it is no instance, and None if nothing is known."""
-        node = self._outline.misread.get(node) or node
-        if not self._outline.misread.keys().isdisjoint(ast.walk(node)):
+        if not (asked := self._outline.misread.stand_in_for(node)):
             return None
-        found = [name for name in self._infer(node, source) if name.name not in _SAYS_NOTHING]
+        found = [name for name in self._infer(asked, source) if name.name not in _SAYS_NOTHING]
         # jedi looks past a decorator that it cannot follow, which may have made an object.
         if not found or any(name.type == "function" for name in found):
             return None

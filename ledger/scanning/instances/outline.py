@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from ledger.scanning.instances.misread import Misread
 from ledger.scanning.sources import Source
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
-_Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 _CONTAINERS = (ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp)
 
 
@@ -74,9 +74,7 @@ class Outline:
         self.flows: list[Flow] = []
         # The attributes that the project sets on objects other than `self`.
         self.planted: set[str] = set()
-        # jedi takes these variables of comprehensions and patterns for others of the same name.
-        # Each leads to the place where it is bound, if jedi reads that one right.
-        self.misread: dict[ast.AST, ast.Name | None] = {}
+        self.misread = Misread()
         self._heirs: dict[str, list[OwnClass]] = defaultdict(list)
         for source in sources:
             self._read(source.tree, Block(source), None)
@@ -101,11 +99,7 @@ class Outline:
             return self._function(node, block)
         if isinstance(node, ast.ClassDef):
             return self._class(node, block)
-        if isinstance(node, _Comprehension):
-            self._comprehension(node)
-        if isinstance(node, ast.match_case):
-            captured = set(_captures(node.pattern))
-            self.misread |= {name: None for name in _names(node) if name.id in captured}
+        self.misread.note(node)
         self._note_names(node, block)
         for target, value in _assignments(node):
             self._flow(target, block, value, block)
@@ -176,22 +170,6 @@ class Outline:
         for child in node.body:
             self._read(child, block, None)
 
-    def _comprehension(self, node: _Comprehension) -> None:
-        # Each variable's target, or None if it is drawn from another of them.
-        bound: dict[str, ast.Name | None] = {}
-        for clause in node.generators:
-            drawn_from = [name for name in _names(clause.iter) if name.id in bound]
-            self.misread |= {name: bound[name.id] for name in drawn_from}
-            bound |= {name.id: None if drawn_from else name for name in _names(clause.target)}
-            tested = [name for name in _names(*clause.ifs) if name.id in bound]
-            self.misread |= {name: bound[name.id] for name in tested}
-        results = (node.key, node.value) if isinstance(node, ast.DictComp) else (node.elt,)
-        for name in _names(*results):
-            if bound.get(name.id):
-                self.misread.pop(name, None)  # It hides that of a comprehension around this one.
-            elif name.id in bound:
-                self.misread[name] = None
-
     def _bind(self, name: str, block: Block) -> None:
         block.bound[name] += 1
         if block.within and not block.is_function:
@@ -229,19 +207,6 @@ def _unquoted(annotation: ast.expr) -> ast.expr:
     with suppress(SyntaxError):
         return ast.parse(re.sub("['\"]", "", ast.unparse(annotation)), mode="eval").body
     return annotation
-
-
-def _captures(pattern: ast.pattern) -> Iterator[str]:
-    for part in ast.walk(pattern):
-        match part:
-            case ast.MatchAs(name=str(name)) | ast.MatchStar(str(name)):
-                yield name
-            case ast.MatchMapping(rest=str(name)):
-                yield name
-
-
-def _names(*nodes: ast.AST) -> list[ast.Name]:
-    return [part for node in nodes for part in ast.walk(node) if isinstance(part, ast.Name)]
 
 
 def _words(node: ast.AST) -> list[str]:
