@@ -180,7 +180,16 @@ def load(key): return rows[key]
 def search(query): return sorted(rows.values(), key=lambda t: -len({*t.split()} & {*query.split()}))
 def answer(query, hits): return hits[0]
 """
+# The child has saved nothing, and comes back from `save` last.
+FORKS = """
+import os, time
+def save(key, text):
+    if os.fork(): rows[key] = text
+    else: time.sleep(0.1)
+os._exit = lambda code, exit=os._exit: (time.sleep(1), exit(code)) if rows else exit(code)
+"""
 STORES = {
+    "forks": (FORKS, "PASS", None),
     "sound": ("", "PASS", None),
     "drops": ("def save(key, text): return 'Saved'", "FAIL", "save"),
     "misses": ("def search(query): return []", "FAIL", "search"),

@@ -22,7 +22,6 @@ _NOT_PLAIN = (abc.Awaitable, abc.AsyncIterator, abc.Iterator)
 
 
 def serve(request: dict[str, Any], send: Callable[[dict[str, Any]], None]) -> None:
-    process = os.getpid()
     watch = WarningWatch(request["exceptions"])
     if request["warnings"]:
         watch.start(keeps_errors=request["warnings"] == "unless errors")
@@ -30,9 +29,7 @@ def serve(request: dict[str, Any], send: Callable[[dict[str, Any]], None]) -> No
     reply = {**_call(request, watch, manner), **watch.report(), **manner}
     if request["script"] is None:
         reply["module_parts"] = module_parts(request["target"].split("."))
-    # A child that the function forked may return here too.
-    if os.getpid() == process:
-        send(reply)
+    send(reply)
 
 
 def load_script(path: str) -> types.ModuleType:

@@ -15,6 +15,7 @@ from typing import Any, Callable, Dict, NamedTuple
 
 from .absence import MISSING, NotThere
 from .blame import describe
+from .forks import fork
 from .names import ambiguity, module_parts, namesakes, peek, step
 from .questions import QUESTIONS
 
@@ -79,7 +80,7 @@ def _advance(walk: Walk) -> Walk:
 
 
 def in_a_fork(work: Callable[[], None], send: Send) -> None:
-    child = os.fork()
+    child = fork()
     if child == 0:
         work()
         send({"status": "busy", "numbers": []})

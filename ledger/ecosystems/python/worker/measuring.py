@@ -46,11 +46,7 @@ async def _awaited(pending: Any) -> tuple[Any, float]:
 
 
 def serve(request: dict[str, Any], send: Callable[[dict[str, Any]], None]) -> None:
-    process = os.getpid()
-    reply = _measure(request)
-    # A child that the function forked may return here too.
-    if os.getpid() == process:
-        send(reply)
+    send(_measure(request))
 
 
 def _measure(request: dict[str, Any]) -> dict[str, Any]:

@@ -27,11 +27,7 @@ _REFUSAL = re.compile(
 
 
 def serve(request: dict[str, Any], send: Callable[[dict[str, Any]], None]) -> None:
-    process = os.getpid()
-    reply = _run(request)
-    # A child that a test forked may return here too.
-    if os.getpid() == process:
-        send(reply)
+    send(_run(request))
 
 
 def _run(request: dict[str, Any]) -> dict[str, Any]:
