@@ -25,8 +25,7 @@ def serve(request: dict[str, Any], send: Callable[[dict[str, Any]], None]) -> No
     watch = WarningWatch(request["exceptions"])
     if request["warnings"]:
         watch.start(keeps_errors=request["warnings"] == "unless errors")
-    manner: dict[str, Any] = {"is_plain": True}
-    reply = {**_call(request, watch, manner), **watch.report(), **manner}
+    reply = {"is_plain": True, **_call(request, watch), **watch.report()}
     if request["script"] is None:
         reply["module_parts"] = module_parts(request["target"].split("."))
     send(reply)
@@ -75,7 +74,7 @@ def _find(request: dict[str, Any]) -> Any:
     return function
 
 
-def _call(request: dict[str, Any], watch: WarningWatch, manner: dict[str, Any]) -> dict[str, Any]:
+def _call(request: dict[str, Any], watch: WarningWatch) -> dict[str, Any]:
     own = request["own"]
     try:
         function = _find(request)
@@ -95,7 +94,16 @@ def _call(request: dict[str, Any], watch: WarningWatch, manner: dict[str, Any]) 
     watch.stage = "calling"
     try:
         result = function(*args, **kwargs)
-        manner["is_plain"] = not issubclass(type(result), _NOT_PLAIN)
+    except BaseException as error:
+        return describe(error, own, False, request["exceptions"])
+    is_plain = not issubclass(type(result), _NOT_PLAIN)
+    return {**_reply_with(result, request, own, watch), "is_plain": is_plain}
+
+
+def _reply_with(
+    result: Any, request: dict[str, Any], own: list[str], watch: WarningWatch
+) -> dict[str, Any]:
+    try:
         value = settled(result)
     except BaseException as error:
         return describe(error, own, False, request["exceptions"])
