@@ -48,13 +48,18 @@ def draft(
     except CannotCheck as failure:
         raise LedgerError(scrub(str(failure))) from failure
     statements = [statement for drafted in drafts for statement in drafted.statements]
-    results = _check(statements, run, scrub, progress)
+    results: dict[str, Result] = {}
+    interrupted = False
+    try:
+        _check(statements, results, run, scrub, progress)
+    except KeyboardInterrupt:
+        interrupted = True
     by_target = {name.target: name for name in listed.documented}
     return Draft(
         release=context.title,
         package=package,
         statements=[
-            _weighed(each, results[each.claim.id], by_target.get(each.target))
+            _weighed(each, results.get(each.claim.id), by_target.get(each.target))
             for each in statements
         ],
         modules=listed.modules,
@@ -63,6 +68,7 @@ def draft(
         unchecked_modules=_unchecked_modules(listed, scrub),
         not_drafted=_not_drafted(drafts, listed),
         with_examples=with_examples,
+        interrupted=interrupted,
     )
 
 
@@ -84,10 +90,16 @@ def _list_names(context: ClaimContext, seconds: int, progress: Progress) -> List
 
 
 def _check(
-    statements: Sequence[Statement], run: RunContext, scrub: Scrubber, progress: Progress
-) -> dict[str, Result]:
-    """Most statements are true, and are skimmed. The rest are checked just as `verify` would."""
-    results: dict[str, Result] = {}
+    statements: Sequence[Statement],
+    results: dict[str, Result],
+    run: RunContext,
+    scrub: Scrubber,
+    progress: Progress,
+) -> None:
+    """Most statements are true, and are skimmed. The rest are checked just as `verify` would.
+
+    Each goes into `results` as it ends, so that an interruption loses none.
+    """
 
     def keep(result: Result) -> None:
         results[result.claim.id] = result
@@ -105,11 +117,14 @@ def _check(
         claims = [each.claim for each in statements if each.claim.id not in results]
         progress.announce(f"checking {len(claims)} of them apart")
         in_parallel(tasks_for(claims, run, scrub), run, None, keep, progress.show)
-    return results
 
 
-def _weighed(statement: Statement, result: Result, name: DocumentedName | None) -> CheckedStatement:
-    """An example can go wrong for many reasons that are not the vendor's fault."""
+def _weighed(
+    statement: Statement, result: Result | None, name: DocumentedName | None
+) -> CheckedStatement:
+    if not result:
+        return CheckedStatement(statement, Outcome.SKIPPED, "the run was interrupted", name)
+    # An example can go wrong for many reasons that are not the vendor's fault.
     is_example = statement.kind is StatementKind.EXAMPLE
     if is_example and result.outcome in (Outcome.FAIL, Outcome.PARTIAL):
         return CheckedStatement(

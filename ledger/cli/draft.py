@@ -74,6 +74,8 @@ def draft(
     if refusal:
         ending.echo(inert(refusal), err=True)
         sys.exit(ending.COULD_NOT_CHECK)
+    if report.interrupted:
+        sys.exit(ending.INTERRUPTED)
     if report.counts[Outcome.FAIL]:
         sys.exit(ending.FINDING)
     if report.is_incomplete:

@@ -14,6 +14,7 @@ def draft_json(report: Draft) -> Record:
             {"module": module.name, "reason": module.reason} for module in report.unchecked_modules
         ],
         "not_drafted": dict(report.not_drafted),
+        "interrupted": report.interrupted,
     }
 
 

@@ -1,5 +1,6 @@
 """Whatever ends a run, what was finished is recorded and no child survives."""
 
+import json
 import os
 import signal
 import socket
@@ -65,6 +66,21 @@ def test_a_stopped_verify_keeps_what_was_finished(workspace, sandbox, mark, sign
     workspace.claims({"quick": README, "slow": {"probe": slow, "depends_on": "quick"}})
     stop(workspace.start("verify"), mark, *signals)
     assert [s["last_outcome"] for s in workspace.status().values()] == ["PASS", None]
+
+
+def test_a_stopped_draft_reports_what_was_finished(workspace, index, mark):
+    docstring = f"Waits.\n\n>>> lingers({mark!r})\n\n:param mark: It."
+    index.publish("demo", "1.0", f"{LINGERS}\nlingers.__doc__ = {docstring!r}")
+    run = workspace.start(
+        "draft", "demo", "--examples", "--json", "--write", "claims/a.yaml", "--all"
+    )
+    until(lambda: processes_with(mark))
+    run.send_signal(signal.SIGINT)
+    report = json.loads(run.communicate(timeout=60)[0])
+    outcomes = {claim["kind"]: claim["outcome"] for claim in report["claims"]}
+    assert outcomes == {"parameter": "PASS", "example": "SKIPPED"}
+    assert (run.returncode, report["interrupted"]) == (130, True)
+    assert len(workspace.status()) == 1
 
 
 def test_a_stopped_sweep_keeps_what_was_finished(workspace, index, mark):

@@ -37,6 +37,8 @@ class Draft(Struct, frozen=True):
     # How many things were passed over, by why. A reason reads on from its count.
     not_drafted: Mapping[str, int]
     with_examples: bool = False
+    # What was not reached is then SKIPPED.
+    interrupted: bool = False
 
     @property
     def contradictions(self) -> list[CheckedStatement]:

@@ -90,6 +90,8 @@ def _closing_lines(report: Draft) -> list[str]:
         sentences.append(f"The code contradicts {where}.")
     else:
         sentences.append("No contradiction was found.")
+    if report.interrupted:
+        sentences.append("Interrupted; the rest were not checked.")
     sentences.append("Finding nothing wrong is no proof that the docs are right.")
     return [line for sentence in sentences for line in wrapped(sentence)]
 
