@@ -48,7 +48,8 @@ export function encode(value, attributes = []) {
     const shown = result.$ === "record" || result.$ === "mapping" ? Object.keys(item) : [];
     const names = wanted.filter((name) => name in item && !shown.includes(name));
     if (!names.length) return result;
-    const read = (name) => [name, property(item, name, wanted.toSpliced(wanted.indexOf(name), 1))];
+    const others = (name) => wanted.filter((_, place) => place !== wanted.indexOf(name));
+    const read = (name) => [name, property(item, name, others(name))];
     return Object.assign(result, { attributes: Object.fromEntries(names.map(read)) });
   }
 

@@ -49,7 +49,7 @@ export async function loadModule(specifier, how, isWhole) {
 
 async function resolveImport(specifier) {
   if (!import.meta.resolve) {
-    throw new NotThere({ status: "broken", reason: "`load: import` needs Node 20.6 or later" });
+    throw new NotThere({ status: "broken", reason: "`load: import` needs Node 18.19 or 20.6" });
   }
   writeFileSync(IMPORTER, "export default (specifier) => import.meta.resolve(specifier);");
   const url = (await import(pathToFileURL(IMPORTER))).default(specifier);
