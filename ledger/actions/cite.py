@@ -1,9 +1,9 @@
 """`cite`: a citation, and with --post a comment that holds it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ledger.claims.site_settings import SiteSettings, load_settings
-from ledger.claims.workspace import Workspace
+from ledger.claims.workspace import Selection, Workspace
 from ledger.history.lookup import find
 from ledger.history.reading import History, open_history
 from ledger.model.entry import JudgedEntry, ReleaseEntry
@@ -26,7 +26,7 @@ def cite(
     by_entry: dict[str, Citation] = {}
     known_as: set[str] = set()
     with open_history(workspace.root) as history:
-        for name in names:
+        for name in _without_globs(names, workspace):
             entry, standing = _citable(workspace, history, name)
             if target and (objection := _objection_to_posting(entry, standing, history, settings)):
                 raise LedgerError(f"{entry.short_id} is {objection}, so it is not posted.")
@@ -40,6 +40,14 @@ def cite(
     if not (target and send):
         return CiteReport(citations, target)
     return CiteReport(citations, target, *_post(citations, known_as, target))
+
+
+def _without_globs(names: Sequence[str], workspace: Workspace) -> Iterator[str]:
+    for name in names:
+        if set(name).isdisjoint("*?["):
+            yield name
+        else:
+            yield from (claim.id for claim in Selection([name]).apply(workspace.claims))
 
 
 def _citable(

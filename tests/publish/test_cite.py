@@ -167,3 +167,17 @@ def test_a_comment_on_several_claims_is_edited_only_by_a_post_that_covers_them(w
     assert "posted" in post() and "edited" in workspace.run(*both, code=0).stdout
     assert "unchanged" in workspace.run(*both, code=0).stdout and "posted" in post("two")
     assert [comment["body"].count("**PASS") for comment in comments()] == [2, 1]
+
+
+@pytest.fixture
+def one_docstring(workspace, index):
+    index.publish("demo", "1.0", "def send(to): ...\ndef receive(): ...")
+    claims = {f"send-{name}": {"parameter": "demo.send", "name": name} for name in "abc"}
+    workspace.claims(claims | {"other": {"attribute": "demo.receive"}}, package="demo==1.0")
+    return workspace.verify()
+
+
+def test_a_glob_cites_each_claim_that_it_matches_once(workspace, one_docstring):
+    cited = workspace.json("cite", "send-b", "send-*")["citations"]
+    assert [citation["claim"] for citation in cited] == ["send-b", "send-a", "send-c"]
+    assert 'no claim matches "sent-*"' in workspace.run("cite", "sent-*", code=2).stderr
