@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import inspect
-import os
 import types
 
 # Bound here, so that a script which patches the clock does not stop ours.
