@@ -2,9 +2,9 @@
 
 import html
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
-from itertools import takewhile
+from itertools import groupby, takewhile
 
 from ledger.model.reports.cite import Citation, CiteReport, ShortForm
 from ledger.model.setup import is_npm
@@ -91,13 +91,13 @@ def citation_json(citation: Citation) -> Json:
 
 def citation_text(*citations: Citation) -> str:
     blocks: list[str] = []
-    for citation, short in zip(citations, _without_repeats(citations), strict=True):
-        blocks.append(_plain_facts(citation))
+    for group, short in _by_short_form(citations):
+        blocks += map(_plain_facts, group)
         if short:
             blocks += ["To see it:", short.install, *short.programs, short.advice]
-    for citation in citations:
-        which = f" {citation.claim.id}" if len(citations) > 1 else ""
-        blocks += [f"To reproduce{which} exactly:", citation.reproduction]
+    for group in _by_reproduction(citations):
+        which = f" {_named(group)}" if len(citations) > 1 else ""
+        blocks += [f"To reproduce{which} exactly:", group[0].reproduction]
     return inert("\n\n".join(filter(None, blocks)))
 
 
@@ -116,17 +116,31 @@ def _plain_facts(citation: Citation) -> str:
     return "\n".join(lines)
 
 
-def _without_repeats(citations: Sequence[Citation]) -> list[ShortForm | None]:
-    """Each one's short form, with no install line where the last one given still holds."""
-    forms, installed = [], ""
-    for citation in citations:
-        short = citation.short_form
-        if short and short.install == installed:
-            short = replace(short, install="")
-        elif short:
+def _by_short_form(
+    citations: Sequence[Citation],
+) -> Iterator[tuple[list[Citation], ShortForm | None]]:
+    """Neighbours that the same lines show. An install line that still holds is left out."""
+    installed = ""
+    for short, group in groupby(citations, key=lambda citation: citation.short_form):
+        if not short:
+            yield from (([citation], None) for citation in group)
+        elif short.install == installed:
+            yield list(group), replace(short, install="")
+        else:
             installed = short.install
-        forms.append(short)
-    return forms
+            yield list(group), short
+
+
+def _by_reproduction(citations: Sequence[Citation]) -> list[list[Citation]]:
+    groups: dict[str, list[Citation]] = {}
+    for citation in citations:
+        groups.setdefault(citation.reproduction, []).append(citation)
+    return list(groups.values())
+
+
+def _named(group: Sequence[Citation]) -> str:
+    first = group[0].claim.id
+    return f"{first} and {len(group) - 1} more" if len(group) > 1 else first
 
 
 def fits_a_comment(text: str) -> bool:
@@ -150,17 +164,18 @@ def _markdown(citations: Sequence[Citation]) -> str:
     shared = set(citations[0].facts.items())
     for citation in citations:
         shared &= citation.facts.items()
-    for citation, short in zip(citations, _without_repeats(citations), strict=True):
-        blocks += _finding(citation)
+    for group, short in _by_short_form(citations):
+        for citation in group:
+            blocks += _finding(citation)
+            blocks.append(_listed([fact for fact in citation.facts.items() if fact not in shared]))
         if short:
             blocks += ["To see it:", short.install and fenced(short.install, "sh")]
             blocks += [fenced(program, short.language) for program in short.programs]
             blocks.append(prose(short.advice))
-        blocks.append(_listed([fact for fact in citation.facts.items() if fact not in shared]))
         blocks.append("---" if len(citations) > 1 else "")
     blocks.append(_listed([fact for fact in citations[0].facts.items() if fact in shared]))
-    for citation in citations:
-        blocks += _details(citation, is_named=len(citations) > 1)
+    for group in _by_reproduction(citations):
+        blocks += _details(group, is_named=len(citations) > 1)
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
@@ -184,25 +199,30 @@ def _listed(facts: Sequence[tuple[str, str]]) -> str:
     return "\n".join(f"- {label}: {prose(clip(text, 500))}" for label, text in facts)
 
 
-def _details(citation: Citation, is_named: bool) -> list[str]:
-    name = f"{html.escape(citation.claim.id)}: " if is_named else ""
-    blocks = []
-    if citation.observed:
-        blocks.append(_folded(f"{name}What was seen in full", fenced(citation.observed)))
-    if citation.reproduction:
-        tools = "npm and Node" if is_npm(citation.claim.package) else "pip and Python"
-        summary = f"{name}Reproduce it exactly, with {tools}"
-        blocks.append(_folded(summary, fenced(citation.reproduction, "sh")))
+def _details(group: Sequence[Citation], is_named: bool) -> list[str]:
+    """Of citations that have one reproduction."""
+
+    def folded(about: Sequence[Citation], summary: str, block: str) -> str:
+        name = f"{html.escape(_named(about))}: " if is_named else ""
+        return f"<details>\n<summary>{name}{summary}</summary>\n\n{block}\n\n</details>"
+
+    blocks = [
+        folded([citation], "What was seen in full", fenced(citation.observed))
+        for citation in group
+        if citation.observed
+    ]
+    if steps := group[0].reproduction:
+        tools = "npm and Node" if is_npm(group[0].claim.package) else "pip and Python"
+        blocks.append(folded(group, f"Reproduce it exactly, with {tools}", fenced(steps, "sh")))
     else:
         blocks.append(
             "The exact steps are too long for a comment; `ledger cite --format text` has them."
         )
-    link = _link(" · ", "history and evidence", citation.permalink, "")
-    return [*blocks, f"Entry `{citation.entry.short_id}`{link}"]
-
-
-def _folded(summary: str, block: str) -> str:
-    return f"<details>\n<summary>{summary}</summary>\n\n{block}\n\n</details>"
+    entries = [
+        f"`{citation.entry.short_id}`{_link(' · ', 'history and evidence', citation.permalink, '')}"
+        for citation in group
+    ]
+    return [*blocks, f"{'Entries' if len(group) > 1 else 'Entry'} {', '.join(entries)}"]
 
 
 def _link(before: str, label: str, url: str | None, after: str) -> str:

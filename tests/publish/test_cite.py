@@ -181,3 +181,14 @@ def test_a_glob_cites_each_claim_that_it_matches_once(workspace, one_docstring):
     cited = workspace.json("cite", "send-b", "send-*")["citations"]
     assert [citation["claim"] for citation in cited] == ["send-b", "send-a", "send-c"]
     assert 'no claim matches "sent-*"' in workspace.run("cite", "sent-*", code=2).stderr
+
+
+@pytest.mark.parametrize("form", ["markdown", "text"])
+def test_findings_that_the_same_lines_show_share_them(workspace, one_docstring, form):
+    text = workspace.run("cite", "send-*", "other", "--format", form, code=0).stdout
+    assert text.count("does not hold") == 3
+    assert text.count("print(inspect.signature(send))") == text.count("print(repr(receive))") == 1
+    assert text.count("cat > reproduce.py") == 2
+    assert "send-a and 2 more" in text
+    shown = text.rpartition("-->")[2]
+    assert all(result["entry"][:12] in shown for result in one_docstring.values())
