@@ -145,5 +145,8 @@ class Environment(Hashable, Protocol):
 
     def programs_of(self, name: str) -> set[str]: ...
 
+    def shortfall_for(self, name: str) -> str:
+        """A sentence on what the package declares that it needs and does not get here, or ""."""
+
     def recorded_for(self, claim: Claim) -> RecordedEnvironment:
         """What the history keeps of it. The engine adds the platform and the sandbox."""

@@ -35,7 +35,7 @@ def judge_exception(raised: Raised, matchers: Matchers) -> Judgement:
     if is_only_warning and _is_named(raised, matchers.warns):
         # A filter of the code's own turned the warning into an exception.
         return _judge_message(raised, matchers)
-    if raised.origin != "subject" or raised.in_script:
+    if raised.origin != "subject" or raised.in_script or raised.is_doubtful:
         return unchecked
     if is_only_warning and warned and warned.outcome is not Outcome.FAIL:
         remedy = "Add `raises` if that is expected."

@@ -84,6 +84,8 @@ class Raised(Struct, frozen=True):
     details: Record = {}
     # Through a script, even the subject's exception may only mean that a precondition failed.
     in_script: bool = False
+    # Whether the subject may have raised it for want of something that the probe lacks.
+    is_doubtful: bool = False
     message: str = ""
     is_cut: bool = False
     warnings: Warnings | None = None

@@ -41,10 +41,13 @@ class EndedCommand(Struct, frozen=True):
         return self.stdout + self.stderr
 
     @property
+    def complaint(self) -> str:
+        return (complaint(self.stderr) or complaint(self.stdout)) if self.exit_code else ""
+
+    @property
     def ending(self) -> str:
-        error = (complaint(self.stderr) or complaint(self.stdout)) if self.exit_code else ""
         ending = f"{self.name} exited with code {self.exit_code}"
-        return f"{ending}: {error}" if error else ending
+        return f"{ending}: {self.complaint}" if self.complaint else ending
 
     def is_the_packages_doing(self) -> bool:
         raised = tracebacks(self.stderr)

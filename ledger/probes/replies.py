@@ -12,6 +12,7 @@ from ledger.model.observation import Observation, Presence, Raised, Undecided
 from ledger.model.replies import Absent, Failed, NoModule, Reply, Threw, Unreadable, Unsure
 from ledger.model.setup import is_npm
 from ledger.model.values import clip, fold
+from ledger.probes import shortfalls
 from ledger.probes.context import ProbeContext
 
 
@@ -22,6 +23,7 @@ def absence(reply: Reply, context: ProbeContext) -> Observation:
             similar = f" (similar: {', '.join(reply.similar)})" if reply.similar else ""
             holder = "" if reply.holder == context.claim.package_name else f": {reply.holder}"
             reason = f"{context.title}{holder} has no attribute {reply.name}{similar}"
+            reason = _with_shortfall(reason, context)
             lookup = Lookup(reply.holder_type, missing=f"{reply.holder}.{reply.name}")
             return Presence(False, reason, lookup=lookup)
         case NoModule():
@@ -46,10 +48,16 @@ def unobserved(reply: Reply, context: ProbeContext) -> Observation:
     return Undecided(observation.reason) if isinstance(observation, Presence) else observation
 
 
+def _with_shortfall(reason: str, context: ProbeContext) -> str:
+    """A name seldom depends on it, so the verdict stands and the reader is told."""
+    shortfall = shortfalls.of_setup(context)
+    return f"{reason}. {shortfall}" if shortfall else reason
+
+
 def _no_module(name: str, context: ProbeContext) -> Observation:
     if is_npm(context.claim.package):
         # Node's resolver has refused it, in a package that is installed.
-        return Presence(False, f"{context.title} has no {name}")
+        return Presence(False, _with_shortfall(f"{context.title} has no {name}", context))
     if not context.claim.setup.package or context.claim.setup.existing:
         return Undecided(f"there is no module {name} in the environment")
     shipped = sorted({path.name.split(".")[0] for path in context.modules()})
@@ -71,13 +79,20 @@ def raised(reply: Threw, context: ProbeContext, what: str, *, in_script: bool = 
     else:
         reason = f"{what} raised {error}"
     origin = _origin(reply, context)
+    hint = _hint(origin, name, reply.loading or reply.origin == "import", context)
+    shortfall = ""
+    if origin == "subject" and not in_script:
+        shortfall = shortfalls.named_in(reply.message) or shortfalls.of_setup(context)
+    if shortfall:
+        hint = f"{shortfall} If it refutes the claim even so, add `fails_on: {name}`."
     return Raised(
         reason=reason if reason.endswith((".", "…", "?", "!")) else f"{reason}.",
         classes=(*reply.classes, *reply.known_as),
         origin=origin,
         while_loading=reply.loading,
-        hint=_hint(origin, name, reply.loading or reply.origin == "import", context),
+        hint=hint,
         in_script=in_script,
+        is_doubtful=bool(shortfall),
         message=reply.message,
         is_cut=reply.is_cut,
         details=OwnRecord(

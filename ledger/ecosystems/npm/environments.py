@@ -12,6 +12,7 @@ from ledger.ecosystems.npm.command import TIME_LIMIT, Npm
 from ledger.ecosystems.npm.ecosystem import manifest_of
 from ledger.ecosystems.npm.lockfiles import packages_in
 from ledger.ecosystems.npm.node import Node, find_program
+from ledger.ecosystems.npm.notation import is_range, satisfies
 from ledger.model.claim import Claim
 from ledger.model.errors import Broken, Unavailable
 from ledger.model.evidence import RecordedEnvironment
@@ -63,6 +64,16 @@ class NpmEnvironment(Struct, eq=False):
     def programs_of(self, name: str) -> set[str]:
         package = packages_in(self.lockfile).get(f"node_modules/{name}")
         return set(package.programs) if package else set()
+
+    def shortfall_for(self, name: str) -> str:
+        if not (package := packages_in(self.lockfile).get(f"node_modules/{name}")):
+            return ""
+        wanted = package.node_range
+        if wanted and is_range(wanted) and not satisfies(self.node.version, wanted):
+            return f"It asks for Node {wanted}, and this is {self.node.version}."
+        if package.has_install_script and not self.built:
+            return "Its install script was not run; `build: true` runs it."
+        return ""
 
     def is_intact(self) -> bool:
         try:

@@ -14,7 +14,7 @@ from ledger.ecosystems.releases import Release
 from ledger.model.errors import Broken, Unavailable
 from ledger.model.setup import Setup
 from ledger.model.times import today
-from ledger.model.values import compact, digest
+from ledger.model.values import Json, compact, digest
 from ledger.system.files import lock_of, locked, read_record, write_record
 from ledger.system.resources import Resources
 
@@ -29,6 +29,13 @@ class LockedPackage(Struct, frozen=True):
     # Only for what comes from elsewhere than the registry.
     resolved: str = ""
     programs: dict[str, str] = field(default_factory=dict, name="bin")
+    has_install_script: bool = field(default=False, name="hasInstallScript")
+    # Old packages have a list here, which npm ignores.
+    engines: Json = None
+
+    @property
+    def node_range(self) -> str:
+        return str(self.engines.get("node", "")) if isinstance(self.engines, dict) else ""
 
 
 class _Lockfile(Struct, frozen=True):

@@ -85,6 +85,10 @@ class PythonEnvironment(Struct, eq=False):
         outside = [file for file in self._files_of(name) if file.parts[0] == ".."]
         return {file.name for file in outside if file.parent.name == "bin"}
 
+    def shortfall_for(self, name: str) -> str:
+        """The installer refuses a package whose needs it cannot meet."""
+        return ""
+
     def metadata_of(self, name: str) -> str:
         distribution = self.distribution(name)
         assert distribution

@@ -17,7 +17,7 @@ from ledger.model.replies import Exited
 from ledger.model.requests import CommandRequest
 from ledger.model.shapes import ListOf, Text
 from ledger.model.values import NUMBER, Json, clip, spelling
-from ledger.probes import hidden_files, options, replies
+from ledger.probes import hidden_files, options, replies, shortfalls
 from ledger.probes.context import ProbeContext
 from ledger.probes.ended_command import EndedCommand
 from ledger.probes.javascript.targets import source
@@ -94,6 +94,8 @@ def _after_failure(command: EndedCommand, probe: Probe, observation: Observation
             raise Broken(f"{ending}. The network or a service may be down. {_MEANT_TO_FAIL}")
     elif _names_an_address(command) and not command.is_the_packages_doing():
         raise Broken(f"{ending}. Probes get no network without `needs: {{network: true}}`.")
+    if _refutes_by_failing(observation, probe) and (lack := shortfalls.named_in(command.complaint)):
+        raise Broken(f"{ending}. {lack} {_MEANT_TO_FAIL}")
     if isinstance(observation, Decided):
         return observation
     if _looks_at_exit_code(probe) or _is_proven(command, probe, observation):
@@ -108,6 +110,13 @@ def _after_failure(command: EndedCommand, probe: Probe, observation: Observation
         f"{ending}. A failed command's output cannot show that something is missing. "
         + _MEANT_TO_FAIL
     )
+
+
+def _refutes_by_failing(observation: Observation, probe: Probe) -> bool:
+    """A claim about the failure itself, or about words that must not come, does not."""
+    if _looks_at_exit_code(probe) or probe.matchers.lacks or probe.matchers.fails_on:
+        return False
+    return _outcome(observation, probe) is Outcome.FAIL
 
 
 def _is_proven(command: EndedCommand, probe: Probe, observation: Observation) -> bool:
