@@ -89,3 +89,48 @@ def test_javascript(workspace, publish):
         assert "asks for Node >=999" in results[name]["reason"]
     for name in ("unbuilt", "unbuilt-absent"):
         assert "`build: true`" in results[name]["reason"]
+
+
+CONDITIONAL = """
+import sys
+from typing import TYPE_CHECKING
+if sys.platform == "win32":
+    def services(): local = 1
+try:
+    import absent_extra
+except ImportError:
+    HAS_EXTRA = False
+else:
+    HAS_EXTRA = True
+    def accelerate(): ...
+class Base:
+    if HAS_EXTRA:
+        def fast(self): ...
+class Process(Base): ...
+if TYPE_CHECKING:
+    from typing import Iterator
+if sys.version_info < (3,):
+    text = unicode
+elif sys.platform == "darwin":
+    bundle = 1
+if not HAS_EXTRA:
+    scratch = 1
+    del scratch
+if __name__ == "__main__":
+    parser = 1
+"""
+
+
+def test_a_name_for_another_system_or_an_extra_is_not_called_absent(workspace, index):
+    index.publish("demo", "1.0", CONDITIONAL)
+    outcomes = {
+        **dict.fromkeys(["services", "accelerate", "Process.fast", "bundle"], "INCONCLUSIVE"),
+        **dict.fromkeys(["local", "fast", "Iterator", "text", "scratch", "parser"], "FAIL"),
+    }
+    workspace.expect(
+        {
+            name.lower(): ({"attribute": f"demo.{name}"}, wanted)
+            for name, wanted in outcomes.items()
+        },
+        package="demo==1.0",
+    )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import inspect
 import os
 import re
@@ -10,6 +9,7 @@ import sys
 import types
 from typing import Any, Iterator
 
+from .conditional import hint_for_class, hint_for_module
 from .fields import annotated, declared_fields
 
 MISSING: Any = object()
@@ -39,9 +39,11 @@ def absence_of(holder: Any, name: str, path: str) -> NotThere:
         doubt = f"{path} has a value only on instances"
     elif inspect.getattr_static(holder, name, MISSING) is not MISSING:
         doubt = "it is defined, but reading it raised AttributeError"
+    is_member = isinstance(holder, type) and doubt and not doubt.startswith(_ANY_NAME)
+    if isinstance(holder, type) and not doubt:
+        doubt = hint_for_class(holder, name)
     if doubt:
         reason = f"{path} has no attribute {name} here, but {doubt}"
-        is_member = isinstance(holder, type) and not doubt.startswith(_ANY_NAME)
         return NotThere("undecided", reason=reason, member=f"{path}.{name}" if is_member else None)
     import difflib
 
@@ -122,17 +124,4 @@ def _module_hint(module: types.ModuleType, name: str) -> str | None:
     """Why the module may have the name elsewhere, or later."""
     if hasattr(module, "__path__") and getattr(module, "__file__", None) is None:
         return "it is a namespace package, so another distribution may supply that"
-    try:
-        source = inspect.getsource(module)
-    except (OSError, TypeError):
-        return None
-    tree = ast.parse(source if name in source else "")
-    for block in tree.body:
-        suppressed = isinstance(block, ast.With) and "suppress" in ast.dump(block.items[0])
-        if suppressed or isinstance(block, ast.Try):
-            for node in ast.walk(block):
-                if isinstance(node, ast.alias) and (node.asname or node.name) == name:
-                    return "the module imports it only when it can, so an extra may be missing"
-    if any(isinstance(node, ast.Global) and name in node.names for node in ast.walk(tree)):
-        return "one of the module's functions sets it"
-    return None
+    return hint_for_module(module, name)
