@@ -96,7 +96,9 @@ class Journal:
 
     def read_blob(self, name: str) -> Json:
         try:
-            data = self.blob_path(name).read_bytes().strip()
+            # An audit reads every blob, and pathlib would take longer than the reading.
+            with open(f"{self.root}/{self.blob_file(name)}", "rb", buffering=0) as file:
+                data = file.readall().strip()
         except FileNotFoundError:
             raise Missing("it is missing") from None
         if sha256(data) != name:
