@@ -68,6 +68,10 @@ def _compare(small: Path, large: Path, sizes: str) -> Iterator[Figure]:
 def _best(command: Sequence[str], folder: Path) -> Cost:
     # Writing left over from the last command would be charged to this one.
     os.sync()
+    # Otherwise the larger history alone may have left the page cache.
+    for parent, _, names in os.walk(folder / "history"):
+        for name in names:
+            Path(parent, name).read_bytes()
     rounds = 1 if command[0] == "site" else 3
     return min((run(LEDGER, *command, cwd=folder) for _ in range(rounds)), key=lambda c: c.seconds)
 
