@@ -19,6 +19,8 @@ MOST_DOWNLOAD = 200 * 1024 * 1024
 _ASSUMED_SIZE = 2 * 1024 * 1024
 # Where the parts of a wheel's `.data` folder go: in site-packages, or under the environment's top.
 _DATA_FOLDERS = {"purelib": "", "platlib": "", "data": "", "scripts": "bin/", "headers": "include/"}
+_IN_DATA_FOLDER = re.compile(r"[^/]+\.data/([^/]+)/(.+)")
+_ENTRY_POINTS = re.compile(r"[^/]+\.dist-info/entry_points\.txt")
 
 
 def builds_of(release: PythonRelease, python: str | None, downloads: Downloads) -> Builds:
@@ -80,10 +82,10 @@ def _installed_files(archive: zipfile.ZipFile) -> Iterator[InstalledFile]:
         if member.is_dir():
             continue
         path = member.filename
-        if moved := re.fullmatch(r"[^/]+\.data/([^/]+)/(.+)", path):
+        if moved := _IN_DATA_FOLDER.fullmatch(path):
             path = _DATA_FOLDERS.get(moved[1], "") + moved[2]
         yield InstalledFile(path, member.filename, member.file_size, partial(archive.read, member))
-        if re.fullmatch(r"[^/]+\.dist-info/entry_points\.txt", path):
+        if _ENTRY_POINTS.fullmatch(path):
             for command in _commands(archive, member):
                 yield InstalledFile(f"bin/{command}", f"bin/{command}")
 

@@ -39,27 +39,32 @@ def wheel_of(release: Release, run: RunContext) -> Build:
 
 def _modules_in(build: Build) -> list[str]:
     with build.open() as files:
-        packages = tuple(
-            sorted(
-                file.path.removesuffix("__init__.py") for file in files if _starts_a_package(file)
-            )
-        )
+        packages = _outermost_packages(files)
         loose = [
             file.path
             for file in files
             if file.path.endswith((".py", ".so", ".pyd")) and not file.path.startswith(packages)
         ]
-    outermost = [path for path in packages if not path[:-1].startswith(packages)]
     names = set()
-    for path in map(PurePosixPath, [*outermost, *loose]):
+    for path in map(PurePosixPath, [*packages, *loose]):
         parts = [*path.parts[:-1], path.name.partition(".")[0]]
         if all(map(str.isidentifier, parts)) and parts[-1] != "__init__":
             names.add(".".join(parts))
     return sorted(names)
 
 
+def _outermost_packages(files: Sequence[InstalledFile]) -> tuple[str, ...]:
+    """Their folders. Those within are not read: a large wheel has hundreds."""
+    folders: tuple[str, ...] = ()
+    starts = [file for file in files if file.path.endswith("/__init__.py")]
+    for file in sorted(starts, key=lambda file: file.path.count("/")):
+        if not file.path.startswith(folders) and _starts_a_package(file):
+            folders += (file.path.removesuffix("__init__.py"),)
+    return folders
+
+
 def _starts_a_package(file: InstalledFile) -> bool:
-    if not file.path.endswith("/__init__.py") or not file.read:
+    if not file.read:
         return False
     return file.size > _LONGEST_DECLARATION or not _SHARES_ITS_FOLDER.search(file.read())
 
