@@ -137,9 +137,9 @@ def _follow(
     with selectors.DefaultSelector() as selector:
         selector.register(report_pipe, selectors.EVENT_READ)
         selector.register(process.stdout, selectors.EVENT_READ)
-        # Weighing is costly, and gigabytes take a while to fill.
-        weighed_every = 0.1 if memory and memory >= 2 << 30 else _PAUSE
-        pause, weighed = _PAUSE, time.monotonic()
+        # Weighing is costly, and gigabytes take a while to fill: most workers end before then.
+        first, every = (0.3, 0.1) if memory and memory >= 2 << 30 else (_PAUSE, _PAUSE)
+        pause, weigh_at = _PAUSE, time.monotonic() + first
         while not ending.cut_short:
             # A child may hold the pipes open, so the end of output is not the end to wait for.
             ended = process.poll() is not None
@@ -166,11 +166,11 @@ def _follow(
             elif time.monotonic() > deadline:
                 ending.cut_short = f"did not finish within {timeout:g} s"
                 ending.limit = "timeout"
-            elif memory and time.monotonic() - weighed >= weighed_every:
+            elif memory and time.monotonic() >= weigh_at:
                 if family.holds_more_than(memory):
                     ending.cut_short = f"used more than {spell_size(memory)} of memory"
                     ending.limit = "memory"
-                weighed = time.monotonic()
+                weigh_at = time.monotonic() + every
     ending.code = process.returncode or 0
     ending.output = output.decode(errors="replace")
     for line in reported.split(b"\n")[:-1]:
