@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
 from ledger.claims.workspace import Workspace
@@ -21,6 +22,7 @@ from ledger.model.reports.draft import CheckedStatement, Draft, UncheckedModule
 from ledger.model.requests import ListRequest
 from ledger.model.values import Record, clip, fold
 from ledger.scanning.files import module_names
+from ledger.system.host import usable_cores
 from ledger.system.scrubbing.scrubber import Scrubber
 
 IMPORT_SECONDS = 20
@@ -116,7 +118,17 @@ def _check(
             in_parallel(tasks_for(claims, run, scrub), run, None, keep_if_harmless, progress.show)
         claims = [each.claim for each in statements if each.claim.id not in results]
         progress.announce(f"checking {len(claims)} of them apart")
-        in_parallel(tasks_for(claims, run, scrub), run, None, keep, progress.show)
+        tasks = [task for share in _shares(claims) for task in tasks_for(share, run, scrub)]
+        in_parallel(tasks, run, None, keep, progress.show)
+
+
+def _shares(claims: Sequence[Claim]) -> list[list[Claim]]:
+    """The modules are dealt out to the cores, since one worker's forks take turns."""
+    by_module: dict[tuple[str, ...], list[Claim]] = {}
+    for claim in claims:
+        by_module.setdefault(tuple(claim.probes[0].target.split(".")[:2]), []).append(claim)
+    groups, cores = list(by_module.values()), usable_cores()
+    return [list(chain(*groups[core::cores])) for core in range(cores)]
 
 
 def _weighed(
