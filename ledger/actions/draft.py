@@ -28,6 +28,8 @@ from ledger.system.scrubbing.scrubber import Scrubber
 IMPORT_SECONDS = 20
 # The worker gives up on an import by itself. Only one that is deaf to signals has to be killed.
 _GRACE_SECONDS = 5
+# Each holds the package in memory.
+_MOST_SHARES = 4
 
 
 def draft(
@@ -127,7 +129,7 @@ def _shares(claims: Sequence[Claim]) -> list[list[Claim]]:
     by_module: dict[tuple[str, ...], list[Claim]] = {}
     for claim in claims:
         by_module.setdefault(tuple(claim.probes[0].target.split(".")[:2]), []).append(claim)
-    groups, cores = list(by_module.values()), usable_cores()
+    groups, cores = list(by_module.values()), min(usable_cores(), _MOST_SHARES)
     return [list(chain(*groups[core::cores])) for core in range(cores)]
 
 
