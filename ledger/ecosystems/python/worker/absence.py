@@ -30,21 +30,22 @@ def type_name(found: Any) -> str:
 
 
 def absence_of(holder: Any, name: str, path: str) -> NotThere:
-    doubt = None
+    doubt = member = None
     if isinstance(holder, type):
-        doubt = instance_hint(holder, name)
+        on_instances = instance_hint(holder, name)
+        if on_instances and not on_instances.startswith(_ANY_NAME):
+            member = f"{path}.{name}"
+        doubt = on_instances or hint_for_class(holder, name)
     elif isinstance(holder, types.ModuleType):
         doubt = _module_hint(holder, name)
     elif hasattr(type(holder), "__get__") and not inspect.isroutine(holder):
         doubt = f"{path} has a value only on instances"
     elif inspect.getattr_static(holder, name, MISSING) is not MISSING:
         doubt = "it is defined, but reading it raised AttributeError"
-    is_member = isinstance(holder, type) and doubt and not doubt.startswith(_ANY_NAME)
-    if isinstance(holder, type) and not doubt:
-        doubt = hint_for_class(holder, name)
+
     if doubt:
         reason = f"{path} has no attribute {name} here, but {doubt}"
-        return NotThere("undecided", reason=reason, member=f"{path}.{name}" if is_member else None)
+        return NotThere("undecided", reason=reason, member=member)
     import difflib
 
     names = {other.lower(): other for other in dir(holder) if not other.startswith("__")}
