@@ -117,11 +117,14 @@ def install(folder: Path, resolution: Resolution, uv: Uv, from_source: bool) -> 
             return
         python, pins = resolution.python, resolution.pins
         sound = False
-        _clear(folder)
-        with suppress(InstallFailed):
-            uv.install(folder, python, pins, from_source)
-            sound = seals.matches_its_wheels(folder, len(pins))
+        # A build never uses the shared cache, so a second try would only repeat the first.
+        if not from_source:
+            _clear(folder)
+            with suppress(InstallFailed):
+                uv.install(folder, python, pins, build=False)
+                sound = seals.matches_its_wheels(folder, len(pins))
         if not sound:
+            # uv's cache may be the user's own and in use, so damage there is avoided, not mended.
             # What comes straight from the wheels is right, even where their own lists are not.
             _clear(folder)
             with uv.without_cache() as afresh:

@@ -22,6 +22,7 @@ from ledger.ecosystems.python.launching import for_python
 from ledger.model.errors import Broken, CannotCheck, NoWheel, Unavailable
 from ledger.model.values import clip, fold, tail
 from ledger.system.network.connections import Connections
+from ledger.system.network.proxy_relay import without_proxy_logins
 from ledger.system.network.settings import NetworkSettings
 from ledger.system.resources import Resources
 from ledger.system.sandbox.processes import Ending, Processes
@@ -98,13 +99,14 @@ class Uv:
             pins = Path(folder, "pins.txt")
             argv = ["pip", "compile", "-", "--python", python.path, "--output-file", str(pins)]
             argv += ["--no-header", "--no-annotate", *options]
-            self._with_requirements(argv, requirements, python, build)
+            self._with_requirements(argv, requirements, python, build, [folder])
             return pins.read_text().splitlines()
 
     @contextmanager
     def without_cache(self) -> Iterator[Self]:
-        """uv's cache may be the user's own and in use, so damage there is avoided, not mended."""
-        with tempfile.TemporaryDirectory(dir=self._cache) as folder:
+        """The same uv with an empty cache, which is deleted afterwards."""
+        self._cache.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=self._cache, ignore_cleanup_errors=True) as folder:
             afresh = copy.copy(self)
             afresh._cache = Path(folder)
             yield afresh
@@ -122,7 +124,7 @@ class Uv:
         requirements: Sequence[str],
         python: Python,
         build: bool,
-        writable: Sequence[str] = (),
+        writable: Sequence[str],
     ) -> None:
         # On stdin, the indexes' logins stay out of the process list and out of builds.
         stdin = "\n".join([*self._source_options(), *requirements])
@@ -138,14 +140,19 @@ class Uv:
             if folder := source.folder:
                 # A page's links often lead to a folder beside it.
                 readable.append(str(folder if source.flat and folder.is_dir() else folder.parent))
-        allowance = Allowance(
-            TIMEOUT,
-            readable=readable,
-            writable=[str(self._cache), *writable],
-            env=self._env(),
-            network=True,
-        )
-        ending = self._sandbox.run(self._argv(argv), for_python(allowance), stdin=stdin)
+        # Other environments link to the files in uv's cache, so a build must not reach it.
+        with (
+            self.without_cache() as apart,
+            without_proxy_logins(self._env(), self._connections.authorities) as env,
+        ):
+            allowance = Allowance(
+                TIMEOUT,
+                readable=readable,
+                writable=[str(apart._cache), *writable],
+                env=env,
+                network=True,
+            )
+            ending = self._sandbox.run(apart._argv(argv), for_python(allowance), stdin=stdin)
         self._check(ending)
 
     def _source_options(self) -> Iterator[str]:
