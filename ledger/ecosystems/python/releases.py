@@ -1,7 +1,9 @@
 """A release in a package index, and what can be read from it without installing it."""
 
+import re
 from pathlib import Path
 from typing import Self
+from urllib.parse import urlsplit
 
 from msgspec import Struct
 
@@ -18,6 +20,12 @@ class ReleaseFile(Struct, frozen=True):
     sha256: str | None = None
     size: int | None = None
     has_metadata: bool = False
+    metadata_sha256: str | None = None
+
+    @property
+    def metadata_url(self) -> str:
+        parts = urlsplit(self.url)
+        return parts._replace(path=f"{parts.path}.metadata", fragment="").geturl()
 
     def is_same(self, other: Self) -> bool:
         if self.name != other.name:
@@ -55,7 +63,11 @@ class PythonRelease(Release, frozen=True):
             return self._read_metadata(self.sdist(downloads), "PKG-INFO", top="")
         wheel = min(self.wheels, key=lambda file: (file.size or 0, file.name))
         if wheel.has_metadata:
-            return downloads.fetch(f"{wheel.url}.metadata", None).read_text("utf-8", "replace")
+            file = downloads.fetch(wheel.metadata_url, wheel.metadata_sha256)
+            text = file.read_text("utf-8", "replace")
+            # With no hash to check, a login page could stand in its place.
+            if re.search(r"(?im)^Metadata-Version:", text):
+                return text
         archive = downloads.fetch(wheel.url, wheel.sha256)
         return self._read_metadata(archive, "METADATA", top=".dist-info")
 

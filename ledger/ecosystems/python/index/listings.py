@@ -7,6 +7,7 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import parse_qsl, urldefrag
 
 from msgspec import Struct
 
@@ -52,7 +53,7 @@ class Listings:
         """The page is always fetched, but parsed only when new: the parser is slow to load."""
         if source.flat and source.folder and source.folder.is_dir():
             return _in_folder(source.folder, name)
-        path = self._cache / f"{digest(source.address, source.flat, name, 'listing')}.json"
+        path = self._cache / f"{digest(source.address, source.flat, name, 'hashed listing')}.json"
         kept = read_record(path, _ParsedPage)
         url = kept.url if kept else _page_address(source, name)
         if not (page := self._page(source, url, name)):
@@ -161,12 +162,7 @@ def _group(name: str, files: list["DistributionPackage"]) -> list[PythonRelease]
             PythonRelease(
                 name=name,
                 version=str(version),
-                files=tuple(
-                    ReleaseFile(
-                        f.filename, f.url, f.digests.get("sha256"), f.size, bool(f.has_metadata)
-                    )
-                    for f in usable
-                ),
+                files=tuple(map(_release_file, usable)),
                 published=min(times, default=None),
                 requires_python=usable[0].requires_python,
                 yanked=all(file.is_yanked for file in uploaded),
@@ -174,3 +170,22 @@ def _group(name: str, files: list["DistributionPackage"]) -> list[PythonRelease]
             )
         )
     return releases
+
+
+def _release_file(file: "DistributionPackage") -> ReleaseFile:
+    # In a JSON listing too, a link may end in `#sha256=...`.
+    url, fragment = urldefrag(file.url)
+    return ReleaseFile(
+        name=file.filename,
+        url=url,
+        sha256=_sha256_in(file.digests) or _sha256_in(dict(parse_qsl(fragment))),
+        size=file.size,
+        has_metadata=bool(file.has_metadata),
+        metadata_sha256=_sha256_in(file.metadata_digests or {}),
+    )
+
+
+def _sha256_in(hashes: dict[str, str]) -> str | None:
+    """Only a real hash will do, since it names the download in the cache."""
+    found = hashes.get("sha256", "").lower()
+    return found if re.fullmatch(r"[0-9a-f]{64}", found) else None
