@@ -25,7 +25,7 @@ class PackageIndex:
         self._offline, self._refresh = resources.offline, resources.refresh
 
     def release(self, requirement: str) -> PythonRelease:
-        """The newest final, unyanked release that the requirement admits; or the one it pins."""
+        """The release that is pinned, or the newest unyanked one: a final one, if there is any."""
         return self._once(("release", requirement), lambda: self._release(requirement))
 
     def releases(self, name: str) -> list[PythonRelease]:
@@ -73,8 +73,8 @@ class PackageIndex:
         releases = self.releases(requirement.name)
         admitted = [r for r in releases if requirement.specifier.contains(r.version, True)]
         if not EXACT_PIN.fullmatch(text):
-            asks_for_pre = bool(requirement.specifier.prereleases)
-            admitted = [r for r in admitted if not r.yanked and (asks_for_pre or not r.prerelease)]
+            admitted = [r for r in admitted if not r.yanked]
+            admitted = [r for r in admitted if not r.prerelease] or admitted
         if not admitted:
             newest = ", ".join(release.version for release in releases[-3:]) or "none"
             raise Broken(f"the index has no usable release for {text} (newest: {newest})")
