@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from ledger.api import status, verify
     from ledger.model.errors import LedgerError
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["LedgerError", "__version__", "status", "verify"]
 
 

@@ -4,7 +4,6 @@ from functools import lru_cache
 
 from msgspec import structs
 
-from ledger import __version__
 from ledger.history.reading import History
 from ledger.history.store.run_writer import Draft
 from ledger.model import fingerprints
@@ -12,6 +11,7 @@ from ledger.model.claim import Claim
 from ledger.model.entry import JudgedEntry, VerdictEntry
 from ledger.model.evidence import RecordedEnvironment
 from ledger.model.observation import Result
+from ledger.system.tool_version import tool_version
 
 # Most claims of a run read the same few things.
 _of_subject = lru_cache(fingerprints.of_subject)
@@ -45,7 +45,7 @@ def verdict_entry(result: Result, draft: Draft, causes: list[str]) -> VerdictEnt
 
 
 def environment_of(result: Result) -> RecordedEnvironment:
-    return structs.replace(result.environment, tool=__version__)
+    return structs.replace(result.environment, tool=tool_version())
 
 
 def subject_fingerprint(result: Result) -> str:

@@ -58,6 +58,7 @@ class RecordedEnvironment(Struct, frozen=True, kw_only=True):
     # The day that `dependencies_as_of` came to.
     as_of: str | None = None
     hash_seed: str | None = None
+    # The version of the tool, and after a `+` the hash of its code.
     tool: str | None = None
     # Of an npm package: Node's version, package-lock.json, and whether install scripts ran.
     node: str | None = None

@@ -116,6 +116,7 @@ def _verdict_block(opened: OpenedEntry, check: RecordedCheck) -> list[str]:
         "ran on": f"{environment.runtime}, {environment.platform}",
         "sandbox": environment.sandbox,
         "hash seed": environment.hash_seed,
+        "tool": environment.tool,
     }
     if pins := environment.packages:
         pairs["packages"] = f"{count(len(pins), 'pin')}: {clip(' '.join(pins), 200)}"
