@@ -24,7 +24,7 @@ test-quick: .venv/.dev
 # Each dependency at exactly its lower bound, which uv's lowest resolution does not always give.
 lowest: $(BIN)/uv
 	@$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
-	@sed -n '/^dependencies/,/^]/s/^ *"\([^>]*\)>=\([^,"]*\).*/\1==\2/p' pyproject.toml \
+	@sed -n '/^dependencies/,/^]/s/^ *"\([^>]*\)>=\([^,;"]*\).*/\1==\2/p' pyproject.toml \
 		| $(UV) pip install --quiet --python .venv/lowest/bin/python -r - -e . pytest hypothesis
 	.venv/lowest/bin/pytest -q tests/project/test_smoke.py
 

@@ -8,6 +8,7 @@ from hypothesis import settings
 from support import markers
 from support.packages import Index
 from support.repository import Repository
+from support.sandboxes import works_here
 from support.server import Server
 from support.workspace import Workspace
 
@@ -110,13 +111,10 @@ def github(workspace, server):
     return server
 
 
-@pytest.fixture(params=["bubblewrap", "process"])
+@pytest.fixture(params=["bubblewrap", "landlock"])
 def sandbox(request, workspace):
-    from ledger.system.sandbox.processes import Processes
-    from ledger.system.sandbox.sandbox import Sandbox
-
-    if request.param == "bubblewrap" and Sandbox(Processes()).kind != "bubblewrap":
-        pytest.skip("bubblewrap does not work here")
+    if not works_here(request.param):
+        pytest.skip(f"{request.param} does not work here")
     workspace.env["LEDGER_SANDBOX"] = request.param
     return request.param
 

@@ -66,7 +66,13 @@ def verify(workspace: Workspace, options: VerifyOptions, progress: Progress) -> 
         from ledger.tracking.conclude import conclude
 
         tracking = conclude(workspace, recorder, run, scrub, options.jobs, progress)
-    return Verification(finished, options.record, interrupted, tracking=tracking)
+    return Verification(
+        finished,
+        options.record,
+        interrupted,
+        tracking=tracking,
+        lacks_sandbox=run.sandbox.was_missed,
+    )
 
 
 def _choose(workspace: Workspace, options: VerifyOptions, history: History) -> list[Claim]:

@@ -81,7 +81,7 @@ def verify(
     if report.interrupted:
         sys.exit(ending.INTERRUPTED)
     has_skips = report.counts[Outcome.SKIPPED] or (report.tracking and report.tracking.problems)
-    if report.counts[Outcome.ERROR] or (strict and has_skips):
+    if report.counts[Outcome.ERROR] or report.lacks_sandbox or (strict and has_skips):
         sys.exit(ending.COULD_NOT_CHECK)
     if any(item.result.unexpected for item in report.claims):
         sys.exit(ending.FINDING)

@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from ledger.system.network.downloads import Downloads
     from ledger.system.network.settings import NetworkSettings
     from ledger.system.resources import Resources
+    from ledger.system.sandbox.allowance import Allowance
     from ledger.system.sandbox.processes import Ending
-    from ledger.system.sandbox.sandbox import Allowance
 
 
 class Version(Hashable, Protocol):

@@ -146,7 +146,7 @@ def _under_control(judgement: Judgement, control: ClaimContext) -> tuple[Judgeme
 
 
 def _run_probe(probe: Probe, context: ClaimContext) -> _Probed:
-    context.last_reply = None
+    context.last_reply = context.refused = None
     try:
         context.require_needs()
         kind = KINDS[probe.kind]
@@ -154,6 +154,12 @@ def _run_probe(probe: Probe, context: ClaimContext) -> _Probed:
         evidence = _evidence(observation, probe)
         matchers = probe.matchers.without("path") if kind.follows_path else probe.matchers
         judgement = judge(observation, matchers)
+        is_refuted = judgement.outcome in (Outcome.FAIL, Outcome.PARTIAL)
+        if is_refuted and context.refused and not kind.question:
+            raise Broken(
+                f"the sandbox refused the probe {context.refused}, which may be why: "
+                f"{judgement.reason}. Under bubblewrap a probe has its own loopback and /tmp."
+            )
     except Exception as error:
         judgement, evidence, observation = _judgement_of_error(error), Finding(), None
     finding = structs.replace(evidence, outcome=str(judgement.outcome), reason=judgement.reason)

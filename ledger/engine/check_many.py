@@ -46,6 +46,7 @@ def open_run(
     """`also` are claims from outside the claim files, whose secrets must be scrubbed too."""
     scrub = scrubber_for(workspace.root, [*workspace.claims, *also])
     run = RunContext(workspace.root, lambda work: progress.announce(scrub(work)), offline, refresh)
+    run.sandbox.warn = progress.warn
     if any(claim.package for claim in workspace.claims):
         run.sandbox.try_ahead()
     return run, scrub

@@ -22,7 +22,9 @@ from ledger.model.replies import Listed, Reply
 from ledger.model.requests import ListRequest, Question, Request
 from ledger.model.setup import Download, Setup
 from ledger.model.sizes import DEFAULT_MEMORY, parse_size
-from ledger.system.sandbox.sandbox import Allowance
+from ledger.system.sandbox.allowance import Allowance
+from ledger.system.sandbox.processes import Ending
+from ledger.system.sandbox.sandbox import UNCONFINED
 
 if TYPE_CHECKING:
     from ledger.sources.git.repositories import Repository
@@ -45,6 +47,8 @@ class ClaimContext:
         self.inputs: dict[str, ProbeInput] = {}
         self.lacks_wheel = False
         self.last_reply: Reply | None = None
+        # What the sandbox is known to have refused the last probe.
+        self.refused: str | None = None
         self._packages = run.packages(claim.package)
         self._worker_key = worker_key(claim)
         self._release: Release | None = None
@@ -56,7 +60,7 @@ class ClaimContext:
 
     @property
     def hides_files(self) -> bool:
-        return self._run.sandbox.kind != "process"
+        return self._run.sandbox.kind != UNCONFINED
 
     @property
     def github(self) -> "GitHub":
@@ -117,6 +121,8 @@ class ClaimContext:
                 self.release()
             for project in self.claim.setup.projects:
                 self._unchanged(project.path)
+            # Without a sandbox, nothing that was installed could be run.
+            self._run.sandbox.require()
             self._environment = self._needing_a_wheel(self._packages.environment)
         return self._environment
 
@@ -210,7 +216,13 @@ class ClaimContext:
             work_files=scripts,
             work_copies=self.copies(),
         )
-        return lambda request: self._packages.run_worker(claim.setup, request, allowance)
+
+        def run_worker(request: Request) -> Ending:
+            ending = self._packages.run_worker(claim.setup, request, allowance)
+            self.refused = self.refused or ending.refused
+            return ending
+
+        return run_worker
 
     def _needing_a_wheel(self, step: Callable[[Setup], T]) -> T:
         """A sweep tells a release that cannot be installed from one whose check broke."""

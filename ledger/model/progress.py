@@ -9,7 +9,10 @@ class Progress(Protocol):
         """A stretch of work with `total` steps, such as 12 "claims"."""
 
     def announce(self, activity: str) -> None:
-        """What the work is waiting for. Only this may be called from any thread."""
+        """What the work is waiting for. May be called from any thread."""
+
+    def warn(self, message: str) -> None:
+        """What the user must know of the whole run. May be called from any thread."""
 
     def advance(self) -> None:
         """One step is done."""
@@ -23,6 +26,9 @@ class NoProgress:
         return nullcontext()
 
     def announce(self, activity: str) -> None:
+        pass
+
+    def warn(self, message: str) -> None:
         pass
 
     def advance(self) -> None:

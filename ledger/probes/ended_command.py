@@ -17,7 +17,7 @@ from ledger.probes.javascript.crashes import crash
 _IMPORT_FAILURE = re.compile(r"^(ImportError|ModuleNotFoundError): (.*)\Z", re.MULTILINE)
 _SANDBOX_FAILURE = re.compile(
     "Network is unreachable|Temporary failure in name resolution|Could not resolve host"
-    "|Read-only file system"
+    "|Read-only file system|Permission denied"
 )
 _IMPORTED_FROM = re.compile(r" \((/.+)\)$")
 _REFUSED = re.compile("Connection refused")

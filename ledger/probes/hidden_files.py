@@ -11,7 +11,7 @@ from ledger.probes.context import ProbeContext
 from ledger.probes.ended_command import EndedCommand
 
 _NOT_FOUND = re.compile(
-    r"(?i)no such file|not found|(not|n't) (exist|find|open|read|access)|ENOENT"
+    r"(?i)no such file|permission denied|not found|(not|n't) (exist|find|open|read|access)|ENOENT"
 )
 _WORD = re.compile(r"""[^\s'"`‘’=(),;:<>|&@\[\]]+""")
 _MOST_WORDS = 1000

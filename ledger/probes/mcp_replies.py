@@ -7,7 +7,9 @@ from contextlib import suppress
 from ledger.model.concealing import OwnRecord
 from ledger.model.values import Json, Record
 
-_CANNOT_WRITE = re.compile(r"(?i)Read-only file system|\bEROFS\b|a readonly database")
+_CANNOT_WRITE = re.compile(
+    r"(?i)Read-only file system|Permission denied|\bEROFS\b|a readonly database"
+)
 _NO_NETWORK = re.compile(
     "Network is unreachable|Temporary failure in name resolution|Could not resolve host"
     "|Name or service not known|Connection refused|All connection attempts failed|fetch failed"

@@ -52,10 +52,10 @@ def test_a_replay_resolves_its_control_as_it_was_declared():
     assert (setup.package, setup.extra, setup.python) == ("my-demo==1.0", ("six",), None)
 
 
-def test_an_edit_in_a_subfolder_of_the_worker_makes_a_new_copy(tmp_path, monkeypatch):
-    worker = shutil.copytree(bytecode.WORKER / "guard", tmp_path / "worker/guard").parent
+def test_an_edit_to_the_worker_makes_a_new_copy(tmp_path, monkeypatch):
+    worker = shutil.copytree(bytecode.WORKER, tmp_path / "worker")
     monkeypatch.setattr(bytecode, "WORKER", worker)
     environment = PythonEnvironment(sys.executable, "3", (), (), ())
     first = bytecode.compiled_worker(environment, tmp_path / "cache", Processes())
-    os.utime(worker / "guard/sitecustomize.py", (1, 1))
+    os.utime(worker / "launch.py", (1, 1))
     assert bytecode.compiled_worker(environment, tmp_path / "cache", Processes()) != first

@@ -135,7 +135,7 @@ def test_misbehaving_scripts_end_cleanly(workspace, server, sandbox):
             "forges": (script("forges"), "FAIL"),
             "leaves": (script("leaves", mark), "PASS"),
             "network": (script("fetches", server.url, equals="hello"), "ERROR"),
-            "own-server": (script("serves_itself"), "PASS"),
+            "own-server": (script("serves_itself"), "ERROR" if sandbox == "landlock" else "PASS"),
         }
     )
     assert not server.requests
@@ -170,10 +170,7 @@ def test_a_probe_gets_only_what_its_claim_names(workspace, server, sandbox):
             ),
             "file": (file(hello), "PASS"),
             "wrong-hash": (file("a" * 64), "ERROR"),
-            "own-files": (
-                script("reads", str(private), equals="mine"),
-                "ERROR" if sandbox == "bubblewrap" else "PASS",
-            ),
+            "own-files": (script("reads", str(private), equals="mine"), "ERROR"),
         },
         env={"FIXED": "1"},
     )

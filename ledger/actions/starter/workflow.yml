@@ -22,7 +22,7 @@ concurrency: ledger-${{ github.ref }}
 
 env:
   LEDGER_SOURCE: ${{ vars.LEDGER_SOURCE || '@PUBLIC_SOURCE@' }}
-  # Without the sandbox, vendor code could read the token.
+  # Only this sandbox gives a probe a loopback of its own.
   LEDGER_SANDBOX: bubblewrap
 
 jobs:

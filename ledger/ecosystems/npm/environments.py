@@ -19,7 +19,8 @@ from ledger.model.evidence import RecordedEnvironment
 from ledger.model.values import tail
 from ledger.system import seals
 from ledger.system.files import READY, lock_of, locked
-from ledger.system.sandbox.sandbox import SYSTEM_PATH, Allowance, Sandbox
+from ledger.system.sandbox.allowance import Allowance
+from ledger.system.sandbox.sandbox import SYSTEM_PATH, Sandbox
 
 
 class NpmEnvironment(Struct, eq=False):

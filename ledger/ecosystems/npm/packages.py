@@ -24,8 +24,8 @@ from ledger.system.files import READY
 from ledger.system.network.connections import Connections
 from ledger.system.network.downloads import Downloads
 from ledger.system.resources import Resources
+from ledger.system.sandbox.allowance import Allowance
 from ledger.system.sandbox.processes import Ending
-from ledger.system.sandbox.sandbox import Allowance
 
 WORKER = Path(__file__).resolve().parent / "worker"
 
@@ -77,7 +77,7 @@ class NpmPackages:
         environment, sandbox = self.environment(setup), self._resources.sandbox
         message = to_builtins(request)
         message["root"] = str(environment.folder)
-        message["guards_network"] = sandbox.kind == "process" and not allowance.network
+        message["offline"] = not allowance.network
         allowance = replace(
             allowance,
             readable=[*allowance.readable, *environment.readable, str(WORKER)],

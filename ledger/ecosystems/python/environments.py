@@ -25,7 +25,8 @@ from ledger.model.requests import DescribeRequest
 from ledger.model.values import tail
 from ledger.system.files import READY, lock_of, locked
 from ledger.system.network.downloads import local_path
-from ledger.system.sandbox.sandbox import Allowance, Sandbox
+from ledger.system.sandbox.allowance import Allowance
+from ledger.system.sandbox.sandbox import Sandbox
 
 if TYPE_CHECKING:
     from importlib.metadata import Distribution, PackagePath

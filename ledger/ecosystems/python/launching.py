@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from ledger.ecosystems.python.ecosystem import HASH_SEED
 from ledger.model.requests import Request
 from ledger.model.values import compact
+from ledger.system.sandbox.allowance import Allowance
 from ledger.system.sandbox.processes import Ending
-from ledger.system.sandbox.sandbox import Allowance, Sandbox
+from ledger.system.sandbox.sandbox import Sandbox
 
 WORKER = Path(__file__).resolve().parent / "worker"
 _VARIABLES = {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONHASHSEED": HASH_SEED, "PYTHONNOUSERSITE": "1"}
@@ -33,19 +34,6 @@ def start_worker(
     """Has the worker, or a compiled copy of it, serve one request in that interpreter."""
     message = to_builtins(request)
     message["passes_on_hash_seed"] = "PYTHONHASHSEED" in allowance.env
-    env = dict(allowance.env)
-    if sandbox.kind == "process":
-        env |= _guard_variables(allowance)
-    allowance = replace(allowance, readable=[*allowance.readable, str(worker)], env=env)
+    allowance = replace(allowance, readable=[*allowance.readable, str(worker)])
     argv = [python, str(worker / "launch.py")]
     return sandbox.run(argv, for_python(allowance), stdin=compact(message), reports=True)
-
-
-def _guard_variables(allowance: Allowance) -> dict[str, str]:
-    """Without bubblewrap, a `sitecustomize` guards each Python that the probe starts."""
-    search_path = filter(None, [str(WORKER / "guard"), allowance.env.get("PYTHONPATH")])
-    return {
-        "PYTHONPATH": os.pathsep.join(search_path),
-        "LEDGER_WORKER": "1",
-        "LEDGER_NETWORK": "1" if allowance.network else "",
-    }

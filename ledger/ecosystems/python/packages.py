@@ -24,8 +24,9 @@ from ledger.model.values import digest
 from ledger.system.network.connections import Connections
 from ledger.system.network.downloads import Downloads
 from ledger.system.resources import Resources
+from ledger.system.sandbox.allowance import Allowance
 from ledger.system.sandbox.processes import Ending
-from ledger.system.sandbox.sandbox import SYSTEM_PATH, Allowance
+from ledger.system.sandbox.sandbox import SYSTEM_PATH
 
 
 class PythonPackages:

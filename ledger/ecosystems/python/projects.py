@@ -21,8 +21,8 @@ from ledger.model.values import clip, digest, fold
 from ledger.system.brought import Brought
 from ledger.system.files import READY, lock_of, locked
 from ledger.system.resources import Resources
+from ledger.system.sandbox.allowance import Allowance
 from ledger.system.sandbox.processes import Ending
-from ledger.system.sandbox.sandbox import Allowance
 
 RunWorker = Callable[[Setup, Request, Allowance], Ending]
 

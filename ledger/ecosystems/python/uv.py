@@ -25,8 +25,8 @@ from ledger.system.network.connections import Connections
 from ledger.system.network.proxy_relay import without_proxy_logins
 from ledger.system.network.settings import NetworkSettings
 from ledger.system.resources import Resources
+from ledger.system.sandbox.allowance import Allowance
 from ledger.system.sandbox.processes import Ending, Processes
-from ledger.system.sandbox.sandbox import Allowance
 
 TIMEOUT = 1800
 # Settings that say how to reach an index. Tokens are not among them, so no build sees one.

@@ -41,6 +41,8 @@ class Verification(Struct, frozen=True):
     # Said instead of a report when an empty run is no mistake.
     nothing_to_do: str = ""
     tracking: "Tracking | None" = None
+    # Whether claims were skipped because no sandbox works.
+    lacks_sandbox: bool = False
 
     @property
     def counts(self) -> dict[Outcome, int]:

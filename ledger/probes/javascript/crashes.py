@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from ledger.model.replies import Origin, Threw
 
-_SANDBOX = re.compile(r".*\b(EROFS|ENETUNREACH|EAI_AGAIN|ENOTFOUND|ECONNREFUSED)\b.*")
+_SANDBOX = re.compile(r".*\b(EROFS|EACCES|ENETUNREACH|EAI_AGAIN|ENOTFOUND|ECONNREFUSED)\b.*")
 _NOT_LOADED = re.compile(r"Cannot find (module|package) .*|.*\bERR_(DLOPEN|REQUIRE|PACKAGE)_.*")
 _UNCAUGHT = re.compile(r"^Node\.js v\d\S*\s*\Z", re.MULTILINE)
 _ERROR = re.compile(r"^(\w*(?:Error|Exception))\b[^:\n]*: (.*)", re.MULTILINE)

@@ -42,6 +42,10 @@ class StreamProgress:
     def announce(self, activity: str) -> None:
         self._activity = inert(activity)
 
+    def warn(self, message: str) -> None:
+        with suppress(OSError):
+            print(inert(message), file=self._stream, flush=True)
+
     def advance(self) -> None:
         self._done, self._activity = self._done + 1, ""
 

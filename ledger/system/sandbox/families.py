@@ -70,6 +70,14 @@ class Family:
         return bool(self._mark and self._mark in _read(pid, "environ"))
 
 
+def is_descendant(pid: int) -> bool:
+    """Whether this process started that process or thread, directly or not."""
+    while pid > 1:
+        if (pid := _parent_and_session(pid)[0]) == os.getpid():
+            return True
+    return False
+
+
 def _running() -> set[int]:
     try:
         return {int(name) for name in os.listdir("/proc") if name.isdecimal()}

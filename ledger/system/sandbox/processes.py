@@ -33,6 +33,8 @@ class Ending(Struct):
     limit: str | None = None
     messages: list[Json] = field(default_factory=list)
     output: str = ""
+    # What the sandbox is known to have refused it, such as "a socket".
+    refused: str | None = None
 
 
 class Processes:
@@ -115,6 +117,8 @@ class Processes:
 
 
 def _kill(process: subprocess.Popen[bytes], family: Family) -> None:
+    # The head goes last, since it may be all that ties a detached child to the family.
+    family.signal(signal.SIGKILL)
     _kill_group(process)
     family.signal(signal.SIGKILL)
 

@@ -1,80 +1,126 @@
-"""Where vendor code runs: bubblewrap if it works here, else a plain process."""
+"""Where vendor code runs: in the first sandbox that proves, in a trial, that it holds."""
 
 import os
-import shutil
+import socket
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from functools import cached_property
 from pathlib import Path
+from shutil import copyfile
 
-from msgspec import Struct, field
+from msgspec.structs import replace
 
-from ledger.model.errors import CannotCheck, Unavailable
-from ledger.system.sandbox.mounts import mounts
+from ledger.model.errors import Broken, CannotCheck, Unavailable
+from ledger.system.once import Once
+from ledger.system.sandbox import bubblewrap, landlock, seatbelt
+from ledger.system.sandbox.allowance import Allowance
 from ledger.system.sandbox.processes import Ending, Processes
 from ledger.system.text import encode_script
 
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 SCRATCH_PREFIX = "ledger-probe-"
+UNCONFINED = "process"
 
-
-class Allowance(Struct, frozen=True):
-    """All that a sandboxed process gets."""
-
-    timeout: float
-    readable: Sequence[str] = ()
-    writable: Sequence[str] = ()
-    # Paths inside those, which may lead out again through links that must be shown too.
-    links: Sequence[str] = ()
-    env: Mapping[str, str] = field(default_factory=dict)
-    network: bool = False
-    home_files: Mapping[str, Path] = field(default_factory=dict)
-    work_files: Mapping[str, str] = field(default_factory=dict)
-    # Files and folders of the workspace, by their place in the working directory.
-    work_copies: Mapping[str, Path] = field(default_factory=dict)
-    # In bytes, for the process and its children together.
-    memory: int | None = None
+# Best first. Each gives the command line that runs a command within an allowance.
+SANDBOXES: dict[str, Callable[[list[str], Allowance], list[str]]] = {
+    "bubblewrap": bubblewrap.confined,
+    "landlock": landlock.confined,
+    "sandbox-exec": seatbelt.confined,
+}
+_REMEDY = (
+    "Install bubblewrap and allow it user namespaces, or use Linux 5.13 or newer with Landlock on. "
+    "To run vendor code unconfined, with all your rights, set LEDGER_SANDBOX=process."
+)
+_TRIAL = """
+import _socket, sys
+secret, new, port = sys.argv[1:]
+for attempt in (
+    lambda: open(secret).read(),
+    lambda: open(new, "w"),
+    lambda: _socket.socket().connect(("127.0.0.1", int(port))),
+):
+    try:
+        attempt()
+        print("allowed")
+    except OSError:
+        print("refused")
+"""
 
 
 class Sandbox:
     def __init__(self, processes: Processes) -> None:
         self._processes = processes
         self._turn: AbstractContextManager[object] = nullcontext()
+        self._once = Once()
+        # Told once, with the remedy, if vendor code was to run and no sandbox works.
+        self.warn: Callable[[str], None] = lambda _: None
+        self.was_missed = False
 
     def limit(self, at_once: int) -> None:
         """Any more wait for their turn, which does not count against their time limit."""
         self._turn = threading.Semaphore(at_once)
 
     def try_ahead(self) -> None:
-        """Learns the `kind` in the background, so that the first probe need not wait for it."""
+        """Runs the trials in the background, so that the first probe need not wait for them."""
 
         def learn() -> None:
             with suppress(CannotCheck):
-                _ = self.kind
+                self._once("kind", self._choose)
 
         threading.Thread(target=learn, daemon=True).start()
 
-    @cached_property
+    @property
     def kind(self) -> str:
-        wanted = os.environ.get("LEDGER_SANDBOX", "").lower()
-        if wanted not in ("", "bubblewrap", "process"):
-            raise Unavailable("LEDGER_SANDBOX must be `bubblewrap` or `process`")
-        # Some systems install bubblewrap and then refuse it namespaces, so it is tried first.
-        if wanted != "process" and shutil.which("bwrap"):
-            trial = _in_bubblewrap(["true"], Allowance(10), [])
-            if self._processes.run(trial, env={"PATH": SYSTEM_PATH}, timeout=10).code == 0:
-                return "bubblewrap"
-        if wanted == "bubblewrap":
-            raise Unavailable("LEDGER_SANDBOX asks for bubblewrap, which does not work here")
-        return "process"
+        """The name of the sandbox in use. Raises Unavailable if none works."""
+        if kind := self._once("kind", self._choose):
+            return kind
+        self.was_missed = True
+        self._once("warning", lambda: self.warn(_why_none_works()))
+        raise Unavailable("it would run vendor code, and no sandbox works here")
+
+    def require(self) -> None:
+        _ = self.kind
 
     def run(
         self, argv: list[str], allowance: Allowance, *, stdin: str = "", reports: bool = False
     ) -> Ending:
-        with self._turn, _scratch(allowance) as scratch:
+        with self._turn:
+            return self._run_in(self.kind, argv, allowance, stdin, reports)
+
+    def _choose(self) -> str | None:
+        if _wanted() == UNCONFINED:
+            return UNCONFINED
+        candidates = [kind for kind in SANDBOXES if _wanted() in ("", kind)]
+        return next(filter(self._passes_trial, candidates), None)
+
+    def _passes_trial(self, kind: str) -> bool:
+        """Systems install a sandbox and then refuse it what it needs, or let it do nothing."""
+        python = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
+        allowance = Allowance(30, readable=[sys.base_prefix, python])
+        with tempfile.TemporaryDirectory() as outside, socket.socket() as listener:
+            Path(outside, "secret").touch()
+            # Without a loopback, there is nothing to connect to.
+            with suppress(OSError):
+                listener.bind(("127.0.0.1", 0))
+                listener.listen()
+            targets = [f"{outside}/secret", f"{outside}/new", str(listener.getsockname()[1])]
+            try:
+                ending = self._run_in(kind, [python, "-I", "-S", "-c", _TRIAL, *targets], allowance)
+            except Broken:
+                return False
+        return ending.output.split()[-3:] == ["refused"] * 3
+
+    def _run_in(
+        self,
+        kind: str,
+        argv: list[str],
+        allowance: Allowance,
+        stdin: str = "",
+        reports: bool = False,
+    ) -> Ending:
+        with _scratch(allowance) as scratch:
             env = {
                 "PATH": SYSTEM_PATH,
                 "HOME": str(scratch / "home"),
@@ -82,9 +128,10 @@ class Sandbox:
                 "LANG": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8",
                 **allowance.env,
             }
-            if self.kind == "bubblewrap":
-                argv = _in_bubblewrap(argv, allowance, [str(scratch)])
-            return self._processes.run(
+            if kind != UNCONFINED:
+                writable = [*allowance.writable, str(scratch)]
+                argv = SANDBOXES[kind](argv, replace(allowance, writable=writable))
+            ending = self._processes.run(
                 argv,
                 env=env,
                 cwd=scratch / "work",
@@ -92,9 +139,23 @@ class Sandbox:
                 timeout=allowance.timeout,
                 reports=reports,
                 memory=allowance.memory,
-                # Under bubblewrap no child can leave the family.
-                mark=f"HOME={scratch}/home" if self.kind == "process" else None,
+                # Under these two no child can leave the family.
+                mark=None if kind in ("bubblewrap", "landlock") else f"HOME={scratch}/home",
             )
+            ending.refused = landlock.refusal_noted_in(scratch)
+            return ending
+
+
+def _wanted() -> str:
+    return os.environ.get("LEDGER_SANDBOX", "").lower()
+
+
+def _why_none_works() -> str:
+    if not _wanted():
+        return f"No sandbox works here, so no vendor code was run. {_REMEDY}"
+    if _wanted() in SANDBOXES:
+        return f"LEDGER_SANDBOX asks for {_wanted()}, which does not work here. {_REMEDY}"
+    return f"LEDGER_SANDBOX must be unset, or one of {', '.join(SANDBOXES)} and {UNCONFINED}."
 
 
 @contextmanager
@@ -109,25 +170,14 @@ def _scratch(allowance: Allowance) -> Iterator[Path]:
         for folder in ("home", "work", "tmp"):
             (scratch / folder).mkdir()
         for path, original in allowance.home_files.items():
-            shutil.copyfile(original, place("home", path))
+            copyfile(original, place("home", path))
         for path, original in allowance.work_copies.items():
             if original.is_dir():
                 place("work", path).mkdir(exist_ok=True)
             else:
-                shutil.copyfile(original, place("work", path))
+                copyfile(original, place("work", path))
                 place("work", path).chmod(0o755 if original.stat().st_mode & 0o100 else 0o644)
         for path, text in allowance.work_files.items():
             place("work", path).write_bytes(encode_script(text))
             place("work", path).chmod(0o755)
         yield scratch
-
-
-def _in_bubblewrap(command: list[str], allowance: Allowance, scratch: list[str]) -> list[str]:
-    argv = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--die-with-parent"]
-    argv += ["--cap-drop", "ALL"]
-    if allowance.network:
-        argv.append("--share-net")
-    argv += mounts(
-        allowance.readable, [*allowance.writable, *scratch], [command[0], *allowance.links]
-    )
-    return [*argv, "--proc", "/proc", "--dev", "/dev", "--", *command]

@@ -1,7 +1,6 @@
 // Whose doing an exception is. Only the package's own can refute a claim.
 
 import { readdirSync, realpathSync } from "node:fs";
-import { networkInterfaces } from "node:os";
 import { fileURLToPath } from "node:url";
 import { inspect } from "node:util";
 
@@ -17,6 +16,8 @@ const NOT_LOADED = /MODULE_NOT_FOUND|ERR_(DLOPEN|REQUIRE|PACKAGE|UNSUPPORTED_DIR
 const WHILE_LOADING = /^ +at (Module\._compile|ModuleJob(Sync)?\.(run|_instantiate))/m;
 // What code says when a package that it uses has changed its exports.
 const DRIFTED = /is not a (function|constructor)/;
+
+export const surroundings = { offline: true };
 
 /** A `raised` reply. `own` holds the folders that make up the subject. */
 export function describe(error, own, loading) {
@@ -92,7 +93,7 @@ function ownerOf(file, roots) {
 function originOf(error, roots) {
   const words = `${error?.code} ${messageOf(error)}`;
   if (SANDBOX.test(words)) return "sandbox";
-  if (NETWORK.test(words)) return isCutOff() ? "sandbox" : "network";
+  if (NETWORK.test(words)) return surroundings.offline ? "sandbox" : "network";
   if (NOT_LOADED.test(String(error?.code))) return "import";
   const [frame] = framesOf(error);
   const owner = frame && ownerOf(frame.file, roots);
@@ -107,10 +108,6 @@ function fileAtFault(error, roots) {
   const isOwn = frame && ownerOf(frame.file, roots) === "subject";
   const isAboutAnother = NOT_LOADED.test(String(error?.code)) || DRIFTED.test(messageOf(error));
   return isOwn && !isAboutAnother ? frame.file : "<not certainly the package's>";
-}
-
-function isCutOff() {
-  return Object.values(networkInterfaces()).flat().every((address) => address.internal);
 }
 
 /** Whether there is no other package to suspect. */

@@ -1,7 +1,8 @@
 // The worker's entry point. Reads one request from stdin, and answers on a pipe of its own.
 
 import { readFileSync, symlinkSync, writeSync } from "node:fs";
-import { fileURLToPath } from "node:url";
+
+import { surroundings } from "./blame.mjs";
 
 // Some packages parse argv as they load, so it is left empty.
 const channel = Number(process.argv.pop());
@@ -17,12 +18,7 @@ function send(message) {
 // Node looks for packages in every folder above a script, and the working directory stays empty.
 symlinkSync(`${request.root}/node_modules`, "../node_modules");
 Error.stackTraceLimit = 100;
-
-if (request.guards_network) {
-  const guard = fileURLToPath(new URL("guard.cjs", import.meta.url));
-  process.env.NODE_OPTIONS = `--require ${stringify(guard)} ${process.env.NODE_OPTIONS ?? ""}`;
-  await import("./guard.cjs");
-}
+surroundings.offline = request.offline;
 
 const task = await import(`./${request.task}.mjs`);
 await task.serve(request, send);

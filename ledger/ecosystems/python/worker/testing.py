@@ -22,7 +22,7 @@ _UNITTEST_FIXTURES = {"setUp", "tearDown", "asyncSetUp", "asyncTearDown"}
 # For a refusal that a child process met, or that was caught and logged.
 _REFUSAL = re.compile(
     "Network is unreachable|Temporary failure in name resolution|Could not resolve host"
-    "|Read-only file system"
+    "|Read-only file system|Permission denied"
 )
 
 

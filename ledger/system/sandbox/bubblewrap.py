@@ -1,24 +1,28 @@
-"""What bubblewrap shows of this machine's files."""
+"""bubblewrap: new namespaces, in which only the allowed files exist."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+import shutil
+from collections.abc import Iterable, Sequence
 from functools import cache
 
-_CERTIFICATE_FOLDERS = ("/etc/ssl/certs", "/etc/pki/tls/certs")
-_SYSTEM = (
-    *("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/sys/devices/system/cpu"),
-    *("/etc/alternatives", "/etc/ld.so.cache", "/etc/localtime", "/etc/os-release", "/etc/fonts"),
-    *("/etc/passwd", "/etc/group", "/etc/hosts", "/etc/nsswitch.conf", "/etc/resolv.conf"),
-    *("/etc/protocols", "/etc/services", "/etc/mime.types", "/etc/pki/ca-trust"),
-    *("/etc/ssl/openssl.cnf", "/etc/ssl/cert.pem", "/etc/ssl/ca-bundle.pem"),
-    *("/etc/pki/tls/cert.pem", *_CERTIFICATE_FOLDERS),
-)
+from ledger.model.errors import Broken
+from ledger.system.sandbox.allowance import Allowance, system_paths
+
 # As many as the kernel follows.
 _MOST_LINKS = 40
 
 
-def mounts(readable: Sequence[str], writable: Sequence[str], linked: Sequence[str]) -> list[str]:
+def confined(command: list[str], allowance: Allowance) -> list[str]:
+    if not (program := shutil.which("bwrap")):
+        raise Broken("bubblewrap is not installed")
+    argv = [program, "--unshare-all", "--die-with-parent", "--cap-drop", "ALL"]
+    if allowance.network:
+        argv.append("--share-net")
+    argv += _mounts(allowance.readable, allowance.writable, [command[0], *allowance.links])
+    return [*argv, "--proc", "/proc", "--dev", "/dev", "--", *command]
+
+
+def _mounts(readable: Sequence[str], writable: Sequence[str], linked: Sequence[str]) -> list[str]:
     """Arguments that show each path where it really is, with every link that leads there.
 
     Of `linked`, only the links are shown.
@@ -41,29 +45,9 @@ def mounts(readable: Sequence[str], writable: Sequence[str], linked: Sequence[st
 
 @cache
 def _system() -> tuple[list[str], dict[str, str]]:
-    paths = [*_SYSTEM, *_linked_certificates()]
+    paths = system_paths()
     real = _outermost(map(os.path.realpath, paths))
     return real, {link: to for link, to in _links(paths).items() if not _is_within(link, real)}
-
-
-def _linked_certificates() -> Iterator[str]:
-    """The links that may need more than /usr. Following all of them is slow: there are hundreds."""
-    for folder in _CERTIFICATE_FOLDERS:
-        with suppress(OSError), os.scandir(folder) as entries:
-            for entry in filter(os.DirEntry.is_symlink, entries):
-                target = os.readlink(entry)
-                # A link to a neighbour needs nothing more than that neighbour does.
-                if "/" in target and not _is_really_in_usr(target) and os.path.isfile(entry):
-                    yield entry.path
-
-
-def _is_really_in_usr(path: str) -> bool:
-    return path.startswith("/usr/") and _is_real(os.path.dirname(path)) and not os.path.islink(path)
-
-
-@cache
-def _is_real(folder: str) -> bool:
-    return os.path.realpath(folder) == folder
 
 
 def _links(paths: Iterable[str]) -> dict[str, str]:
