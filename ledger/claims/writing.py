@@ -22,7 +22,7 @@ from ledger.model.reports.written import Written
 from ledger.model.shapes import Node, Notes
 from ledger.model.values import Record, digest
 from ledger.model.watch import Watch
-from ledger.system.files import MOST_BYTES, cache_root, locked, write_atomically
+from ledger.system.files import MOST_BYTES, cache_root, locked, require_writable, write_atomically
 
 _LONGEST_STEM = 113
 
@@ -53,14 +53,15 @@ def write_claims(path: Path, claims: Sequence[Claim], watches: Sequence[Watch] =
 
 
 def _read_target(path: Path) -> tuple[bytes, ClaimFile]:
-    nearest = next(place for place in (path, *path.absolute().parents) if os.path.exists(place))
-    is_right_kind = nearest.is_file() if nearest == path else nearest.is_dir()
-    if not is_right_kind or not os.access(nearest, os.R_OK | os.W_OK):
-        raise LedgerError(f"cannot write {path}. Name a file in a folder that you may change.")
-    if nearest != path:
+    require_writable(path)
+    if not path.exists():
         return b"", ClaimFile()
-    data = _bytes_of(path)
+    data = _bytes_of(path) if path.is_file() else b""
     file = read_file(str(path), data)
+    # An empty `__init__.py`, or one with only comments, is valid YAML too.
+    is_yaml = path.is_file() and path.resolve().suffix.lower() in (".yaml", ".yml")
+    if not (is_yaml or file.claims or file.watches):
+        raise _refusal(path, "it is not a claim file", ". Name one such as claims/new.yaml.")
     if file.mistakes:
         mistakes = InvalidFiles(file.mistakes)
         raise LedgerError(f"nothing is added to {path}. Mend it, or name a new file.\n{mistakes}")

@@ -90,11 +90,10 @@ def verify(
 def _write_for_ci(report: "Verification", root: "Path", junit: str | None, as_json: bool) -> None:
     from pathlib import Path
 
-    from ledger.publish import ci
+    from ledger.publish import ci, junit_file
 
     if junit:
-        Path(junit).parent.mkdir(parents=True, exist_ok=True)
-        Path(junit).write_bytes(ci.junit(report))
+        junit_file.write_report(Path(junit), ci.junit(report))
     if shared.under_github_actions():
         for line in ci.annotations(report, root):
             ending.echo(line, err=as_json)

@@ -75,11 +75,10 @@ def scan(
 def _write_for_ci(report: "Scan", junit: str | None, as_json: bool) -> None:
     from pathlib import Path
 
-    from ledger.publish import scan_ci
+    from ledger.publish import junit_file, scan_ci
 
     if junit:
-        Path(junit).parent.mkdir(parents=True, exist_ok=True)
-        Path(junit).write_bytes(scan_ci.junit(report))
+        junit_file.write_report(Path(junit), scan_ci.junit(report))
     if shared.under_github_actions():
         for line in scan_ci.annotations(report):
             ending.echo(line, err=as_json)

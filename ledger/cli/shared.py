@@ -18,9 +18,24 @@ if TYPE_CHECKING:
 
 _Names = tuple[str, ...]
 
+
+def _check_junit(context: click.Context, option: click.Parameter, name: str | None) -> str | None:
+    if name:
+        from pathlib import Path
+
+        from ledger.publish.junit_file import require_replaceable
+
+        require_replaceable(Path(name))
+    return name
+
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 junit_option = click.option(
-    "--junit", type=click.Path(dir_okay=False), metavar="FILE", help="Write JUnit XML too."
+    "--junit",
+    type=click.Path(dir_okay=False),
+    callback=_check_junit,
+    metavar="FILE",
+    help="Write JUnit XML too.",
 )
 jobs_option = click.option(
     "-j", "--jobs", type=click.IntRange(1, 256), metavar="N", help="Probes to run at once."

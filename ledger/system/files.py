@@ -10,6 +10,7 @@ from typing import TypeVar
 
 import msgspec
 
+from ledger.model.errors import LedgerError
 from ledger.model.values import Json
 
 T = TypeVar("T")
@@ -33,6 +34,15 @@ def write_atomically(path: Path, data: str | bytes, *, durable: bool = False) ->
     except BaseException:
         draft.unlink(missing_ok=True)
         raise
+
+
+def require_writable(path: Path) -> None:
+    """Raises LedgerError unless the file can be changed, or made along with its folders."""
+    nearest = next(place for place in (path, *path.absolute().parents) if os.path.exists(place))
+    if nearest != path and not nearest.is_dir():
+        raise LedgerError(f"cannot write {path}, since {nearest} is not a folder.")
+    if path.is_dir() or not os.access(nearest, os.W_OK):
+        raise LedgerError(f"cannot write {path}. Name a file in a folder that you may change.")
 
 
 def read_record(path: Path, record_type: type[T]) -> T | None:
