@@ -8,6 +8,7 @@ from pathlib import Path
 from ledger.claims.keys import json_schema
 from ledger.model.reports.init import WORKFLOW, Ignored, Started
 from ledger.sources.git.ignoring import ignoring_rules
+from ledger.system.files import require_writable
 
 _STARTER = Path(__file__).parent / "starter"
 _FILES = {
@@ -25,6 +26,9 @@ def init(root: Path, github: bool) -> Started:
     names = _FILES | ({WORKFLOW: "workflow.yml"} if github else {})
     texts = {name: (_STARTER / starter).read_text("utf-8") for name, starter in names.items()}
     texts["claims.schema.json"] = json.dumps(json_schema(), indent=1) + "\n"
+    for name in texts:
+        if not (root / name).exists():
+            require_writable(root / name)
     created, kept = [], []
     for name, text in texts.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
