@@ -4,7 +4,7 @@ import ctypes
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from ledger.model.errors import LedgerError
 from ledger.model.values import digest
 from ledger.system.files import cache_root, lock_of, locked
 
-# It lists what the build made, so that what others put beside it (CNAME, .git) is kept.
+# It lists each file that the build made, so that what others add (CNAME, .git) is kept.
 MARKER = ".ledger-site"
 _DRAFT = ".ledger-draft"
 
@@ -29,10 +29,12 @@ def replacing(out: Path) -> Iterator[Path]:
         draft.mkdir(parents=True)
         try:
             yield draft
-            made = sorted([*os.listdir(draft), MARKER])
-            (draft / MARKER).write_text("\n".join(made) + "\n")
+            made = sorted([*_files_in(draft), MARKER])
+            (draft / MARKER).write_bytes(os.fsencode("\n".join(made) + "\n"))
             if (out / MARKER).exists():
-                _keep_foreign(out, draft, {*made, *(out / MARKER).read_text().split("\n")})
+                ours = {MARKER, *os.fsdecode((out / MARKER).read_bytes()).splitlines()}
+                for name in _foreign(out, ours):
+                    _carry_over(out / name, draft / name)
             _swap(draft, out)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
@@ -43,14 +45,36 @@ def replaced_by(draft: Path) -> Path:
     return draft.with_name(draft.name.removeprefix(".").removesuffix(_DRAFT))
 
 
-def _keep_foreign(out: Path, draft: Path, ours: set[str]) -> None:
-    for item in out.iterdir():
-        if item.name in ours:
-            continue
-        if item.is_dir() and not item.is_symlink():
-            shutil.copytree(item, draft / item.name, symlinks=True)
-        else:
-            shutil.copy2(item, draft / item.name, follow_symlinks=False)
+def _files_in(top: Path) -> Iterator[str]:
+    for folder, _, names in os.walk(top):
+        inner = Path(folder).relative_to(top)
+        yield from (f"{inner}/{name}".removeprefix("./") for name in names)
+
+
+def _foreign(out: Path, ours: Collection[str], folder: str = "") -> Iterator[str]:
+    """The files, links and empty folders that are not listed. A listed folder is ours whole."""
+    with os.scandir(out / folder) as entries:
+        for entry in entries:
+            name = folder + entry.name
+            if name in ours:
+                continue
+            if entry.is_dir(follow_symlinks=False) and os.listdir(entry):
+                yield from _foreign(out, ours, f"{name}/")
+            else:
+                yield name
+
+
+def _carry_over(item: Path, place: Path) -> None:
+    if item.is_dir() and not item.is_symlink():
+        place.mkdir(parents=True, exist_ok=True)
+        return
+    if place.exists():
+        raise LedgerError(
+            f"{item} was not made by `site build`, which now needs that name. "
+            "Move it away, and build again."
+        )
+    place.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copy2(item, place, follow_symlinks=False)
 
 
 def _swap(draft: Path, out: Path) -> None:
