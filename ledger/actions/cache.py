@@ -17,5 +17,6 @@ def contents(removed: int | None = None) -> CacheContents:
 def prune(older_than: timedelta) -> CacheContents:
     removed = cache_contents.prune(cache_root(), older_than)
     for ecosystem in ECOSYSTEMS:
-        ecosystem.clean_cache(cache_root())
+        if cache_contents.may_clean(cache_root() / ecosystem.installer_folder):
+            ecosystem.clean_cache(cache_root())
     return contents(removed)

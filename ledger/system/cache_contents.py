@@ -12,8 +12,12 @@ from pathlib import Path
 from ledger.model.reports.cache import Part
 from ledger.system.files import READY, lock_of, locked
 
-# LEDGER_CACHE_DIR may name a folder with other things in it, so only such names in these go.
-_OURS = re.compile(r"(url-)?[0-9a-f]{16}")
+# LEDGER_CACHE_DIR may name a folder with other things in it, and other programs name files for a
+# hash too. So an item of ours has a lock beside it, or is a record in a part that needs no locks.
+_LOCKED_ITEM = re.compile(r"(url-)?([0-9a-f]{16}|[0-9a-f]{64})(\.[\w-]+)*")
+_RECORD = re.compile(r"[0-9a-f]{16}((\.\w+)?\.json)?")
+_PARTS_WITHOUT_LOCKS = ("releases", "resolutions", "parsed", "trees", "replies")
+_IN_UV_CACHE = re.compile(r"[a-z-]+-v\d+|CACHEDIR\.TAG|\.gitignore|\.lock|\.tmp\w+")
 PARTS = (
     "environments",
     "projects",
@@ -79,8 +83,30 @@ def remove(item: Path) -> bool:
     return True
 
 
+def may_clean(installer_folder: Path) -> bool:
+    """Not if it is the user's own cache of that installer, or only has the same name."""
+    if installer_folder.name != "uv":
+        return lock_of(installer_folder).exists()
+    # uv keeps its own locks, so only the content can tell.
+    users_own = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "uv")
+    return (
+        installer_folder.is_dir()
+        and not installer_folder.is_symlink()
+        and installer_folder != users_own.resolve()
+        and all(map(_IN_UV_CACHE.fullmatch, os.listdir(installer_folder)))
+    )
+
+
 def _items(folder: Path) -> list[Path]:
-    return [item for item in folder.glob("*") if _OURS.match(item.name)]
+    return [item for item in folder.glob("*") if _is_ours(item)]
+
+
+def _is_ours(item: Path) -> bool:
+    if item.is_symlink():
+        return False
+    if item.parent.name in _PARTS_WITHOUT_LOCKS:
+        return bool(_RECORD.fullmatch(item.name))
+    return bool(_LOCKED_ITEM.fullmatch(item.name)) and lock_of(item).exists()
 
 
 def _last_used(item: Path) -> float:
