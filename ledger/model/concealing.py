@@ -14,7 +14,7 @@ _cutter: ContextVar[Cutter | None] = ContextVar("cutter", default=None)
 
 
 class OwnRecord(dict[str, Any]):
-    """Evidence whose keys and counts are ours, so that only what it holds is scrubbed."""
+    """Evidence whose keys are ours, so that only what it holds is scrubbed."""
 
 
 @contextmanager

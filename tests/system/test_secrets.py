@@ -4,15 +4,18 @@ import base64
 import json
 import random
 import string
+from contextlib import closing
 from urllib.parse import quote
 
 import pytest
 
 from ledger.judge.excerpts import excerpt
 from ledger.judge.verdicts import judge
+from ledger.model.concealing import OwnRecord, concealing
 from ledger.model.matchers import Matchers
 from ledger.model.observation import Seen
 from ledger.system.scrubbing.scrubber import Scrubber
+from support.npm_registry import NpmRegistry, needs_node
 
 KEY = "sk-Zq8vW3nT5yLp0RdK7mXc2HbJ9fGs4AeU6iOw1VtN"
 PEM_LINES = [base64.b64encode(random.Random(n).randbytes(48)).decode() for n in range(4)]
@@ -158,6 +161,66 @@ def test_what_only_resembles_a_credential_stays_in_a_script(written):
     assert Scrubber(["postgres"], {}, "/scratch").for_written_text()(written) == written
 
 
+@pytest.mark.parametrize(
+    ("secret", "number"),
+    [
+        ("48151623", 48151623.0),
+        ("4815", -4815.0),
+        ("00481516", 481516),
+        ("48.151623", 48.151623),
+        ("48151623420000000000", 4.815162342e19),
+        ("48151623424815162342", float("48151623424815162342")),
+    ],
+)
+def test_a_secret_is_found_as_any_kind_of_number(secret, number):
+    scrub = Scrubber([secret], {}, "/scratch")
+    record = OwnRecord(json=number, exit_code=0, samples=[0.948159, number])
+    hidden = {"json": "<secret>", "exit_code": 0, "samples": [0.948159, "<secret>"]}
+    assert scrub.observed(record) == hidden
+    assert "48" not in scrub(f"it is {number}")
+
+
+@pytest.mark.parametrize("secret", [KEY, "Zq8v", "pässwörd"])
+@pytest.mark.parametrize(
+    ("byte", "between"),
+    [
+        ("{:02x}", " "),
+        ("{:02X}", ":"),
+        ("{:02X}", ""),
+        ("\\x{:02x}", ""),
+        ("0x{:02x}", ", "),
+        ("{}", ",\n  "),
+    ],
+)
+def test_a_secret_is_found_in_a_list_of_its_bytes(secret, byte, between):
+    scrub = Scrubber([secret], {}, "/scratch")
+    listed, harmless = (between.join(map(byte.format, s.encode())) for s in (secret, "harmless"))
+    assert scrub(f"<Buffer {listed}>").replace("<secret>", "") == "<Buffer >"
+    assert scrub(harmless) == harmless
+    hidden = ["<secret>"] * len(secret.encode())
+    assert scrub.observed([1, *secret.encode(), 2]) == [1, *hidden, 2]
+
+
+@needs_node
+def test_a_secret_that_node_converts_is_not_published(workspace):
+    pin = "481516234248"
+    code = """
+        exports.big = () => BigInt(process.env.PIN);
+        exports.float = () => [Number(process.env.PIN) + 0.5];
+        exports.printed = () => require("util").inspect(Buffer.from(process.env.PIN));
+    """
+    cases = {
+        name: ({"call": f"demo#{name}", "equals": "other"}, "FAIL")
+        for name in ("big", "float", "printed")
+    }
+    with closing(NpmRegistry()) as registry:
+        registry.publish("demo", "1.0.0", {"index.js": code})
+        workspace.env |= registry.env | {"PIN": pin}
+        results = workspace.expect(cases, package="npm:demo", needs={"env": ["PIN"]})
+    text = json.dumps(results) + workspace.history_text()
+    assert pin[:8] not in text and pin.encode().hex(" ")[:11] not in text
+
+
 def test_scrubbing_twice_changes_nothing():
     scrub = Scrubber(["secret"], {}, "/scratch")
     assert scrub(scrub("a secret")) == "a <secret>"
@@ -189,8 +252,6 @@ def test_no_stretch_of_eight_survives_any_cut_of_any_spelling():
 
 
 def test_our_own_cuts_leave_nothing_of_a_secret():
-    from ledger.model.concealing import concealing
-
     chance = random.Random(2)
     for _ in range(300):
         secret = random_secret(chance)

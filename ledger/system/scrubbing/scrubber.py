@@ -1,12 +1,13 @@
 """Takes secrets and local details out of what is about to be shown or recorded."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from ledger.model.concealing import OwnRecord
-from ledger.model.values import Json, well_formed
-from ledger.system.scrubbing.secret_forms import SecretFinder
+from ledger.model.values import Json, is_number, well_formed
+from ledger.system.scrubbing.secret_forms import STRETCH, SecretFinder
 
 SECRET = "<secret>"
 _STAND_IN = re.compile("<(secret|python|home|tool|cache|local|index|workspace|probe)>")
@@ -74,14 +75,33 @@ class Scrubber:
     def observed(self, value: Json) -> Json:
         """A vendor's value, in which a key or a number may be the secret too."""
         if isinstance(value, OwnRecord):
-            return {k: v if type(v) is int else self.observed(v) for k, v in value.items()}
+            return {key: self.observed(item) for key, item in value.items()}
         if isinstance(value, dict):
             return {self(key): self.observed(item) for key, item in value.items()}
         if isinstance(value, list | tuple):
+            if all(type(item) is int for item in value):
+                return self._observed_integers(value)
             return [self.observed(item) for item in value]
-        if type(value) is int and any(self._finder.spans(str(value))):
+        if is_number(value) and self._is_secret_number(value):
             return SECRET
         return self(value)
+
+    def _observed_integers(self, numbers: Sequence[int]) -> list[Json]:
+        """They may be a secret's bytes, which no one of them shows."""
+        texts = [f"{number} " for number in numbers]
+        hidden = {at for span in self._finder.spans("".join(texts)) for at in range(*span)}
+        ends = accumulate(map(len, texts))
+        return [
+            SECRET if hidden.intersection(range(end - len(text), end - 1)) else number
+            for number, text, end in zip(numbers, texts, ends, strict=True)
+        ]
+
+    def _is_secret_number(self, number: float) -> bool:
+        """A few digits after the point match by chance, as in a list of timings."""
+        text = str(number)
+        point = len(text.partition(".")[0])
+        spans = self._finder.spans(text)
+        return any(start < point or end - start >= STRETCH for start, end in spans)
 
     def portion(self, text: str, start: int, end: int) -> str:
         """`text[start:end]`, with a stand-in for all that is hidden, even if cut through."""

@@ -14,6 +14,12 @@ _PUBLIC_PREFIX = re.compile(r"^(?:[a-z][a-z0-9+.:-]{0,30}://|github_pat_)")
 _PASSWORD = re.compile(r"^[^:\s]*:(\S+)@")
 # What stands between separators, unless it only names a setting, as in `host=` and `"host":`.
 _FIELD = re.compile(r"""([^\s:/@;,&?={}"']+)(=(?=[^=\s])|":)?""")
+_NUMBER = re.compile(r"[+-]?\d{1,100}(\.\d{1,100})?")
+# Bytes as programs list them: `<Buffer 73 6b>`, `73:6B`, `\x73\x6b`, `[115, 107]`.
+_HEX_BYTE = re.compile(r"(?i)(?:0x|\\x|%)?([0-9a-f]{2})")
+_DECIMAL_BYTE = re.compile(r"\b(\d{1,3})\b")
+_HEX_LIST = re.compile(r"(?i)(?:(?:0x|\\+x|%)?[0-9a-f]{2}[\s,:-]*){4,}")
+_DECIMAL_LIST = re.compile(r"(?:\b\d{1,3}[\s,]+){3,}\d{1,3}\b")
 
 
 class SecretFinder:
@@ -35,6 +41,19 @@ class SecretFinder:
             for start, stretch in enumerate(_stretches(text)):
                 if stretch in self._stretches:
                     yield start, start + STRETCH
+            yield from self._in_lists_of_bytes(text)
+
+    def _in_lists_of_bytes(self, text: str) -> Iterator[tuple[int, int]]:
+        """Each list is rewritten as plain hex, which is one of a secret's spellings."""
+        notations = (_HEX_LIST, _HEX_BYTE, 16), (_DECIMAL_LIST, _DECIMAL_BYTE, 10)
+        for list_pattern, byte_pattern, base in notations:
+            for listed in list_pattern.finditer(text):
+                items = list(byte_pattern.finditer(text, *listed.span()))
+                digits = "".join(f"{min(int(item[1], base), 255):02x}" for item in items)
+                for start, stretch in enumerate(_stretches(digits)):
+                    if stretch in self._stretches:
+                        last = start + STRETCH - 1
+                        yield items[start // 2].start(), items[last // 2].end()
 
 
 def _stretches(text: str) -> Iterator[str]:
@@ -47,9 +66,19 @@ def _parts(secret: str) -> Iterator[str]:
     fields = [field for field, is_name in _FIELD.findall(secret) if not is_name]
     for part in (secret, *secret.splitlines(), *_PASSWORD.findall(secret), *fields):
         yield from (part.strip(), unquote(part).strip())
+        if _NUMBER.fullmatch(part):
+            yield from _as_numbers(part)
     # In a short value, another case is more likely another word: python, Python.
     if len(secret) >= 2 * STRETCH:
         yield from (secret.lower(), secret.upper())
+
+
+def _as_numbers(digits: str) -> Iterator[str]:
+    """A conversion drops leading zeros, and may round, group digits or use an exponent."""
+    if len(str(whole := int(digits.partition(".")[0]))) >= SHORTEST_SECRET:
+        yield from (str(whole), f"{whole:,}")
+    if len(approximate := repr(float(digits))) >= STRETCH or "e" in approximate:
+        yield approximate
 
 
 def _spellings(secret: str) -> Iterator[str]:
