@@ -8,8 +8,9 @@ from msgspec import UNSET, convert, structs
 
 from ledger.engine.claim_context import ClaimContext
 from ledger.engine.run_context import RunContext
-from ledger.engine.secrets import secrets_of
+from ledger.engine.secrets import redacted_in, secrets_of
 from ledger.history.corrections import Corrections
+from ledger.history.redacting import words_of_claim
 from ledger.judge.combining import combine
 from ledger.judge.excerpts import excerpt
 from ledger.judge.verdicts import judge
@@ -56,8 +57,7 @@ def check(claim: Claim, run: RunContext, run_scrubber: Scrubber) -> Result:
     started = time.monotonic()
     scrub = run_scrubber
     try:
-        if secrets := secrets_of(claim):
-            scrub = run.once(("scrubber", secrets), lambda: run_scrubber.knowing(secrets))
+        scrub = _scrubber_of(claim, run, run_scrubber)
         seconds = claim.stated_timeout or USUAL_SECONDS
         with concealing(scrub.portion), time_for_patterns(seconds):
             return _check(claim, run, scrub, started)
@@ -65,6 +65,15 @@ def check(claim: Claim, run: RunContext, run_scrubber: Scrubber) -> Result:
         judgement = _judgement_of_error(error)
         reason = scrub(judgement.reason)
         return Result(claim, judgement.outcome, reason, seconds=time.monotonic() - started)
+
+
+def _scrubber_of(claim: Claim, run: RunContext, run_scrubber: Scrubber) -> Scrubber:
+    secrets = secrets_of(claim)
+    redacted = words_of_claim(claim.names, run.once("redacted", lambda: redacted_in(run.root)))
+    if not secrets and not redacted:
+        return run_scrubber
+    key = ("scrubber", secrets, redacted)
+    return run.once(key, lambda: run_scrubber.knowing(secrets, redacted))
 
 
 def _check(claim: Claim, run: RunContext, scrub: Scrubber, started: float) -> Result:

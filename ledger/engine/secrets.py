@@ -5,13 +5,20 @@ import re
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import unquote
 
 from ledger.ecosystems import ECOSYSTEMS, ecosystem_of
+from ledger.history.reading import History
+from ledger.history.redacting import redacted_words
+from ledger.history.store.indexing import open_index
+from ledger.history.store.journal import Journal
 from ledger.model.claim import Claim
+from ledger.model.errors import DamagedHistory
 from ledger.system.files import cache_root
 from ledger.system.sandbox.sandbox import SCRATCH_PREFIX
+from ledger.system.scrubbing.hashed_words import HashedWords
 from ledger.system.scrubbing.scrubber import Scrubber
 
 _TOOL = Path(__file__).resolve().parent.parent
@@ -54,6 +61,19 @@ def secrets_of(*claims: Claim) -> frozenset[str]:
         if claim.repo or claim.setup.existing:
             secrets.update(_passwords_in(_addresses(claim)))
     return frozenset(secrets)
+
+
+def redacted_in(root: Path) -> dict[str, list[HashedWords]]:
+    """The words that were redacted, by claim. `scan` and `draft` may run where no ledger is."""
+    if not Journal(root).run_files():
+        return {}
+    with ExitStack() as stack:
+        try:
+            index = stack.enter_context(open_index(root))
+        except DamagedHistory:
+            # It may be another program's folder. Whatever records refuses it by itself.
+            return {}
+        return redacted_words(History(index))
 
 
 def _addresses(claim: Claim) -> Iterator[str]:

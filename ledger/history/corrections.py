@@ -13,7 +13,8 @@ class Corrections:
         self._entries = entries
         self._retracted: dict[str, Retraction] = {}
         self.retracted_code: dict[str, Retraction] = {}
-        self.redacted = {entry.blob: entry for entry in entries if isinstance(entry, Redaction)}
+        self.redactions = [entry for entry in entries if isinstance(entry, Redaction)]
+        self.redacted = {entry.blob: entry for entry in self.redactions}
         # A retraction comes after its target, so going backwards settles each before it is used.
         for entry in reversed(entries):
             if isinstance(entry, Retraction) and entry.id not in self._retracted:
@@ -43,6 +44,12 @@ class Corrections:
             if code in self.retracted_code:
                 return self.retracted_code[code]
         return self._retracted.get(entry.id)
+
+    def remainder_of(self, blob: str) -> str:
+        """The copy that redactions have left in this blob's place, or else the blob itself."""
+        while (redaction := self.redacted.get(blob)) and "remainder" in redaction.blobs:
+            blob = redaction.blobs["remainder"]
+        return blob
 
     def retirement_of(self, names: Collection[str]) -> Retirement | None:
         for name in names:

@@ -16,7 +16,7 @@ from ledger.history.store.journal import Damage, Missing
 from ledger.history.succession import successors
 from ledger.model.altered import AlteredClaim
 from ledger.model.claim import Claim
-from ledger.model.entry import SHORT_ID, Entry, ReleaseEntry, Retraction, VerdictEntry
+from ledger.model.entry import SHORT_ID, Entry, Redaction, ReleaseEntry, Retraction, VerdictEntry
 from ledger.model.errors import DamagedHistory, LedgerError
 from ledger.model.evidence import Evidence, RecordedEnvironment
 from ledger.model.standing import Latest
@@ -59,7 +59,8 @@ class History:
         return Corrections([entry for entry in entries if self._counts(entry)])
 
     def _counts(self, entry: Entry) -> bool:
-        if not self.time or entry.recorded_at <= self.time:
+        # What was redacted is gone, whatever day is asked about.
+        if not self.time or entry.recorded_at <= self.time or isinstance(entry, Redaction):
             return True
         return self._hindsight and isinstance(entry, Retraction)
 
@@ -159,6 +160,7 @@ class History:
 
     def reason(self, blob: str) -> str:
         """Of a skip or an error."""
+        blob = self.corrections.remainder_of(blob)
         if redaction := self.corrections.redacted.get(blob):
             return f"the reason was redacted: {redaction.reason}"
         reason = self.shared_blob(blob)
@@ -175,10 +177,11 @@ class History:
         return mending.typed_environment(self.environment_json(entry, latest))
 
     def evidence_json(self, entry: Entry) -> Json:
-        if redaction := self.corrections.redacted.get(entry.blobs["evidence"]):
+        blob = self.corrections.remainder_of(entry.blobs["evidence"])
+        if redaction := self.corrections.redacted.get(blob):
             reason = f"The output was redacted: {redaction.reason}"
             return {"reason": reason, "probes": [], "read": {}, "redacted": True}
-        if (stored := self.blob(entry.blobs["evidence"])) is None:
+        if (stored := self.blob(blob)) is None:
             reason = "The output is missing from the history."
             return {"reason": reason, "probes": [], "read": {}, "missing": True}
         return mending.mended_evidence(stored)

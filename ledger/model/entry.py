@@ -150,6 +150,8 @@ class Redaction(_Line, frozen=True, kw_only=True, tag="redaction"):
     target: str | None = None
     blob: str
     reason: str
+    # `words`, the hashes of what may have been the secret; or `remainder`, a copy without them.
+    blobs: dict[str, str] = {}
 
 
 class Retirement(_Line, frozen=True, kw_only=True, tag="retirement"):

@@ -17,13 +17,27 @@ def test_the_reason_of_an_error_is_redacted_and_does_not_come_back(workspace):
     assert "hunter2" in workspace.status()["one"]["last_reason"]
 
     workspace.run("redact", "one", "--reason", "A password.", code=0)
+    assert "A password." in workspace.status()["one"]["last_reason"]
+    workspace.write("probes/p.py", LEAKING.replace("no login with", "again no"))
     workspace.verify(code=2)
 
     assert "hunter2" not in workspace.history_text()
     status = workspace.status()["one"]
-    assert status["last_outcome"] == "ERROR" and "A password." in status["last_reason"]
+    assert status["last_outcome"] == "ERROR" and "again no <secret>" in status["last_reason"]
     for command in ("audit", "log", "show one", "site build --no-explorer"):
         workspace.run(*command.split(), code=0)
+
+
+@pytest.mark.slow
+def test_claims_that_share_a_reason_are_each_covered(workspace):
+    workspace.write("probes/p.py", LEAKING)
+    workspace.claims(dict.fromkeys(("one", "two", "three"), SCRIPT))
+    workspace.verify(code=2)
+    workspace.run("redact", "one", "two", "--reason", "A password.", code=0)
+    workspace.run("redact", "three", "--reason", "A password.", code=0)
+    workspace.write("probes/p.py", LEAKING.replace("no login with", "again no"))
+    assert all("again no <secret>" in each["reason"] for each in workspace.verify().values())
+    assert "hunter2" not in workspace.history_text()
 
 
 def test_the_reasons_in_a_sweep_are_redacted_and_the_sweep_stays(workspace, index):

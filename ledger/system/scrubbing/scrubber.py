@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 from ledger.model.concealing import OwnRecord
 from ledger.model.values import Json, is_number, well_formed
+from ledger.system.scrubbing.hashed_words import HashedWords
 from ledger.system.scrubbing.secret_forms import STRETCH, SecretFinder
 
 SECRET = "<secret>"
-_STAND_IN = re.compile("<(secret|python|home|tool|cache|local|index|workspace|probe)>")
+STAND_IN = re.compile("<(secret|python|home|tool|cache|local|index|workspace|probe)>")
+_NOTHING = "(?!)"
 # How far beyond a cut a path, a login or a link is looked for.
 _CONTEXT = 4096
 _LOGIN = re.compile(r"(?<=://)(?!git@)[^/\s\"'<>]+@")
@@ -41,17 +43,25 @@ class _Hidden(NamedTuple):
 class Scrubber:
     _shapes: tuple[re.Pattern[str], ...] = (_GITHUB_TOKEN, _SIGNATURE, _FILE_QUERY)
 
-    def __init__(self, secrets: Iterable[str], places: Mapping[str, str], scratch: str) -> None:
+    def __init__(
+        self,
+        secrets: Iterable[str] = (),
+        places: Mapping[str, str] = {},
+        scratch: str = _NOTHING,
+        redacted: Iterable[HashedWords] = (),
+    ) -> None:
         """`places` maps paths and addresses to their stand-ins; `scratch` matches probe folders."""
         self._secrets, self._scratch = tuple(secrets), scratch
+        self._redacted = tuple(redacted)
         self._finder = SecretFinder(self._secrets)
         self._stand_ins = {place: name for place, name in places.items() if len(place) > 4}
         longest_first = map(re.escape, sorted(self._stand_ins, key=len, reverse=True))
         self._places = re.compile(rf"(?<![\w.-])(?:{'|'.join([scratch, *longest_first])})(?![\w-])")
 
-    def knowing(self, secrets: Iterable[str]) -> "Scrubber":
+    def knowing(self, secrets: Iterable[str], redacted: Iterable[HashedWords] = ()) -> "Scrubber":
         """One that hides these as well."""
-        return Scrubber([*self._secrets, *secrets], self._stand_ins, self._scratch)
+        secrets, redacted = [*self._secrets, *secrets], [*self._redacted, *redacted]
+        return Scrubber(secrets, self._stand_ins, self._scratch, redacted)
 
     def for_written_text(self) -> "Scrubber":
         """One for claims and scripts, where a word that equals a secret is just a word.
@@ -89,7 +99,7 @@ class Scrubber:
     def _observed_integers(self, numbers: Sequence[int]) -> list[Json]:
         """They may be a secret's bytes, which no one of them shows."""
         texts = [f"{number} " for number in numbers]
-        hidden = {at for span in self._finder.spans("".join(texts)) for at in range(*span)}
+        hidden = {at for span in self._secret_spans("".join(texts)) for at in range(*span)}
         ends = accumulate(map(len, texts))
         return [
             SECRET if hidden.intersection(range(end - len(text), end - 1)) else number
@@ -100,7 +110,7 @@ class Scrubber:
         """A few digits after the point match by chance, as in a list of timings."""
         text = str(number)
         point = len(text.partition(".")[0])
-        spans = self._finder.spans(text)
+        spans = self._secret_spans(text)
         return any(start < point or end - start >= STRETCH for start, end in spans)
 
     def portion(self, text: str, start: int, end: int) -> str:
@@ -114,8 +124,13 @@ class Scrubber:
                 position = hidden.end
         return well_formed("".join([*pieces, text[position:end]]))
 
+    def _secret_spans(self, text: str) -> Iterator[tuple[int, int]]:
+        yield from self._finder.spans(text)
+        for words in self._redacted:
+            yield from words.spans(text)
+
     def _hidden_in(self, text: str) -> Iterator[_Hidden]:
-        for start, end in self._finder.spans(text):
+        for start, end in self._secret_spans(text):
             yield _Hidden(start, end, SECRET)
         for found in self._places.finditer(text):
             yield _Hidden(*found.span(), self._stand_ins.get(found[0], "<probe>"))
@@ -126,7 +141,7 @@ class Scrubber:
             for found in shape.finditer(text):
                 yield _Hidden(*found.span(1), SECRET)
         # Text may be scrubbed twice, and a password may well be "secret".
-        for found in _STAND_IN.finditer(text):
+        for found in STAND_IN.finditer(text):
             yield _Hidden(*found.span(), found[0])
 
 
