@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from ledger.actions.links import check_links
-from ledger.claims.workspace import Workspace
-from ledger.engine.check_many import MOST_JOBS, in_parallel, open_run
+from ledger.engine.check_many import MOST_JOBS, in_parallel
+from ledger.engine.run_context import RunContext
+from ledger.engine.secrets import scrubber_for
 from ledger.model.claim import Claim
 from ledger.model.errors import CannotCheck, LedgerError
 from ledger.model.progress import Progress
@@ -35,10 +36,16 @@ def scan(
     paths: Sequence[str], packages: Sequence[str], options: Record, progress: Progress
 ) -> Scan:
     """Without `packages`, all that the project declares. `options` are keys of a claim."""
-    project = None if packages else read_project(paths)
+    nearest = read_project(paths)
+    project = None if packages else nearest
     named = [{"package": package} for package in packages] or [{}]
     claims = tuple(Claim({"id": "scan", "says": "", **options, **keys}) for keys in named)
-    run, scrub = open_run(Workspace(Path.cwd(), claims), progress)
+    # Packages come from where the scanned project takes them, wherever the command is run.
+    folder = nearest.root if nearest else Path.cwd()
+    scrub = scrubber_for(folder, claims)
+    run = RunContext(Path.cwd(), lambda work: progress.announce(scrub(work)), project=folder)
+    if packages:
+        run.sandbox.try_ahead()
     bench = Bench(run, scrub, options, project.requires_python if project else "")
     if packages or project:
         with Instances(python_files(paths)) as instances, run.skimming():

@@ -28,8 +28,9 @@ class RunContext(Resources):
         announce: Callable[[str], None] = lambda _: None,
         offline: bool = False,
         refresh: bool = False,
+        project: Path | None = None,
     ) -> None:
-        super().__init__(root, announce, offline, refresh)
+        super().__init__(root, announce, offline, refresh, project)
         # What a replay reads again: fingerprints, by the names of the probes' inputs.
         self.pinned: dict[str, str] = {}
         # The replies of inspecting workers, by worker and question.

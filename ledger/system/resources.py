@@ -13,10 +13,17 @@ from ledger.system.sandbox.sandbox import Sandbox
 
 class Resources:
     def __init__(
-        self, root: Path, announce: Callable[[str], None], offline: bool, refresh: bool
+        self,
+        root: Path,
+        announce: Callable[[str], None],
+        offline: bool,
+        refresh: bool,
+        project: Path | None = None,
     ) -> None:
         """With `refresh` the cache gives no answers. `announce` tells the user of slow work."""
         self.root, self.offline, self.refresh, self.announce = root, offline, refresh, announce
+        # The folder whose settings say where Python's packages come from.
+        self.project = project or root
         self.cache = cache_root()
         self.once = Once()
         self.processes = Processes()

@@ -32,7 +32,7 @@ from ledger.system.sandbox.sandbox import SYSTEM_PATH
 class PythonPackages:
     def __init__(self, resources: Resources) -> None:
         self._resources, self._once = resources, resources.once
-        settings = index_settings(resources.root)
+        settings = index_settings(resources.project)
         connections = Connections(settings.network, resources.cache)
         self.downloads = Downloads(resources.cache, connections, resources.offline)
         self._index = PackageIndex(settings, connections, resources)

@@ -18,9 +18,11 @@ from msgspec import Struct
 
 from ledger.ecosystems.python import uv_watch
 from ledger.ecosystems.python.index.settings import IndexSettings
+from ledger.ecosystems.python.index.uv_settings import uv_program
 from ledger.ecosystems.python.launching import for_python
 from ledger.model.errors import Broken, CannotCheck, NoWheel, Unavailable
-from ledger.model.values import clip, fold, tail
+from ledger.model.values import clip, digest, fold, tail
+from ledger.system.files import write_atomically
 from ledger.system.network.connections import Connections
 from ledger.system.network.proxy_relay import without_proxy_logins
 from ledger.system.network.settings import NetworkSettings
@@ -35,6 +37,9 @@ _PASSED_ON = r"(?i:(https?|all|no)_proxy)|UV_(HTTP_\w+|LINK_MODE)"
 
 class Unsatisfiable(Broken):
     """The requirements conflict on this Python; another may do."""
+
+    # All of uv's words, of which the message has only the start.
+    explanation = ""
 
 
 class InstallFailed(Broken):
@@ -80,7 +85,7 @@ class Uv:
         argv = ["python", "list", "--only-installed", "--output-format", "json", "--no-config"]
         env = {**os.environ, "PATH": path, "UV_CACHE_DIR": str(self._cache)}
         with tempfile.NamedTemporaryFile("r") as listing:
-            redirected = ["/bin/sh", "-c", '"$@" > "$0"', listing.name, _program(), *argv]
+            redirected = ["/bin/sh", "-c", '"$@" > "$0"', listing.name, uv_program(), *argv]
             self._processes.run(redirected, env=env, timeout=60)
             listed = json.loads(listing.read() or "[]")
         found = {
@@ -99,8 +104,23 @@ class Uv:
             pins = Path(folder, "pins.txt")
             argv = ["pip", "compile", "-", "--python", python.path, "--output-file", str(pins)]
             argv += ["--no-header", "--no-annotate", *options]
-            self._with_requirements(argv, requirements, python, build, [folder])
+            refused = self._refused(requirements)
+            # No release fits these, so uv does not even download a namesake.
+            constraints = Path(folder, "refused.txt")
+            constraints.write_text("".join(f"{name}<0.dev0\n" for name in refused))
+            argv += ["--constraints", constraints.as_uri()]
+            try:
+                self._with_requirements(argv, requirements, python, build, [folder])
+            except Unsatisfiable as error:
+                for name in re.findall(r"([\w.-]+)<0\.dev0", error.explanation):
+                    self._settings.insist(name)
+                raise
             return pins.read_text().splitlines()
+
+    def _refused(self, requirements: Sequence[str]) -> list[str]:
+        """A project's wheel may bring them from their own address. Its pins are checked later."""
+        has_project = any(" @ " in requirement for requirement in requirements)
+        return [] if has_project else list(self._settings.refused_packages)
 
     @contextmanager
     def without_cache(self) -> Iterator[Self]:
@@ -128,14 +148,17 @@ class Uv:
     ) -> None:
         # On stdin, the indexes' logins stay out of the process list and out of builds.
         stdin = "\n".join([*self._source_options(), *requirements])
-        argv = [*argv, "--index-strategy", self._settings.strategy.value]
+        argv = [*argv, "--index-strategy", self._settings.strategy]
         for host in self._network.insecure_hosts:
             argv += ["--allow-insecure-host", host]
+        if config := self._config_file:
+            argv += ["--config-file", config]
         if not build:
             self._run([*argv, "--only-binary", ":all:"], stdin)
             return
-        readable = [_program(), uv_watch.__file__, uv_watch.PROGRESS]
+        readable = [uv_program(), uv_watch.__file__, uv_watch.PROGRESS]
         readable += [own_python().prefix, python.prefix, self._connections.authorities]
+        readable += [config] if config else []
         for source in self._settings.sources:
             if folder := source.folder:
                 # A page's links often lead to a folder beside it.
@@ -154,6 +177,21 @@ class Uv:
             )
             ending = self._sandbox.run(apart._argv(argv), for_python(allowance), stdin=stdin)
         self._check(ending)
+
+    @cached_property
+    def _config_file(self) -> str | None:
+        """For `ignore-error-codes`, which has no option. `explicit` leaves the order to stdin."""
+        text = "".join(
+            f"[[index]]\nname = '{number}'\nurl = {json.dumps(source.address)}\nexplicit = true\n"
+            f"ignore-error-codes = {list(source.ignored_codes)}\n"
+            for number, source in enumerate(self._settings.sources)
+            if source.ignored_codes
+        )
+        if not text:
+            return None
+        path = self._cache / f"{digest(text)}.toml"
+        write_atomically(path, text.encode())
+        return str(path)
 
     def _source_options(self) -> Iterator[str]:
         sources = self._settings.sources
@@ -190,9 +228,9 @@ class Uv:
         if not self.online:
             options.append("--offline")
         if argv[0] == "venv" or not self.online:
-            return [_program(), *argv, *options]
+            return [uv_program(), *argv, *options]
         watch = [own_python().path, "-I", "-S", uv_watch.__file__, str(self._network.patience)]
-        return [*watch, str(self._cache), _program(), *argv, *options]
+        return [*watch, str(self._cache), uv_program(), *argv, *options]
 
     def _env(self) -> dict[str, str]:
         # A signed link that is broken over lines would escape scrubbing.
@@ -208,12 +246,6 @@ class Uv:
         if self._network.proxy:
             env |= dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY"), self._network.proxy)
         return env
-
-
-def _program() -> str:
-    from uv import find_uv_bin
-
-    return os.path.realpath(find_uv_bin())
 
 
 def _failure(ending: Ending, network: NetworkSettings) -> CannotCheck:
@@ -237,11 +269,13 @@ def _failure(ending: Ending, network: NetworkSettings) -> CannotCheck:
     if re.search("no usable wheels|has no wheels|Wheels are required", output):
         return NoWheel(f"no wheel: {cause} Try another `python`, or allow `build: true`.")
     if "No solution" in output:
-        return Unsatisfiable(f"the requirements do not resolve: {cause}")
+        conflict = Unsatisfiable(f"the requirements do not resolve: {cause}")
+        conflict.explanation = output
+        return conflict
     return InstallFailed(f"the install failed: {cause}")
 
 
 def clean_cache(cache: Path) -> None:
     """Environments keep their own links to what they need. uv waits for its other users."""
-    argv = [_program(), "cache", "clean", "--no-config", "--cache-dir", str(cache / "uv")]
+    argv = [uv_program(), "cache", "clean", "--no-config", "--cache-dir", str(cache / "uv")]
     Processes().run(argv, env={"UV_LOCK_TIMEOUT": "5"}, timeout=TIMEOUT)

@@ -8,13 +8,13 @@ from pathlib import Path
 from msgspec.structs import replace
 from packaging.utils import canonicalize_name
 
+from ledger.ecosystems.python.requirements_files import requirements_files
 from ledger.scanning.declared.pyproject import read_pyproject
 from ledger.scanning.declared.reading import Place, Reading
 from ledger.scanning.declared.records import Project
 from ledger.scanning.declared.requirements import read_requirements
 from ledger.scanning.declared.setup_cfg import read_setup_cfg
 
-_REQUIREMENTS = ("*requirements*", "requirements/*")
 _MAIN_NAMES = ("", "base", "common", "main", "prod", "production", "runtime", "default")
 
 
@@ -79,12 +79,12 @@ def _read_folder(root: Path) -> Project | None:
 
 def _read_requirements_files(root: Path, reading: Reading) -> None:
     """A file such as requirements-dev.txt counts as an extra."""
-    files = [file for pattern in _REQUIREMENTS for file in sorted(root.glob(pattern))]
+    files = requirements_files(root)
     # A .txt beside an .in is compiled from it, and pins what the project left open.
     files = [
         file
         for file in files
-        if file.suffix == ".in" or (file.suffix == ".txt" and file.with_suffix(".in") not in files)
+        if file.suffix == ".in" or file.with_suffix(".in") not in files
         if "constraints" not in file.stem
     ]
     for file in sorted(files, key=lambda file: bool(_extra_of(file))):

@@ -72,8 +72,7 @@ class Reading:
         if index:
             message = (
                 f'{what} comes from the index "{index}", and a namesake in another may be a '
-                f"stranger's. Scan with `--package {name}`, that index's address in "
-                "UV_DEFAULT_INDEX, and UV_NO_CONFIG=1"
+                f"stranger's. Scan with `--package {name}`, and that index first in UV_INDEX"
             )
         self.passed_over.append(place.says(message))
 

@@ -1,16 +1,15 @@
 """pip's requirements files."""
 
-import re
-from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from ledger.ecosystems.python.requirements_files import (
+    CONSTRAINT_FLAGS,
+    REQUIREMENT_FLAGS,
+    entries_in,
+)
 from ledger.scanning.declared.reading import Place, Reading
-
-_COMMENT = re.compile(r"(^|\s)#.*")
-_OPTION = re.compile(r"(-[a-zA-Z]|--[\w-]+)[\s=]*(.*)")
-_TRAILING_OPTIONS = re.compile(r"\s--?[a-zA-Z].*")
 
 
 def read_requirements(
@@ -18,7 +17,9 @@ def read_requirements(
 ) -> None:
     """With the files that it includes by `-r`, and narrowed by those that it names by `-c`."""
     first = len(reading.dependencies)
-    constraints = Reading(problems=reading.problems)
+    constraints = Reading(
+        problems=reading.problems, passed_over=reading.passed_over, elsewhere=reading.elsewhere
+    )
     seen: set[tuple[Path, bool]] = set()
     waiting = [(file, named_at, reading)]
     while waiting:
@@ -26,35 +27,19 @@ def read_requirements(
         if (key := (file.resolve(), into is reading)) in seen:
             continue
         seen.add(key)
-        for number, line in _logical_lines(into.text_of(file, named_at) or ""):
+        for number, flag, value in entries_in(into.text_of(file, named_at) or ""):
             place = Place(file, number)
-            option = _OPTION.fullmatch(line)
-            if not option:
-                into.add(_TRAILING_OPTIONS.sub("", line), place, extra)
-                continue
-            flag, value = option[1], option[2].strip("\"'")
-            if flag in ("-e", "--editable"):
+            if not flag:
+                into.add(value, place, extra)
+            elif flag in ("-e", "--editable"):
                 into.add(value if "/" in value else f"./{value}", place, extra)
-            elif flag in ("-r", "--requirement", "-c", "--constraint"):
+            elif flag in REQUIREMENT_FLAGS + CONSTRAINT_FLAGS:
                 if "://" in value:
                     into.complain(place, f"{value} is not fetched; name a copy of it instead")
                 else:
-                    target = reading if flag in ("-r", "--requirement") else constraints
+                    target = reading if flag in REQUIREMENT_FLAGS else constraints
                     waiting.append((file.parent / value, place, target))
     _narrow(reading, first, constraints)
-
-
-def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
-    """Without comments, and with continued lines joined. Each has its first line's number."""
-    start, joined = 0, ""
-    for number, line in enumerate([*text.split("\n"), ""], 1):
-        start = start or number
-        line = _COMMENT.sub("", line).rstrip()
-        joined += line.removesuffix("\\")
-        if not line.endswith("\\"):
-            if joined.strip():
-                yield start, joined.strip()
-            start, joined = 0, ""
 
 
 def _narrow(reading: Reading, first: int, constraints: Reading) -> None:

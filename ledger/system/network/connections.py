@@ -4,7 +4,7 @@ import os
 import re
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing, suppress
 from functools import cached_property, partial
 from itertools import takewhile
@@ -30,7 +30,7 @@ _CERTIFICATE = re.compile(rb"-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICAT
 
 
 class NotFound(Broken):
-    """The server answered 404."""
+    """The server answered 404, or with a status that means the same there."""
 
 
 class Received(Struct, frozen=True):
@@ -69,7 +69,14 @@ class Connections:
             yield ssl.get_default_verify_paths().openssl_cafile
             yield from ("/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt")
 
-    def receive(self, url: str, into: BinaryIO, headers: dict[str, str], what: str) -> Received:
+    def receive(
+        self,
+        url: str,
+        into: BinaryIO,
+        headers: dict[str, str],
+        what: str,
+        like_404: Collection[int] = (),
+    ) -> Received:
         """A socket's own time limit starts again at every byte, so a thread does the reading."""
         events: Queue[Received | Exception | None] = Queue()
         abandoned = threading.Event()
@@ -101,7 +108,7 @@ class Connections:
         finally:
             abandoned.set()
         if isinstance(event, Exception):
-            raise _failure(event, what, self.settings) from event
+            raise _failure(event, what, self.settings, like_404) from event
         return event
 
     def _get(self, url: str, headers: dict[str, str]) -> "requests.Response":
@@ -149,15 +156,17 @@ def _shared_steps(one: str, other: str) -> int:
     return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
 
 
-def _failure(error: Exception, what: str, settings: NetworkSettings) -> CannotCheck:
+def _failure(
+    error: Exception, what: str, settings: NetworkSettings, like_404: Collection[int]
+) -> CannotCheck:
     """Tells "not available now" from "wrong". The error's words may hold a signed address."""
     import requests
 
     status = getattr(getattr(error, "response", None), "status_code", None)
+    if status == 404 or status in like_404:
+        return NotFound(f"{what} failed with HTTP {status}")
     if status in (401, 403, 407, 429):
         return Unavailable(f"{what} was refused with HTTP {status}; {settings.login_remedy}")
-    if status == 404:
-        return NotFound(f"{what} failed with HTTP 404")
     if status:
         return Broken(f"{what} failed with HTTP {status}")
     if isinstance(error, requests.exceptions.SSLError):

@@ -65,10 +65,10 @@ SETTINGS = {
     "named": {"UV_DEFAULT_INDEX": "{public}", "UV_INDEX": "our-own={private}", **NAMED},
     "project": {
         "pyproject.toml": '[[tool.uv.index]]\nname = "our-own"\nurl = "{private}"',
-        PIP_CONF: "[install]\nindex-url = {public}",
+        "UV_DEFAULT_INDEX": "{public}",
         **NAMED,
     },
-    "pip's extra": {"PIP_INDEX_URL": "{public}", "PIP_EXTRA_INDEX_URL": "/none {login}"},
+    "requirements": {"PIP_INDEX_URL": "{public}", "requirements.txt": "-i {login}"},
     "no-index": {PIP_CONF: "[global]\nindex-url = {public}\nno-index = yes\nfind-links = {folder}"},
     "folder": {"uv.toml": '[pip]\nindex-url = "../wheels/simple"'},
 }
@@ -98,10 +98,13 @@ def test_the_private_package_is_the_one_listed_and_installed(
         assert not any(request.headers["Authorization"] for request in public.requests)
 
 
-@pytest.mark.parametrize("variable", ["UV_INDEX", "PIP_EXTRA_INDEX_URL"])
-def test_a_private_index_that_refuses_us_is_not_passed_over(workspace, private, public, variable):
+@pytest.mark.parametrize("tool", ["UV", "PIP"])
+def test_a_private_index_that_refuses_us_is_not_passed_over(workspace, private, public, tool):
     private.require_login("me", "secret")
-    workspace.env |= {"UV_DEFAULT_INDEX": public.address, variable: private.address}
+    workspace.env |= {
+        f"{tool}_INDEX_URL": public.address,
+        f"{tool}_EXTRA_INDEX_URL": private.address,
+    }
     probe = {"attribute": "helper"}
     results = workspace.expect(
         {
@@ -122,9 +125,43 @@ def test_a_login_page_does_not_mean_that_the_package_is_public(workspace, privat
 def test_a_private_dependency_is_not_replaced_by_its_public_namesake(workspace, private, public):
     public.publish("app", "1.0", requires=["helper>=2"])
     workspace.env |= {"PIP_INDEX_URL": public.address, "PIP_EXTRA_INDEX_URL": private.address}
+    workspace.expect({"one": ({"attribute": "app"}, "SKIPPED")}, package="app")
+    workspace.env |= {"UV_DEFAULT_INDEX": public.address, "UV_INDEX": private.address}
     workspace.expect({"one": ({"attribute": "app"}, "ERROR")}, package="app")
     workspace.env["UV_INDEX_STRATEGY"] = "unsafe-best-match"
     workspace.expect({"one": ({"attribute": "app"}, "PASS")}, package="app")
+
+
+def test_a_dependency_that_has_its_own_source_is_not_downloaded(workspace, public):
+    workspace.env["UV_DEFAULT_INDEX"] = public.address
+    workspace.write("pyproject.toml", '[tool.uv.sources]\nhelper = {path = "../helper"}')
+    results = workspace.expect({"one": ({"attribute": "demo"}, "SKIPPED")}, package="demo")
+    assert "takes helper from git, a URL or a path" in results["one"]["reason"]
+    assert not [request for request in public.requests if "/files/helper" in request.path]
+
+
+@pytest.mark.parametrize("build", [False, True])
+def test_an_error_code_that_uv_is_told_to_ignore_leads_to_the_next_index(
+    workspace, private, public, build
+):
+    public.publish("app", "1.0", requires=["helper"])
+    private.fallback = lambda request: (403, {}, b"")
+    private.require_login("me", "secret")
+    login = private.address.replace("//", "//me:secret@")
+    workspace.env["UV_DEFAULT_INDEX"] = public.address
+    workspace.write("uv.toml", f'[[index]]\nurl = "{login}"\nignore-error-codes = [403]')
+    probe = {"attribute": "helper.ORIGIN", "equals": "private"}
+    workspace.expect({"one": (probe, "PASS")}, package="app", build=build)
+
+
+@pytest.mark.parametrize("options", [[], ["--package", "demo"]])
+def test_a_scan_from_the_parent_folder_uses_the_projects_index(workspace, private, public, options):
+    workspace.env["UV_DEFAULT_INDEX"] = public.address
+    project = '[project]\nname = "svc"\nversion = "1"\ndependencies = ["demo"]\n'
+    workspace.write("svc/pyproject.toml", f'{project}[[tool.uv.index]]\nurl = "{private.address}"')
+    workspace.write("svc/app.py", "from demo import ORIGIN")
+    assert "1.0" in workspace.run("scan", "svc", *options, code=0).stdout
+    assert not [request for request in public.requests if "/files/" in request.path]
 
 
 def test_folders_of_copies_add_to_the_index_and_hide_nothing(workspace, public, tmp_path):
@@ -153,10 +190,12 @@ def test_folders_of_copies_add_to_the_index_and_hide_nothing(workspace, public, 
     ("settings", "named"),
     [
         ({"UV_KEYRING_PROVIDER": "subprocess"}, "keyring-provider"),
-        ({"pyproject.toml": '[tool.uv.sources]\nhelper.index = "ours"'}, "tool.uv.sources"),
+        ({"pyproject.toml": '[tool.uv.sources]\nhelper.index = "ours"'}, "takes helper from"),
         ({"uv.toml": "index-url = "}, "uv.toml"),
-        ({PIP_CONF: "index-url = http://me:hunter22@127.0.0.1:9"}, "pip.conf"),
-        ({"UV_INDEX": "s3://bucket"}, "uv's variables"),
+        ({"UV_DEFAULT_INDEX": "", PIP_CONF: "index-url = http://me:hunter22@a"}, "pip.conf"),
+        ({"pyproject.toml": '[tool.uv]\nindex = "http://me:hunter22@a"'}, "pyproject.toml"),
+        ({"uv.toml": 'required-version = "==0.1"'}, "required-version"),
+        ({"UV_INDEX": "s3://bucket"}, "uv's settings"),
     ],
 )
 def test_what_cannot_be_honoured_is_refused_by_name(workspace, public, settings, named):
@@ -192,13 +231,19 @@ def secure(tmp_path):
     "settings",
     [
         {"SSL_CERT_FILE": "{ca}"},
+        {"UV_DEFAULT_INDEX": "{secure}", "UV_INSECURE_HOST": "127.0.0.1"},
         {"REQUESTS_CA_BUNDLE": "{ca}"},
         {PIP_CONF: "[global]\ncert = {ca}"},
         {"PIP_TRUSTED_HOST": "127.0.0.1"},
     ],
 )
 def test_one_setting_makes_a_certificate_trusted_throughout(workspace, secure, tmp_path, settings):
-    configure(workspace, {"UV_DEFAULT_INDEX": secure.address, **settings}, ca=tmp_path / "ca.pem")
+    configure(
+        workspace,
+        {"PIP_INDEX_URL": "{secure}", **settings},
+        secure=secure.address,
+        ca=tmp_path / "ca.pem",
+    )
     workspace.expect(PRIVATE, package="demo")
 
 

@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl, urldefrag
 
 from msgspec import Struct
 
-from ledger.ecosystems.python.index.settings import Source
+from ledger.ecosystems.python.index.sources import Source
 from ledger.ecosystems.python.releases import PythonRelease, ReleaseFile
 from ledger.ecosystems.python.requirements import canonical_name
 from ledger.model.errors import Broken, Unavailable
@@ -88,7 +88,8 @@ class Listings:
             raise Unavailable(f"the releases of {name} cannot be looked up offline")
         body, what = io.BytesIO(), f"looking {name} up in the package index"
         try:
-            received = self._connections.receive(url, body, {"Accept": _ACCEPT}, what)
+            headers = {"Accept": _ACCEPT}
+            received = self._connections.receive(url, body, headers, what, source.ignored_codes)
         except NotFound:
             if source.flat:
                 raise

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from ledger.ecosystems.python.index.listings import Listings
-from ledger.ecosystems.python.index.settings import IndexSettings, Rule
+from ledger.ecosystems.python.index.settings import IndexSettings
+from ledger.ecosystems.python.index.sources import Rule, Source
 from ledger.ecosystems.python.releases import PythonRelease
 from ledger.ecosystems.python.requirements import EXACT_PIN, canonical_name
-from ledger.model.errors import Broken
+from ledger.model.errors import Broken, Unavailable
 from ledger.model.values import digest
 from ledger.system.files import read_record, write_record
 from ledger.system.network.connections import Connections
@@ -41,18 +42,24 @@ class PackageIndex:
                 self._confirm(canonical_name(pin[1]), pin[0].rpartition("=")[2])
 
     def _confirm(self, name: str, version: str) -> None:
-        for source in self.settings.sources[:-1]:
+        if name in self.settings.tied_packages:
+            if version not in (release.version for release in self.releases(name)):
+                raise Broken(f"{name} {version} is needed, but the project's index for it lacks it")
+            return
+        sources = self.settings.sources
+        for source in (*sources[:-1], *self.settings.rivals):
             releases = self._listings.releases(source, name)
-            if version in (release.version for release in releases):
+            if version in (release.version for release in releases) and _outranks(source, sources):
                 return
             if releases and source.rule is not Rule.ADDS:
                 if version in (release.version for release in self.releases(name)):
                     return
                 raise Broken(
-                    f"{name} {version} is needed, but an extra index has another package of that "
-                    "name; UV_INDEX_STRATEGY=unsafe-best-match lets either be used"
+                    f"{name} {version} is needed, but an earlier source has another package of "
+                    "that name. To use either, name the indexes in UV_INDEX, and set "
+                    "UV_INDEX_STRATEGY=unsafe-best-match"
                 )
-        for source in self.settings.sources[-1:]:
+        for source in sources[-1:]:
             self._listings.insist_whole(source, name)
 
     def _release(self, requirement: str) -> PythonRelease:
@@ -87,22 +94,51 @@ class PackageIndex:
         found: dict[Version, PythonRelease] = {}
         # What an earlier index has, which a later one must share to count as the same package.
         leading: list[PythonRelease] = []
-        for source in self.settings.sources:
-            releases = self._listings.releases(source, name)
-            if leading and not any(a.shares_a_file(b) for a in leading for b in releases):
+        is_contested = False
+        for source in self.settings.sources_of(name):
+            if not (releases := self._listings.releases(source, name)):
                 continue
+            if leading and not _share_a_file(leading, releases):
+                if is_contested and not source.is_public:
+                    raise _ambiguous(name, "two indexes")
+                continue
+            if not source.address:
+                self._insist_unrivalled(name, releases)
             for release in releases:
                 version = Version(release.version)
                 found[version] = _joined(found.get(version), release)
-            if releases and source.rule is Rule.HIDES:
+            if source.rule is Rule.HIDES:
                 break
-            if source.rule is Rule.HIDES_UNLESS_COPY:
+            if source.rule is not Rule.ADDS:
                 leading += releases
+                is_contested |= not _outranks(source, self.settings.sources)
         if not found:
             indexed = any(not source.flat for source in self.settings.sources)
             where = "the index has" if indexed else "`no-index` is set, and `find-links` has"
             raise Broken(f"{where} no package named {name}")
         return [found[version] for version in sorted(found)]
+
+    def _insist_unrivalled(self, name: str, public: list[PythonRelease]) -> None:
+        for rival in self.settings.rivals:
+            releases = self._listings.releases(rival, name)
+            if releases and not _share_a_file(releases, public):
+                raise _ambiguous(name, "the public index, which uv would ask, and one of pip's")
+
+
+def _outranks(source: Source, sources: tuple[Source, ...]) -> bool:
+    """Whether its package is the one meant, whatever the later sources have under that name."""
+    return source in sources and (source.rule is not Rule.UNRANKED or bool(source.folder))
+
+
+def _share_a_file(some: list[PythonRelease], others: list[PythonRelease]) -> bool:
+    return any(one.shares_a_file(other) for one in some for other in others)
+
+
+def _ambiguous(name: str, where: str) -> Unavailable:
+    return Unavailable(
+        f"{where} have different packages named {name}, and one may be a stranger's; "
+        "name the right index first in UV_INDEX"
+    )
 
 
 def _joined(earlier: PythonRelease | None, later: PythonRelease) -> PythonRelease:

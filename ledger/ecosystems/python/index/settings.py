@@ -1,62 +1,42 @@
-"""Where packages come from and how to get in: one record, for listing and installing alike."""
+"""Where packages come from and how to get in: one record, for listing and installing alike.
+
+A package is the one that the project's own installer would take. That is uv if uv's settings name
+a source, and otherwise pip. Where we cannot tell, the package is refused with the reason.
+"""
 
 import os
-import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
-from enum import StrEnum
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from urllib.parse import quote, unquote, urlsplit
 
 from msgspec import Struct
 
-from ledger.ecosystems.python.index import installer_config as config
-from ledger.ecosystems.python.index.access import netrc_login, network_settings
-from ledger.ecosystems.python.index.installer_config import (
-    IndexTable,
-    Layer,
-    first_with,
-    is_on,
-    setting,
+from ledger.ecosystems.python.index.access import network_settings
+from ledger.ecosystems.python.index.pip_settings import pip_settings
+from ledger.ecosystems.python.index.project_sources import (
+    Mention,
+    ProjectSources,
+    project_folder,
+    project_sources,
 )
+from ledger.ecosystems.python.index.sources import Installer, Rule, Source, is_on, source_at
+from ledger.ecosystems.python.index.uv_settings import uv_settings, workspace_root
 from ledger.ecosystems.python.requirements import canonical_name
 from ledger.model.errors import Unavailable
-from ledger.system.network.settings import NetworkSettings, Server, split_login
-
-
-class Rule(StrEnum):
-    """What a source's having a package means for the sources after it."""
-
-    HIDES = "first-index"
-    HIDES_UNLESS_COPY = "unsafe-first-match"
-    ADDS = "unsafe-best-match"
-
-
-@dataclass(frozen=True)
-class Source(Server):
-    """An index, or when `flat` a page or folder of files. No address means the public index."""
-
-    rule: Rule = Rule.HIDES
-    flat: bool = False
-
-    @property
-    def folder(self) -> Path | None:
-        parts = urlsplit(self.address)
-        return Path(unquote(parts.path)) if parts.scheme == "file" else None
-
-    @property
-    def address_with_login(self) -> str:
-        if not self.login:
-            return self.address
-        login = ":".join(quote(part, safe="") for part in self.login)
-        return self.address.replace("://", f"://{login}@", 1)
+from ledger.system.network.settings import NetworkSettings
 
 
 class IndexSettings(Struct, frozen=True):
     network: NetworkSettings
     # In the order in which they are asked: find-links, extra indexes, the default index.
     sources: tuple[Source, ...] = ()
-    strategy: Rule = Rule.HIDES
+    # One of uv's index strategies.
+    strategy: str = "first-index"
+    # pip's indexes, when uv's settings are followed. Nothing is taken from them, but a package
+    # that one of them has is not taken from the public index either.
+    rivals: tuple[Source, ...] = ()
+    # Those that the project takes from one source alone.
+    tied_packages: Mapping[str, Source] = {}
     # Why no package, or why a certain package, can be fetched as the settings ask.
     refusal: str = ""
     refused_packages: Mapping[str, str] = {}
@@ -64,145 +44,135 @@ class IndexSettings(Struct, frozen=True):
     @property
     def identity(self) -> list[object]:
         """What cached answers depend on. A new password changes nothing."""
-        return [[source.address, source.rule.value, source.flat] for source in self.sources]
+        sources = [[each.address, each.rule.name, each.flat] for each in self.sources]
+        rivals = [each.address for each in self.rivals]
+        return [sources, rivals, sorted(self.tied_packages), sorted(self.refused_packages)]
+
+    def sources_of(self, name: str) -> tuple[Source, ...]:
+        return (self.tied_packages[name],) if name in self.tied_packages else self.sources
 
     def insist(self, package: str = "") -> None:
         if refusal := self.refusal or self.refused_packages.get(canonical_name(package)):
             raise Unavailable(refusal)
 
 
-def index_settings(root: Path) -> IndexSettings:
+def index_settings(start: Path) -> IndexSettings:
     """Never raises: faulty settings stop only the claims that need an index."""
     try:
-        return _read(root)
+        return _read(start.resolve())
     except Unavailable as refusal:
-        return IndexSettings(network_settings((), [], []), refusal=str(refusal))
+        return IndexSettings(network_settings((), Installer()), refusal=str(refusal))
 
 
-def _read(root: Path) -> IndexSettings:
-    uv = [config.uv_variables(), *config.uv_files(root)]
-    pip = [config.pip_variables(), *config.pip_files()]
-    chosen = first_with("index-strategy", uv)
-    try:
-        rule = Rule(chosen.text("index-strategy") or Rule.HIDES)
-    except ValueError:
-        raise Unavailable(f"`index-strategy` in {chosen.origin} is not one of uv's") from None
-    sources = tuple(dict.fromkeys(_sources(uv, pip, rule)))
-    if rule is Rule.HIDES and any(source.rule is Rule.HIDES_UNLESS_COPY for source in sources):
-        rule = Rule.HIDES_UNLESS_COPY
+def _read(start: Path) -> IndexSettings:
+    folder = project_folder(start)
+    workspace = workspace_root(folder)
+    installer, rivals = _choose(uv_settings(start, os.path.isfile(workspace / "uv.lock")))
+    project = project_sources(folder, workspace)
+    sources = _public_last(list(dict.fromkeys(_with_options(installer, project))))
+    strategy = installer.strategy
+    if strategy == "first-index" and any(each.rule is Rule.UNRANKED for each in sources[:-1]):
+        # An extra index may be an old copy of a later one. `PackageIndex.confirm` checks that.
+        strategy = "unsafe-first-match"
+    ties = {} if is_on(os.environ.get("UV_NO_SOURCES", "")) else project.ties
+    tied = {name: source for name, tie in ties.items() if (source := _tied_source(tie, sources))}
+    refused = {name: _tie_refusal(name, tie) for name, tie in ties.items() if name not in tied}
     return IndexSettings(
-        network=network_settings(sources, uv, pip),
+        network=network_settings([*sources, *rivals], installer),
         sources=sources,
-        strategy=rule,
-        refusal=_keyring_refusal(sources, uv + pip),
-        refused_packages=dict(_tied_packages(uv)),
+        strategy=strategy,
+        rivals=rivals,
+        tied_packages=tied,
+        refusal=_keyring_refusal(installer, sources) or _foreign_refusal(project, sources),
+        refused_packages=refused,
     )
 
 
-def _sources(uv: list[Layer], pip: list[Layer], rule: Rule) -> Iterator[Source]:
-    for layer in uv:
-        for address in layer.words("find-links"):
-            yield replace(_source(address, layer), rule=Rule.ADDS, flat=True)
-    for source in _pip_sources("find-links", pip):
-        yield replace(source, rule=Rule.ADDS, flat=True)
-    if is_on(setting("no-index", uv)):
+def _choose(uv: Installer) -> tuple[Installer, tuple[Source, ...]]:
+    """The installer whose settings are followed, and its rivals."""
+    if all(source.address for source in uv.sources):
+        return uv, ()
+    pip = pip_settings()
+    if uv.names_a_source:
+        return uv, tuple(source for source in pip.sources if source.address and not source.flat)
+    # Where both take the public index, only one may know the way there.
+    knows_the_way = uv.proxy or uv.insecure_hosts or uv.trusts_system
+    return (uv if knows_the_way and not pip.names_a_source else pip), ()
+
+
+def _with_options(installer: Installer, project: ProjectSources) -> Iterator[Source]:
+    """The installer's sources, as the options in the requirements files change them."""
+    known = installer.sources
+    yield from (replace(_mentioned(each, known), flat=True) for each in project.find_links)
+    yield from (source for source in known if source.flat)
+    if project.no_index:
         return
-    for layer in uv:
-        for table in layer.indexes:
-            if not table.default and not table.explicit:
-                yield replace(_table_source(table, layer), rule=rule)
-        for address in layer.words("extra-index-url"):
-            yield replace(_source(address, layer), rule=rule)
-    if is_on(setting("no-index", pip)):
-        # That is about pip's indexes, and does not undo one that uv was given.
-        if default := _default_index(uv):
-            yield default
+    indexes = [source for source in known if not source.flat]
+    if not indexes:
         return
-    for source in _pip_sources("extra-index-url", pip):
-        yield replace(source, rule=rule if rule is Rule.ADDS else Rule.HIDES_UNLESS_COPY)
-    # Either tool's variables come before both tools' files.
-    yield _default_index([uv[0], pip[0], *uv[1:], *pip[1:]]) or Source()
+    *extras, default = indexes
+    yield from extras
+    yield from (_mentioned(each, known) for each in project.extra_indexes + project.default_indexes)
+    # For pip the file's index replaces the default one. For uv, one that its settings name stays.
+    if not project.default_indexes or (default.address and default.rule is not Rule.UNRANKED):
+        yield default
 
 
-def _default_index(layers: list[Layer]) -> Source | None:
-    """That of the first layer that names one."""
-    for layer in layers:
-        for table in layer.indexes:
-            if table.default:
-                return _table_source(table, layer)
-        if address := layer.text("index-url"):
-            return _source(address, layer)
-    return None
-
-
-def _pip_sources(key: str, pip: list[Layer]) -> Iterator[Source]:
-    """pip passes over a folder that is not there, so machines come with such settings."""
-    layer = first_with(key, pip)
-    for address in layer.words(key):
-        if "://" in address.removeprefix("file://") or _local(address, layer).exists():
-            yield _source(address, layer)
-
-
-def _table_source(table: IndexTable, layer: Layer) -> Source:
-    source = _source(table.url, layer, table.name)
-    if table.authenticate == "always" and not source.login:
+def _mentioned(mention: Mention, known: Sequence[Source]) -> Source:
+    """The installer's settings may have the login that a shared file leaves out."""
+    for source in known:
+        if source.address and source.is_at(mention.address):
+            return source
+    if "${" in mention.address:
+        # Filling them in would let a scanned project send any variable to any server.
         raise Unavailable(
-            f'an index in {layer.origin} has `authenticate = "always"` and no login; '
-            "set UV_INDEX_<NAME>_USERNAME and _PASSWORD, or use .netrc"
+            f"an index in {mention.file} has variables in its address, and those are not filled "
+            "in. Keep them to the login, and name the index in UV_INDEX or PIP_EXTRA_INDEX_URL"
         )
-    return replace(source, flat=table.format == "flat")
+    return source_at(mention.address, str(mention.file), mention.file.parent)
 
 
-def _source(address: str, layer: Layer, name: str = "") -> Source:
-    if named := re.match(r"([\w.-]+)=(.*)", address):
-        name, address = named.groups()
-    if "://" not in address.removeprefix("file://"):
-        if not (path := _local(address, layer)).exists():
-            raise Unavailable(f"{path}, a source of packages in {layer.origin}, does not exist")
-        return Source(path.as_uri())
-    server = split_login(address)
-    address, login = server.address, server.login
-    try:
-        parts = urlsplit(address)
-    except ValueError:
-        parts = urlsplit("")
-    if parts.scheme not in ("http", "https") or not parts.hostname:
-        raise Unavailable(f"an index in {layer.origin} is neither an HTTP address nor a folder")
-    prefix = "UV_INDEX_" + re.sub(r"\W", "_", name).upper()
-    user, password = (os.environ.get(f"{prefix}_{part}", "") for part in ("USERNAME", "PASSWORD"))
-    if name and (user or password):
-        login = user, password
-    if not login or not login[1]:
-        stored = netrc_login(parts.hostname)
-        if stored and (not login or login[0] == stored[0]):
-            login = stored
-    return Source(address, login)
+def _public_last(sources: list[Source]) -> tuple[Source, ...]:
+    """pip's settings often name a private index as the default, and the public one as an extra."""
+    if len(sources) > 1:
+        sources = sorted(sources, key=lambda each: each.rule is Rule.UNRANKED and each.is_public)
+    # The unnamed public index can only be uv's default, so it stays at the very end.
+    return tuple(sorted(sources, key=lambda each: not each.address))
 
 
-def _keyring_refusal(sources: tuple[Source, ...], layers: list[Layer]) -> str:
+def _keyring_refusal(installer: Installer, sources: Sequence[Source]) -> str:
     """Without its login an index may deny having a package, and the public one would be judged."""
-    layer = first_with("keyring-provider", layers)
     remote = [source for source in sources if source.address and not source.folder]
-    if layer.text("keyring-provider") in ("", "disabled", "auto") or all(
-        source.login and source.login[1] for source in remote
-    ):
+    if not installer.keyring_origin or all(source.login and source.login[1] for source in remote):
         return ""
     return (
-        f"`keyring-provider` in {layer.origin} is not supported; "
+        f"`keyring-provider` in {installer.keyring_origin} is not supported; "
         "put the index's login in .netrc or in its address"
     )
 
 
-def _tied_packages(uv: list[Layer]) -> Iterator[tuple[str, str]]:
-    for layer in uv:
-        for name in layer.tied_packages:
-            yield (
-                canonical_name(name),
-                f"`tool.uv.sources` in {layer.origin} ties {name} to one index, which is not "
-                "supported; set UV_NO_CONFIG=1 and name that index in UV_INDEX",
+def _foreign_refusal(project: ProjectSources, sources: Sequence[Source]) -> str:
+    for file, address in project.foreign_indexes:
+        if not any(source.is_at(address) for source in sources) and not Source(address).is_public:
+            return (
+                f"{file} gives Poetry or PDM an index that may have any package, and a namesake "
+                "in another may be a stranger's; name that index in UV_INDEX"
             )
+    return ""
 
 
-def _local(address: str, layer: Layer) -> Path:
-    path = unquote(urlsplit(address).path) if address.startswith("file:") else address
-    return (layer.folder / os.path.expanduser(path)).resolve()
+def _tied_source(tie: Mention, sources: Sequence[Source]) -> Source | None:
+    """uv is given the indexes in order, and no ties. So only a tie to the first can be followed."""
+    for source in sources:
+        if tie.address and source.is_at(tie.address):
+            return source
+        if not source.flat:
+            break
+    return None
+
+
+def _tie_refusal(name: str, tie: Mention) -> str:
+    where, remedy = "git, a URL or a path", "if it is not, set UV_NO_SOURCES=1"
+    if tie.address:
+        where, remedy = "an index of its own", "name that index first in UV_INDEX"
+    return f"{tie.file} takes {name} from {where}, so a namesake may be a stranger's; {remedy}"

@@ -1,0 +1,50 @@
+"""The syntax of pip's requirements files, and where a project keeps them."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+REQUIREMENT_FLAGS = ("-r", "--requirement")
+CONSTRAINT_FLAGS = ("-c", "--constraint")
+
+_COMMENT = re.compile(r"(^|\s)#.*")
+_OPTION = re.compile(r"(-[a-zA-Z]|--[\w-]+)[\s=]*(.*)")
+_TRAILING_OPTIONS = re.compile(r"\s--?[a-zA-Z].*")
+
+
+class Entry(NamedTuple):
+    line: int
+    # Empty for a requirement.
+    flag: str
+    value: str
+
+
+def requirements_files(root: Path) -> list[Path]:
+    patterns = ("*requirements*", "requirements/*")
+    files = [file for pattern in patterns for file in sorted(root.glob(pattern))]
+    return [file for file in files if file.suffix in (".in", ".txt")]
+
+
+def entries_in(text: str) -> Iterator[Entry]:
+    for number, line in _logical_lines(text):
+        if not _OPTION.match(line):
+            yield Entry(number, "", _TRAILING_OPTIONS.sub("", line))
+            continue
+        # One line may hold several, as in `--no-index --find-links wheels`.
+        for part in re.split(r"\s+(?=--?[a-zA-Z])", line):
+            if option := _OPTION.fullmatch(part):
+                yield Entry(number, option[1], option[2].strip("\"'"))
+
+
+def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Without comments, and with continued lines joined. Each has its first line's number."""
+    start, joined = 0, ""
+    for number, line in enumerate([*text.split("\n"), ""], 1):
+        start = start or number
+        line = _COMMENT.sub("", line).rstrip()
+        joined += line.removesuffix("\\")
+        if not line.endswith("\\"):
+            if joined.strip():
+                yield start, joined.strip()
+            start, joined = 0, ""
