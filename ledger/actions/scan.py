@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import TypeVar
 
 from ledger.actions.links import check_links
-from ledger.engine.check_many import MOST_JOBS, in_parallel
-from ledger.engine.run_context import RunContext
-from ledger.engine.secrets import scrubber_for
+from ledger.claims.workspace import Workspace
+from ledger.claims.writing import workspace_of
+from ledger.ecosystems.python.index.settings import index_settings
+from ledger.engine.check_many import MOST_JOBS, in_parallel, open_run
 from ledger.model.claim import Claim
 from ledger.model.errors import CannotCheck, LedgerError
 from ledger.model.progress import Progress
@@ -42,10 +43,7 @@ def scan(
     claims = tuple(Claim({"id": "scan", "says": "", **options, **keys}) for keys in named)
     # Packages come from where the scanned project takes them, wherever the command is run.
     folder = nearest.root if nearest else Path.cwd()
-    scrub = scrubber_for(folder, claims)
-    run = RunContext(Path.cwd(), lambda work: progress.announce(scrub(work)), project=folder)
-    if packages:
-        run.sandbox.try_ahead()
+    run, scrub = open_run(Workspace(Path.cwd(), claims), progress, project=folder)
     bench = Bench(run, scrub, options, project.requires_python if project else "")
     if packages or project:
         with Instances(python_files(paths)) as instances, run.skimming():
@@ -59,6 +57,18 @@ def scan(
         f"no pyproject.toml, setup.cfg or requirements file is at or above {paths[0]}. "
         "Name what to check with `--package`."
     )
+
+
+def refuse_other_sources(paths: Sequence[str], claim_file: Path) -> None:
+    """`verify` takes packages where its workspace does, which may have a stranger's namesake."""
+    project, workspace = read_project(paths), workspace_of(claim_file)
+    if not project or not workspace or project.root.resolve() == workspace.resolve():
+        return
+    if index_settings(project.root).identity != index_settings(workspace).identity:
+        raise LedgerError(
+            f"{claim_file} would be verified with other package indexes than the scanned project "
+            f"has. Write to {project.root / 'claims' / claim_file.name}, or give both the same."
+        )
 
 
 def _scan_named(

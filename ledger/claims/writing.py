@@ -34,7 +34,7 @@ def refuse_unwritable(path: Path) -> None:
 
 def write_claims(path: Path, claims: Sequence[Claim], watches: Sequence[Watch] = ()) -> Written:
     """Each claim is whole, with its own setup. Raises LedgerError, and then nothing is changed."""
-    root = _workspace_of(path)
+    root = workspace_of(path)
     target = path.resolve()
     try:
         with locked(cache_root() / ".locks" / f"write-{digest(str(root or target))}"):
@@ -73,7 +73,7 @@ def _bytes_of(path: Path) -> bytes:
         return stream.read(MOST_BYTES + 1)
 
 
-def _workspace_of(path: Path) -> Path | None:
+def workspace_of(path: Path) -> Path | None:
     folders = Path(os.path.abspath(path)).parents
     return next((folder.parent for folder in folders if folder.name == "claims"), None)
 

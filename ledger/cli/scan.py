@@ -49,7 +49,7 @@ def scan(
     from pathlib import Path
 
     from ledger.actions.links import watches_to_save
-    from ledger.actions.scan import scan
+    from ledger.actions.scan import refuse_other_sources, scan
     from ledger.claims.keys import read_options
     from ledger.claims.writing import refuse_unwritable, write_claims
     from ledger.publish.scan_json import scan_json
@@ -59,6 +59,7 @@ def scan(
 
     if write:
         refuse_unwritable(Path(write))
+        refuse_other_sources(paths, Path(write))
     named = [read_options({"package": package})["package"] for package in packages if package]
     options = read_options({**keys, "with": list(extra)})
     ending.leave_no_children()

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import nullcontext, suppress
 from functools import partial
+from pathlib import Path
 from typing import TypeVar
 
 from ledger.claims.workspace import Workspace
@@ -42,10 +43,16 @@ def open_run(
     offline: bool = False,
     refresh: bool = False,
     also: Sequence[Claim] = (),
+    project: Path | None = None,
 ) -> tuple[RunContext, Scrubber]:
-    """`also` are claims from outside the claim files, whose secrets must be scrubbed too."""
-    scrub = scrubber_for(workspace.root, [*workspace.claims, *also])
-    run = RunContext(workspace.root, lambda work: progress.announce(scrub(work)), offline, refresh)
+    """`also` are claims from outside the claim files, whose secrets must be scrubbed too.
+
+    Packages come from where `project` takes them; by default, the workspace.
+    """
+    scrub = scrubber_for(project or workspace.root, [*workspace.claims, *also])
+    run = RunContext(
+        workspace.root, lambda work: progress.announce(scrub(work)), offline, refresh, project
+    )
     run.sandbox.warn = progress.warn
     if any(claim.package for claim in workspace.claims):
         run.sandbox.try_ahead()

@@ -256,3 +256,11 @@ def test_among_pips_indexes_the_public_one_comes_last(arrange, known_as_public, 
 def test_uv_does_not_fall_back_on_a_namesake_of_what_pip_would_take(arrange, known_as_public):
     with pytest.raises(Unavailable, match="one of pip's"):
         listed(arrange({"UV_INDEX": "<empty>", "PIP_INDEX_URL": "<private>"}))
+
+
+def test_findings_are_not_saved_where_they_would_be_verified_on_a_namesake(workspace):
+    workspace.write("svc/requirements.txt", "--index-url http://127.0.0.1:9/private\nacme\n")
+    workspace.write("svc/app.py", "import acme")
+    refused = workspace.run("scan", "svc", "--write", "claims/svc.yaml", code=2)
+    assert "svc/claims/svc.yaml" in refused.stderr
+    assert not (workspace.root / "claims/svc.yaml").exists()
