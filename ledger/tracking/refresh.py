@@ -11,7 +11,7 @@ from ledger.history.issues import known_issue
 from ledger.history.reading import open_history
 from ledger.model import issue_facts
 from ledger.model.errors import CannotCheck
-from ledger.model.issue_facts import Facts, PullRequestFacts, releases_key
+from ledger.model.issue_facts import Facts, IssueFacts, PullRequestFacts, releases_key
 from ledger.model.progress import Progress
 from ledger.model.refs import IssueRef
 from ledger.model.reports.issues import IssueLook
@@ -69,6 +69,7 @@ def look_at(
                 if isinstance(facts, CannotCheck):
                     yield IssueLook(ref.key, problem=scrub(str(facts)))
                 else:
+                    facts = _without_old_closers(facts, known.get(ref.key))
                     known[ref.key] = issue_facts.updated_facts(known.get(ref.key), facts)
                     facts, problem = _with_releases(ref, facts, survey, run)
                     yield IssueLook(ref.key, _scrubbed(facts, scrub), problem and scrub(problem))
@@ -94,6 +95,16 @@ def _refs(watches: Sequence[Watch], known: Mapping[str, Facts | None]) -> dict[s
 def _fixes(watches: Sequence[Watch], known: Mapping[str, Facts | None]) -> Iterator[IssueRef]:
     for watch in watches:
         yield from fix_refs(watch, known.get(watch.key))
+
+
+def _without_old_closers(seen: Facts, before: Facts | None) -> Facts:
+    """REST names no closers, so the known ones stay, unless the issue was reopened since."""
+    if not isinstance(seen, IssueFacts) or not isinstance(before, IssueFacts):
+        return seen
+    was_reopened = before.state == "closed" and seen.closed_at != before.closed_at
+    if was_reopened and before.closers and seen.closers is None:
+        return msgspec.structs.replace(seen, closers=[])
+    return seen
 
 
 def _scrubbed(facts: Facts, scrub: Scrubber) -> Facts:

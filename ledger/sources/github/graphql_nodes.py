@@ -21,11 +21,14 @@ fragment Item on IssueOrPullRequest {{
   ... on PullRequest {{ {_COMMON} pullState: state isDraft baseRefName mergeCommit {{ oid }} }}
   ... on Issue {{
     {_COMMON} state stateReason
-    closedByPullRequestsReferences(first: 5, includeClosedPrs: true) {{ nodes {{ url }} }}
-    timelineItems(last: 1, itemTypes: [CLOSED_EVENT]) {{ nodes {{ ... on ClosedEvent {{ closer {{
-      ... on PullRequest {{ url }}
-      ... on Commit {{ associatedPullRequests(first: 1) {{ nodes {{ url }} }} }}
-    }} }} }} }}
+    closedByPullRequestsReferences(first: 10, includeClosedPrs: true) {{ nodes {{ url closedAt }} }}
+    timelineItems(last: 2, itemTypes: [CLOSED_EVENT, REOPENED_EVENT]) {{ nodes {{
+      ... on ReopenedEvent {{ reopenedAt: createdAt }}
+      ... on ClosedEvent {{ closer {{
+        ... on PullRequest {{ url }}
+        ... on Commit {{ associatedPullRequests(first: 1) {{ nodes {{ url }} }} }}
+      }} }}
+    }} }}
   }}
 }}"""
 
@@ -60,14 +63,18 @@ class _Commit(_Node):
 
 
 class _Link(_Node):
-    """A pull request has the first field, a commit the second."""
+    """A pull request has the first two fields, a commit the third, and a project none."""
 
     url: str | None = None
+    closed_at: str | None = None
     associated_pull_requests: "_Connection[_Link | None] | None" = None
 
 
-class _ClosedEvent(_Node):
+class _Event(_Node):
+    """A closing or a reopening."""
+
     closer: _Link | None = None
+    reopened_at: str | None = None
 
 
 class _Item(_Node, tag_field="__typename"):
@@ -92,7 +99,7 @@ class _Issue(_Item, tag="Issue"):
     state: Literal["OPEN", "CLOSED"]
     state_reason: str | None
     closed_by_pull_requests_references: _Connection[_Link | None]
-    timeline_items: _Connection[_ClosedEvent]
+    timeline_items: _Connection[_Event]
 
 
 class _Row(_Node):
@@ -123,12 +130,19 @@ def facts_in_row(ref: IssueRef, row: Json) -> Facts:
 
 
 def _closers(issue: _Issue) -> list[str]:
-    """The pull request that closed it; failing that, those linked to close it."""
-    links: list[_Link | None] = []
-    for event in issue.timeline_items.nodes:
-        if event.closer and event.closer.associated_pull_requests:
-            links += event.closer.associated_pull_requests.nodes
-        elif event.closer:
-            links.append(event.closer)
-    links = links or issue.closed_by_pull_requests_references.nodes
-    return [short_ref(link.url) for link in links if link and link.url]
+    """The pull request that closed it; failing that, those linked to close it.
+
+    What had ended before the issue was reopened is not its fix.
+    """
+    events = issue.timeline_items.nodes
+    closer = events[-1].closer if events and issue.state == "CLOSED" else None
+    if closer and closer.associated_pull_requests:
+        closer = next(iter(closer.associated_pull_requests.nodes), None)
+    if closer and closer.url:
+        return [short_ref(closer.url)]
+    reopened_at = max((event.reopened_at or "" for event in events), default="")
+    return [
+        short_ref(link.url)
+        for link in issue.closed_by_pull_requests_references.nodes
+        if link and link.url and (not link.closed_at or link.closed_at > reopened_at)
+    ]
