@@ -57,6 +57,11 @@ def test_no_claim_runs_without_the_sandbox(workflow, shell, tmp_path, programs, 
     assert workflow["env"]["LEDGER_SANDBOX"] == "bubblewrap"
 
 
+def test_a_pull_request_from_a_fork_needs_no_variable_and_no_secret(workflow):
+    text = yaml.safe_dump(workflow)
+    assert "vars." not in text and "secrets." not in text
+
+
 def test_the_token_reads_issues_and_pull_requests_and_writes_nothing(workflow):
     granted = workflow["jobs"]["verify"].get("permissions", workflow["permissions"])
     assert granted == {"contents": "read", "issues": "read", "pull-requests": "read"}

@@ -1,5 +1,5 @@
-# Before the first run: under Settings, make GitHub Actions the source of Pages, and set the
-# variable LEDGER_SOURCE to where pip can get vendor-ledger, such as git+https://HOST/PATH@COMMIT.
+# Before the first run: under Settings, make GitHub Actions the source of Pages, and see that
+# LEDGER_SOURCE below says where pip can get vendor-ledger, such as git+https://HOST/PATH@COMMIT.
 name: Ledger
 
 on:
@@ -21,7 +21,8 @@ defaults:
 concurrency: ledger-${{ github.ref }}
 
 env:
-  LEDGER_SOURCE: ${{ vars.LEDGER_SOURCE || '@PUBLIC_SOURCE@' }}
+  # Written here, as a pull request from a fork gets no repository variables.
+  LEDGER_SOURCE: "@PUBLIC_SOURCE@"
   # Only this sandbox gives a probe a loopback of its own.
   LEDGER_SANDBOX: bubblewrap
 
@@ -43,7 +44,7 @@ jobs:
           python-version: "3.12"
       - name: Install the tool and its sandbox
         run: |
-          pip install --quiet "${LEDGER_SOURCE:?Set the repository variable LEDGER_SOURCE}"
+          pip install --quiet "${LEDGER_SOURCE:?Set LEDGER_SOURCE in .github/workflows/ledger.yml}"
           sudo apt-get update -qq
           sudo apt-get install -y -qq bubblewrap
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0 || true
