@@ -157,6 +157,12 @@ def test_a_package_that_does_not_import_at_all_could_not_be_checked(workspace, i
     assert "ended the process with code 0" in workspace.run("draft", "demo", code=2).stdout
 
 
+def test_an_empty_module_beside_one_that_does_not_import_is_no_success(workspace, index):
+    index.publish("demo", "1.0", {"demo/__init__.py": "", "demo/core.py": "import absent_extra"})
+    said = workspace.run("draft", "demo", code=2).stdout
+    assert "Nothing was verified: 1 module could not be read." in said
+
+
 def test_a_name_that_is_not_in_the_index_is_an_error(workspace, index):
     assert "absent" in workspace.run("draft", "absent", code=2).stderr
 

@@ -45,8 +45,14 @@ class Draft(Struct, frozen=True):
         return [each for each in self.statements if each.outcome is Outcome.FAIL]
 
     @property
+    def has_verdict(self) -> bool:
+        return any(each.outcome.is_verdict for each in self.statements)
+
+    @property
     def is_incomplete(self) -> bool:
         """An example that breaks does not count: many start a server, or never end."""
+        if self.unchecked_modules and not self.has_verdict:
+            return True
         broken = [each.statement for each in self.statements if each.outcome is Outcome.ERROR]
         return not self.modules or any(each.kind is not StatementKind.EXAMPLE for each in broken)
 

@@ -83,7 +83,7 @@ def _closing_lines(report: Draft) -> list[str]:
     sentences = [f"Read {read} of {report.release}."]
     if report.statements:
         sentences.append(_tally(report))
-    if not any(each.outcome.is_verdict for each in report.statements):
+    if not report.has_verdict:
         sentences.append(f"Nothing was verified: {_why_nothing(report)}.")
     elif report.contradictions:
         where = count(len(by_docstring(report.contradictions)), "docstring")
@@ -106,6 +106,8 @@ def _why_nothing(report: Draft) -> str:
         return "no statement could be decided"
     if not report.modules:
         return "no module could be read"
+    if report.unchecked_modules:
+        return f"{count(len(report.unchecked_modules), 'module')} could not be read"
     if not report.docstrings:
         return "its public names have no docstrings"
     return "no docstring documents a parameter in Google, NumPy or Sphinx style"
