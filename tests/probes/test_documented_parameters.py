@@ -1,7 +1,7 @@
 """`documented: true` makes `parameter` read a name and a default as a docstring means them."""
 
 SOURCE = """
-    import enum, functools
+    import dataclasses, enum, functools, inspect
 
     class Mode(enum.Enum):
         FAST = "fast"
@@ -26,6 +26,22 @@ SOURCE = """
             return function(args[0] if len(args) == 1 else complex(*args))
         return wrapper
 
+    class Dispatching:
+        def __init__(self, function):
+            functools.update_wrapper(self, function)
+            self.aliases = {"former": "a"}
+            self.__signature__ = inspect.signature(lambda a, backend=None, **options: 0)
+        def __call__(self, *args, backend=None, **kwargs):
+            return self.__wrapped__(*args, **kwargs)
+
+    def configuring(function):
+        @functools.wraps(function)
+        def wrapper(a, **settings):
+            print(settings)
+            return function(a)
+        wrapper.__signature__ = inspect.signature(wrapper, follow_wrapped=False)
+        return wrapper
+
     def plain(needed, none=None, unset=object(), empty="", three=3, locale="en_us", end="\\n",
               third=1 / 3, pair=(2, 2), padding=(0, 1), mode=Mode.FAST, level=20, off=0): ...
     def many(*items): ...
@@ -34,12 +50,22 @@ SOURCE = """
         def made(request): ...
         return made
 
+    @Dispatching
+    def dispatched(a): ...
+    @Dispatching
+    def open_ended(a, **rest): ...
+    @configuring
+    def configured(a): ...
     @joining
     def joined(point): ...
     @passing_on
     def wrapped(a): ...
     @renaming("old", "new")
     def renamed(new): ...
+
+    @dataclasses.dataclass
+    class Settings:
+        cache: bool
 
     class Callable:
         colour = None
@@ -58,11 +84,25 @@ def documented(target, name, **matchers):
 def test_only_a_clear_contradiction_fails(workspace, index):
     index.publish("demo", "1.0", SOURCE)
     names = {
-        "PASS": ["plain three", "many items", "Callable text", "Callable.cached key"],
-        "FAIL": ["plain other", "wrapped other", "renamed other", "Callable other"],
+        "PASS": [
+            "plain three",
+            "many items",
+            "Callable text",
+            "Callable.cached key",
+            "dispatched backend",
+            "dispatched options",
+        ],
+        "FAIL": [
+            "plain other",
+            "wrapped other",
+            "renamed other",
+            "Callable other",
+            "dispatched other",
+        ],
         "INCONCLUSIVE": [
             *("many item", "positional x", "factory request", "renamed old"),
             *("Callable colour", "Callable kwargs", "joined x"),
+            *("dispatched former", "open_ended other", "configured colour"),
         ],
     }
     defaults = {
@@ -91,6 +131,7 @@ def test_only_a_clear_contradiction_fails(workspace, index):
         for name, value in stated.items():
             cases[f"{name}-{outcome.lower()}"] = documented("plain", name, equals=value), outcome
     cases["default-of-call"] = documented("Callable", "times", equals=3), "FAIL"
+    cases["default-of-field"] = documented("Settings", "cache", equals=True), "INCONCLUSIVE"
     cases["strict-name"] = {"parameter": "demo.many", "name": "item"}, "FAIL"
     cases["strict-default"] = {"parameter": "demo.plain", "name": "none", "equals": 8}, "FAIL"
     workspace.expect(cases, package="demo==1.0")

@@ -26,6 +26,21 @@ def described(found: Any) -> Iterator[Any]:
                 break
 
 
+def added_catch_alls(found: Any, parameters: Mapping[str, inspect.Parameter]) -> list[str]:
+    """The *args and **kwargs that a decorator advertises, and the function under it lacks."""
+    if isinstance(found, type):
+        return []
+    *wrappers, function = described(found)
+    if not wrappers or not inspect.isfunction(function):
+        return []
+    flags = {
+        inspect.Parameter.VAR_POSITIONAL: inspect.CO_VARARGS,
+        inspect.Parameter.VAR_KEYWORD: inspect.CO_VARKEYWORDS,
+    }
+    lacking = [kind for kind, flag in flags.items() if not function.__code__.co_flags & flag]
+    return [name for name, parameter in parameters.items() if parameter.kind in lacking]
+
+
 def doubt(found: Any, name: str, parameters: Mapping[str, inspect.Parameter]) -> str | None:
     """Why the docstring may be right, although no signature declares `name`."""
     kinds = {parameter.kind for parameter in parameters.values()}
@@ -39,7 +54,7 @@ def doubt(found: Any, name: str, parameters: Mapping[str, inspect.Parameter]) ->
     if isinstance(found, type):
         if name in _CATCH_ALLS:
             return "that may stand for the parameters of a base class"
-        if hasattr(found, name) or name in _annotated(found):
+        if hasattr(found, name) or is_field(found, name):
             return "has an attribute of that name"
         if not parameters and "__init__" not in vars(found):
             return "has no constructor of its own"
@@ -48,22 +63,34 @@ def doubt(found: Any, name: str, parameters: Mapping[str, inspect.Parameter]) ->
             return "a decorator knows that name"
         if hasattr(function, "__wrapped__") and _handles_arguments(function):
             return "a decorator does more with the arguments than pass them on"
+        if hasattr(function, "__wrapped__") and _keeps_keywords(function):
+            return "a decorator takes any keyword, and does not pass it on as one"
         if name in _inner_parameters(function):
             return "a function that it makes does"
     return None
 
 
-def _annotated(cls: type) -> list[str]:
-    return [name for base in cls.__mro__ for name in vars(base).get("__annotations__", ())]
+def is_field(found: Any, name: str) -> bool:
+    bases = found.__mro__ if isinstance(found, type) else ()
+    return any(name in vars(base).get("__annotations__", ()) for base in bases)
+
+
+def _code_run_by(function: Any) -> types.CodeType | None:
+    """A decorator may return an object with a `__call__`, in place of a function."""
+    if callable(function) and not inspect.isroutine(function):
+        function = function.__call__
+    return getattr(function, "__code__", None)
 
 
 def _constants(function: Any) -> tuple[Any, ...]:
-    return getattr(getattr(function, "__code__", None), "co_consts", ())
+    return getattr(_code_run_by(function), "co_consts", ())
 
 
 def _words_known_to(wrapper: Any) -> Iterator[str]:
     """A wrapper that takes a keyword for itself, or renames one, has its name somewhere."""
     values = list(_constants(wrapper))
+    if not inspect.isroutine(wrapper):
+        values += getattr(wrapper, "__dict__", {}).values()
     for cell in getattr(wrapper, "__closure__", None) or ():
         with contextlib.suppress(ValueError):  # An empty cell.
             values.append(cell.cell_contents)
@@ -74,7 +101,7 @@ def _words_known_to(wrapper: Any) -> Iterator[str]:
 
 def _handles_arguments(wrapper: Any) -> bool:
     """One that only passes its *args on mentions them once."""
-    code = getattr(wrapper, "__code__", None)
+    code = _code_run_by(wrapper)
     if code is None or not code.co_flags & inspect.CO_VARARGS:
         return False
     args = code.co_varnames[code.co_argcount + code.co_kwonlyargcount]
@@ -85,6 +112,18 @@ def _handles_arguments(wrapper: Any) -> bool:
             names = step.argval if isinstance(step.argval, tuple) else (step.argval,)
             mentions += names.count(args)
     return mentions > 1
+
+
+def _keeps_keywords(wrapper: Any) -> bool:
+    """Whether it takes **kwargs, and makes no call with `**`."""
+    code = _code_run_by(wrapper)
+    if code is None or not code.co_flags & inspect.CO_VARKEYWORDS:
+        return False
+    # Python 3.8 has no DICT_MERGE, and 3.14 no argument to CALL_FUNCTION_EX.
+    return not any(
+        step.opname == "DICT_MERGE" or (step.opname == "CALL_FUNCTION_EX" and step.arg)
+        for step in dis.get_instructions(code)
+    )
 
 
 def _inner_parameters(function: Any) -> Iterator[str]:

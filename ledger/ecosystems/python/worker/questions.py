@@ -7,7 +7,7 @@ import sys
 from typing import Any
 
 from .absence import NotThere, type_name
-from .documented import described, doubt
+from .documented import added_catch_alls, described, doubt, is_field
 from .encoding import encode
 from .fields import annotated, declared_fields, slots_of
 from .lazy import ReadingRaised
@@ -50,6 +50,9 @@ def parameter(found: Any, question: dict[str, Any]) -> dict[str, Any]:
         raise NotThere("undecided", reason=reason) from None
     if question["documented"]:
         parameters.update(_as_documented(found, name, parameters))
+        if name.lstrip("*") not in parameters:
+            for added in added_catch_alls(found, parameters):
+                del parameters[added]
     elif name not in parameters and hasattr(found, "__wrapped__"):
         # A decorator may add parameters of its own to those that it passes on.
         outer = _signature(found, follow_wrapped=False).parameters
@@ -64,6 +67,10 @@ def parameter(found: Any, question: dict[str, Any]) -> dict[str, Any]:
         why = doubt(found, name, parameters)
         if why:
             raise NotThere("undecided", reason=f"{target} does not declare {name}, but {why}")
+    is_required = declared is not None and declared.default is declared.empty
+    if question["documented"] and question["wants_value"] and is_required and is_field(found, name):
+        reason = f"{target} requires the field {name}; the default may be that of an instance"
+        raise NotThere("undecided", reason=reason)
     reply: dict[str, Any] = {"declared": declared is not None, "names": list(spelled)}
     reply["disguised"] = any(hasattr(found, name) for name in ("__wrapped__", "__signature__"))
     if isinstance(found, type):
