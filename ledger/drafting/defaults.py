@@ -10,12 +10,16 @@ from msgspec import Struct
 from ledger.drafting.entries import Entry
 from ledger.model.values import Json, fold
 
+_BEFORE_VALUE = r"(?= (?:[^a-z]|(?:None|True|False)\b))"
+_CLAUSE_START = r"(?:(?<=[^\w\s])|(?<=[^\w\s] ))"
 # After any other word, as in "the server's default is", it may be something else's default.
 _ANNOUNCEMENT = re.compile(
-    r"(?:(?<=[^\w\s])|(?<=[^\w\s] )|\b(?:the|it|this|and|optional) |(?-i:(?=D)))"
-    r"\bdefaults?(?: value)?(?: to\b:?| is\b:?| ?[:=]|(?= [^a-z])) ?",
+    rf"(?:{_CLAUSE_START}|\b(?:the|(?P<subject>it|this|and)|optional) |(?-i:(?=D)))"
+    rf"\bdefaults?(?: value)?(?: to\b:?| is\b:?| ?[:=]|{_BEFORE_VALUE}) ?"
+    rf"|{_CLAUSE_START}by default[,:]?{_BEFORE_VALUE} ",
     re.IGNORECASE,
 )
+_MENTION = re.compile(r"\bby default\b|\bdefaults?(?: value)?(?: to\b| is\b| ?[:=])", re.IGNORECASE)
 _ATOM = (
     r"""(?:None|True|False|true|false|"[^"]*"|'[^']*'"""
     r"|[-+]?(?:\d+(?:_\d+)*(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?)"
@@ -23,6 +27,11 @@ _ATOM = (
 _LITERAL = re.compile(
     rf"(?::[\w:]+:)?(?P<markup>`{{0,2}}|\*{{1,2}})"
     rf"(?P<literal>{_ATOM}|[(\[](?:{_ATOM}(?:, ?{_ATOM})*,?)?[)\]])(?P=markup)"
+)
+# What stands before the literal in "False by default".
+_LEAD_IN = re.compile(
+    r"(?:(?<=[.:;,] )|(?<=\())(?:(?P<subject>[Ii]t|[Tt]his) is )?(?:[Ss]et to )?"
+    rf"(?={_LITERAL.pattern} by default\b)"
 )
 _UNSET = r"if (?:not (?:given|specified|provided|set|supplied|passed)|omitted|unspecified|unset)"
 # What may follow the literal: the end of the statement, or a remark on what it means.
@@ -37,6 +46,10 @@ _CONDITION = re.compile(
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)[.!?](?= |$)|(?= Default)")
 # A list item, a key of a mapping, an example or a note on versions has defaults of its own.
 _NESTED = re.compile(r" *(?:[-*+] |\.\. |>>>|(?![Dd]efault)[`'\"]*\w+[`'\"]*(?: \(.*\))? ?: )")
+_CONTAINER = re.compile(
+    r"(?!.*(?: or |\|))(?:list|dict|mapping|sequence|iterable)\b", re.IGNORECASE
+)
+_ASIDE_ON_A_NAME = re.compile(r"`(?!None|True|False)(?P<name>[^\W\d]\w*)`+ \($")
 
 
 class StatedDefault(Struct, frozen=True):
@@ -47,20 +60,24 @@ class StatedDefault(Struct, frozen=True):
 
 
 def mentions_default(entry: Entry) -> bool:
-    return bool(_ANNOUNCEMENT.search(_own_words(entry), _after_name(entry)))
+    return bool(_announcements(entry) or _MENTION.search(_own_words(entry), _after_name(entry)))
 
 
 def stated_default(entry: Entry) -> StatedDefault | None:
     if entry.is_shared:
         return None
-    words = _own_words(entry)
-    announced = _ANNOUNCEMENT.finditer(words, _after_name(entry))
-    stated = [_literal_after(announcement, entry) for announcement in announced]
+    stated = [_literal_after(announcement, entry) for announcement in _announcements(entry)]
     if not stated or not stated[0]:
         return None
     if all(other and other.value == stated[0].value for other in stated):
         return stated[0]
     return None
+
+
+def _announcements(entry: Entry) -> list[re.Match[str]]:
+    """Each ends where a default's value would begin."""
+    words, start = _own_words(entry), _after_name(entry)
+    return [*_ANNOUNCEMENT.finditer(words, start), *_LEAD_IN.finditer(words, start)]
 
 
 def _own_words(entry: Entry) -> str:
@@ -82,9 +99,11 @@ def _literal_after(announcement: re.Match[str], entry: Entry) -> StatedDefault |
     words = announcement.string
     literal = _LITERAL.match(words, announcement.end())
     opening = words[: announcement.start()]
-    if not literal or opening.count("{") > opening.count("}"):
+    if not literal or _may_be_anothers(announcement, literal["literal"], entry):
         return None
     end = literal.end()
+    if announcement.re is _LEAD_IN:
+        end += len(" by default")
     # In NumPy style the first line holds only the type and the default.
     if end != len(fold(entry.lines[0])) or entry.lines[0].startswith((" ", ":")):
         if not (ending := _ENDING.match(words, end)):
@@ -99,6 +118,25 @@ def _literal_after(announcement: re.Match[str], entry: Entry) -> StatedDefault |
         return StatedDefault(_value(literal["literal"]), literal["literal"], words[:end])
     except (ValueError, SyntaxError):
         return None
+
+
+def _may_be_anothers(announcement: re.Match[str], spelling: str, entry: Entry) -> bool:
+    """Whether the default may be that of a key, of an item, or of a thing that is mentioned."""
+    opening = announcement.string[: announcement.start()]
+    if opening.count("{") > opening.count("}"):
+        return True
+    description = opening[len(fold(entry.head)) :]
+    is_single_value = spelling != "None" and not spelling.startswith(("(", "["))
+    if description and is_single_value and _CONTAINER.match(entry.annotation):
+        return True
+    if aside := _ASIDE_ON_A_NAME.search(description):
+        return aside["name"] != entry.name
+    if not announcement["subject"]:
+        return False
+    # "It defaults" and "and defaults" speak of whatever their sentence began with.
+    sentence = _SENTENCE_END.split(description)[-1].lstrip(" (`*")
+    own_subject = rf"$|(?:it|this|optional|{_UNSET}|{entry.name})\b"
+    return not re.match(own_subject, sentence, re.IGNORECASE)
 
 
 def _value(spelling: str) -> Json:

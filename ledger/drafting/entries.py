@@ -9,6 +9,10 @@ from msgspec import Struct
 
 _HEADINGS = r"(?:(?:keyword|other) )?(?:args|arguments|params|parameters)"
 _GOOGLE_HEADING = re.compile(rf"^({_HEADINGS}:) *\n+", re.IGNORECASE | re.MULTILINE)
+# A sentence that was wrapped just before its last word, and the list that it introduces.
+_LIST_IN_PROSE = re.compile(rf"^\S.*[\w,] *\n{_HEADINGS}: *\n(?: .*\n?|\n)*", re.MULTILINE)
+_LABEL = re.compile(r"[A-Z][a-z]+|[A-Z]{4,}|\w+(?:Error|Exception)")
+_SUBENTRY = re.compile(r"[a-z_]\w* *(?:\(.*?\))? *:(?!//|:)")
 _FIELD = r":(?:param|parameter|arg|argument|key|keyword) "
 _NAME = r"[\\*]*(?P<name>[^\W\d]\w*)"
 _BUILTIN_TYPES = {name for name, value in vars(builtins).items() if isinstance(value, type)}
@@ -20,6 +24,9 @@ class Entry(Struct, frozen=True):
     name: str
     # As they stand in the docstring, from the one with the name.
     lines: list[str]
+    # What stands before the description, and the type in that.
+    head: str
+    annotation: str
     # Whether it describes several parameters at once, as in "x, y : int".
     is_shared: bool = False
 
@@ -41,7 +48,9 @@ _STYLES = (
     _Style(
         griffe.parse_numpy,
         re.compile(rf"^{_HEADINGS}\n-", re.IGNORECASE | re.MULTILINE),
-        re.compile(rf"{_NAME}(?P<others>(?:, [\\*]*\w+)*) *:(?!//|:)(?P<type>.*)"),
+        re.compile(
+            rf"{_NAME}(?P<others>(?:, [\\*]*\w+)*)(?: ?\(.*?\))? *(?::(?!//|:)(?P<type>.*)|$)"
+        ),
     ),
     _Style(
         griffe.parse_sphinx,
@@ -53,26 +62,28 @@ _STYLES = (
 
 def read_entries(docstring: str) -> Iterator[Entry | None]:
     """None stands for an entry in which no parameter's name can be told."""
+    in_prose = {line for found in _LIST_IN_PROSE.findall(docstring) for line in found.split("\n")}
     for style in _STYLES:
         if sign := style.sign.search(docstring):
-            yield from _entries_in(docstring[sign.start() :], style)
+            yield from _entries_in(docstring[sign.start() :], style, in_prose)
 
 
-def _entries_in(text: str, style: _Style) -> Iterator[Entry | None]:
+def _entries_in(text: str, style: _Style, in_prose: set[str]) -> Iterator[Entry | None]:
     lines = text.split("\n")
-    heads: dict[str, tuple[int, re.Match[str]]] = {}
+    entries: dict[str, Entry] = {}
     for number, line in enumerate(lines):
-        if head := style.head.match(line):
-            for name in _names_of(head):
-                # A deeper line of the same shape is part of another entry's description.
-                if name not in heads or _depth(line) < _depth(heads[name][1].string):
-                    heads[name] = number, head
-    for name in _parsed_names(text, style):
-        if name not in heads or not _is_parameter(name, (heads[name][1]["type"] or "").strip()):
-            yield None
+        head = style.head.match(line)
+        if not head or line in in_prose:
             continue
-        number, head = heads[name]
-        yield Entry(name, _block(lines, number), is_shared=len(_names_of(head)) > 1)
+        names, annotation = _names_of(head), (head["type"] or "").strip()
+        for name in names:
+            # A deeper line of the same shape is part of another entry's description.
+            if name not in entries or _depth(line) < _depth(entries[name].lines[0]):
+                block = _block(lines, number)
+                entries[name] = Entry(name, block, head[0], annotation, len(names) > 1)
+    for name in _parsed_names(text, style):
+        entry = entries.get(name)
+        yield entry if entry and not _is_heading(entry) and not _is_type(entry) else None
 
 
 def _parsed_names(text: str, style: _Style) -> Iterator[str]:
@@ -92,14 +103,26 @@ def _names_of(head: re.Match[str]) -> list[str]:
     return [head["name"], *re.findall(r"\w+", head.groupdict().get("others", ""))]
 
 
-def _is_parameter(name: str, annotation: str) -> bool:
+def _is_heading(entry: Entry) -> bool:
+    """Such as "Note: ...", or a bare word over a group of entries."""
+    first, *below = filter(None, (line.strip() for line in entry.lines))
+    if ":" not in first and not below:
+        return True
+    if not first.startswith(f"{entry.name}:"):
+        return bool(_LABEL.fullmatch(entry.name)) and not entry.annotation and "(" not in first
+    if _LABEL.fullmatch(entry.name):
+        return True
+    return first == f"{entry.name}:" and bool(below and _SUBENTRY.match(below[0]))
+
+
+def _is_type(entry: Entry) -> bool:
+    """Such as "int: ...", or "int (size): ...", which has the two the wrong way round."""
+    name, annotation = entry.name, entry.annotation
     if not annotation:
-        is_prose = re.fullmatch(r"[A-Z][a-z]+|NOTE|TODO|WARNING|\w+(Error|Exception)", name)
-        return not is_prose and name not in _NEVER_NAMES
-    # "int (size)" has the two the wrong way round.
+        return name in _NEVER_NAMES
     looks_like_type = name in _BUILTIN_TYPES or re.match(r"[A-Z][a-z]", name)
-    looks_like_name = re.fullmatch(r"[a-z_0-9]+", annotation) and annotation not in _BUILTIN_TYPES
-    return not (looks_like_type and looks_like_name)
+    is_remark = annotation in _BUILTIN_TYPES or annotation in ("optional", "required")
+    return bool(looks_like_type and re.fullmatch(r"[a-z_0-9]+", annotation) and not is_remark)
 
 
 def _depth(line: str) -> int:

@@ -35,8 +35,13 @@ def default_in(docstring):
         "Do.\n\nParameters\n----------\na : int\n    One.\nb: str\n    Two.",
         "Do.\n\nParameters\n----------\na, b : int\n    Both.\nthese are optional",
         "Do.\n\n:param list of str a: One.\n:param \\*\\*b: Two.\n:returns: c",
+        "Do.\n\nParameters\n----------\na\n    One.\nb\n    Two.\netc\nNotes\n    Three.",
         "Do.\n\nArgs:\n    self: It.\n    a: One.\n    b: See\n    https://example.org",
         "Do.\n\nArgs:\n    a: One.\n    b: Two.\n    Note: Both.\n    int (size): Swapped.",
+        "Do.\n\nParameters\n----------\na (optional):\n    One.\nb (optional): dict\n    Two.",
+        "Do.\n\nParameters\n----------\na : int\nb : int\nNote: both are needed.\nCAUTION: slow",
+        "Do.\n\nArgs:\n    a: One.\n    b: Two.\n    advanced:\n        c (int): Three.",
+        "Do.\n\nIt calls back with these\narguments:\n    c: Three.\n\nArgs:\n    a: 1\n    b: 2",
         "Do.\n\n:param a: One.\n:param b: Two.\n:param size int: Swapped.\n:param c is a d: No.",
     ],
 )
@@ -54,6 +59,19 @@ def test_only_names_of_parameters_are_drafted(docstring):
         ('Defaults to "\\n".', "\n"),
         ("If not given, defaults to (0, 1).", [0, 1]),
         ("Defaults to :obj:`False`", False),
+        ("Whether it is safe. False by default", False),
+        ("The size (``3`` by default).", 3),
+        ("The size. It is 3 by default.", 3),
+        ("Whether to, by default True", True),
+        ("Whether to, default True.", True),
+        ("The size. It defaults to 3.", 3),
+        ("This is optional and defaults to 3.", 3),
+        ("Depth is 3 by default.", NOT_DRAFTED),
+        ("True by default if there is a terminal.", NOT_DRAFTED),
+        ("Defaults to 3. On Windows, 4 by default.", NOT_DRAFTED),
+        ("Points. (weight is in (0, 1] and defaults to 1 if not specified)", NOT_DRAFTED),
+        ("The address may have a port; it defaults to 80.", NOT_DRAFTED),
+        ("Settings such as `depth` (default 3).", NOT_DRAFTED),
         ("Defaults to 32 kilobytes.", NOT_DRAFTED),
         ("Defaults to 4MB.", NOT_DRAFTED),
         ("Defaults to 2 ** 20.", NOT_DRAFTED),
@@ -71,6 +89,22 @@ def test_only_names_of_parameters_are_drafted(docstring):
 )
 def test_only_a_plain_literal_is_a_default(words, value):
     assert repr(default_in(f"Do.\n\nArgs:\n    a (int): {words}")) == repr(value)
+
+
+@pytest.mark.parametrize("words", ["Empty by default.", "By default, all.", "Its default is 3."])
+def test_a_default_that_is_not_read_is_counted(words):
+    passed_over = draft(f"Do.\n\n:param a: {words}").passed_over
+    assert passed_over == ["defaults that are not one plain literal"]
+
+
+def test_a_single_value_is_not_the_default_of_a_container():
+    entry = "Do.\n\nArgs:\n    a (list): Points with a weight. Defaults to {}."
+    assert default_in(entry.format(1)) is NOT_DRAFTED
+    assert default_in(entry.format(None)) is None
+
+
+def test_optional_is_not_taken_for_a_name_after_its_type():
+    assert names("Do.\n\nArgs:\n    filter (optional): One.") == ["filter"]
 
 
 def test_a_numpy_default_is_read_from_the_type_and_not_from_the_first_choice():
