@@ -1,4 +1,4 @@
-"""A claim across releases or commits, and the ranges that its verdicts form."""
+"""A claim across releases or commits, the ranges that its verdicts form, and their wording."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -46,12 +46,19 @@ class Range:
     first: str
     last: str
     # Whether it reaches the newest release.
-    ongoing: bool
+    ongoing: bool = False
+    # What lies just beyond that end is unknown, so the end is not where anything changed.
+    open_start: bool = False
+    open_end: bool = False
+
+    @property
+    def ends(self) -> str:
+        return self.first if self.first == self.last else f"{self.first} to {self.last}"
 
     def __str__(self) -> str:
         if self.ongoing:
-            return f"since {self.first}"
-        return f"in {self.first}" if self.first == self.last else f"{self.first} to {self.last}"
+            return f"since {self.first} or earlier" if self.open_start else f"since {self.first}"
+        return f"in {self.ends}" if self.first == self.last else self.ends
 
 
 @dataclass(frozen=True)
@@ -78,27 +85,49 @@ class Sweep:
 
     @property
     def turns(self) -> list[tuple[str, Point]]:
-        """Where the claim came to hold, and where it ceased to."""
-        turns = [("came", point) for point in self.line[:1] if point.verdict is Outcome.PASS]
-        for before, point in pairwise(self.line):
-            held, holds = before.verdict is Outcome.PASS, point.verdict is Outcome.PASS
-            if before.verdict and point.verdict and held != holds:
-                turns.append(("came" if holds else "went", point))
+        """Where the claim is known to have come to hold, and to have ceased to."""
+        turns = []
+        for place, point in enumerate(self.line):
+            if point.verdict and self._is_known_before(place, _verdict):
+                held = place > 0 and self.line[place - 1].verdict is Outcome.PASS
+                holds = point.verdict is Outcome.PASS
+                if held != holds:
+                    turns.append(("came" if holds else "went", point))
         return turns
 
     def ranges(self, value: Callable[[Point], T | None]) -> Iterator[tuple[T, Range]]:
-        """The runs of neighbours with the same value. None and False form none, and end one."""
+        """The runs of neighbours with the same value. None (unknown) and False form none."""
         line = self.line
-        for shared, group in groupby(line, value):
-            members = list(group)
+        for shared, group in groupby(range(len(line)), lambda place: value(line[place])):
+            places = list(group)
             if shared:
-                first, last = members[0], members[-1]
-                ongoing = last is line[-1] and not self.overtaken
-                yield shared, Range(first.version, last.version, ongoing)
+                first, last = places[0], places[-1]
+                span = Range(
+                    line[first].version,
+                    line[last].version,
+                    ongoing=last == len(line) - 1 and not self.overtaken,
+                    open_start=not self._is_known_before(first, value),
+                    open_end=not self._is_known_after(last, value),
+                )
+                yield shared, span
+
+    def _is_known_before(self, place: int, value: Callable[[Point], object]) -> bool:
+        """Whether the point just before this one has a value, or there is known to be none."""
+        point = self.line[place]
+        if place == 0:
+            return point.is_listed and (self.axis == "commit" or point is self.points[0])
+        before = self.line[place - 1]
+        return _are_neighbours(before, point) and value(before) is not None
+
+    def _is_known_after(self, place: int, value: Callable[[Point], object]) -> bool:
+        if place == len(self.line) - 1:
+            return not self.overtaken
+        after = self.line[place + 1]
+        return _are_neighbours(self.line[place], after) and value(after) is not None
 
     @property
     def verdict_ranges(self) -> list[tuple[Outcome, Range]]:
-        return list(self.ranges(lambda point: point.verdict))
+        return list(self.ranges(_verdict))
 
     @property
     def quoted_ranges(self) -> list[Range]:
@@ -106,13 +135,53 @@ class Sweep:
 
     @property
     def stale_ranges(self) -> list[Range]:
-        """Where the vendor's words stood and were false."""
-        return [span for _, span in self.ranges(lambda p: p.quoted and p.verdict is Outcome.FAIL)]
+        """Where the quoted words stood and were false."""
+        return [span for _, span in self.ranges(_is_stale)]
 
     @property
     def summary(self) -> str:
-        ranges = ", ".join(f"{verdict} {span}" for verdict, span in self.verdict_ranges)
+        """The verdicts' ranges, and then what they must not be taken to say."""
+        ranges = self.verdict_ranges
+        text = ", ".join(f"{verdict} {span}" for verdict, span in ranges)
+        notes = []
+        if edges := self._open_edges([span for _, span in ranges]):
+            notes.append(f"no verdict {' or '.join(edges)}")
+        if last_swept := self._last_swept():
+            notes.append(f"not swept after {last_swept}")
+        return f"{text} ({'; '.join(notes)})" if text and notes else text
+
+    def _open_edges(self, spans: Sequence[Range]) -> list[str]:
+        """Those that "since ... or earlier" does not name already."""
+        edges = []
+        for before, span in zip([None, *spans], spans, strict=False):
+            if not span.open_start or span.ongoing:
+                continue
+            if before:
+                edges.append(f"between {before.last} and {span.first}")
+            else:
+                edges.append(f"before {span.first}")
+        if spans and spans[-1].open_end and not self.overtaken:
+            edges.append(f"after {spans[-1].last}")
+        return edges
+
+    def _last_swept(self) -> str | None:
+        """The point after which a range, or the standing verdict, may pass over untried ones."""
         for before, point in pairwise(self.line):
             if not point.is_listed and point.verdict and point.verdict is before.verdict:
-                return f"{ranges} (not swept after {before.version})"
-        return ranges
+                return before.version
+        return self.line[-1].version if self.overtaken else None
+
+
+def _verdict(point: Point) -> Outcome | None:
+    return point.verdict
+
+
+def _is_stale(point: Point) -> bool | None:
+    if point.quoted is False or point.verdict in (Outcome.PASS, Outcome.PARTIAL):
+        return False
+    return True if point.quoted and point.verdict is Outcome.FAIL else None
+
+
+def _are_neighbours(before: Point, after: Point) -> bool:
+    """Only a listing shows that no release lies between two."""
+    return before.is_listed and after.is_listed

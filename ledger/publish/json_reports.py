@@ -11,6 +11,7 @@ from ledger.model.entry import Judged
 from ledger.model.values import Record
 
 if TYPE_CHECKING:
+    from ledger.model.outcome import Outcome
     from ledger.model.reports.audit import Audit
     from ledger.model.reports.cache import CacheContents
     from ledger.model.reports.corrections import Correction, Replay
@@ -70,6 +71,10 @@ def sweep_json(sweep: Sweep) -> Record:
     def ends(span: Range) -> Record:
         return {"first": span.first, "last": span.last}
 
+    def verdict_range(verdict: Outcome, span: Range) -> Record:
+        edges = {"open_start": span.open_start, "open_end": span.open_end}
+        return ends(span) | {"outcome": verdict} | edges
+
     asked = [point for point in sweep.points if point.asked]
     return {
         "id": sweep.claim.id,
@@ -87,7 +92,8 @@ def sweep_json(sweep: Sweep) -> Record:
             for point in asked
             if point.outcome
         ],
-        "ranges": [ends(span) | {"outcome": verdict} for verdict, span in sweep.verdict_ranges],
+        "ranges": [verdict_range(verdict, span) for verdict, span in sweep.verdict_ranges],
+        "summary": sweep.summary,
         "quoted": list(map(ends, sweep.quoted_ranges)),
         "stale": list(map(ends, sweep.stale_ranges)),
         "turns": [{"version": point.version, "turn": turn} for turn, point in sweep.turns],

@@ -65,7 +65,16 @@ def test_a_sweep_gives_the_claim_itself_no_verdict(seen):
 
 
 def test_show_has_the_ranges(seen):
-    assert "FAIL 1.0 to 1.1" in seen["report"] and "PASS since 3.0" in seen["report"]
+    assert (
+        "FAIL 1.0 to 1.1, PASS in 2.0, PASS in 2.2, PASS since 3.0 or earlier "
+        "(no verdict between 2.0 and 2.2)"
+    ) in seen["report"]
+
+
+def test_json_says_which_ends_are_open(swept):
+    edges = [(r["open_start"], r["open_end"]) for r in swept["ranges"]]
+    assert edges == [(False, False)] * 3 + [(False, True), (True, True), (True, False)]
+    assert "PASS since 3.0 or earlier" in swept["summary"]
 
 
 def test_yanked_and_pre_releases_are_added_on_request(seen):

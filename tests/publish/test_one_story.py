@@ -160,7 +160,7 @@ def test_a_release_that_breaks_a_swept_claim_ends_its_range_and_its_issue_stage(
     life.release(False)
     life.verify()
     life.check()
-    assert "PASS 1.0 to 2.0, FAIL since 3.0" in life.read("claims/c0.html")
+    assert "PASS 1.0 to 2.0, FAIL since 3.0 or earlier" in life.read("claims/c0.html")
     assert "<h2>Not read yet" in life.read("issues.html")
 
 

@@ -27,7 +27,7 @@ def sweep_lines(sweep: Sweep) -> list[str]:
     for (outcome, _), group in groupby(tried, lambda point: (point.outcome, point.reason)):
         first, *rest = group
         if not first.verdict:
-            span = Range(first.version, (rest or [first])[-1].version, ongoing=False)
+            span = Range(first.version, (rest or [first])[-1].version)
             gaps.append(f"{outcome} {span}: {clip(str(first.reason), 240)}")
     left_out = {
         reason: ", ".join(point.version for point in asked if point.left_out == reason)
