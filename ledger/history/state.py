@@ -5,25 +5,28 @@ from dataclasses import replace
 from ledger.ecosystems import ecosystem_of
 from ledger.history.reading import History
 from ledger.history.sweeps import recorded_sweep
-from ledger.model.entry import VerdictEntry
+from ledger.model.entry import JudgedEntry, ReleaseEntry, VerdictEntry
 from ledger.model.standing import Standing
 from ledger.model.state import State
 from ledger.model.sweep import Point, Sweep
 
 
 def state_of(standing: Standing, history: History) -> State:
-    sweep = recorded_sweep(standing.claim, history)
-    return State(standing, sweep and _with_verified(sweep, standing, history))
+    if sweep := recorded_sweep(standing.claim, history):
+        sweep = _with_every_verdict(sweep, standing, history)
+        return State(standing, sweep, sweep.points)
+    unswept = _with_every_verdict(Sweep(standing.claim, "release", []), standing, history)
+    return State(standing, None, [point for point in unswept.points if point.verdict])
 
 
-def _with_verified(sweep: Sweep, standing: Standing, history: History) -> Sweep:
-    """Where both tried a release, the standing verdict counts, or else the later one."""
+def _with_every_verdict(sweep: Sweep, standing: Standing, history: History) -> Sweep:
+    """Where a release was tried twice, the standing verdict counts, or else the later one."""
     points = {point.version: point for point in sweep.points}
     current = standing.entry if standing.verdict else None
-    verified = _verified_releases(sweep, history) if sweep.axis == "release" else {}
+    judged = _judged_releases(sweep, current, history) if sweep.axis == "release" else []
     if current and (at := _place(current, sweep)):
-        verified[at] = current
-    for version, entry in verified.items():
+        judged.append((at, current))
+    for version, entry in judged:
         point = points.setdefault(version, Point(version, is_listed=False))
         is_later = not point.entry or point.entry.recorded_at < entry.recorded_at
         if not history.corrections.retraction_of(entry) and (is_later or entry is current):
@@ -42,23 +45,37 @@ def _place(entry: VerdictEntry, sweep: Sweep) -> str | None:
     return next((c for c in listed if entry.version and c.startswith(entry.version)), None)
 
 
-def _verified_releases(sweep: Sweep, history: History) -> dict[str, VerdictEntry]:
-    """Each release's latest entry, retracted or not, of the claim as it is but for its pin."""
-    key = sweep.claim.sweep_key(sweep.axis)
-    return {
+def _judged_releases(
+    sweep: Sweep, current: VerdictEntry | None, history: History
+) -> list[tuple[str, JudgedEntry]]:
+    """Each release's latest entries, retracted or not, of the claim as it is but for its pin."""
+    claim = sweep.claim
+    entries = [
+        entry
+        for entry in history.entries(claim.names)
+        if isinstance(entry, JudgedEntry) and entry != current
+    ]
+    if not claim.package or not entries:
+        return []
+    key = claim.sweep_key("release")
+    swept = {e.point: e for e in entries if isinstance(e, ReleaseEntry) and e.sweep == key}
+    verified = {
         entry.release: entry
-        for entry in history.entries(sweep.claim.names)
+        for entry in entries
         if isinstance(entry, VerdictEntry)
         and entry.release
-        and entry.differs_from(sweep.claim.digests) <= {"target"}
+        and entry.differs_from(claim.digests) <= {"target"}
         and (then := history.claim_of(entry)).package
-        and then.sweep_key(sweep.axis) == key
+        and then.sweep_key("release") == key
     }
+    return [*swept.items(), *verified.items()]
 
 
 def _in_order(sweep: Sweep, versions: set[str]) -> list[str]:
     """The listed ones keep their order, since a package may have lowered its numbers."""
     ordered = [point.version for point in sweep.points]
+    if len(versions) == 1:
+        return list(versions)
     if new := versions.difference(ordered):
         by_number = ecosystem_of(sweep.claim.package).sort_versions(versions)
         for lower, version in zip([None, *by_number], by_number, strict=False):

@@ -1,5 +1,7 @@
 """All that is said of a claim, worked out once for the terminal, the site and citations."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 
 from ledger.model.standing import Standing
@@ -10,16 +12,12 @@ class State(Struct, frozen=True):
     standing: Standing
     # Its last sweep, with the verdicts that `verify` gave taken in. None if it was never swept.
     sweep: Sweep | None
+    # Every release or commit that is known, oldest first, whether it was swept or not.
+    points: Sequence[Point]
 
     @property
-    def points(self) -> list[Point]:
-        """Every release or commit that is known, oldest first, whether it was swept or not."""
-        if self.sweep:
-            return list(self.sweep.points)
-        entry = self.standing.entry
-        if entry and entry.release and self.standing.verdict:
-            return [Point(entry.release).judged_by(entry)]
-        return []
+    def axis(self) -> str:
+        return self.sweep.axis if self.sweep else "release"
 
     @property
     def newest(self) -> Point | None:

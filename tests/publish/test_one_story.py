@@ -98,8 +98,8 @@ class Life:
             releases = database.execute("select version, outcome from releases where outcome > ''")
             releases = dict(releases)
         assert stored == verdict or self.life != "live"
+        assert releases == {v: was for v, was in self.known.items() if was} | self.swept
         if self.swept:
-            assert releases == {v: was for v, was in self.known.items() if was} | self.swept
             assert ranges in self.read(f"claims/{name}.html") or not verdict or self.life != "live"
             assert releases == {
                 r["version"]: r["outcome"] for r in facts["sweep"]["releases"] if r["outcome"]
@@ -122,6 +122,10 @@ class Life:
             assert verdict in answer and f"demo {self.standing}" in answer
         else:
             assert (badge, answer) == ("no verdict", "No standing verdict")
+
+    def query(self, sql):
+        with closing(sqlite3.connect(self.site / "ledger.db")) as database:
+            return database.execute(sql).fetchall()
 
     def read(self, path):
         return (self.site / path).read_text()
@@ -195,6 +199,20 @@ def test_a_range_says_where_it_may_pass_over_a_release_that_nobody_tried(life):
     assert "PASS since 1.0 (not swept after 1.0)" in life.run("cite", "c0")
     life.sweep()
     assert "PASS in 1.0, FAIL in 2.0, PASS since 3.0\n" in life.run("cite", "c0")
+
+
+def test_every_pin_that_was_verified_counts_and_no_cell_spans_an_untried_release(life):
+    for holds in (True, True, False):
+        life.release(holds)
+    for pin in ("1.0", "4.0", "3.0"):
+        life.write(package=f"demo=={pin}", vendor="demo")
+        life.run("verify")
+    life.run("site", "build", "--no-explorer")
+    verdicts = [("1.0", "PASS"), ("3.0", "PASS"), ("4.0", "FAIL")]
+    assert life.query("select version, outcome from releases order by position") == verdicts
+    cells = re.findall(r"(\w+)</b><span>(.*?)</span>", life.read("vendors/demo.html"))
+    assert [(version, verdict) for verdict, version in cells] == verdicts
+    assert "The newest release tried differs" in life.read("claims/c0.html")
 
 
 def test_a_vendors_address_outlives_its_name_even_in_a_fresh_folder(life):

@@ -9,6 +9,7 @@ from ledger.ecosystems import ecosystem_of
 from ledger.model.entry import JudgedEntry
 from ledger.model.standing import Standing
 from ledger.model.state import State
+from ledger.model.sweep import Range
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Result(NamedTuple):
     outcome: str
     entry: JudgedEntry | None
     reason: str | None = None
+    is_listed: bool = False
 
 
 # By version.
@@ -46,7 +48,9 @@ def results_of(state: State) -> Results:
     if sweep and sweep.axis != "release":
         return {}
     return {
-        point.version: Result(point.outcome or "", point.entry, point.reason or point.left_out)
+        point.version: Result(
+            point.outcome or "", point.entry, point.reason or point.left_out, point.is_listed
+        )
         for point in (sweep.line if sweep else state.points)
     }
 
@@ -63,13 +67,15 @@ def matrices(standings: Sequence[Standing], results: Mapping[str, Results]) -> l
 
 
 def _matrix(package: str, standings: Sequence[Standing], results: Sequence[Results]) -> Matrix:
-    def outcomes(version: str) -> list[str]:
-        return [found.get(version, _UNTRIED).outcome for found in results]
+    listed = {version for found in results for version in found if found[version].is_listed}
+
+    def kinds(version: str) -> list[tuple[str, str | None]]:
+        return [_kind(version, found, listed) for found in results]
 
     versions = _in_order(package, results)
-    groups = [list(group) for _, group in groupby(versions, outcomes)]
+    groups = [list(group) for _, group in groupby(versions, kinds)]
     rows = [
-        (standing, _cells(groups, found))
+        (standing, _cells(groups, found, listed))
         for standing, found in zip(standings, results, strict=True)
     ]
     return Matrix(package, [(group[0], group[-1]) for group in groups], rows)
@@ -87,12 +93,18 @@ def _in_order(package: str | None, results: Sequence[Results]) -> list[str]:
     return ordered
 
 
-def _cells(groups: Sequence[list[str]], results: Results) -> list[Cell]:
+def _kind(version: str, results: Results, listed: set[str]) -> tuple[str, str | None]:
+    """Equal for neighbours that share a cell. Untried releases may lie beside an unlisted one."""
+    outcome = results.get(version, _UNTRIED).outcome
+    return outcome, version if outcome and version not in listed else None
+
+
+def _cells(groups: Sequence[list[str]], results: Results, listed: set[str]) -> list[Cell]:
     cells = []
-    for outcome, run in groupby(groups, lambda group: results.get(group[0], _UNTRIED).outcome):
+    for (outcome, _), run in groupby(groups, lambda group: _kind(group[0], results, listed)):
         columns = list(run)
         first, last = columns[0][0], columns[-1][-1]
-        releases = first if first == last else f"{first} to {last}"
+        releases = Range(first, last).ends
         entry = results.get(first, _UNTRIED).entry
         reasons: dict[str, list[str]] = {}
         if outcome and not entry:

@@ -57,8 +57,7 @@ class Row:
 
     @property
     def _the_newest(self) -> str:
-        sweep = self.state.sweep
-        return f"the newest {sweep.axis if sweep else 'release'} tried"
+        return f"the newest {self.state.axis} tried"
 
     @property
     def facts(self) -> list[str]:
