@@ -99,6 +99,17 @@ class Judged(_Line, frozen=True, kw_only=True):
         """The parts of the claim that were edited since."""
         return {part for part, value in digests.items() if self.digests[part] != value}
 
+    @property
+    def revised(self) -> str | None:
+        """What we changed before this check. A new verdict then shows no change in the world."""
+        if self.causes == ["tool"]:
+            return "tool"
+        return next((cause for cause in ("claim", "probe") if cause in self.causes), None)
+
+    def is_reworded_in(self, later: "Entry") -> bool:
+        """Whether the later verdict is about other words, and so says nothing of these."""
+        return isinstance(later, Judged) and later.digests["wording"] != self.digests["wording"]
+
 
 class VerdictEntry(Judged, frozen=True, kw_only=True, tag="verdict"):
     """A change in what `verify` found."""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from ledger.model.entry import Entry, ReleaseEntry
 from ledger.model.standing import Standing
 from ledger.model.sweep import Point, Sweep
 
@@ -18,6 +19,15 @@ class State(Struct, frozen=True):
     @property
     def axis(self) -> str:
         return self.sweep.axis if self.sweep else "release"
+
+    def sweep_beside(self, entry: Entry) -> Sweep | None:
+        """The sweep, if it is about what this entry checked. The claim may have been edited."""
+        if self.sweep and isinstance(entry, ReleaseEntry):
+            fits = entry.sweep == self.sweep.claim.sweep_key(self.sweep.axis)
+        else:
+            stands = self.standing.verdict is not None and entry == self.standing.entry
+            fits = stands or any(point.entry == entry for point in self.points)
+        return self.sweep if fits else None
 
     @property
     def newest(self) -> Point | None:

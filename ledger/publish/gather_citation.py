@@ -96,9 +96,8 @@ def _warnings(entry: JudgedEntry, standing: Standing | None, history: History) -
     if retraction := history.corrections.retraction_of(entry):
         warnings.append(f"This evidence was retracted: {retraction.reason}")
     elif later := history.successor(entry, standing.claim if standing else None):
-        warnings.append(
-            f"A later check superseded this one: {later.verdict} on {later.recorded_at[:10]}."
-        )
+        found = "the claim was rewritten" if entry.is_reworded_in(later) else later.verdict
+        warnings.append(f"A later check superseded this one: {found} on {later.recorded_at[:10]}.")
     elif standing and "retracted" in standing.flags and isinstance(entry, VerdictEntry):
         warnings.append("A later check was retracted, so the claim has no standing verdict.")
     if standing and "gap" in standing.flags and isinstance(entry, VerdictEntry):
@@ -121,7 +120,7 @@ def _facts(
         facts["Measured"] = f"on {day}; later runs confirm the verdict, not the figures"
     if entry.quoted is not None:
         facts["Quote"] = f"the words {'stand' if entry.quoted else 'are not'} in this version"
-    sweep = state_of(standing, history).sweep if standing and with_sweep else None
+    sweep = state_of(standing, history).sweep_beside(entry) if standing and with_sweep else None
     if sweep and sweep.summary:
         facts[f"By {sweep.axis}"] = sweep.summary
     environment = history.environment_of(entry)

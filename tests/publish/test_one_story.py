@@ -215,6 +215,60 @@ def test_every_pin_that_was_verified_counts_and_no_cell_spans_an_untried_release
     assert "The newest release tried differs" in life.read("claims/c0.html")
 
 
+def test_mending_a_probe_is_no_change_in_the_world(life):
+    life.write(probe=PROBE | {"contains": "fsat"})
+    life.run("verify")
+    life.write()
+    assert life.run("verify").startswith("Revised\nPASS")
+    life.run("site", "build", "--no-explorer")
+    assert life.query("select role from entries order by recorded_at") == [("first",), ("revised",)]
+    assert life.query("select * from changes") == []
+    for page in map(life.read, ("feed.xml", "claims/c0.html")):
+        assert "Revised: PASS at 1.0, where the earlier probe gave FAIL" in page
+        assert "Changed from" not in page
+
+
+def test_a_recheck_by_the_same_broken_script_corrects_nothing(life):
+    life.workspace.write("probes/broken.py", "def probe():\n    return True\n")
+    life.write(probe={"script": "probes/broken.py::probe", "equals": True})
+    life.verify()
+    life.release(True)
+    life.verify()
+    life.run("retract", "--probe", "probes/broken.py", "--reason", "It is always true.")
+    life.run("site", "build", "--no-explorer")
+    roles = "select role, retracted from entries where kind = 'verdict' order by recorded_at"
+    assert life.query(roles) == [("first", 1), ("recheck", 1)]
+
+
+def test_no_verdict_on_a_rewritten_claim_stands_under_its_old_sentence(life):
+    life.write(says="It is slow.", probe=PROBE | {"contains": "slow"})
+    life.sweep()
+    life.verify()
+    old = [entry["id"] for entry in json.loads(life.run("log", "--json"))["entries"]]
+    life.write(says="It is fast.")
+    life.sweep()
+    life.verify()
+    life.run("site", "build", "--no-explorer")
+    assert len(old) == 2
+    for entry in old:
+        for text in (life.read(f"entries/{entry}.html"), life.run("cite", entry)):
+            assert "It is slow." in text and "PASS" not in text
+        assert re.search(r"now says +It is fast\..*PASS", life.run("show", entry), re.DOTALL)
+    assert "rewritten" in life.read(f"entries/{old[-1]}.html")
+    assert 'dir="auto">It is slow.</span>' in life.read("index.html")
+
+
+@pytest.mark.parametrize(("by", "stale"), [("vendor", 1), ("third-party", 0)])
+def test_only_the_vendors_words_are_its_stale_docstrings(life, by, stale):
+    source = {"by": by, "quote": "It is fast.", "readme": "package"}
+    life.write(source=source, probe=PROBE | {"contains": "slow"})
+    life.run("verify")
+    life.run("site", "build", "--no-explorer")
+    queries = json.loads(life.read("metadata.json"))["databases"]["ledger"]["queries"]
+    assert life.query("select said_by, quoted from claims where id = 'c0'") == [(by, 1)]
+    assert len(life.query(queries["stale_docstrings"]["sql"])) == stale
+
+
 def test_a_vendors_address_outlives_its_name_even_in_a_fresh_folder(life):
     life.write(vendor="acme")
     life.verify()

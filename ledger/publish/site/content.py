@@ -22,6 +22,8 @@ from ledger.tracking.stages import track
 
 # Flags that are news, as against those that only describe.
 _WORRYING = ("erroring", "retracted", "undermined", "withdrawn", "flaky", "stale", "edited", "gap")
+# The roles in which a verdict starts to stand.
+_STARTS = ("first", "change", "revised", "corrected")
 _FACTS = {"closers": "closing pull requests", "moved_to": "address", "state_reason": "reason"}
 _DONE = {
     "acceptance": "Accepted a gap in the history",
@@ -36,7 +38,7 @@ class Event:
     """An entry, as a reader of the timeline meets it."""
 
     entry: Entry
-    # first, change, recheck, corrected or swept for a verdict; else the entry's kind.
+    # first, change, revised, recheck, corrected or swept for a verdict; else the entry's kind.
     role: str
     summary: str
     previous: Entry | None = None
@@ -59,12 +61,13 @@ def events_of(entries: Sequence[Entry], history: History, standing: Standing | N
     last: dict[tuple[str, ...], Event] = {}
     for entry in entries:
         before = last.get(line_of(entry))
+        retraction = history.corrections.retraction_of(entry)
         events.append(
             Event(
                 entry,
-                *_describe(entry, before),
+                *_describe(entry, before, is_retracted=bool(retraction)),
                 previous=before.entry if before else None,
-                retraction=history.corrections.retraction_of(entry),
+                retraction=retraction,
                 successor=later.get(entry.id),
             )
         )
@@ -72,11 +75,11 @@ def events_of(entries: Sequence[Entry], history: History, standing: Standing | N
     return events
 
 
-def _describe(entry: Entry, before: Event | None) -> tuple[str, str]:
+def _describe(entry: Entry, before: Event | None, is_retracted: bool) -> tuple[str, str]:
     """Its role, and its summary."""
     match entry:
         case VerdictEntry():
-            return _describe_verdict(entry, before)
+            return _describe_verdict(entry, before, is_retracted)
         case ReleaseEntry():
             return "swept", f"{entry.verdict} at {entry.point}, from a sweep"
         case IssueEntry() if entry.changes:
@@ -100,21 +103,27 @@ def _describe_issue(entry: IssueEntry, before: Entry | None) -> str:
     return f"Still {entry.state}, with a change in its {', '.join(changed)}"
 
 
-def _describe_verdict(entry: VerdictEntry, before: Event | None) -> tuple[str, str]:
+def _describe_verdict(
+    entry: VerdictEntry, before: Event | None, is_retracted: bool
+) -> tuple[str, str]:
     verdict = f"{entry.verdict} at {entry.version}" if entry.version else str(entry.verdict)
     cause = f" (cause: {', '.join(entry.causes)})" if entry.causes else ""
     if not before:
         return "first", f"First checked: {verdict}"
-    if before.retraction:
+    # What was itself never true corrects nothing.
+    if before.retraction and not is_retracted:
         return "corrected", f"Corrected: {verdict}, in place of a retracted {before.entry.verdict}"
-    if before.entry.verdict != entry.verdict:
-        return "change", f"Changed from {before.entry.verdict} to {verdict}{cause}"
-    return "recheck", f"Still {verdict}{cause}"
+    if before.entry.verdict == entry.verdict:
+        return "recheck", f"Still {verdict}{cause}"
+    if entry.revised:
+        earlier = f"the earlier {entry.revised} gave {before.entry.verdict}"
+        return "revised", f"Revised: {verdict}, where {earlier}{cause}"
+    return "change", f"Changed from {before.entry.verdict} to {verdict}{cause}"
 
 
 def since(events: Sequence[Event]) -> str | None:
     """When the latest verdict was first recorded, with no other in between."""
-    starts = [event for event in events if event.role in ("first", "change", "corrected")]
+    starts = [event for event in events if event.role in _STARTS]
     return starts[-1].entry.recorded_at if starts else None
 
 

@@ -120,6 +120,7 @@ def _rows(content: Content) -> Iterator[tuple[str, Json]]:
                 "quote": claim.source.get("quote"),
                 "quoted": entry and entry.quoted,
                 "source": claim.source.get("url"),
+                "said_by": claim.source.get("by"),
                 "flags": list(standing.flags),
                 "tags": list(claim.tags),
                 "since": entry and (since(events) or entry.recorded_at),

@@ -13,7 +13,7 @@ tables:
     label_column: id
     links: {vendor: vendors.name, entry: entries.id}
     search: [id, says, quote, reason, conditions]
-    facets: [vendor, status, basis]
+    facets: [vendor, status, basis, said_by]
     columns:
       id: The claim's id.
       vendor: Whom it is about.
@@ -35,6 +35,7 @@ tables:
       entry: The standing entry.
       status: The verdict of a live claim; else RETIRED, REMOVED, SKIPPED, ERROR, UNCHECKED or NONE.
       permalink: Its page in the site.
+      said_by: "Whose words they are: vendor, third-party or self; empty if the claim does not say."
   entries:
     description: The history. Nothing is ever deleted from it.
     key: id
@@ -48,7 +49,7 @@ tables:
       recorded_at: When it was recorded, in UTC.
       summary: What it records.
       kind: verdict, release, issue, retraction, redaction, review or retirement.
-      role: For a verdict, whether it is the first, a change, a recheck or corrected.
+      role: For a verdict, whether it is the first, a change, a recheck, corrected, or revised by an edit of ours.
       verdict: What was found.
       previous: The verdict before it.
       basis: MEASURED, RECOMPUTED or DOCUMENTED.
@@ -105,7 +106,7 @@ tables:
 
 views:
   changes:
-    description: Verdicts that flipped, corrections aside.
+    description: Verdicts that flipped, but for corrections and our own edits.
     sql: >-
       select recorded_at, claim, previous, verdict, version, causes, permalink from entries
       where role = 'change' and not retracted order by recorded_at desc
@@ -121,15 +122,17 @@ queries:
     sql: select * from changes where recorded_at >= date('now', 'start of month')
   stale_docstrings:
     title: Stale docstrings and READMEs
-    description: The vendor's words stand, and are false.
+    description: Quoted words that stand, and are false. Those credited to anyone but the vendor are left out.
     sql: |-
       select id, quote, group_concat(version, ', ') as versions from (
         select id, quote, version, status from releases join claims on claim = id
-        where outcome = 'FAIL' and releases.quoted order by id, position
+        where outcome = 'FAIL' and releases.quoted and ifnull(said_by, 'vendor') = 'vendor'
+        order by id, position
       ) where status not in ('RETIRED', 'REMOVED') group by id
       union all
       select id, quote, subject from claims
-      where verdict = 'FAIL' and quoted and status = verdict and id not in (
+      where verdict = 'FAIL' and quoted and ifnull(said_by, 'vendor') = 'vendor'
+      and status = verdict and id not in (
         select claim from releases where outcome = 'FAIL' and quoted
       )
   merged_but_unreleased:

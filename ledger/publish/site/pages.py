@@ -14,7 +14,7 @@ from ledger.model.evidence import RecordedEnvironment
 from ledger.model.reports.cite import ShortForm
 from ledger.model.reports.issues import Tracked
 from ledger.model.standing import Standing
-from ledger.model.sweep import Sweep
+from ledger.model.state import State
 from ledger.model.values import Json, digest
 from ledger.publish.gather_citation import gather_citation, observed_text
 from ledger.publish.json_reports import standing_json, sweep_json
@@ -60,7 +60,7 @@ class Pages:
         for standing in self._content.standings:
             self._claim(standing, issues.get(standing.claim.id, []))
         for events in self._content.other_stories():
-            self._entries(events, None, None)
+            self._entries(events, None)
         self._overviews()
         keep_addresses(self._content, self._render, self._out, self._vendors_recorded)
         for static in (HERE / "static", self._site / "static"):
@@ -74,7 +74,7 @@ class Pages:
         events = events_of(history.story(claim.names), history, standing)
         state = self._content.states[claim.id]
         sweep = state.sweep
-        shown = self._entries([event for event in events if event.entry.about], standing, sweep)
+        shown = self._entries([event for event in events if event.entry.about], state)
         if standing.verdict and standing.entry and not shown:
             # Its entry is under an earlier id, which another claim has taken since.
             shown = self._shown(standing.entry)
@@ -113,15 +113,15 @@ class Pages:
             if name != claim.id:
                 self._render.page("moved.html", f"claims/{name}.html", claim=claim)
 
-    def _entries(
-        self, events: Sequence[Event], standing: Standing | None, sweep: Sweep | None
-    ) -> _Shown | None:
+    def _entries(self, events: Sequence[Event], state: State | None) -> _Shown | None:
         """Writes each one's page, and returns what the standing entry's page showed."""
+        standing = state.standing if state else None
         current = None
         for event in events:
             entry = event.entry
             shown = self._shown(entry) if isinstance(entry, CheckedEntry) else None
             values = vars(shown) if shown else {"entry": entry}
+            sweep = state.sweep_beside(entry) if state else None
             self._render.page(
                 "entry.html", event.path, event=event, standing=standing, sweep=sweep, **values
             )

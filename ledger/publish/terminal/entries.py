@@ -81,6 +81,9 @@ def show_text(report: Shown) -> str:
         remarks = [opened, *opened.remarks] if opened.entry.reason else opened.remarks
         blocks.append([_log_line(remark) for remark in remarks])
     if standing:
+        if opened and opened.check and opened.check.claim.says != standing.claim.says:
+            # What follows is about the claim as it is today.
+            blocks.append([heading("Rewritten"), *facts({"now says": standing.claim.says})])
         blocks.append(_standing_block(standing))
     if report.sweep:
         blocks.append([heading(f"By {report.sweep.axis}"), *sweep_lines(report.sweep)])

@@ -49,6 +49,7 @@ def closing_lines(report: Verification) -> list[str]:
 _SECTIONS = (
     "Changed",
     "Corrected",
+    "Revised",
     "Unexpected",
     "Could not be checked",
     "As expected",
@@ -58,8 +59,10 @@ _SECTIONS = (
 
 
 def _section(item: Recorded) -> str:
+    if item.flipped and item.corrects:
+        return "Corrected"
     if item.flipped:
-        return "Corrected" if item.corrects else "Changed"
+        return "Revised" if item.entry and item.entry.revised else "Changed"
     if item.result.unexpected:
         return "Unexpected"
     if item.result.outcome is Outcome.ERROR:
