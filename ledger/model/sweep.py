@@ -88,9 +88,9 @@ class Sweep:
         """Where the claim is known to have come to hold, and to have ceased to."""
         turns = []
         for place, point in enumerate(self.line):
-            if point.verdict and self._is_known_before(place, _verdict):
-                held = place > 0 and self.line[place - 1].verdict is Outcome.PASS
-                holds = point.verdict is Outcome.PASS
+            holds = _holds(point)
+            if holds is not None and self._is_known_before(place, _holds):
+                held = place > 0 and _holds(self.line[place - 1])
                 if held != holds:
                     turns.append(("came" if holds else "went", point))
         return turns
@@ -174,6 +174,12 @@ class Sweep:
 
 def _verdict(point: Point) -> Outcome | None:
     return point.verdict
+
+
+def _holds(point: Point) -> bool | None:
+    if point.verdict in (None, Outcome.INCONCLUSIVE):
+        return None
+    return point.verdict is Outcome.PASS
 
 
 def _is_stale(point: Point) -> bool | None:

@@ -13,6 +13,7 @@ POINTS = {
     "p": {"outcome": Outcome.PASS, "is_listed": False},
     "f": {"outcome": Outcome.FAIL, "is_listed": False},
     "?": {"outcome": Outcome.FAIL},
+    "I": {"outcome": Outcome.INCONCLUSIVE},
     "E": {"outcome": Outcome.ERROR},
     "-": {"left_out": "outside --releases", "asked": False},
     "y": {"left_out": "yanked"},
@@ -62,7 +63,14 @@ def test_the_ranges_of_a_quote_are_as_cautious(letters, quoted, stale):
 
 @pytest.mark.parametrize(
     ("letters", "turns"),
-    [("PFP", ["came 1", "went 2", "came 3"]), ("-P", []), ("pP", []), ("FEP", []), ("Fp", [])],
+    [
+        ("PFP", ["came 1", "went 2", "came 3"]),
+        ("-P", []),
+        ("pP", []),
+        ("FEP", []),
+        ("FIP", []),
+        ("Fp", []),
+    ],
 )
 def test_a_turn_needs_a_verdict_just_before_it(letters, turns):
     assert [f"{turn} {point.version}" for turn, point in sweep_of(letters).turns] == turns
