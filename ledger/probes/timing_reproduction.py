@@ -8,40 +8,57 @@ from msgspec import Struct
 from ledger.model.timing import Timing
 from ledger.model.values import typed
 
-_TIMER = """import asyncio, functools, inspect, runpy, time
+_TIMER = """import asyncio, collections, concurrent.futures, copy
+import functools, inspect, io, runpy, time
+from collections.abc import AsyncIterator, Iterator
 
 def timed(function, setup, args, warmup, repeat):
     loop, load = asyncio.new_event_loop(), functools.lru_cache(None)(runpy.run_path)
     asyncio.set_event_loop(loop)
     async def drain(items):
         return [item async for item in items]
+    def wait(value):
+        if isinstance(value, concurrent.futures.Future):
+            return value.result()
+        if inspect.isawaitable(value):
+            return loop.run_until_complete(value)
+        return wait(drain(value)) if isinstance(value, AsyncIterator) else value
     def finish(value):
-        value = drain(value) if inspect.isasyncgen(value) else value
-        value = loop.run_until_complete(value) if inspect.isawaitable(value) else value
-        return list(value) if inspect.isgenerator(value) else value
-    function, samples = load(function[0])[function[1]], []
+        result = wait(value)
+        if result is not value:
+            finish(result)
+        elif isinstance(value, Iterator) and not isinstance(value, io.IOBase):
+            collections.deque(value, maxlen=0)
+    function, prepared, samples = load(function[0])[function[1]], [], []
     if setup:
-        state = finish(load(setup[0])[setup[1]]())
+        state = load(setup[0])[setup[1]]()
+        if inspect.isawaitable(state) or inspect.isasyncgen(state):
+            state = wait(state)
+        elif inspect.isgenerator(state):
+            state = list(state)
         try:
             inspect.signature(function).bind(*args)
         except TypeError:
-            args = [state, *args]
+            prepared = [state]
     for _ in range(warmup + repeat):
+        fresh = prepared + copy.deepcopy(args)
         start = time.perf_counter()
-        finish(function(*args))
+        finish(function(*fresh))
         samples.append((time.perf_counter() - start) * 1000)
     return samples[warmup:]
 """
 _TIMER_JS = """async function timed(wanted, setup, args, warmup, repeat) {
   const load = async ([path, name]) => (await import(process.cwd() + "/" + path))[name];
-  const run = await load(wanted), samples = [];
+  const run = await load(wanted), prepared = [], samples = [];
   if (setup) {
     const state = await (await load(setup))();
-    if (run.length > args.length) args = [state, ...args];
+    if (run.length > args.length) prepared.push(state);
   }
   for (let call = 0; call < warmup + repeat; call++) {
-    const start = performance.now(), value = await run(...args);
-    if (String(value?.[Symbol.toStringTag]).endsWith("Generator")) for await (const _ of value);
+    const fresh = [...prepared, ...structuredClone(args)];
+    const start = performance.now(), value = await run(...fresh);
+    if (value?.[Symbol.asyncIterator]) for await (const _ of value);
+    else if (value?.[Symbol.iterator] && typeof value.next === "function") for (const _ of value);
     samples.push(performance.now() - start);
   }
   return samples.slice(warmup);

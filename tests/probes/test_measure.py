@@ -8,6 +8,7 @@ from support.reproductions import reproduced
 
 SCRIPT = """
 import asyncio, itertools, time
+from concurrent.futures import ThreadPoolExecutor
 
 calls = itertools.count()
 
@@ -15,6 +16,13 @@ def sleep(ms): time.sleep(ms / 1000)
 def delay(): return 5
 async def waits(): await asyncio.sleep(0.005)
 def yields(): yield sleep(5)
+def empties(job):
+    while job["naps"]: sleep(job["naps"].pop())
+def maps(): return map(sleep, [5])
+def submits(): return ThreadPoolExecutor().submit(sleep, 20)
+async def defers(job): return ThreadPoolExecutor().submit(map, empties, [job])
+def counter(): return itertools.count(5)
+def draws(numbers): sleep(next(numbers))
 def uneven(): sleep(300 * (next(calls) % 2))
 def breaks(): raise KeyError("gone")
 """
@@ -45,6 +53,10 @@ def test_a_bound_decides_only_when_the_interval_is_on_one_side(timed):
             "slow": (measure("sleep", setup="delay", at_most=4), "FAIL"),
             "async": (measure("waits", at_most=4), "FAIL"),
             "generator": (measure("yields", at_most=4), "FAIL"),
+            "uses-up-args": (measure("empties", {"naps": [5]}, warmup=1, at_most=4), "FAIL"),
+            "iterator": (measure("maps", at_most=4), "FAIL"),
+            "future": (measure("submits", at_most=4), "FAIL"),
+            "endless-setup": (measure("draws", setup="counter", at_most=4), "FAIL"),
             "uneven": (measure("uneven", at_most=250), "INCONCLUSIVE"),
             "few": (measure("sleep", 0, metric="p95", at_most=5000), "INCONCLUSIVE"),
             "raises": (measure("breaks", at_most=5000), "ERROR"),
@@ -56,7 +68,8 @@ def test_a_bound_decides_only_when_the_interval_is_on_one_side(timed):
 
 
 def test_a_moving_figure_adds_no_entry_and_is_cited_with_its_day(timed, tmp_path):
-    timed.expect({"nap": (measure("sleep", 5, at_most=4), "FAIL")}, conditions={"work": "sleep"})
+    nap = measure("defers", {"naps": [5]}, at_most=4)
+    timed.expect({"nap": (nap, "FAIL")}, conditions={"work": "sleep"})
     timed.verify()
     [entry] = timed.log()
     citation = timed.run("cite", "nap", code=0).stdout

@@ -30,6 +30,11 @@ NAP = "exports.nap = () => new Promise((wake) => setTimeout(wake, MS));"
 SCRIPT = """
     import naps from "naps";
     export const nap = () => naps.nap();
+    export function lazily(naps) {
+      const nap = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+      const next = () => (naps.length ? { value: nap(naps.pop()) } : { done: true });
+      return { next, [Symbol.iterator]: () => ({ next }) };
+    }
     export const breaks = () => naps.nope();
 """
 ASKS_VERSION = {"mcp": ["naps"], "calls": [{"tool": "version"}], "equals": "2.0.0"}
@@ -51,6 +56,7 @@ CASES = {
     "lacks-a-tool": ({"mcp": ["naps"], "path": "tools", "has_field": "search"}, "FAIL"),
     "quick": (measure(at_most=5000), "PASS"),
     "awaited": (measure(at_most=3), "FAIL"),
+    "uses-up-args-lazily": (measure("lazily", args=[[5]], at_most=3), "FAIL"),
     "breaks": (measure("breaks", at_most=5000), "ERROR"),
     "newer-is-faster": (race(measure(), SLOW), "PASS"),
     "across-ecosystems": (race(SLOW, PYTHONS), "FAIL"),
@@ -105,8 +111,9 @@ def test_a_servers_reply_is_reproduced(reproduce):
     assert json.loads(printed[printed.index("{") :])["text"] == "2.0.0"
 
 
-def test_a_measurement_is_reproduced(reproduce):
-    [median] = medians(reproduce("awaited"))
+@pytest.mark.parametrize("name", ["awaited", "uses-up-args-lazily"])
+def test_a_measurement_is_reproduced(reproduce, name):
+    [median] = medians(reproduce(name))
     assert median >= 4
 
 

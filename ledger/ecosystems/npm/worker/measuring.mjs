@@ -16,16 +16,20 @@ async function measure({ function: wanted, setup, args, warmup, repeat, own }) {
   let [during, loading] = [wanted[0], true];
   try {
     const timed = await find(...wanted);
+    const prepared = [];
     if (setup) {
       during = setup[0];
       const prepare = await find(...setup);
       [during, loading] = [`the setup ${setup[1]}`, false];
       const state = await prepare();
-      if (timed.length > args.length) args = [state, ...args];
+      if (timed.length > args.length) prepared.push(state);
     }
     [during, loading] = [wanted[1], false];
     const samples = [];
-    for (let call = 0; call < warmup + repeat; call++) samples.push(await time(timed, args));
+    for (let call = 0; call < warmup + repeat; call++) {
+      // A call may use its arguments up, which would leave the next one nothing to do.
+      samples.push(await time(timed, [...prepared, ...structuredClone(args)]));
+    }
     return { status: "timed", samples: samples.slice(warmup) };
   } catch (error) {
     if (error instanceof NoFunction) return { status: "broken", reason: error.message };
@@ -39,13 +43,12 @@ async function find(path, name) {
   return found;
 }
 
-// A call has ended when its promise is settled, or its generator is spent.
+// A call has ended when its promise is settled, and its iterator or stream is spent.
 async function time(timed, args) {
   const start = now();
   let value = timed(...args);
   if (typeof value?.then === "function") value = await value;
-  const kind = value?.[Symbol.toStringTag];
-  if (kind === "Generator") for (const _ of value);
-  if (kind === "AsyncGenerator") for await (const _ of value);
+  if (value?.[Symbol.asyncIterator]) for await (const _ of value);
+  else if (value?.[Symbol.iterator] && typeof value.next === "function") for (const _ of value);
   return now() - start;
 }

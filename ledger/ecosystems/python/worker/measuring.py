@@ -3,7 +3,12 @@
 from __future__ import annotations
 
 import inspect
+import io
 import types
+from collections import deque
+from collections.abc import AsyncIterator, Iterator
+from concurrent.futures import Future
+from copy import deepcopy
 
 # Bound here, so that a script which patches the clock does not stop ours.
 from time import perf_counter
@@ -20,27 +25,52 @@ class _Caller:
     def __init__(self) -> None:
         self._loop: Any = None
 
-    def call(self, function: Callable[..., Any], args: list[Any]) -> tuple[Any, float]:
-        """Its result, and its seconds."""
+    def time(self, function: Callable[..., Any], args: list[Any]) -> float:
+        """Seconds until its result, and whatever that leads to, has no work left to do."""
         start = perf_counter()
         value = function(*args)
         seconds = perf_counter() - start
-        if inspect.isgenerator(value):
-            return list(value), perf_counter() - start
-        if inspect.isawaitable(value) or inspect.isasyncgen(value):
-            if not self._loop:
-                import asyncio
-
-                self._loop = asyncio.new_event_loop()
-                asyncio.set_event_loop(self._loop)
-            value, waited = self._loop.run_until_complete(_awaited(value))
+        while _is_pending(value):
+            pending = value
+            value, waited = self._wait(pending)
             seconds += waited
+            # Awaiting a client or a pool often gives the same object back.
+            if value is pending:
+                break
+        # An open file is a finished result.
+        if isinstance(value, Iterator) and not isinstance(value, io.IOBase):
+            start = perf_counter()
+            deque(value, maxlen=0)
+            seconds += perf_counter() - start
+        return seconds
+
+    def prepare(self, setup: Callable[[], Any]) -> Any:
+        """Other iterators and futures are left as they are, for the calls to use."""
+        state = setup()
+        if inspect.isawaitable(state) or inspect.isasyncgen(state):
+            return self._wait(state)[0]
+        return list(state) if inspect.isgenerator(state) else state
+
+    def _wait(self, pending: Any) -> tuple[Any, float]:
+        if isinstance(pending, Future):
+            start = perf_counter()
+            return pending.result(), perf_counter() - start
+        if not self._loop:
+            import asyncio
+
+            self._loop = asyncio.new_event_loop()
+            asyncio.set_event_loop(self._loop)
+        value, seconds = self._loop.run_until_complete(_awaited(pending))
         return value, seconds
+
+
+def _is_pending(value: Any) -> bool:
+    return inspect.isawaitable(value) or isinstance(value, (Future, AsyncIterator))
 
 
 async def _awaited(pending: Any) -> tuple[Any, float]:
     start = perf_counter()
-    value = [item async for item in pending] if inspect.isasyncgen(pending) else await pending
+    value = await pending if inspect.isawaitable(pending) else [item async for item in pending]
     return value, perf_counter() - start
 
 
@@ -50,7 +80,7 @@ def serve(request: dict[str, Any], send: Callable[[dict[str, Any]], None]) -> No
 
 def _measure(request: dict[str, Any]) -> dict[str, Any]:
     scripts: dict[str, types.ModuleType] = {}
-    caller, args = _Caller(), request["args"]
+    caller, args, prepared = _Caller(), request["args"], []
     during, loading = request["function"][0], True
     try:
         function = _find(scripts, *request["function"])
@@ -58,12 +88,13 @@ def _measure(request: dict[str, Any]) -> dict[str, Any]:
             during = request["setup"][0]
             setup = _find(scripts, *request["setup"])
             during, loading = f"the setup {request['setup'][1]}", False
-            state, _ = caller.call(setup, [])
+            state = caller.prepare(setup)
             if _lacks_argument(function, args):
-                args = [state, *args]
+                prepared = [state]
         during, loading = request["function"][1], False
         calls = range(request["warmup"] + request["repeat"])
-        samples = [caller.call(function, args)[1] * 1000 for _ in calls]
+        # A call may use its arguments up, which would leave the next one nothing to do.
+        samples = [caller.time(function, prepared + deepcopy(args)) * 1000 for _ in calls]
     except NotThere as absence:
         return absence.reply
     except BaseException as error:
