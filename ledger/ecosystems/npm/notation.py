@@ -65,4 +65,22 @@ def satisfies(version: str, wanted: str, *, prereleases: bool = False) -> bool:
 
     if not SemanticVersion.of(version):
         return False
-    return bool(nodesemver.satisfies(version, wanted, include_prerelease=prereleases))
+    if prereleases:
+        return any(_is_within(version, bounds) for bounds in wanted.split("||"))
+    return bool(nodesemver.satisfies(version, wanted))
+
+
+def _is_within(version: str, bounds: str) -> bool:
+    """A pre-release comes before a bound that is written in full, and is inside `3` or `3.1`.
+
+    nodesemver's own `include_prerelease` takes 1.2.3-beta.1 for 1.2.3 in both cases.
+    """
+    import nodesemver
+
+    written = {str(SemanticVersion.of(found[0])) for found in _VERSION.finditer(bounds)}
+    release = re.split("[-+]", version)[0]
+    [comparators] = nodesemver.make_range(bounds, loose=False).set
+    return all(
+        bound.test(version if bound.value.lstrip("<=>") in written else release)
+        for bound in comparators
+    )

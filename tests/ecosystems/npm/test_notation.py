@@ -54,6 +54,24 @@ def test_a_range_prefers_latest(wanted, chosen):
     assert listing(RENUMBERED, "2.0.1").choose(wanted) == chosen
 
 
+@pytest.mark.parametrize(
+    ("wanted", "inside", "outside"),
+    [
+        ("=1.2.3", "1.2.3", "1.2.3-beta.1"),
+        ("1.2.3-beta.1", "1.2.3-beta.1", "1.2.3-beta.2"),
+        (">=1.2.3", "1.2.4-beta.1", "1.2.3-beta.1"),
+        (">1.2.3-beta.1", "1.2.3-beta.2", "1.2.3-alpha"),
+        ("<1.2.3", "1.2.3-beta.1", "1.2.3"),
+        (">=3 <4", "3.0.0-rc.1", "4.0.0-rc.1"),
+        ("^1.0.0 || ^2.0.0", "2.1.0-rc.1", "2.0.0-rc.1"),
+        ("*", "0.0.1-0", "nonsense"),
+    ],
+)
+def test_a_sweeps_range_tells_a_prerelease_from_its_release(wanted, inside, outside):
+    admits = NPM.read_range(wanted)
+    assert admits(inside) and not admits(outside)
+
+
 @pytest.mark.parametrize("text", ["npm:", "npm:a==1", "npm:-a", "npm:a@../b", "npm:a@github:x/y"])
 def test_what_is_no_release_in_a_registry_is_refused(text):
     with pytest.raises(ValueError, match="write"):
