@@ -9,21 +9,28 @@ from pathlib import Path
 
 from ledger.ecosystems.npm.ecosystem import INSTALLER_FOLDER
 from ledger.ecosystems.npm.node import Node, find_node, find_program
+from ledger.ecosystems.npm.settings import no_cutoff
 from ledger.model.errors import Broken, CannotCheck, Unavailable
-from ledger.model.values import tail
+from ledger.model.values import digest, tail
 from ledger.system.files import lock_of, locked
 from ledger.system.resources import Resources
 
 TIME_LIMIT = 900
 # Whatever the user has set, these hold: they decide what is installed, and what runs.
+# A list cannot be emptied, so "." names no package.
 _OPTIONS = (
     *("--ignore-scripts", "--git=false", "--global=false", "--dry-run=false", "--save"),
     *("--package-lock", "--lockfile-version=3", "--omit-lockfile-registry-resolved"),
     *("--include=optional", "--include=peer", "--legacy-peer-deps=false", "--bin-links"),
     *("--install-strategy=hoisted", "--engine-strict=false", "--force=false"),
+    *("--min-release-age-exclude=.", "--tag=latest", "--prefer-offline=false"),
+    *("--os=null", "--cpu=null", "--libc=null", "--prefer-dedupe=false", "--location=project"),
+    *("--package-lock-only=false", "--strict-peer-deps=false"),
     *("--no-audit", "--no-fund", "--no-update-notifier", "--no-color", "--no-progress"),
     *("--loglevel=error", "--logs-max=0", "--workspaces=false"),
 )
+# Part of a cache key, so that what npm made under other options is not used again.
+OPTIONS_DIGEST = digest(_OPTIONS)
 # npm builds a dependency from git by its scripts, whatever `--ignore-scripts` says.
 _NO_GIT = {"npm_config_allow_git": "none"}
 # npm's own pauses between tries add up to over a minute.
@@ -57,7 +64,7 @@ class Npm:
         """What it prints. `what` names the step in an error, as in "installing uuid 9.0.0"."""
         resources, node = self._resources, self.node
         cache = resources.cache / INSTALLER_FOLDER
-        argv = [find_program("npm"), *_OPTIONS, f"--cache={cache}"]
+        argv = [find_program("npm"), *_OPTIONS, no_cutoff(resources.root), f"--cache={cache}"]
         if resources.offline:
             argv.append("--offline")
         named = {name.lower() for name in os.environ}

@@ -7,7 +7,7 @@ import sys
 import msgspec
 from msgspec import Struct, field
 
-from ledger.ecosystems.npm.command import Npm
+from ledger.ecosystems.npm.command import OPTIONS_DIGEST, Npm
 from ledger.ecosystems.npm.notation import Requirement
 from ledger.ecosystems.npm.registry import Registry
 from ledger.ecosystems.releases import Release
@@ -67,7 +67,8 @@ def resolve(
     wanted = {extra.name: extra.wanted for extra in map(Requirement.of, setup.extra)}
     wanted[release.name] = release.version
     before = _cutoff(setup, release)
-    key = digest("npm", registry.identity, wanted, before, sys.platform, platform.machine())
+    machine = sys.platform, platform.machine()
+    key = digest("npm", OPTIONS_DIGEST, registry.identity, wanted, before, machine)
     path = resources.cache / "resolutions" / f"{key}.json"
     with locked(lock_of(path)):
         kept = None if resources.refresh else read_record(path, _Resolution)

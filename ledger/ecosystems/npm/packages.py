@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import to_builtins
 from msgspec.structs import replace
 
-from ledger.ecosystems.npm.command import Npm
+from ledger.ecosystems.npm.command import OPTIONS_DIGEST, Npm
 from ledger.ecosystems.npm.environments import NpmEnvironment
 from ledger.ecosystems.npm.lockfiles import pins_in, resolve
 from ledger.ecosystems.npm.notation import Requirement
@@ -95,7 +95,7 @@ class NpmPackages:
         resources, node, release = self._resources, self._npm.node, self.release(setup)
         lockfile = setup.lockfile or resolve(setup, release, self._npm, self._registry, resources)
         built = setup.build
-        name = digest(lockfile, self._registry.identity, node.version, built)
+        name = digest(lockfile, OPTIONS_DIGEST, self._registry.identity, node.version, built)
         folder = resources.cache / "environments" / name
         environment = NpmEnvironment(
             folder,

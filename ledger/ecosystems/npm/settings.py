@@ -36,6 +36,13 @@ def registries(root: Path) -> list[tuple[str, str]]:
     return [(key, value) for key, value in _settings(root) if key.endswith("registry")]
 
 
+def no_cutoff(root: Path) -> str:
+    """The option that admits releases of any age. npm 11.11 refuses to have both kinds set."""
+    keys = {key.replace("_", "-") for key, _ in _settings(root)}
+    is_by_age = "min-release-age" in keys and "before" not in keys
+    return "--min-release-age=0" if is_by_age else "--before=null"
+
+
 def _settings(root: Path) -> Iterator[tuple[str, str]]:
     """Those that are overridden too."""
     variables = {

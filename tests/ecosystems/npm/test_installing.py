@@ -147,6 +147,26 @@ def test_install_scripts_run_only_with_build_and_get_no_variables(workspace, reg
     workspace.expect(cases, package="npm:native@1.0.0")
 
 
+@needs_node
+def test_npms_settings_do_not_change_what_is_installed(workspace, registry):
+    registry.publish("dep", "1.0.0", day="2001-01-01", tag="old")
+    registry.publish("dep", "1.1.0", day="2025-01-01")
+    registry.publish("native", "1.0.0", day="2001-01-01", os=["!aix"], cpu=["!mips"])
+    needs = {"dependencies": {"dep": "^1"}, "optionalDependencies": {"native": "1"}}
+    files = {"index.js": "require('native');" + READS_DEPENDENCY["index.js"]}
+    registry.publish("@acme/kit", "1.0.0", files, day="2002-01-01", **needs)
+    settings = ["min-release-age=7000", "min-release-age-exclude=dep", "before=2003-01-01"]
+    settings += ["os=aix", "cpu=mips", "tag=old", "package-lock-only=true"]
+    workspace.write(".npmrc", "\n".join(settings))
+    cases = {
+        "newest": (dependency_is("1.1.0"), "PASS"),
+        "dated": (dependency_is("1.0.0", dependencies_as_of="release"), "PASS"),
+    }
+    workspace.expect(cases, package="npm:@acme/kit")
+    workspace.write(".npmrc", "min-release-age=7000")
+    assert workspace.verify("newest", "--refresh")["newest"]["outcome"] == "PASS"
+
+
 def test_without_node_a_claim_is_skipped_and_says_what_to_install(workspace, registry, tmp_path):
     workspace.env["PATH"] = str(tmp_path)
     workspace.claims({"export": {"attribute": "kit#x"}}, package="npm:kit")
