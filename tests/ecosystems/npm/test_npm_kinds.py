@@ -27,6 +27,7 @@ INDEX = """
 """
 FILES = {
     "index.js": INDEX,
+    "replaced.js": "module.exports.lost = 1; module.exports = () => {}; module.exports.kept = 1;",
     "broken.js": 'require("left-out");',
     "cli.js": """\
         #!/usr/bin/env node
@@ -57,6 +58,9 @@ CASES = {
     "export-absent": (required("attribute", "remove"), "FAIL"),
     "export-only-on-default": ({"attribute": "demo#add"}, "FAIL"),
     "export-undefined": (required("attribute", "nothing", type="undefined"), "PASS"),
+    "export-without-a-value": (required("attribute", "nothing"), "INCONCLUSIVE"),
+    "export-wrongly-guessed": ({"attribute": "demo/replaced.js#lost"}, "FAIL"),
+    "export-rightly-guessed": ({"attribute": "demo/replaced.js#kept"}, "PASS"),
     "export-of-any-object": (required("attribute", "toString"), "INCONCLUSIVE"),
     "method-on-class": (required("attribute", "Store.add"), "INCONCLUSIVE"),
     "method": (required("attribute", "Store.prototype.add"), "PASS"),
@@ -150,6 +154,20 @@ def test_a_reproduction_needs_only_npm_and_node(results, story_workspace, regist
     assert "node_modules/demo/index.js:12:" in printed
     assert printed.count("node_modules/demo/README.md:3:") == 2
     assert "'>=18'" in printed
+
+
+def test_an_export_may_need_an_optional_peer(workspace, registry):
+    workspace.env |= registry.env
+    peers = {name: {"optional": True} for name in ("helper", "@types/helper")}
+    index = 'try { exports.fail = require("helper").fail; } catch {}'
+    registry.publish("host", "1.0.0", {"index.js": index}, peerDependenciesMeta=peers)
+    cases = {
+        "alone": ({"attribute": "host#fail"}, "INCONCLUSIVE"),
+        "with-it": ({"probe": {"attribute": "host#fail"}, "with": ["helper@1"]}, "PASS"),
+        "absent": ({"probe": {"attribute": "host#nope"}, "with": ["helper@1"]}, "FAIL"),
+    }
+    results = workspace.expect(cases, package="npm:host@1.0.0")
+    assert "add to `with`: helper" in results["alone"]["reason"]
 
 
 def test_the_network_is_refused_and_refutes_nothing(workspace, registry, server, sandbox):

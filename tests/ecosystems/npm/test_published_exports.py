@@ -16,6 +16,10 @@ MEASURED = {
         ("chalk#red", "require", "PASS", "FAIL"),
         ("chalk/package.json#version", "require", "PASS", "FAIL"),
     ],
+    ("debounce@1.2.1", "debounce@2.0.0"): [
+        ("debounce#debounce", "import", "FAIL", "FAIL"),
+        ("debounce#debounce", "require", "PASS", "FAIL"),
+    ],
     ("uuid@3.4.0", "uuid@10.0.0"): [
         ("uuid#default", "import", "PASS", "FAIL"),
         ("uuid#v4", "import", "FAIL", "PASS"),

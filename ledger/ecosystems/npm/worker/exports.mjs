@@ -1,6 +1,6 @@
 // Follows a target, SPECIFIER#EXPORT.PATH, and says "absent" only where that is certain.
 
-import { NotThere, loadModule, undecided } from "./modules.mjs";
+import { NotThere, isWronglyGuessed, loadModule, missingPeers, undecided } from "./modules.mjs";
 
 const NOBODYS_NAME = "aNameThatNoPackageExports";
 
@@ -13,7 +13,7 @@ export async function find(target, how = "import") {
   const names = path ? path.split(".") : [];
   for (const [depth, name] of names.entries()) {
     holder = value;
-    requireMember(holder, name, place, depth === 0);
+    if (!hasMember(holder, name, place, depth === 0)) throw absence(holder, name, place, specifier);
     place += `.${name}`;
     if (isPrototype(holder) && ownerOf(holder, name) && isGetter(ownerOf(holder, name), name)) {
       if (depth === names.length - 1) return { holder, isUnread: true };
@@ -44,14 +44,15 @@ function isGetter(owner, name) {
   return Boolean(Object.getOwnPropertyDescriptor(owner, name).get);
 }
 
-function requireMember(holder, name, place, isModule) {
+function hasMember(holder, name, place, isModule) {
+  if (isWronglyGuessed(holder, name)) return false;
   const owner = ownerOf(holder, name);
   if (isModule && [Object.prototype, Function.prototype].includes(owner)) {
     throw undecided(`${place} has ${name} only as every ${typeOf(holder)} does`);
   }
-  if (owner) return;
+  if (owner) return true;
   if (holder?.[name] !== undefined) {
-    if (holder[NOBODYS_NAME] === undefined) return;
+    if (holder[NOBODYS_NAME] === undefined) return true;
     throw undecided(`${place} answers to any name; use a \`call\` or a \`script\` probe`);
   }
   if (typeof holder === "function" && ownerOf(holder.prototype, name)) {
@@ -60,7 +61,15 @@ function requireMember(holder, name, place, isModule) {
   if (mayBeOnInstances(holder, name)) {
     throw undecided(`${place} has no ${name}, but its instances may; use a \`script\` probe`);
   }
-  throw new NotThere({
+  return false;
+}
+
+function absence(holder, name, place, specifier) {
+  const peers = missingPeers(specifier).join(", ");
+  if (peers) {
+    return undecided(`${place} has no ${name} without its optional peers; add to \`with\`: ${peers}`);
+  }
+  return new NotThere({
     status: "absent",
     holder: place,
     holder_type: typeOf(holder),
@@ -81,7 +90,9 @@ function mayBeOnInstances(holder, name) {
 }
 
 function similar(holder, name) {
-  const names = Object.keys(holder ?? {}).filter((key) => key.toLowerCase() === name.toLowerCase());
+  const names = Object.keys(holder ?? {}).filter(
+    (key) => key !== name && key.toLowerCase() === name.toLowerCase(),
+  );
   // Importing CommonJS misses names that its default export has.
   return ownerOf(holder?.default, name) ? [`default.${name}`, ...names] : names;
 }

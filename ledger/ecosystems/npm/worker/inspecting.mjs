@@ -3,7 +3,7 @@
 
 import { encode } from "./encoding.mjs";
 import { find, typeOf } from "./exports.mjs";
-import { NotThere } from "./modules.mjs";
+import { NotThere, packageOf, undecided } from "./modules.mjs";
 
 export async function serve({ questions, root }, send) {
   const moduleOf = ({ target, load = "import" }) => `${load} ${target.split("#")[0]}`;
@@ -23,10 +23,14 @@ async function answer(question, root) {
     if (error instanceof NotThere) return error.reply;
     const { describe } = await import("./blame.mjs");
     const [specifier] = question.target.split("#");
-    const folder = `${root}/node_modules/${specifier.match(/^(@[^/]+\/)?[^/]+/)[0]}`;
+    const folder = `${root}/node_modules/${packageOf(specifier)}`;
     return { ...describe(error, [folder], true), module: specifier };
   }
   if (found.isUnread) return { status: "attribute", type: "getter" };
+  if (found.value === undefined && !question.wants_value) {
+    const advice = "if that is the claim, add `type: undefined`";
+    return undecided(`${question.target} is declared, but its value is undefined; ${advice}`).reply;
+  }
   const reply = { status: "attribute", type: typeOf(found.value) };
   if (!question.wants_value && Object(found.value) === found.value) return reply;
   try {
