@@ -125,4 +125,21 @@ def _module_hint(module: types.ModuleType, name: str) -> str | None:
     """Why the module may have the name elsewhere, or later."""
     if hasattr(module, "__path__") and getattr(module, "__file__", None) is None:
         return "it is a namespace package, so another distribution may supply that"
+    if needed := _modules_missed(module, name):
+        return f"reading it looks for {needed[0]}, which is not installed; an extra may be missing"
     return hint_for_module(module, name)
+
+
+def _modules_missed(module: types.ModuleType, name: str) -> list[str]:
+    """The packages that a module's `__getattr__` asks for in vain, when the name is read again."""
+    missed: list[str] = []
+    # The last finder hears only of what no other has found.
+    last: Any = types.SimpleNamespace(find_spec=lambda wanted, *_, **__: missed.append(wanted))
+    sys.meta_path.append(last)
+    try:
+        getattr(module, name, None)
+    except ImportError:
+        pass
+    finally:
+        sys.meta_path.remove(last)
+    return [wanted for wanted in missed if "." not in wanted and wanted != name]
