@@ -50,7 +50,7 @@ def test_an_edit_voids_the_verdict_but_a_new_expectation_does_not(workspace):
 
 def test_an_error_leaves_the_verdict_standing_and_wins_the_exit_status(workspace):
     readme = workspace.write("README.md", "fast")
-    workspace.claims({"one": README, "two": {"attribute": "os.gone"}})
+    workspace.claims({"one": README, "two": {"attribute": "json.gone"}})
     workspace.verify(code=1)
     readme.unlink()
     workspace.verify(code=2)

@@ -165,7 +165,7 @@ def test_a_control_that_cannot_be_checked_leaves_no_verdict(workspace):
 
     workspace.expect(
         {
-            "turns": (controlled({"attribute": "os.gone"}), "PASS"),
+            "turns": (controlled({"attribute": "json.gone"}), "PASS"),
             "blind": (controlled({"attribute": "os.name"}), "INCONCLUSIVE"),
             "broken": (controlled({"readme": "gone.md", "contains": "x"}), "ERROR"),
         }

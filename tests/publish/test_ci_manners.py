@@ -19,7 +19,7 @@ MIXED = {
 
 @pytest.mark.slow
 def test_four_shards_put_together_equal_one_run(workspace, tmp_path):
-    probes = [{"attribute": "os.sep"}, {"attribute": "os.gone"}]
+    probes = [{"attribute": "os.sep"}, {"attribute": "json.gone"}]
     claims = {
         f"c{n}": {"probe": probes[n % 2], "dependencies_as_of": f"2025-01-{n + 1:02}"}
         for n in range(12)
