@@ -11,6 +11,7 @@ from ledger.engine.run_context import RunContext
 from ledger.engine.secrets import redacted_in, secrets_of
 from ledger.history.corrections import Corrections
 from ledger.history.redacting import words_of_claim
+from ledger.judge import obstacles
 from ledger.judge.combining import combine
 from ledger.judge.excerpts import excerpt
 from ledger.judge.verdicts import judge
@@ -32,6 +33,7 @@ from ledger.model.observation import (
     Seen,
     Undecided,
 )
+from ledger.model.obstacles import Cause, Obstacle
 from ledger.model.outcome import Basis, Judgement, Outcome
 from ledger.model.timing import is_timed
 from ledger.model.values import Json, is_deeper_than
@@ -165,10 +167,8 @@ def _run_probe(probe: Probe, context: ClaimContext) -> _Probed:
         judgement = judge(observation, matchers)
         is_refuted = judgement.outcome in (Outcome.FAIL, Outcome.PARTIAL)
         if is_refuted and context.refused and not kind.question:
-            raise Broken(
-                f"the sandbox refused the probe {context.refused}, which may be why: "
-                f"{judgement.reason}. Under bubblewrap a probe has its own loopback and /tmp."
-            )
+            refusal = f"The sandbox refused the probe {context.refused}, which may be why"
+            raise obstacles.obstructed(judgement.reason, Cause(Obstacle.SANDBOX, detail=refusal))
     except Exception as error:
         judgement, evidence, observation = _judgement_of_error(error), Finding(), None
     finding = structs.replace(evidence, outcome=str(judgement.outcome), reason=judgement.reason)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ledger.judge.combining import both_hold
+from ledger.judge.obstacles import Weight, weight_of
 from ledger.model.matchers import Matchers
 from ledger.model.observation import Issued, Raised, Warnings
 from ledger.model.outcome import Judgement, Outcome
@@ -18,7 +19,8 @@ _DOUBTS = {
 
 
 def judge_exception(raised: Raised, matchers: Matchers) -> Judgement:
-    if _is_named(raised, matchers.fails_on, catch_all=("subject", "own-import")):
+    can_refute = not raised.cause or weight_of(raised.cause) < Weight.WITHHELD
+    if can_refute and _is_named(raised, matchers.fails_on, catch_all=("subject", "own-import")):
         return Judgement(Outcome.FAIL, raised.reason)
     unchecked = Judgement(Outcome.ERROR, f"{raised.reason} {raised.hint}".strip())
     if raised.while_loading:
@@ -35,7 +37,7 @@ def judge_exception(raised: Raised, matchers: Matchers) -> Judgement:
     if is_only_warning and _is_named(raised, matchers.warns):
         # A filter of the code's own turned the warning into an exception.
         return _judge_message(raised, matchers)
-    if raised.origin != "subject" or raised.in_script or raised.is_doubtful:
+    if raised.origin != "subject" or raised.in_script or raised.cause:
         return unchecked
     if is_only_warning and warned and warned.outcome is not Outcome.FAIL:
         remedy = "Add `raises` if that is expected."

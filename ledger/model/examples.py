@@ -4,6 +4,8 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
+from ledger.model.obstacles import Failure
+
 # What a step consulted, apart from the package and its own arguments.
 Influence: TypeAlias = Literal["clock", "chance", "network", "machine", "unknown"]
 
@@ -12,13 +14,14 @@ class StepError(Struct, frozen=True):
     # The class, and then its bases, without their modules.
     classes: list[str]
     message: str
-    # As for a call: subject, dependency, import, network or sandbox.
+    # As for a call: subject, dependency or import.
     origin: str
     files_at_fault: list[str]
     # Whether it came up while a module was being loaded.
     in_import: bool
     # The dotted name that it is about, if that is certainly not there; "?" if that is uncertain.
     absent: str | None
+    failures: list[Failure] = []
 
     def __str__(self) -> str:
         return f"{self.classes[0]}: {self.message}" if self.message else self.classes[0]

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from ledger.model.claim import Claim
 from ledger.model.evidence import Finding, RecordedEnvironment
 from ledger.model.lookup import Lookup
+from ledger.model.obstacles import Cause
 from ledger.model.outcome import Basis, Judgement, Outcome
 from ledger.model.values import Json, Record
 
@@ -73,7 +74,7 @@ class Raised(Struct, frozen=True):
     """An exception.
 
     `origin` is subject, own-import (the subject's own code, as it was imported), script,
-    dependency, import, network or sandbox.
+    dependency, import, sandbox, or surroundings (the network, or the sandbox by words alone).
     """
 
     reason: str
@@ -84,8 +85,8 @@ class Raised(Struct, frozen=True):
     details: Record = {}
     # Through a script, even the subject's exception may only mean that a precondition failed.
     in_script: bool = False
-    # Whether the subject may have raised it for want of something that the probe lacks.
-    is_doubtful: bool = False
+    # What the machine or the setup may have done to bring it about.
+    cause: Cause | None = None
     message: str = ""
     is_cut: bool = False
     warnings: Warnings | None = None

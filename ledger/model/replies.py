@@ -8,11 +8,12 @@ from ledger.model import wire
 from ledger.model.documented import DocumentedName
 from ledger.model.examples import Step
 from ledger.model.lookup import Signature
+from ledger.model.obstacles import Failure
 from ledger.model.values import Json, clip
 
 # A class, and then its bases.
 _Ancestry: TypeAlias = Annotated[list[str], Meta(min_length=1)]
-Origin: TypeAlias = Literal["subject", "script", "dependency", "import", "network", "sandbox"]
+Origin: TypeAlias = Literal["subject", "script", "dependency", "import"]
 
 
 class SentValue(Struct):
@@ -113,6 +114,8 @@ class Threw(CallEnded, tag="raised"):
     classes: _Ancestry
     message: str
     origin: Origin
+    # It and all that led to it, and what the machine was short of afterwards.
+    failures: list[Failure] = []
     # Whether it came from finding the function or loading the script, before any call.
     loading: bool = False
     known_as: list[str] = []
@@ -134,6 +137,8 @@ class Exited(_Message, tag="exited"):
     exit_code: int
     stdout: str
     stderr: str
+    # What the machine was short of afterwards.
+    failures: list[Failure] = []
 
 
 class Conversed(_Message, tag="conversed"):
@@ -143,6 +148,12 @@ class Conversed(_Message, tag="conversed"):
     # What it did wrong, reading on from "the server", and what it sent in doing so.
     fault: str | None = None
     sent: str = ""
+    # Set if it ended by itself before it had answered.
+    exit_code: int | None = None
+    # What the machine was short of afterwards.
+    failures: list[Failure] = []
+    # What the last call asked of the client, and could not do without.
+    wanted: list[str] = []
     revision: str = ""
     server: dict[str, Json] = {}
     tools: dict[str, dict[str, Json]] = {}
@@ -155,11 +166,13 @@ class EndedTest(Struct):
 
     name: str
     outcome: Literal["passed", "failed", "error", "skipped", "xfailed"]
-    exception: Threw | Failed | None = None
+    exception: Threw | None = None
     # pytest's own words where there is no exception, such as why it skipped.
     note: str = ""
-    # What it lacked, if it failed for want of something.
-    obstacle: Literal["plugin", "module", "import", "sandbox"] | None = None
+    # What it printed and logged. Only to be searched: it may be cut through a secret.
+    output: str = ""
+    # Whether it failed as the package was imported, or for want of some other one.
+    failed_import: Literal["subject", "other"] | None = None
 
 
 class Tested(_Message, tag="tested"):

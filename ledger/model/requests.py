@@ -120,6 +120,8 @@ class McpRequest(_Request, frozen=True, tag="conversing"):
     calls: list[ToolCall]
     # Less than the worker's own time, so that it can still quote a server that hangs.
     seconds: float
+    # What the client declares. It refuses every request but a ping even so.
+    capabilities: Record = {}
 
 
 class PytestRequest(_Request, frozen=True, tag="testing"):

@@ -7,7 +7,10 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from ledger.judge import obstacles
+from ledger.judge.obstacles import Weight
 from ledger.model.complaints import Traceback, complaint, tracebacks
+from ledger.model.obstacles import Cause, Failure
 from ledger.model.replies import Origin, Threw
 from ledger.model.setup import is_npm
 from ledger.model.values import clip
@@ -15,12 +18,7 @@ from ledger.probes.context import ProbeContext
 from ledger.probes.javascript.crashes import crash
 
 _IMPORT_FAILURE = re.compile(r"^(ImportError|ModuleNotFoundError): (.*)\Z", re.MULTILINE)
-_SANDBOX_FAILURE = re.compile(
-    "Network is unreachable|Temporary failure in name resolution|Could not resolve host"
-    "|Read-only file system|Permission denied"
-)
 _IMPORTED_FROM = re.compile(r" \((/.+)\)$")
-_REFUSED = re.compile("Connection refused")
 _PYTHON = re.compile(r"python[\d.]*")
 _STANDARD_LIBRARY = re.compile(r"<frozen |.*/lib(64)?/python3[.\d]*t?/(?!(site|dist)-packages/)")
 
@@ -64,30 +62,43 @@ class EndedCommand(Struct, frozen=True):
             return any(self._is_own(f"{folder}/{module}") for folder in environment.search_path)
         return program in environment.programs_of(self.context.release().name)
 
+    def obstacle(self, failures: list[Failure]) -> Cause | None:
+        """What the machine withheld from it or ran out of, which no matcher can overrule."""
+        has_network = self.context.claim.needs.network
+        cause = obstacles.cause_of(
+            failures, self.stderr, at_least=Weight.WITHHELD, has_network=has_network
+        )
+        if cause or self.stderr.strip():
+            return cause
+        # Without stderr, a full disk is told on stdout. Other words there may be mere findings.
+        return obstacles.cause_of(text=self.stdout, at_least=Weight.EXHAUSTED)
+
     def breakage(self) -> Threw | None:
-        """As a worker would describe it, if the program died of an import or of the sandbox."""
-        if is_npm(self.context.claim.package) and (
-            crashed := crash(self.stderr, self.context.modules())
-        ):
+        """As a worker would describe it, if the program died of an import or in a dependency."""
+        if (crashed := self._crash_of_node()) and crashed.origin in ("import", "dependency"):
             return crashed
         raised = tracebacks(self.stderr)
         if failed := _IMPORT_FAILURE.search(self.stderr.rstrip()):
             last = Traceback(failed[1], failed[2], raised[-1].frames if raised else [])
             return self._described(last, "import")
-        refused = None if self.context.claim.needs.network else _REFUSED.search(self.stderr)
-        if failed := _SANDBOX_FAILURE.search(self.stderr) or refused:
-            return self._described(Traceback("OSError", failed[0], []), "sandbox")
         for traceback in raised:
             if _passes_through_an_import(traceback):
                 return self._described(traceback, "import")
         return None
 
     def exception(self) -> Threw | None:
-        """As a worker would describe it, if an exception from outside the package ended it."""
+        """As a worker would describe it, if an exception ended it."""
         if not (raised := tracebacks(self.stderr)):
+            return self._crash_of_node()
+        file = _last_file(raised[-1])
+        if self._is_own(file):
+            return self._described(raised[-1], "subject")
+        return self._described(raised[-1], "dependency" if "-packages/" in file else "script")
+
+    def _crash_of_node(self) -> Threw | None:
+        if not is_npm(self.context.claim.package):
             return None
-        in_dependency = "-packages/" in _last_file(raised[-1])
-        return self._described(raised[-1], "dependency" if in_dependency else "script")
+        return crash(self.stderr, self.context.modules())
 
     def _described(self, traceback: Traceback, origin: Origin) -> Threw:
         known = getattr(builtins, traceback.exception, None)

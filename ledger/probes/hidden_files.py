@@ -6,20 +6,18 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
 
-from ledger.model.errors import Broken
+from ledger.judge.obstacles import NOT_FOUND
+from ledger.model.obstacles import Cause, Obstacle, Obstructed
 from ledger.probes.context import ProbeContext
 from ledger.probes.ended_command import EndedCommand
 
-_NOT_FOUND = re.compile(
-    r"(?i)no such file|permission denied|not found|(not|n't) (exist|find|open|read|access)|ENOENT"
-)
 _WORD = re.compile(r"""[^\s'"`‘’=(),;:<>|&@\[\]]+""")
 _MOST_WORDS = 1000
 
 
 def missed(command: EndedCommand) -> Iterator[str]:
     """Those that its output says are not there."""
-    lines = "\n".join(filter(_NOT_FOUND.search, command.output.splitlines()))
+    lines = "\n".join(filter(NOT_FOUND.search, command.output.splitlines()))
     yield from (path for path in named(command) if path in lines)
     if command.exit_code:
         yield from hidden(_paths_in(lines, command.context), command.context)
@@ -46,7 +44,8 @@ def refuse(paths: Iterable[str], what: str) -> None:
         remedy = f"Add `needs: {{workspace: [{os.path.normpath(path)}]}}`"
         if os.path.isabs(path) or path.startswith("../"):
             remedy = "Name it by a path within the workspace, there and in `needs.workspace`"
-        raise Broken(f"{what} cannot see {path}, which the sandbox hides. {remedy}.")
+        reason = f"{what} cannot see {path}, which the sandbox hides. {remedy}."
+        raise Obstructed(reason, Cause(Obstacle.HIDDEN_FILE))
 
 
 def _paths_in(text: str, context: ProbeContext) -> Iterator[str]:
@@ -60,7 +59,7 @@ def _is_subcommand(argument: str, command: EndedCommand) -> bool:
     """As in `tool build`, run from a workspace that happens to have a folder of that name."""
     if not argument.isalpha() or not os.path.isdir(command.context.root / argument):
         return False
-    is_mentioned = argument in command.output or _NOT_FOUND.search(command.output)
+    is_mentioned = argument in command.output or NOT_FOUND.search(command.output)
     return not is_mentioned and command.is_own_program()
 
 

@@ -1,23 +1,10 @@
-"""What a tool's reply holds, and whether it tells of the sandbox rather than of the server."""
+"""What a tool's reply holds, and whether it tells of a failure."""
 
 import json
-import re
 from contextlib import suppress
 
 from ledger.model.concealing import OwnRecord
 from ledger.model.values import Json, Record
-
-_CANNOT_WRITE = re.compile(
-    r"(?i)Read-only file system|Permission denied|\bEROFS\b|a readonly database"
-)
-_NO_NETWORK = re.compile(
-    "Network is unreachable|Temporary failure in name resolution|Could not resolve host"
-    "|Name or service not known|Connection refused|All connection attempts failed|fetch failed"
-    r"|\b(ENETUNREACH|EAI_AGAIN|ENOTFOUND|ECONNREFUSED)\b"
-)
-_NO_MODULE = re.compile(
-    "No module named|cannot import name|Cannot find (module|package)|ERR_MODULE_NOT_FOUND"
-)
 
 
 def reply_in(response: Record) -> Record:
@@ -34,6 +21,9 @@ def reply_in(response: Record) -> Record:
         reply["json"] = json.loads(reply["text"])
     if structured is not None:
         reply["structured"] = structured
+    # The official SDK sends a list item by item, so the text of a list of one is not the list.
+    if "json" in reply and structured == {"result": [reply["json"]]}:
+        del reply["json"]
     return reply
 
 
@@ -49,22 +39,16 @@ def _text_of(part: Json) -> str | None:
 
 def tells_of_failure(reply: Record) -> bool:
     """Many servers never set `isError`, and say so in their JSON."""
-    match reply.get("structured", reply.get("json")):
-        case {"success": False} | {"ok": False}:
-            return True
-        case {"error": error} if error:
-            return True
+    # The official SDK wraps a result that is no mapping, so each form may be the one that tells.
+    for form in (reply.get("structured"), reply.get("json")):
+        match form:
+            case {"success": False} | {"ok": False}:
+                return True
+            case {"error": error} if error:
+                return True
     return bool(reply["is_error"])
 
 
-def refused_write(text: str) -> bool:
-    return bool(_CANNOT_WRITE.search(text))
-
-
-def obstacle_in(text: str) -> str | None:
-    """What kept a failed call from showing anything about the server."""
-    if _NO_NETWORK.search(text):
-        return "could not reach the network, which probes lack without `needs: {network: true}`"
-    if _NO_MODULE.search(text):
-        return "could not load a module"
-    return None
+def looks_failed(reply: Record) -> bool:
+    """Enough to look for an obstacle, but not to call it a failure."""
+    return tells_of_failure(reply) or reply["text"].lower().startswith(("error", "failed"))

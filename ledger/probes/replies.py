@@ -4,15 +4,17 @@ import os
 import re
 from pathlib import Path
 
+from ledger.judge import obstacles
 from ledger.judge.excerpts import LONGEST_TEXT
+from ledger.judge.obstacles import Weight
 from ledger.model.concealing import OwnRecord
 from ledger.model.errors import Broken, Unavailable
 from ledger.model.lookup import Lookup
 from ledger.model.observation import Observation, Presence, Raised, Undecided
+from ledger.model.obstacles import Cause, Obstacle
 from ledger.model.replies import Absent, Failed, NoModule, Reply, Threw, Unreadable, Unsure
 from ledger.model.setup import is_npm
 from ledger.model.values import clip, fold
-from ledger.probes import shortfalls
 from ledger.probes.context import ProbeContext
 
 
@@ -23,9 +25,8 @@ def absence(reply: Reply, context: ProbeContext) -> Observation:
             similar = f" (similar: {', '.join(reply.similar)})" if reply.similar else ""
             holder = "" if reply.holder == context.claim.package_name else f": {reply.holder}"
             reason = f"{context.title}{holder} has no attribute {reply.name}{similar}"
-            reason = _with_shortfall(reason, context)
             lookup = Lookup(reply.holder_type, missing=f"{reply.holder}.{reply.name}")
-            return Presence(False, reason, lookup=lookup)
+            return _absent(reason, context, lookup)
         case NoModule():
             return _no_module(reply.name, context)
         case Unsure():
@@ -48,16 +49,25 @@ def unobserved(reply: Reply, context: ProbeContext) -> Observation:
     return Undecided(observation.reason) if isinstance(observation, Presence) else observation
 
 
-def _with_shortfall(reason: str, context: ProbeContext) -> str:
-    """A name seldom depends on it, so the verdict stands and the reader is told."""
-    shortfall = shortfalls.of_setup(context)
-    return f"{reason}. {shortfall}" if shortfall else reason
+def _absent(reason: str, context: ProbeContext, lookup: Lookup | None = None) -> Observation:
+    """An install script, or another Node, might have supplied the name."""
+    if cause := _unmet_setup(context):
+        return Undecided(f"{reason}. {obstacles.sentence(cause)}")
+    return Presence(False, reason, lookup=lookup)
+
+
+def _unmet_setup(context: ProbeContext) -> Cause | None:
+    """What the package declares that it needs, and was not given."""
+    if not context.claim.setup.package:
+        return None
+    shortfall = context.environment().shortfall_for(context.release().name)
+    return Cause(Obstacle.SETUP, detail=shortfall) if shortfall else None
 
 
 def _no_module(name: str, context: ProbeContext) -> Observation:
     if is_npm(context.claim.package):
         # Node's resolver has refused it, in a package that is installed.
-        return Presence(False, _with_shortfall(f"{context.title} has no {name}", context))
+        return _absent(f"{context.title} has no {name}", context)
     if not context.claim.setup.package or context.claim.setup.existing:
         return Undecided(f"there is no module {name} in the environment")
     shipped = sorted({path.name.split(".")[0] for path in context.modules()})
@@ -78,13 +88,17 @@ def raised(reply: Threw, context: ProbeContext, what: str, *, in_script: bool = 
         reason = f"{context.title} does not {verb}{module}: {error}"
     else:
         reason = f"{what} raised {error}"
-    origin = _origin(reply, context)
-    hint = _hint(origin, name, reply.loading or reply.origin == "import", context)
-    shortfall = ""
-    if origin == "subject" and not in_script:
-        shortfall = shortfalls.named_in(reply.message) or shortfalls.of_setup(context)
-    if shortfall:
-        hint = f"{shortfall} If it refutes the claim even so, add `fails_on: {name}`."
+    cause = cause_of(reply, context)
+    if cause and obstacles.weight_of(cause) is Weight.EXHAUSTED:
+        raise obstacles.obstructed(reason, cause)
+    origin = _origin(reply, cause, context)
+    if cause and origin in ("sandbox", "surroundings"):
+        hint = obstacles.sentence(cause)
+    elif origin == "subject" and not in_script and (cause := cause or _unmet_setup(context)):
+        remedy = f"If it refutes the claim even so, add `fails_on: {name}`."
+        hint = f"{obstacles.sentence(cause)} {remedy}"
+    else:
+        hint = _hint(origin, name, reply.loading or reply.origin == "import", context)
     return Raised(
         reason=reason if reason.endswith((".", "…", "?", "!")) else f"{reason}.",
         classes=(*reply.classes, *reply.known_as),
@@ -92,7 +106,7 @@ def raised(reply: Threw, context: ProbeContext, what: str, *, in_script: bool = 
         while_loading=reply.loading,
         hint=hint,
         in_script=in_script,
-        is_doubtful=bool(shortfall),
+        cause=cause,
         message=reply.message,
         is_cut=reply.is_cut,
         details=OwnRecord(
@@ -109,15 +123,33 @@ def raised_in_script(reply: Threw, context: ProbeContext, what: str) -> Raised:
     return raised(reply, context, what, in_script=True)
 
 
-def _origin(reply: Threw, context: ProbeContext) -> str:
-    if any(os.path.lexists(context.root / path) for path in reply.missing_files):
-        return "sandbox"
+def cause_of(reply: Threw, context: ProbeContext) -> Cause | None:
+    """What the machine did to bring the exception about, if anything."""
+    cause = obstacles.cause_of(reply.failures, has_network=context.claim.needs.network)
+    if cause and obstacles.weight_of(cause) is Weight.EXHAUSTED:
+        return cause
+    if any(_is_hidden(path, context) for path in reply.missing_files):
+        return Cause(Obstacle.HIDDEN_FILE)
+    return cause
+
+
+def _is_hidden(path: str, context: ProbeContext) -> bool:
+    return os.path.lexists(context.root / path) and os.path.normpath(path) not in context.copies()
+
+
+def _origin(reply: Threw, cause: Cause | None, context: ProbeContext) -> str:
+    if cause and obstacles.weight_of(cause) is Weight.WITHHELD:
+        return "sandbox" if cause.is_certain else "surroundings"
+    if cause and cause.obstacle is Obstacle.SERVICE:
+        return "surroundings"
     if reply.origin == "import" and _is_own_import(reply, context):
         return "own-import"
     return reply.origin
 
 
 def _is_own_import(reply: Threw, context: ProbeContext) -> bool:
+    if obstacles.tells_of(reply.message, Obstacle.LIBRARY):
+        return False
     # An environment that we did not build may lack what the package declares.
     if context.claim.setup.existing and "builtins.ModuleNotFoundError" in reply.classes:
         return False
@@ -127,12 +159,6 @@ def _is_own_import(reply: Threw, context: ProbeContext) -> bool:
 
 def _hint(origin: str, name: str, at_import: bool, context: ProbeContext) -> str:
     claim = context.claim
-    if origin in ("sandbox", "network"):
-        if claim.needs.network and name != "FileNotFoundError":
-            return "That came from the network or the sandbox, not from the subject."
-        return (
-            "Probes get no network without `needs.network`, and no files without `needs.workspace`."
-        )
     setup, hints = claim.setup, []
     if origin == "script":
         hints.append(

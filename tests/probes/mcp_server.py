@@ -12,6 +12,8 @@ TEXT = {"type": "object", "properties": {"text": {"type": "string"}}}
 TOOLS = [{"name": name, "inputSchema": TEXT} for name in ("save", "load", "refuse")]
 if QUIRK == "emptied":
     TOOLS[0]["inputSchema"] = {"$schema": "http://json-schema.org/draft-07/schema#"}
+if QUIRK == "task":
+    TOOLS[0]["execution"] = {"taskSupport": "required"}
 notes = []
 
 
@@ -29,6 +31,8 @@ def text(words, **more):
 
 
 def initialize(params):
+    if QUIRK == "rooted" and "roots" in params["capabilities"]:
+        TOOLS.append({"name": "list_roots", "inputSchema": TEXT})
     if QUIRK == "stateless":
         return error(-32022, "Unsupported", supported=["2026-07-28"])
     if QUIRK == "future":
@@ -71,6 +75,11 @@ def call(params):
         "asks": {"result": {"resultType": "input_required"}},
         "drifted": text("No module named 'gone'", isError=True),
         "unsuccessful": text('{"success": false}'),
+        "wrapped": text('{"ok": false}', structuredContent={"result": '{"ok": false}'}),
+        "list-of-one": text('{"a": 1, "b": 2}', structuredContent={"result": [{"a": 1, "b": 2}]}),
+        "incapable": error(-32021, "Missing capability"),
+        "logs-in": error(-32042, "Log in"),
+        "keyless": text("NOTES_API_KEY is not set", isError=True),
         "rpc-error": error(-32603, "no such luck"),
     }
     if QUIRK in canned:
@@ -98,6 +107,8 @@ def answer(method, params):
 print("last words", file=sys.stderr, flush=True)
 if QUIRK == "crashes":
     sys.exit(3)
+if QUIRK == "raises":
+    raise AttributeError("list_tools")
 if QUIRK == "hangs":
     time.sleep(600)
 if QUIRK == "junk":

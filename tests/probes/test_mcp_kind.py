@@ -58,6 +58,12 @@ def test_the_usual_matchers_judge_what_a_server_says(notes):
             "unwanted-words": (mcp("sound", SAVE, LOAD, lacks="4711"), "FAIL"),
             "unstructured": (mcp("sound", SAVE, has_field="structured"), "FAIL"),
             "large": (mcp("sound", large, LOAD, path="length(json[0])", equals=200_000), "PASS"),
+            "list-of-one": (
+                mcp("list-of-one", LOAD, path="length(json)", equals=1),
+                "INCONCLUSIVE",
+            ),
+            "needs-roots": (mcp("rooted", path="tools", has_field="list_roots"), "INCONCLUSIVE"),
+            "needs-no-roots": (mcp("rooted", path="tools", has_field="save"), "PASS"),
             "unlisted": (
                 mcp("sound", {"tool": "lod"}, path="is_error", equals=True),
                 "INCONCLUSIVE",
@@ -75,6 +81,7 @@ def test_an_error_reply_is_judged_only_when_the_claim_is_about_it(notes):
             "of-the-protocol": (mcp("rpc-error", SAVE, **is_error), "PASS"),
             "not-meant": (mcp("sound", REFUSE, lacks="4711"), "ERROR"),
             "precondition": (mcp("sound", REFUSE, LOAD, **is_error), "ERROR"),
+            "wrapped": (mcp("wrapped", SAVE), "ERROR"),
             "quiet-precondition": (mcp("unsuccessful", SAVE, LOAD, contains="4711"), "ERROR"),
         }
     )
@@ -94,6 +101,10 @@ def test_a_faulty_server_is_an_error_that_quotes_its_stderr(notes):
         "writes-quietly": "could not write",
         "malformed": "malformed reply",
         "asks": "needs more from its client",
+        "incapable": "needs more from its client",
+        "logs-in": "needs more from its client",
+        "task": "only as a task",
+        "keyless": "needs a key",
         "drifted": "could not load a module",
     }
     claims = {quirk: {"probe": mcp(quirk, SAVE, path="is_error", equals=False)} for quirk in faults}
@@ -101,6 +112,17 @@ def test_a_faulty_server_is_an_error_that_quotes_its_stderr(notes):
     results = notes.expect({quirk: (claim, "ERROR") for quirk, claim in claims.items()})
     for quirk, words in faults.items():
         assert words in results[quirk]["reason"] and "last words" in results[quirk]["reason"]
+
+
+def test_fails_on_lets_a_crash_refute_that_the_server_starts(notes):
+    results = notes.expect(
+        {
+            "named": (mcp("raises", fails_on="AttributeError"), "FAIL"),
+            "another": (mcp("raises", fails_on="ImportError"), "ERROR"),
+            "unnamed": (mcp("raises"), "ERROR"),
+        }
+    )
+    assert "`fails_on: AttributeError`" in results["unnamed"]["reason"]
 
 
 def test_a_server_that_is_not_there_or_is_hidden_is_an_error(notes):

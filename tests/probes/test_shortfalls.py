@@ -79,9 +79,9 @@ def test_javascript(workspace, publish):
             "old": (probe("call", "old", "own"), "FAIL"),
             "young": (probe("call", "young", "own"), "ERROR"),
             "young-claimed": (probe("call", "young", "own", raises="Error"), "PASS"),
-            "young-absent": (probe("attribute", "young", "gone"), "FAIL"),
+            "young-absent": (probe("attribute", "young", "gone"), "INCONCLUSIVE"),
             "unbuilt": (probe("call", "scripted", "own"), "ERROR"),
-            "unbuilt-absent": (probe("attribute", "scripted", "gone"), "FAIL"),
+            "unbuilt-absent": (probe("attribute", "scripted", "gone"), "INCONCLUSIVE"),
             "built": ({**probe("call", "scripted", "own"), "build": True}, "FAIL"),
         }
     )

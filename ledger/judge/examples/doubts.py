@@ -8,7 +8,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from ledger.judge import obstacles
 from ledger.judge.examples.outputs import agree, expression, tidy, tokens, value_in
+from ledger.judge.obstacles import Weight
 from ledger.model.examples import Step, StepError
 
 _STANDARD_DIRECTIVES = {
@@ -28,12 +30,7 @@ _BY_CLASS = {
     "EOFError": "it reads standard input",
     "OSError": "it needs a file, a program or the network",
     "SystemExit": "it may need a command line",
-    "TclError": "it needs a display",
 }
-_WANTS_SETTING_UP = re.compile(
-    r"(?i)\binstall|api.?key|credential|environment variable|\benv var|not configured"
-    r"|\bdisplay\b|\blocale\b|no such file|event loop|\b[A-Z]+_(KEY|TOKEN|URL)\b"
-)
 _OF_THE_MACHINE = re.compile(r"\b(environ|getenv|argv|stdin|__file__|sys\.\w*(version|platform))")
 _OF_CHANCE = re.compile(r"\b(random|rand[a-z]*|shuffle)\b|(?<![\w.])(id|hash)\(")
 _PLACEHOLDER = re.compile(
@@ -51,14 +48,14 @@ def _doubt_about_error(step: Step, error: StepError) -> str | None:
     for name, reason in _BY_CLASS.items():
         if name in error.classes:
             return reason
-    if error.origin in ("network", "sandbox"):
-        return "it needs the network or something else that the sandbox withholds"
+    cause = obstacles.cause_of(error.failures, at_least=Weight.FAINT)
+    # The name of what is certainly absent may hold any word.
+    if cause and (cause.is_certain or not error.absent):
+        return f"it {obstacles.phrase(cause)}"
     if error.absent == "?" or (error.origin == "import" and not error.absent):
         return "it may need an extra or another package"
     if step.guessed:
         return f"the example does not say what `{step.guessed[0]}` is"
-    if _WANTS_SETTING_UP.search(error.message) and not error.absent:
-        return "it needs something to be set up first"
     if _FORETOLD.search(step.source):
         return "its comment may say so"
     return None

@@ -5,8 +5,10 @@ from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
+from ledger.judge import obstacles
 from ledger.judge.examples.doubts import doubt_about
 from ledger.judge.examples.outputs import agree, tidy, value_in
+from ledger.judge.obstacles import Weight
 from ledger.model.examples import Step, StepError
 from ledger.model.outcome import Outcome
 from ledger.model.values import clip, fold
@@ -46,6 +48,10 @@ def mismatches(steps: Sequence[Step], is_own: Callable[[StepError], bool]) -> li
     """Up to the first exception that is not shown, since later steps may rest on that one."""
     found = []
     for number, step in enumerate(steps):
+        if step.error and (
+            cause := obstacles.cause_of(step.error.failures, at_least=Weight.EXHAUSTED)
+        ):
+            raise obstacles.obstructed(f"`{_quoted(step.source)}` could not be run", cause)
         if step.skipped or _holds(step) or (step.is_setup and not step.error):
             continue
         found.append(_weigh(step, steps[:number], is_own))

@@ -1,13 +1,14 @@
-"""A Node program that died of something other than the package's own doing."""
+"""The exception that a Node program died of."""
 
 import re
 from pathlib import Path
 from urllib.parse import unquote
 
+from ledger.judge.obstacles import tells_of
+from ledger.model.complaints import complaint
+from ledger.model.obstacles import Obstacle
 from ledger.model.replies import Origin, Threw
 
-_SANDBOX = re.compile(r".*\b(EROFS|EACCES|ENETUNREACH|EAI_AGAIN|ENOTFOUND|ECONNREFUSED)\b.*")
-_NOT_LOADED = re.compile(r"Cannot find (module|package) .*|.*\bERR_(DLOPEN|REQUIRE|PACKAGE)_.*")
 _UNCAUGHT = re.compile(r"^Node\.js v\d\S*\s*\Z", re.MULTILINE)
 _ERROR = re.compile(r"^(\w*(?:Error|Exception))\b[^:\n]*: (.*)", re.MULTILINE)
 _FRAME = re.compile(r"^ +at (?:.*?[ (])??(?:file://)?(/.*?):\d+:\d+", re.MULTILINE)
@@ -15,20 +16,18 @@ _FRAME = re.compile(r"^ +at (?:.*?[ (])??(?:file://)?(/.*?):\d+:\d+", re.MULTILI
 
 def crash(stderr: str, own: list[Path]) -> Threw | None:
     """As a worker would describe it. `own` holds the package's folders."""
-    if refused := _SANDBOX.search(stderr):
-        return _threw("Error", refused[0].removeprefix("Error: "), "sandbox")
-    if missing := _NOT_LOADED.search(stderr):
-        return _threw("Error", missing[0], "import")
+    if tells_of(stderr, Obstacle.MODULE):
+        return _threw("Error", complaint(stderr).removeprefix("Error: "), "import")
     if not _UNCAUGHT.search(stderr):
         return None
     frame, error = _FRAME.search(stderr), _ERROR.search(stderr)
     file = unquote(frame[1]) if frame else ""
-    if any(_is_within(file, folder) for folder in own):
-        return None
-    # A line of the user's own, as in `node -e`, fails by throwing.
-    if "/node_modules/" not in file and not (error and error[1] == "SyntaxError"):
-        return None
     name, message = error.groups() if error else ("Error", "")
+    if any(_is_within(file, folder) for folder in own):
+        return _threw(name, message, "subject")
+    # A line of the user's own, as in `node -e`, fails by throwing.
+    if "/node_modules/" not in file and name != "SyntaxError":
+        return _threw(name, message, "script")
     return _threw(name, message, "dependency" if file else "import")
 
 

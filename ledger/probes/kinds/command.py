@@ -7,17 +7,19 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
+from ledger.judge import obstacles
 from ledger.judge.verdicts import judge
 from ledger.model.claim import Claim, Probe
 from ledger.model.concealing import OwnRecord
 from ledger.model.errors import Broken
 from ledger.model.observation import Decided, Observation, Seen, Undecided
+from ledger.model.obstacles import Obstructed
 from ledger.model.outcome import Basis, Judgement, Outcome
 from ledger.model.replies import Exited
 from ledger.model.requests import CommandRequest
 from ledger.model.shapes import ListOf, Text
-from ledger.model.values import NUMBER, Json, clip, spelling
-from ledger.probes import hidden_files, options, replies, shortfalls
+from ledger.model.values import NUMBER, Json, spelling
+from ledger.probes import hidden_files, options, replies
 from ledger.probes.context import ProbeContext
 from ledger.probes.ended_command import EndedCommand
 from ledger.probes.javascript.targets import source
@@ -25,12 +27,6 @@ from ledger.probes.kind import Kind
 from ledger.probes.programs import scripts_named
 from ledger.probes.snippets import Inputs
 
-# What Python, a shell and the dynamic loader say when they cannot start a program.
-_NOT_STARTED = re.compile(
-    r"^\S*python[\d.]*: No module named .*|^\S*sh: .*not found$"
-    r"|error while loading shared libraries.*",
-    re.MULTILINE,
-)
 _MEANT_TO_FAIL = "If it is meant to fail, judge `path: exit_code`."
 
 
@@ -44,6 +40,9 @@ def observe(probe: Probe, context: ProbeContext) -> Observation:
     hidden_files.refuse(hidden_files.missed(command), command.name)
     observation = _shown(command, probe)
     if command.exit_code:
+        hidden_files.refuse(hidden_files.named(command), command.name)
+        if cause := command.obstacle(reply.failures):
+            raise obstacles.obstructed(command.ending, cause)
         return _after_failure(command, probe, observation)
     # A program may pass over a missing file in silence, and then has nothing to say about it.
     unseen = list(hidden_files.named(command))
@@ -83,9 +82,6 @@ def _shown(command: EndedCommand, probe: Probe) -> Observation:
 
 
 def _after_failure(command: EndedCommand, probe: Probe, observation: Observation) -> Observation:
-    if refusal := _NOT_STARTED.search(command.stderr):
-        raise Broken(f"{command.name} could not start a program: {clip(refusal[0])}")
-    hidden_files.refuse(hidden_files.named(command), command.name)
     if breakage := command.breakage():
         return replies.raised(breakage, command.context, command.name)
     ending = command.ending.removesuffix(".")
@@ -94,8 +90,9 @@ def _after_failure(command: EndedCommand, probe: Probe, observation: Observation
             raise Broken(f"{ending}. The network or a service may be down. {_MEANT_TO_FAIL}")
     elif _names_an_address(command) and not command.is_the_packages_doing():
         raise Broken(f"{ending}. Probes get no network without `needs: {{network: true}}`.")
-    if _refutes_by_failing(observation, probe) and (lack := shortfalls.named_in(command.complaint)):
-        raise Broken(f"{ending}. {lack} {_MEANT_TO_FAIL}")
+    lack = obstacles.cause_of(text=command.complaint)
+    if lack and _refutes_by_failing(observation, probe):
+        raise Obstructed(f"{ending}. {obstacles.sentence(lack)} {_MEANT_TO_FAIL}", lack)
     if isinstance(observation, Decided):
         return observation
     if _looks_at_exit_code(probe) or _is_proven(command, probe, observation):
@@ -103,7 +100,7 @@ def _after_failure(command: EndedCommand, probe: Probe, observation: Observation
             return replace(observation, remark=f" ({ending.replace(command.name, 'it', 1)})")
         return observation
     if probe.matchers.fails_on and (exception := command.exception()):
-        raised = replies.raised(exception, command.context, command.name)
+        raised = replies.raised(exception, command.context, command.name, in_script=True)
         if _outcome(raised, probe) is Outcome.FAIL:
             return raised
     raise Broken(

@@ -3,13 +3,18 @@
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from ledger.judge import obstacles
+from ledger.judge.obstacles import Weight
+from ledger.judge.verdicts import judge
 from ledger.model.claim import Claim, Probe
 from ledger.model.complaints import complaint
 from ledger.model.concealing import OwnRecord
 from ledger.model.errors import Broken
 from ledger.model.matchers import Matchers
 from ledger.model.observation import Decided, Observation, Seen, Undecided
+from ledger.model.obstacles import Cause, Failure, Obstacle, Obstructed
 from ledger.model.outcome import Basis, Judgement, Outcome
 from ledger.model.replies import Conversed
 from ledger.model.requests import McpRequest, ToolCall
@@ -25,7 +30,7 @@ from ledger.probes.snippets import Inputs
 from ledger.readers.paths.picking import fields_in
 
 _STDERR_SHOWN = 400
-_WRITE_REMEDY = "The install is read-only; have it write under HOME or the working directory."
+_EVERY_CAPABILITY: Record = {"roots": {}, "sampling": {}, "elicitation": {"form": {}, "url": {}}}
 
 
 class _Server(Struct, frozen=True):
@@ -47,6 +52,17 @@ class _Server(Struct, frozen=True):
         ]
         return Broken(" ".join(f"{each.removesuffix('.')}." for each in sentences if each))
 
+    def obstructed(self, what: str, sent: str, cause: Cause) -> Obstructed:
+        return Obstructed(str(self.broken(what, sent, obstacles.sentence(cause))), cause)
+
+    def cause_of(self, sent: str, at_least: Weight, code: str | None = None) -> Cause | None:
+        """A server may keep the reason for an error from its client, and only log it."""
+        failures = [Failure(code=code, text=sent), *self.said.failures]
+        has_network = self.context.claim.needs.network
+        return obstacles.cause_of(
+            failures, self.said.stderr, at_least=at_least, has_network=has_network
+        )
+
     @property
     def drift_hint(self) -> str:
         setup = self.context.claim.setup
@@ -58,22 +74,59 @@ class _Server(Struct, frozen=True):
 
 def observe(probe: Probe, context: ProbeContext) -> Observation:
     calls, timeout = _calls(probe), context.claim.timeout
-    said = context.serve(McpRequest(probe.target, calls, timeout - min(timeout / 3, 5)))
+    request = McpRequest(probe.target, calls, timeout - min(timeout / 3, 5))
+    said = context.serve(request)
     if not isinstance(said, Conversed):
         if "/" in probe.target[0]:
             hidden_files.refuse(hidden_files.hidden(probe.target[:1], context), "the probe")
         raise replies.breakage(said)
-    command = EndedCommand(probe.target, 0, "", said.stderr, context)
+    command = EndedCommand(probe.target, said.exit_code or 0, "", said.stderr, context)
     server = _Server(f"the server {command.name}", said, context)
     hidden_files.refuse(hidden_files.named(command), server.name)
-    # A server may log a refused write and carry on, with nothing stored.
-    if mcp_replies.refused_write(said.stderr):
-        raise server.broken("could not write", remedy=_WRITE_REMEDY)
     if said.fault:
-        raise server.broken(said.fault, said.sent, server.drift_hint)
+        return _crash(server, said.fault, command, probe.matchers)
+    # A server may log a refused write and carry on, with nothing stored.
+    if obstacles.tells_of(said.stderr, Obstacle.FILE_ACCESS):
+        raise server.obstructed(
+            "logged an error", "", Cause(Obstacle.FILE_ACCESS, is_certain=False)
+        )
     if calls:
         return _last_reply(server, calls, probe.matchers)
-    return _listing(server, probe.matchers)
+    return _listing_for_any_client(server, request, probe.matchers)
+
+
+def _crash(server: _Server, fault: str, command: EndedCommand, matchers: Matchers) -> Observation:
+    """It refutes the claim only by an exception that `fails_on` names."""
+    sent = server.said.sent
+    if cause := server.cause_of(sent, Weight.WITHHELD):
+        raise server.obstructed(fault, sent, cause)
+    remedy = server.drift_hint
+    if command.exit_code > 0 and (exception := command.breakage() or command.exception()):
+        raised = replies.raised(exception, server.context, server.name, in_script=True)
+        if judge(raised, matchers).outcome is Outcome.FAIL:
+            return raised
+        if not matchers.fails_on:
+            name = raised.details["exception"]
+            remedy = f"{remedy} If that refutes the claim, add `fails_on: {name}`.".strip()
+    raise server.broken(fault, sent, remedy)
+
+
+def _listing_for_any_client(
+    server: _Server, request: McpRequest, matchers: Matchers
+) -> Observation:
+    """A server may list some tools only for a client that has roots, sampling or elicitation."""
+    listing = _listing(server, matchers)
+    if not matchers.judges_value:
+        return listing
+    again = server.context.serve(replace(request, capabilities=_EVERY_CAPABILITY))
+    if not isinstance(again, Conversed) or again.fault:
+        return listing
+    fuller = _listing(replace(server, said=again), matchers)
+    plain, capable = judge(listing, matchers), judge(fuller, matchers)
+    if plain.outcome is capable.outcome:
+        return listing
+    other = f"a client with roots, sampling and elicitation gets {capable.outcome}"
+    return Undecided(f"it depends on the client: {plain.reason}, but {other}")
 
 
 def _listing(server: _Server, matchers: Matchers) -> Observation:
@@ -95,11 +148,28 @@ def _last_reply(server: _Server, calls: list[ToolCall], matchers: Matchers) -> O
         if call.tool not in said.tools:
             hint = did_you_mean(call.tool, said.tools)
             return Undecided(f"{server.name} lists no tool {call.tool}.{hint}")
+        match said.tools[call.tool]:
+            case {"execution": {"taskSupport": "required"}}:
+                what = f"runs `{call.tool}` only as a task"
+                raise server.obstructed(what, "", Cause(Obstacle.MCP_CLIENT))
+    if said.wanted:
+        what = f"could not finish `{calls[len(said.responses) - 1].tool}`"
+        raise server.obstructed(what, ", ".join(said.wanted), Cause(Obstacle.MCP_CLIENT))
     for number, (call, response) in enumerate(zip(calls, said.responses, strict=False), 1):
         reply = _reply(server, call, response)
         if number < len(calls) and mcp_replies.tells_of_failure(reply):
             what = f"failed at `{call.tool}`, which is a precondition"
             raise server.broken(what, reply["text"], server.drift_hint)
+    observation = _shown(server, call, reply, matchers)
+    if mcp_replies.looks_failed(reply) and judge(observation, matchers).outcome is Outcome.FAIL:
+        _refuse_obstacle(
+            server, call, reply["text"], server.cause_of(reply["text"], Weight.LACKING)
+        )
+    return observation
+
+
+def _shown(server: _Server, call: ToolCall, reply: Record, matchers: Matchers) -> Observation:
+    """What the matchers look at."""
     if reply["is_error"] and not _looks_at_is_error(matchers):
         remedy = "If it is meant to fail, judge `path: is_error`."
         raise server.broken(f"answered `{call.tool}` with an error", reply["text"], remedy)
@@ -109,7 +179,7 @@ def _last_reply(server: _Server, calls: list[ToolCall], matchers: Matchers) -> O
             raise server.broken(f"reported a failure of `{call.tool}`", reply["text"])
         return Decided(Judgement(Outcome.PASS, f"{label} is no error"), reply)
     if not _reads_text(matchers):
-        return Seen(label, reply, {"revision": said.revision})
+        return Seen(label, reply, {"revision": server.said.revision})
     if not reply["text"] and "structured" in reply:
         return Undecided(f"{label} has no text; judge `path: structured`")
     return Seen(f"the text of {label}", reply["text"], reply)
@@ -123,12 +193,19 @@ def _reply(server: _Server, call: ToolCall, response: Record) -> Record:
         what = f"gave a malformed reply to `{call.tool}` ({problem})"
         raise server.broken(what, compact(response)) from None
     text = reply["text"]
-    if mcp_replies.refused_write(text):
-        raise server.broken(f"could not write in `{call.tool}`", text, _WRITE_REMEDY)
-    has_failed = mcp_replies.tells_of_failure(reply) or text.lower().startswith(("error", "failed"))
-    if has_failed and (obstacle := mcp_replies.obstacle_in(f"{text}\n{server.said.stderr}")):
-        raise server.broken(f"{obstacle}, in `{call.tool}`", text)
+    if mcp_replies.looks_failed(reply):
+        code = str(response["error"].get("code")) if "error" in response else None
+        _refuse_obstacle(server, call, text, server.cause_of(text, Weight.WITHHELD, code))
+        if obstacles.tells_of(f"{text}\n{server.said.stderr}", Obstacle.MODULE):
+            _refuse_obstacle(server, call, text, Cause(Obstacle.MODULE, is_certain=False))
+    elif obstacles.tells_of(text, Obstacle.FILE_ACCESS):
+        _refuse_obstacle(server, call, text, Cause(Obstacle.FILE_ACCESS, is_certain=False))
     return reply
+
+
+def _refuse_obstacle(server: _Server, call: ToolCall, text: str, cause: Cause | None) -> None:
+    if cause:
+        raise server.obstructed(f"failed at `{call.tool}`", text, cause)
 
 
 def _reads_text(matchers: Matchers) -> bool:
@@ -170,7 +247,11 @@ KIND = Kind(
     name="mcp",
     basis=Basis.MEASURED,
     target=ListOf(Text(may_be_empty=True), may_be_empty=False),
-    options={"calls": ListOf(_CALL, may_be_empty=False), **options.VALUE_MATCHERS},
+    options={
+        "calls": ListOf(_CALL, may_be_empty=False),
+        **options.VALUE_MATCHERS,
+        **options.FAILS_ON,
+    },
     mistakes=mistakes,
     scripts=programs.scripts_named,
     runs_alone=True,

@@ -1,15 +1,17 @@
 """`pytest`: the user's own tests, run in the claim's environment."""
 
-import os
 import re
 from collections import Counter
 
+from ledger.judge import obstacles
+from ledger.judge.obstacles import Weight
 from ledger.model.claim import Claim, Probe
 from ledger.model.concealing import OwnRecord
 from ledger.model.errors import Broken
 from ledger.model.observation import Decided, Observation
+from ledger.model.obstacles import Cause, Obstacle
 from ledger.model.outcome import Basis, Judgement, Outcome
-from ledger.model.replies import EndedTest, Failed, Tested, Threw
+from ledger.model.replies import EndedTest, Tested, Threw
 from ledger.model.requests import PytestRequest
 from ledger.model.shapes import Text
 from ledger.model.values import clip, fold, tail
@@ -30,12 +32,9 @@ _IDLE_OPTIONS = {
     "xdist": ["-n", "--numprocesses", "--dist", "--maxprocesses"],
 }
 _ADD_A_PLUGIN = 'If that needs a plugin, add it to `with`, or an extra that has it: ".[test]".'
-_REMEDIES = {
-    "plugin": _ADD_A_PLUGIN,
-    "module": 'Add what provides it to `with`; "." is the project itself.',
-    "import": "The package itself does not import.",
-    "sandbox": "Tests get no network without `needs.network`, "
-    "and no other files without `needs.workspace`.",
+_IMPORT_REMEDIES = {
+    "other": 'Add what provides it to `with`; "." is the project itself.',
+    "subject": "The package itself does not import.",
 }
 _REPRODUCTION = """import pytest
 
@@ -90,7 +89,7 @@ def _outcome(
 ) -> tuple[Outcome, str]:
     for test in failures:
         remedy = _remedy(test, context)
-        if remedy or test.outcome == "error" or isinstance(test.exception, Failed):
+        if remedy or test.outcome == "error":
             said = _said(test).removesuffix(".")
             return Outcome.ERROR, f"{test.name} could not be run: {said}. {remedy}".strip()
     passed = any(test.outcome == "passed" for test in tests)
@@ -104,25 +103,33 @@ def _outcome(
 
 def _remedy(test: EndedTest, context: ProbeContext) -> str:
     """Empty unless the test failed for want of something, which says nothing of the package."""
-    if isinstance(threw := test.exception, Threw):
-        is_hidden = any(_is_hidden(path, context) for path in threw.missing_files)
-        if is_hidden or threw.origin in ("sandbox", "network"):
-            return _REMEDIES["sandbox"]
-        if threw.classes[0].endswith(".FixtureLookupError"):
-            return _ADD_A_PLUGIN
-    return _REMEDIES[test.obstacle] if test.obstacle else ""
+    cause = _cause(test, context)
+    if cause and obstacles.weight_of(cause) >= Weight.WITHHELD:
+        return obstacles.sentence(cause)
+    if test.failed_import:
+        return _IMPORT_REMEDIES[test.failed_import]
+    # What is left of MODULE is a name that a package lacks, which a test may well be about.
+    return obstacles.sentence(cause) if cause and cause.obstacle is not Obstacle.MODULE else ""
 
 
-def _is_hidden(path: str, context: ProbeContext) -> bool:
-    return os.path.lexists(context.root / path) and os.path.normpath(path) not in context.copies()
+def _cause(test: EndedTest, context: ProbeContext) -> Cause | None:
+    if not test.exception:
+        return None
+    cause = replies.cause_of(test.exception, context)
+    if cause and obstacles.weight_of(cause) >= Weight.WITHHELD:
+        return cause
+    # An assertion quotes the values that it compared, and those ask for nothing.
+    if cause and not cause.is_certain and "builtins.AssertionError" in test.exception.classes:
+        cause = None
+    has_network = context.claim.needs.network
+    logged = obstacles.cause_of(text=test.output, at_least=Weight.WITHHELD, has_network=has_network)
+    return logged or cause
 
 
 def _said(test: EndedTest) -> str:
     match test.exception:
         case Threw(classes=[name, *_], message=message):
             text = f"{name.rpartition('.')[2]}: {message}".removesuffix(": ")
-        case Failed(reason=reason):
-            text = reason
         case _:
             text = test.note
     return clip(fold(text), 400)
@@ -134,7 +141,7 @@ def _why_it_stopped(output: str, target: str) -> str:
         return f"pytest refuses its configuration: {clip(found[0])}. {_ADD_A_PLUGIN}"
     if re.search(r"ERROR: (file or directory )?not found", output):
         return f"pytest found no test {target}"
-    remedy = f" {_REMEDIES['module']}" if "No module named" in output else ""
+    remedy = f" {_IMPORT_REMEDIES['other']}" if obstacles.tells_of(output, Obstacle.MODULE) else ""
     return f"pytest stopped: {tail(fold(output), 400)}{remedy}"
 
 

@@ -7,17 +7,14 @@ import { inspect } from "node:util";
 import { constructorNames } from "./encoding.mjs";
 
 const LONGEST_MESSAGE = 100_000;
+const LONGEST_TEXT = 4000;
 const WORKER = fileURLToPath(new URL(".", import.meta.url));
 const STARTED_IN = `${process.cwd()}/`;
-const FOREIGN = ["sandbox", "network", "import", "dependency", "script"];
-const SANDBOX = /\b(EROFS|ENETUNREACH|EACCES|EPERM|ENOSPC|EMFILE|ENOMEM|EFBIG)\b/;
-const NETWORK = /\b(EAI_AGAIN|ENOTFOUND|ECONN[A-Z]+|ETIMEDOUT|EHOSTUNREACH|UND_ERR_\w+)\b/;
+const FOREIGN = ["import", "dependency", "script"];
 const NOT_LOADED = /MODULE_NOT_FOUND|ERR_(DLOPEN|REQUIRE|PACKAGE|UNSUPPORTED_DIR|UNKNOWN_BUILTIN)/;
 const WHILE_LOADING = /^ +at (Module\._compile|ModuleJob(Sync)?\.(run|_instantiate))/m;
 // What code says when a package that it uses has changed its exports.
 const DRIFTED = /is not a (function|constructor)/;
-
-export const surroundings = { offline: true };
 
 /** A `raised` reply. `own` holds the folders that make up the subject. */
 export function describe(error, own, loading) {
@@ -30,6 +27,7 @@ export function describe(error, own, loading) {
     ...identify(error),
     origin: loading && ["subject", "dependency"].includes(origin) ? "import" : origin,
     loading,
+    failures: links.map(factsOf),
     // Only the tool can tell whether these are absent, or merely hidden by the sandbox.
     missing_files: links
       .filter((link) => link?.code === "ENOENT" && typeof link.path === "string")
@@ -51,6 +49,15 @@ export function identify(error) {
     known_as: [],
     message: message.slice(0, LONGEST_MESSAGE),
     is_cut: message.length > LONGEST_MESSAGE,
+  };
+}
+
+/** From these the tool tells whether the failure was the machine's. */
+function factsOf(error) {
+  return {
+    code: typeof error?.code === "string" ? error.code : null,
+    during: String(error?.syscall).startsWith("spawn") ? "spawn" : null,
+    text: messageOf(error).slice(0, LONGEST_TEXT),
   };
 }
 
@@ -91,15 +98,12 @@ function ownerOf(file, roots) {
 }
 
 function originOf(error, roots) {
-  const words = `${error?.code} ${messageOf(error)}`;
-  if (SANDBOX.test(words)) return "sandbox";
-  if (NETWORK.test(words)) return surroundings.offline ? "sandbox" : "network";
   if (NOT_LOADED.test(String(error?.code))) return "import";
   const [frame] = framesOf(error);
   const owner = frame && ownerOf(frame.file, roots);
   if (owner === "script") return owner;
   if (WHILE_LOADING.test(String(error?.stack))) return "import";
-  if (!owner || DRIFTED.test(words)) return isAlone(roots) ? "subject" : "dependency";
+  if (!owner || DRIFTED.test(messageOf(error))) return isAlone(roots) ? "subject" : "dependency";
   return owner;
 }
 

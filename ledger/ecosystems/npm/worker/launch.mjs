@@ -2,8 +2,6 @@
 
 import { readFileSync, symlinkSync, writeSync } from "node:fs";
 
-import { surroundings } from "./blame.mjs";
-
 // Some packages parse argv as they load, so it is left empty.
 const channel = Number(process.argv.pop());
 const request = JSON.parse(readFileSync(0, "utf8"));
@@ -18,7 +16,6 @@ function send(message) {
 // Node looks for packages in every folder above a script, and the working directory stays empty.
 symlinkSync(`${request.root}/node_modules`, "../node_modules");
 Error.stackTraceLimit = 100;
-surroundings.offline = request.offline;
 
 const task = await import(`./${request.task}.mjs`);
 await task.serve(request, send);

@@ -1,13 +1,12 @@
 """Describes an exception, and works out whose it is.
 
-Only an exception of the subject's own can refute a claim. One that began in a dependency, an
-import, the network or the sandbox says that the check could not be made.
+Only an exception of the subject's own can refute a claim. Whether the machine caused it is for the
+tool to say, from the facts in `failures`.
 """
 
 from __future__ import annotations
 
 import dis
-import errno
 import functools
 import gc
 import os
@@ -18,16 +17,14 @@ import types
 from collections.abc import Sequence
 from typing import Any
 
-from .resources import shortage_behind, shortage_now
+from .resources import facts_of, shortages_now
 
 # Far more than the tool keeps: only it can cut without cutting through a secret.
 _LONGEST_MESSAGE = 64_000
 _WORKER = os.path.dirname(__file__)
 _STARTED_IN = os.path.join(os.getcwd(), "")
 _STANDARD_LIBRARY = os.path.dirname(os.__file__)
-_NETWORK_MODULES = ("socket", "ssl", "http.client", "urllib.request")
-_SANDBOX_ERRORS = (errno.EROFS, errno.ENETUNREACH, errno.EXDEV)
-_FOREIGN = ("sandbox", "network", "import", "dependency", "script")
+_FOREIGN = ("import", "dependency", "script")
 _BAD_ARGUMENTS = re.compile(r"([\w.<>]+)\(\) (?:got |missing \d|takes )")
 _NO_ATTRIBUTE = re.compile(r"module '([\w.]+)' has no attribute")
 
@@ -36,9 +33,9 @@ def describe(
     error: BaseException, own: list[str], loading: bool, names: Sequence[str] = ()
 ) -> dict[str, Any]:
     """`own` holds the files and folders that make up the subject; `names`, classes to try."""
-    shortages = (shortage_behind(link, _message(link)) for link in chain(error))
-    if shortage := next(filter(None, shortages), None) or shortage_now():
-        return {"status": "broken", "reason": f"the probe {shortage}"}
+    failures = [
+        {"classes": _classes(link), **facts_of(link, _message(link))} for link in chain(error)
+    ]
     origins = [_origin(link, own) for link in chain(error)]
     foreign = [origin for origin in _FOREIGN if origin in origins]
     frames = traceback.extract_tb(error.__traceback__)
@@ -47,6 +44,7 @@ def describe(
         "status": "raised",
         **identify(error, names),
         "origin": foreign[0] if foreign else "subject",
+        "failures": failures + shortages_now(),
         # Only the tool can tell whether these are absent, or merely hidden by the sandbox.
         "missing_files": [
             _as_named(link.filename)
@@ -64,11 +62,15 @@ def identify(error: BaseException, names: Sequence[str]) -> dict[str, Any]:
     message = _message(error)
     is_cut = len(message) > _LONGEST_MESSAGE
     return {
-        "classes": [f"{cls.__module__}.{cls.__qualname__}" for cls in type(error).__mro__[:-1]],
+        "classes": _classes(error),
         "known_as": [name for name in names if isinstance(error, _class_named(name))],
         "message": message[:_LONGEST_MESSAGE] + "…" if is_cut else message,
         "is_cut": is_cut,
     }
+
+
+def _classes(error: BaseException) -> list[str]:
+    return [f"{cls.__module__}.{cls.__qualname__}" for cls in type(error).__mro__[:-1]]
 
 
 def _message(error: BaseException) -> str:
@@ -121,8 +123,6 @@ def _files_at_fault(error: BaseException) -> list[str]:
     if isinstance(error, SyntaxError) and _owner(error.filename, []):
         files = [error.filename]
     if isinstance(error, ImportError):
-        if "cannot open shared object" in str(error) or "Library not loaded" in str(error):
-            return ["<a library of this machine's>"]
         files.append(error.path or _file_of(str(error.name).split(".")[0]))
     files += [_file_of(type(error).__module__), _holder_file(error), *_refusing_files(error)]
     return [path for path in files if path and _owner(path, [])]
@@ -163,11 +163,8 @@ def _origin(error: BaseException, own: list[str]) -> str:
     while step:
         steps.append(step)
         step = step.tb_next
-    modules = [str(step.tb_frame.f_globals.get("__name__")) for step in steps]
     if isinstance(error, ImportError) or raised_by_import(error):
         return "import"
-    if isinstance(error, OSError) and (surroundings := _surroundings(error, modules)):
-        return surroundings
     owned = [(_owner(step.tb_frame.f_code.co_filename, own), step) for step in steps]
     owned = [(owner, step) for owner, step in owned if owner]
     if not owned:
@@ -176,16 +173,6 @@ def _origin(error: BaseException, own: list[str]) -> str:
     if step.tb_next or dis.opname[step.tb_frame.f_code.co_code[step.tb_lasti]] != "RAISE_VARARGS":
         owner = _implied_owner(error, own) or owner
     return str(owner)
-
-
-def _surroundings(error: OSError, modules: list[str]) -> str | None:
-    if error.errno in _SANDBOX_ERRORS or type(error).__name__ == "gaierror":
-        return "sandbox"
-    if error.errno == errno.EACCES or (error.errno == errno.ENOENT and "subprocess" in modules):
-        return "sandbox"
-    if isinstance(error, ConnectionError) and error.errno:
-        return "network"
-    return "network" if any(module in _NETWORK_MODULES for module in modules) else None
 
 
 def _implied_owner(error: BaseException, own: list[str]) -> str | None:

@@ -3,21 +3,13 @@
 from __future__ import annotations
 
 import os
-import re
 import subprocess
 import tempfile
 from typing import IO, Any, Callable
 
-from .resources import OUT_OF_MEMORY, OUT_OF_ROOM, shortage_in, shortage_now
+from .resources import shortages_now
 
 MOST_BYTES = 4 * 1024 * 1024
-# What Python, the JVM, Node, Go, Rust, GNU tools and shells say when they are refused memory.
-_REFUSED_MEMORY = re.compile(
-    r"^[\w.]*MemoryError\b|java\.lang\.OutOfMemoryError|\b[Oo]ut of memory|memory exhausted"
-    r"|memory allocation of \d+ bytes failed|: cannot allocate |^Killed$|: +\d+ Killed\b",
-    re.MULTILINE,
-)
-_FILE_TOO_LARGE = re.compile("File too large|File size limit exceeded")
 
 
 def serve(request: dict[str, Any], send: Callable[[dict[str, Any]], None]) -> None:
@@ -43,13 +35,13 @@ def _run(argv: list[str]) -> dict[str, Any]:
                 break
         if code < 0:
             return {"status": "broken", "reason": f"{argv[0]} was killed by signal {-code}"}
-        printed, complaints = text_of(stdout), text_of(stderr)
-        shortage = (
-            shortage_behind_output(complaints if complaints.strip() else printed) if code else None
-        )
-        if shortage:
-            return {"status": "broken", "reason": f"{argv[0]} {shortage}"}
-        return {"status": "exited", "exit_code": code, "stdout": printed, "stderr": complaints}
+        return {
+            "status": "exited",
+            "exit_code": code,
+            "stdout": text_of(stdout),
+            "stderr": text_of(stderr),
+            "failures": shortages_now(),
+        }
 
 
 def output_file() -> IO[bytes]:
@@ -57,16 +49,6 @@ def output_file() -> IO[bytes]:
     if hasattr(os, "memfd_create"):
         return open(os.memfd_create("output"), "w+b")
     return tempfile.TemporaryFile()
-
-
-def shortage_behind_output(output: str) -> str | None:
-    if _REFUSED_MEMORY.search(output):
-        return OUT_OF_MEMORY
-    if _FILE_TOO_LARGE.search(output):
-        return OUT_OF_ROOM
-    # Node and Go write the system's words in lower case.
-    capitalised = re.sub(r": [a-z]", lambda start: start[0].upper(), output)
-    return shortage_in(output) or shortage_in(capitalised) or shortage_now()
 
 
 def text_of(file: IO[bytes]) -> str:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 from typing import Any, Callable
 
-from .commanding import output_file, shortage_behind_output, text_of
+from .commanding import output_file, text_of
 from .mcp_connection import METHOD_NOT_FOUND, Connection, Fault
+from .resources import shortages_now
 
 # The last revision that has a handshake, and the first that has none.
 _WITH_HANDSHAKE, _STATELESS = "2025-11-25", "2026-07-28"
@@ -23,19 +24,18 @@ def serve(request: dict[str, Any], send: Callable[[dict[str, Any]], None]) -> No
             send({"status": "broken", "reason": f"cannot run {argv[0]}: {error.strerror}"})
             return
         try:
-            reply = _converse(_Session(connection), request["calls"])
+            reply = _converse(_Session(connection, request["capabilities"]), request["calls"])
         except Fault as fault:
-            reply = {"fault": str(fault), "sent": fault.sent}
+            reply = {
+                "fault": str(fault),
+                "sent": fault.sent,
+                "exit_code": connection.process.poll(),
+            }
         finally:
             connection.process.kill()
             connection.process.wait()
         complaints = text_of(stderr)
-    errors = [json.dumps(each) for each in reply.get("responses", ()) if _is_error(each)]
-    if errors or "fault" in reply:
-        shortage = shortage_behind_output("\n".join([complaints, *errors]))
-        if shortage:
-            reply = {"fault": shortage}
-    send({"status": "conversed", "stderr": complaints, **reply})
+    send({"status": "conversed", "stderr": complaints, "failures": shortages_now(), **reply})
 
 
 def _converse(session: _Session, calls: list[dict[str, Any]]) -> dict[str, Any]:
@@ -45,19 +45,23 @@ def _converse(session: _Session, calls: list[dict[str, Any]]) -> dict[str, Any]:
     if all(call["tool"] in tools for call in calls):
         for call in calls:
             responses.append(session.call(call["tool"], call["args"]))
-            if _is_error(responses[-1]):
+            if session.wanted or _is_error(responses[-1]):
                 break
     return {
         "revision": session.revision,
         "server": session.server,
         "tools": tools,
         "responses": responses,
+        "wanted": session.wanted,
     }
 
 
 class _Session:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, capabilities: dict[str, Any]) -> None:
         self._connection = connection
+        self._capabilities = capabilities
+        # What the last call asked of the client, and could not do without.
+        self.wanted: list[str] = []
         # What each request carries, where there is no handshake to say it once.
         self._envelope: dict[str, Any] = {}
         self._offers_tools = True
@@ -82,7 +86,11 @@ class _Session:
         self._offers_tools = "tools" in _mapping(about.get("capabilities"))
 
     def _initialize(self, revision: str) -> dict[str, Any]:
-        params = {"protocolVersion": revision, "capabilities": {}, "clientInfo": _CLIENT}
+        params = {
+            "protocolVersion": revision,
+            "capabilities": self._capabilities,
+            "clientInfo": _CLIENT,
+        }
         return self._connection.request("initialize", params)
 
     def _discover(self, refusal: dict[str, Any]) -> dict[str, Any]:
@@ -90,7 +98,7 @@ class _Session:
         self._envelope["_meta"] = {
             f"{_META}protocolVersion": _STATELESS,
             f"{_META}clientInfo": _CLIENT,
-            f"{_META}clientCapabilities": {},
+            f"{_META}clientCapabilities": self._capabilities,
         }
         response = self._request("server/discover")
         if "error" in response:
@@ -118,10 +126,11 @@ class _Session:
 
     def call(self, tool: str, args: dict[str, Any]) -> dict[str, Any]:
         response = self._request("tools/call", name=tool, arguments=args)
-        needs_input = response.get("result", {}).get("resultType", "complete") != "complete"
-        if needs_input or (self._connection.refused and _is_error(response)):
-            wanted = ", ".join(self._connection.refused) or json.dumps(response["result"])
-            raise Fault(f"needs more from its client for `{tool}` than a probe can give", wanted)
+        result_type = response.get("result", {}).get("resultType", "complete")
+        if result_type != "complete":
+            self.wanted = [str(result_type)]
+        elif _is_error(response):
+            self.wanted = self._connection.refused
         return response
 
     def _request(self, method: str, **params: Any) -> dict[str, Any]:

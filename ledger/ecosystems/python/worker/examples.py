@@ -187,12 +187,11 @@ def _as_text(echoed: list[Any]) -> str | None:
 
 def _described(error: BaseException) -> dict[str, Any]:
     reply = describe(error, [], False)
-    if reply["status"] == "broken":
-        raise NotThere("broken", reason=reply["reason"])
     return {
         "classes": [name.rpartition(".")[2] for name in reply["classes"]],
         "message": reply["message"],
         "origin": reply["origin"],
+        "failures": reply["failures"],
         "files_at_fault": reply["files_at_fault"],
         "in_import": raised_by_import(error),
         "absent": _absent_name(reply["message"]),

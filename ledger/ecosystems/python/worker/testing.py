@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import importlib.util
 import os
-import re
 import sys
 import tempfile
 import traceback
@@ -12,18 +11,16 @@ from collections.abc import Iterator
 from typing import Any, Callable
 
 from .blame import chain, describe
+from .resources import ends_of
 
 _MOST_MESSAGES = 50
 _MOST_OUTPUT = 64_000
+# Of each text, once there have been too many failures to send them whole.
+_SHORT_TEXT = 600
 # From best to worst. A test comes to the worst of its phases and subtests.
 _OUTCOMES = ("skipped", "xfailed", "passed", "failed", "error")
 # pytest counts these as part of the test.
 _UNITTEST_FIXTURES = {"setUp", "tearDown", "asyncSetUp", "asyncTearDown"}
-# For a refusal that a child process met, or that was caught and logged.
-_REFUSAL = re.compile(
-    "Network is unreachable|Temporary failure in name resolution|Could not resolve host"
-    "|Read-only file system|Permission denied"
-)
 
 
 def serve(request: dict[str, Any], send: Callable[[dict[str, Any]], None]) -> None:
@@ -103,11 +100,16 @@ class _Recorder:
         if "exception" in test:
             return
         described = describe(error, self._own, loading=False)
+        # A refusal may have been met by a child process, or caught and logged.
+        output = "\n".join(text for _, text in report.sections)
+        test.update(exception=described, output=ends_of(output, _MOST_OUTPUT))
+        test["failed_import"] = self._failed_import(error)
         self._messages += 1
-        if self._messages > _MOST_MESSAGES and "message" in described:
+        if self._messages > _MOST_MESSAGES:
             described.update(message="", traceback=[])
-        test["exception"] = described
-        test["obstacle"] = self._obstacle(error, report)
+            test["output"] = ends_of(output, _SHORT_TEXT)
+            for failure in described["failures"]:
+                failure["text"] = ends_of(failure.get("text", ""), _SHORT_TEXT)
 
     def _note(self, report: Any, outcome: str) -> dict[str, Any]:
         test = self.tests.setdefault(report.nodeid, {"name": report.nodeid, "outcome": outcome})
@@ -118,19 +120,12 @@ class _Recorder:
             test["note"] = report.longrepr
         return test
 
-    def _obstacle(self, error: BaseException, report: Any) -> str | None:
-        """What kept the test from being a fair one."""
-        if "async def functions are not natively supported" in str(report.longrepr):
-            return "plugin"
-        said = [text for _, text in report.sections]
-        crash = getattr(report.longrepr, "reprcrash", None)
-        if _REFUSAL.search("\n".join([*said, crash.message if crash else ""])):
-            return "sandbox"
+    def _failed_import(self, error: BaseException) -> str | None:
         for link in chain(error):
             if self._came_from_importing_the_subject(link):
-                return "import"
+                return "subject"
             if isinstance(link, ModuleNotFoundError) and "." not in (link.name or "."):
-                return "module"
+                return "other"
         return None
 
     def _came_from_importing_the_subject(self, error: BaseException) -> bool:
