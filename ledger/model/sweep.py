@@ -165,11 +165,13 @@ class Sweep:
         return edges
 
     def _last_swept(self) -> str | None:
-        """The point after which a range, or the standing verdict, may pass over untried ones."""
+        """The point after which "since" may pass over untried ones."""
         for before, point in pairwise(self.line):
             if not point.is_listed and point.verdict and point.verdict is before.verdict:
                 return before.version
-        return self.line[-1].version if self.overtaken else None
+        # A sweep of commits stops at `ref`, wherever the repository has gone from there.
+        stops_short = self.overtaken or (self.axis == "commit" and self.claim.ref)
+        return self.line[-1].version if self.line and stops_short else None
 
 
 def _verdict(point: Point) -> Outcome | None:

@@ -74,3 +74,13 @@ def test_the_ranges_of_a_quote_are_as_cautious(letters, quoted, stale):
 )
 def test_a_turn_needs_a_verdict_just_before_it(letters, turns):
     assert [f"{turn} {point.version}" for turn, point in sweep_of(letters).turns] == turns
+
+
+@pytest.mark.parametrize(
+    ("keys", "summary"),
+    [({}, "PASS since a"), ({"ref": "v1"}, "PASS since a (not swept after b)")],
+)
+def test_a_sweep_of_commits_says_nothing_of_those_after_its_ref(keys, summary):
+    claim = Claim({"id": "one", "says": "It holds.", **keys}, {})
+    points = [Point("a", outcome=Outcome.PASS), Point("b", outcome=Outcome.PASS, parents=["a"])]
+    assert Sweep(claim, "commit", points).summary == summary
