@@ -59,7 +59,7 @@ def uv_settings(folder: Path, is_locked: bool) -> Installer:
         sources=tuple(_sources(shown, rule, folder)),
         strategy=option,
         keyring_origin="" if _word(shown, "keyring_provider") == "Disabled" else _ORIGIN,
-        trusts_system=_word(shown, "system_certs") == "true",
+        trusts_system=_trusts_system(shown),
         insecure_hosts=tuple(_hosts(_field(shown, "allow_insecure_host"))),
         proxy=next((_address(proxy, folder) for proxy in proxies if "scheme" in proxy), ""),
     )
@@ -159,6 +159,12 @@ def _written_addresses(folder: Path) -> Iterator[str]:
         yield from (found[1] for found in re.findall(r"""(["'])(https?://.*?)\1""", uncommented))
 
 
+def _trusts_system(shown: str) -> bool:
+    if " system_certs: " in shown:  # Before uv 0.14
+        return _word(shown, "system_certs") == "true"
+    return _word(shown, "stores") != "Bundled"
+
+
 def _hosts(listed: str) -> Iterator[str]:
     if "Wildcard" in listed:
         yield "*"
@@ -190,5 +196,5 @@ def _word(shown: str, name: str) -> str:
 def _unknown(name: str) -> Unavailable:
     return Unavailable(
         f"this release of uv does not show `{name}` as expected, so its indexes are unknown; "
-        "install uv 0.13 beside vendor-ledger"
+        "install uv 0.14 beside vendor-ledger"
     )
