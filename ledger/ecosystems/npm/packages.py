@@ -77,7 +77,6 @@ class NpmPackages:
         environment, sandbox = self.environment(setup), self._resources.sandbox
         message = to_builtins(request)
         message["root"] = str(environment.folder)
-        message["offline"] = not allowance.network
         allowance = replace(
             allowance,
             readable=[*allowance.readable, *environment.readable, str(WORKER)],

@@ -17,7 +17,7 @@ def init_text(report: Started) -> str:
         lines.append(f"A clone would lack that. Narrow the rule, or run: git add -f {names}")
     lines += ["", "Next: ledger verify"]
     if WORKFLOW in report.created:
-        lines.append(f"The top of {WORKFLOW} says what to set on GitHub.")
+        lines.append(f"The top of {WORKFLOW} says what to set.")
     return "\n".join(lines)
 
 
