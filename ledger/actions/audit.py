@@ -13,7 +13,7 @@ from ledger.history.store.journal import Journal
 from ledger.history.store.run_writer import Draft
 from ledger.model.entry import Acceptance
 from ledger.model.errors import CannotCheck
-from ledger.model.reports.audit import Audit, Problem
+from ledger.model.reports.corrections import Audit, Problem
 from ledger.sources.git.repositories import repository_around
 
 _FROM_A_COPY = "Restore it from a backup, or from the branch or CI job that wrote it."

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from ledger.ecosystems import ECOSYSTEMS
-from ledger.model.reports.cache import CacheContents
+from ledger.model.reports.folders import CacheContents
 from ledger.system import cache_contents
 from ledger.system.files import cache_root
 

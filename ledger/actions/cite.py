@@ -8,7 +8,7 @@ from ledger.history.lookup import find
 from ledger.history.reading import History, open_history
 from ledger.model.entry import JudgedEntry, ReleaseEntry
 from ledger.model.errors import LedgerError
-from ledger.model.refs import IssueRef
+from ledger.model.issues import IssueRef
 from ledger.model.reports.cite import Citation, CiteReport
 from ledger.model.standing import Standing
 from ledger.model.values import digest

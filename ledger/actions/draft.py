@@ -12,13 +12,20 @@ from ledger.engine.check_many import in_parallel, open_run, tasks_for
 from ledger.engine.claim_context import ClaimContext
 from ledger.engine.run_context import RunContext
 from ledger.model.claim import Claim
-from ledger.model.documented import DocumentedName, Drafted, Statement, StatementKind
 from ledger.model.errors import CannotCheck, LedgerError
 from ledger.model.observation import Result
 from ledger.model.outcome import Outcome
 from ledger.model.progress import Progress
 from ledger.model.replies import Listed
-from ledger.model.reports.draft import CheckedStatement, Draft, UncheckedModule
+from ledger.model.reports.draft import (
+    CheckedStatement,
+    DocumentedName,
+    Draft,
+    Drafted,
+    Statement,
+    StatementKind,
+    UncheckedModule,
+)
 from ledger.model.requests import ListRequest
 from ledger.model.values import Record, clip, fold
 from ledger.scanning.files import module_names

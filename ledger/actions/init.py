@@ -6,7 +6,7 @@ from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
 
 from ledger.claims.keys import json_schema
-from ledger.model.reports.init import WORKFLOW, Ignored, Started
+from ledger.model.reports.folders import WORKFLOW, Ignored, Started
 from ledger.sources.git.ignoring import ignoring_rules
 from ledger.system.files import require_writable
 

@@ -8,10 +8,9 @@ from pathlib import Path
 from ledger.claims.workspace import load_workspace
 from ledger.engine.run_context import RunContext
 from ledger.model.errors import LedgerError
-from ledger.model.forge import is_elsewhere
+from ledger.model.issues import Watch, is_elsewhere
 from ledger.model.progress import Progress
-from ledger.model.reports.links import Link, Mention
-from ledger.model.watch import Watch
+from ledger.model.reports.scan import Link, Mention
 from ledger.scanning.links import find_mentions
 from ledger.sources.git.work_trees import own_remotes
 from ledger.system.scrubbing.scrubber import Scrubber

@@ -19,7 +19,7 @@ from ledger.history.redacting import (
 from ledger.history.store.run_writer import Draft
 from ledger.model.entry import Entry, Redaction
 from ledger.model.errors import LedgerError
-from ledger.model.refs import IssueRef
+from ledger.model.issues import IssueRef
 from ledger.model.reports.corrections import Correction
 from ledger.model.values import count, in_full
 from ledger.system.scrubbing.hashed_words import HashedWords

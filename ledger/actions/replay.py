@@ -12,11 +12,10 @@ from ledger.history.lookup import find
 from ledger.history.new_entries import verdict_entry
 from ledger.history.reading import History, open_history
 from ledger.history.store.run_writer import Draft, actor
-from ledger.model.altered import AlteredClaim
 from ledger.model.claim import GITHUB_KINDS, Claim
 from ledger.model.entry import JudgedEntry, Review
 from ledger.model.errors import LedgerError
-from ledger.model.evidence import Evidence
+from ledger.model.evidence import AlteredClaim, Evidence
 from ledger.model.observation import Result
 from ledger.model.progress import Progress
 from ledger.model.reports.corrections import Replay

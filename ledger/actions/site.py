@@ -12,7 +12,7 @@ from ledger.claims.workspace import Workspace, claim_files, load_workspace
 from ledger.engine.run_context import RunContext
 from ledger.history.reading import open_snapshot
 from ledger.model.errors import CannotCheck, LedgerError
-from ledger.model.reports.site import Built
+from ledger.model.reports.folders import Built
 from ledger.model.times import today
 from ledger.model.values import Json
 from ledger.probes.reproduction import reproduction

@@ -17,7 +17,7 @@ from ledger.history.reading import open_history
 from ledger.model.claim import Claim
 from ledger.model.errors import CannotCheck, LedgerError
 from ledger.model.progress import Progress
-from ledger.model.reports.sweep import SweepReport
+from ledger.model.reports.checks import SweepReport
 
 
 def sweep(

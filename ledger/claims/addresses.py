@@ -7,12 +7,11 @@ parsing only keeps the addresses, and they are resolved each time that a workspa
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ledger.model import forge
+from ledger.model import issues
 from ledger.model.claim import GITHUB_KINDS, Claim
 from ledger.model.errors import Mistake
-from ledger.model.refs import is_address, short_ref
+from ledger.model.issues import Watch, is_address, short_ref
 from ledger.model.values import Record
-from ledger.model.watch import Watch
 
 
 def set_addresses_aside(claim: Claim) -> Claim:
@@ -39,7 +38,7 @@ def resolve_issues(claim: Claim) -> Claim:
     if not any(map(is_address, claim.issues)):
         return claim
     issues = [
-        short_ref(text) if is_address(text) and not forge.is_elsewhere(text) else text
+        short_ref(text) if is_address(text) and not issues.is_elsewhere(text) else text
         for text in claim.issues
     ]
     return claim.changed({"issues": issues})
@@ -47,7 +46,7 @@ def resolve_issues(claim: Claim) -> Claim:
 
 def resolve_watch(watch: Watch) -> Watch:
     return replace(
-        watch, ref=forge.resolve(watch.ref), fixes=tuple(map(forge.resolve, watch.fixes))
+        watch, ref=issues.resolve(watch.ref), fixes=tuple(map(issues.resolve, watch.fixes))
     )
 
 
@@ -55,5 +54,5 @@ def address_mistakes(claims: Sequence[Claim], watches: Sequence[Watch]) -> Itera
     named = [(claim.file, claim.line, claim.addresses) for claim in claims]
     named += [(watch.file, watch.line, (watch.ref, *watch.fixes)) for watch in watches]
     for file, line, refs in named:
-        for address in filter(forge.is_elsewhere, refs):
-            yield Mistake(file, line, 1, forge.why_refused(address))
+        for address in filter(issues.is_elsewhere, refs):
+            yield Mistake(file, line, 1, issues.why_refused(address))

@@ -7,10 +7,9 @@ from datetime import date
 from ledger.claims.probe_shape import ProbeShape, probe_schema
 from ledger.ecosystems import ecosystem_of
 from ledger.model.errors import LedgerError
+from ledger.model.issues import TRIAGES, parse_ref
 from ledger.model.outcome import VERDICTS
-from ledger.model.own_code import Project, is_project
-from ledger.model.refs import parse_ref
-from ledger.model.setup import NPM_PREFIX
+from ledger.model.setup import NPM_PREFIX, Project, is_project, parse_size
 from ledger.model.shapes import (
     Choice,
     Fields,
@@ -24,10 +23,8 @@ from ledger.model.shapes import (
     Struct,
     Text,
 )
-from ledger.model.sizes import parse_size
 from ledger.model.times import parse_duration
 from ledger.model.values import Record
-from ledger.model.watch import TRIAGES
 from ledger.probes.options import DOTTED_NAME, ISSUE_REF, LOCATION, relative_path
 
 # npm's NAME@RANGE and @SCOPE/NAME. Python's NAME@URL has a path or a file's name after the @.

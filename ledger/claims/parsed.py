@@ -10,8 +10,8 @@ import msgspec
 
 from ledger.model.claim import Claim
 from ledger.model.errors import Mistake
+from ledger.model.issues import Watch
 from ledger.model.values import digest, sha256
-from ledger.model.watch import Watch
 from ledger.system.files import cache_root, write_atomically
 
 

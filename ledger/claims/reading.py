@@ -8,10 +8,9 @@ from ledger.claims.parsed import ClaimFile
 from ledger.claims.setups import setup_mistakes
 from ledger.claims.yaml_nodes import read_documents
 from ledger.model.claim import Claim, Probe
-from ledger.model.refs import short_ref
+from ledger.model.issues import Watch, short_ref
 from ledger.model.shapes import Node, Notes
 from ledger.model.values import Record
-from ledger.model.watch import Watch
 from ledger.probes import KINDS
 from ledger.probes.javascript.mistakes import misfits
 from ledger.probes.quotes import quote_probe

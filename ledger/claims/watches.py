@@ -5,10 +5,8 @@ from dataclasses import replace
 
 from ledger.model.claim import Claim
 from ledger.model.errors import Mistake
-from ledger.model.forge import is_elsewhere
-from ledger.model.refs import IssueRef, short_ref
+from ledger.model.issues import IssueRef, Watch, is_elsewhere, short_ref
 from ledger.model.values import did_you_mean
-from ledger.model.watch import Watch
 
 
 def watch_list(listed: Sequence[Watch], claims: Sequence[Claim]) -> list[Watch]:

@@ -14,8 +14,8 @@ from ledger.claims.scripts import read_scripts
 from ledger.claims.watches import watch_list, watch_mistakes
 from ledger.model.claim import Claim
 from ledger.model.errors import Broken, InvalidFiles, LedgerError, Mistake
+from ledger.model.issues import Watch
 from ledger.model.values import did_you_mean
-from ledger.model.watch import Watch
 from ledger.system.brought import bring
 from ledger.system.files import MOST_BYTES
 

@@ -17,11 +17,10 @@ from ledger.claims.workspace import claim_files
 from ledger.claims.yaml_nodes import read_documents
 from ledger.model.claim import Claim
 from ledger.model.errors import InvalidFiles, LedgerError, Mistake
-from ledger.model.refs import short_ref
-from ledger.model.reports.written import Written
+from ledger.model.issues import Watch, short_ref
+from ledger.model.reports.draft import Written
 from ledger.model.shapes import Node, Notes
 from ledger.model.values import Record, digest
-from ledger.model.watch import Watch
 from ledger.system.files import MOST_BYTES, cache_root, locked, require_writable, write_atomically
 
 _LONGEST_STEM = 113

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from ledger.claims.workspace import Selection
-    from ledger.model.reports.verify import Verification
+    from ledger.model.reports.checks import Verification
 
 
 def _shard(context: click.Context, option: click.Parameter, text: str) -> tuple[int, int]:

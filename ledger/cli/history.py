@@ -103,17 +103,17 @@ def issues(
 def cite(names: tuple[str, ...], form: str, target: str | None, yes: bool, as_json: bool) -> None:
     """Write evidence that is ready to paste into an issue."""
     from ledger.actions.cite import cite
-    from ledger.model import forge
+    from ledger.model import issues
     from ledger.publish.citation import cite_json, cite_text
 
     if yes and not target:
         raise click.UsageError("--yes goes with --post.")
     try:
-        ref = forge.resolve(target) if target else None
+        ref = issues.resolve(target) if target else None
     except ValueError:
         raise click.BadParameter("write owner/name#123.", param_hint="--post") from None
     if ref:
-        forge.refuse_elsewhere(ref)
+        issues.refuse_elsewhere(ref)
     report = cite(shared.workspace(), names, ref, send=yes)
     shared.emit(cite_json(report) if as_json or form == "json" else cite_text(report, form))
     if ref and not yes:

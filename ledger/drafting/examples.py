@@ -6,8 +6,8 @@ from email.parser import HeaderParser
 
 from ledger.drafting.statements import claim_id
 from ledger.model.claim import Claim
-from ledger.model.documented import DocumentedName, Drafted, Statement, StatementKind
 from ledger.model.probe_options import Narrowing
+from ledger.model.reports.draft import DocumentedName, Drafted, Statement, StatementKind
 from ledger.model.values import Record, digest
 from ledger.probes.documents import description
 from ledger.readers.documents.document import CodeBlock, Document, NotFound

@@ -5,7 +5,7 @@ import re
 from ledger.drafting.defaults import StatedDefault, mentions_default, stated_default
 from ledger.drafting.entries import Entry, read_entries
 from ledger.model.claim import Claim
-from ledger.model.documented import DocumentedName, Drafted, Statement, StatementKind
+from ledger.model.reports.draft import DocumentedName, Drafted, Statement, StatementKind
 from ledger.model.values import Record, digest, fold
 
 _QUOTE_WORDS = 14

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from ledger.ecosystems.workers import RunWorker
-from ledger.model.complaints import complaint
+from ledger.model.error_output import complaint
 from ledger.model.errors import Broken
 from ledger.model.replies import Failed, Listed, Reading, decode_reply
 from ledger.model.requests import ListRequest

@@ -4,7 +4,7 @@ import signal
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from ledger.model.complaints import complaint
+from ledger.model.error_output import complaint
 from ledger.model.replies import Answer, Busy, Failed, Reply, decode_progress, decode_reply
 from ledger.model.requests import InspectRequest, Question, Request, SkimRequest
 from ledger.system.sandbox.processes import Ending

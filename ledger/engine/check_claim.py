@@ -19,11 +19,11 @@ from ledger.model.claim import Claim, Probe
 from ledger.model.concealing import OwnRecord, concealing
 from ledger.model.errors import Broken, CannotCheck
 from ledger.model.evidence import Finding, RecordedEnvironment
-from ledger.model.lookup import Lookup
 from ledger.model.matchers import Matchers
 from ledger.model.observation import (
     USUAL_SHELF_DAYS,
     Decided,
+    Lookup,
     Observation,
     Passages,
     Presence,
@@ -35,7 +35,7 @@ from ledger.model.observation import (
 )
 from ledger.model.obstacles import Cause, Obstacle
 from ledger.model.outcome import Basis, Judgement, Outcome
-from ledger.model.timing import is_timed
+from ledger.model.probe_options import is_timed
 from ledger.model.values import Json, is_deeper_than
 from ledger.probes import KINDS
 from ledger.probes.quotes import is_quoted

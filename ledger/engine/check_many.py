@@ -17,9 +17,9 @@ from ledger.engine.secrets import scrubber_for, secrets_of
 from ledger.model.claim import Claim
 from ledger.model.concealing import concealing
 from ledger.model.observation import Result
+from ledger.model.probe_options import is_timed
 from ledger.model.progress import Progress
 from ledger.model.requests import Question
-from ledger.model.timing import is_timed
 from ledger.probes import KINDS
 from ledger.probes.quotes import quote_probe
 from ledger.system.host import usable_cores

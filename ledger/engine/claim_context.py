@@ -17,11 +17,9 @@ from ledger.model.claim import Claim
 from ledger.model.errors import Broken, NoWheel, Unavailable
 from ledger.model.evidence import RecordedEnvironment
 from ledger.model.observation import USUAL_SHELF_DAYS, ProbeInput
-from ledger.model.own_code import PYTEST_SETTINGS
 from ledger.model.replies import Listed, Reply
 from ledger.model.requests import ListRequest, Question, Request
-from ledger.model.setup import Download, Setup
-from ledger.model.sizes import DEFAULT_MEMORY, parse_size
+from ledger.model.setup import DEFAULT_MEMORY, PYTEST_SETTINGS, Download, Setup, parse_size
 from ledger.system.sandbox.allowance import Allowance
 from ledger.system.sandbox.processes import Ending
 from ledger.system.sandbox.sandbox import UNCONFINED

@@ -14,7 +14,7 @@ from ledger.history.sweeps import swept_entries
 from ledger.model.claim import Claim
 from ledger.model.observation import Result
 from ledger.model.progress import Progress
-from ledger.model.reports.sweep import SweepReport
+from ledger.model.reports.checks import SweepReport
 from ledger.model.sweep import Sweep
 from ledger.system.interruptions import signals_held
 from ledger.system.scrubbing.scrubber import Scrubber

@@ -8,7 +8,7 @@ from ledger.model.evidence import Evidence, Finding
 from ledger.model.matchers import Matchers, words_of
 from ledger.model.observation import Result
 from ledger.model.outcome import Outcome
-from ledger.model.timing import is_timed, package_of_side
+from ledger.model.probe_options import is_timed, package_of_side
 from ledger.model.values import Json, compact, fold, spelling
 
 

@@ -6,8 +6,7 @@ from ledger.history.reading import History
 from ledger.history.store.run_writer import Draft
 from ledger.history.store.runs import RollLine
 from ledger.model.entry import IssueEntry
-from ledger.model.issue_facts import encode_facts, readable_facts, updated_facts
-from ledger.model.refs import IssueRef
+from ledger.model.issues import IssueRef, encode_facts, readable_facts, updated_facts
 from ledger.model.reports.issues import IssueLook, KnownIssue
 from ledger.model.times import between, now
 

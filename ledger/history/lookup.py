@@ -11,7 +11,7 @@ from ledger.history.standing import standings
 from ledger.history.sweeps import read_listing
 from ledger.model.entry import Entry
 from ledger.model.errors import LedgerError
-from ledger.model.refs import IssueRef
+from ledger.model.issues import IssueRef
 from ledger.model.standing import Standing
 from ledger.model.values import did_you_mean
 

@@ -12,10 +12,9 @@ from typing import TypeVar
 
 import msgspec
 
-from ledger.model.altered import AlteredClaim
 from ledger.model.claim import Claim
 from ledger.model.entry import Entry, JudgedEntry
-from ledger.model.evidence import UNKNOWN, Evidence, Finding, RecordedEnvironment
+from ledger.model.evidence import UNKNOWN, AlteredClaim, Evidence, Finding, RecordedEnvironment
 from ledger.model.values import Json, Record, compact
 from ledger.system.scrubbing.scrubber import SECRET
 

@@ -14,11 +14,10 @@ from ledger.history.store.index import Index
 from ledger.history.store.indexing import open_index, warn
 from ledger.history.store.journal import Damage, Missing
 from ledger.history.succession import successors
-from ledger.model.altered import AlteredClaim
 from ledger.model.claim import Claim
 from ledger.model.entry import SHORT_ID, Entry, Redaction, ReleaseEntry, Retraction, VerdictEntry
 from ledger.model.errors import DamagedHistory, LedgerError
-from ledger.model.evidence import Evidence, RecordedEnvironment
+from ledger.model.evidence import AlteredClaim, Evidence, RecordedEnvironment
 from ledger.model.standing import Latest
 from ledger.model.values import Json, count
 

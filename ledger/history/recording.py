@@ -21,8 +21,8 @@ from ledger.model.claim import Claim
 from ledger.model.entry import Entry, IssueEntry, JudgedEntry, ReleaseEntry
 from ledger.model.observation import Result
 from ledger.model.outcome import Outcome
+from ledger.model.reports.checks import Recorded
 from ledger.model.reports.issues import IssueLook
-from ledger.model.reports.verify import Recorded
 from ledger.model.standing import Latest
 from ledger.model.values import Json
 

@@ -6,8 +6,7 @@ from ledger.ecosystems import ecosystem_of
 from ledger.history.reading import History
 from ledger.history.sweeps import recorded_sweep
 from ledger.model.entry import JudgedEntry, ReleaseEntry, VerdictEntry
-from ledger.model.standing import Standing
-from ledger.model.state import State
+from ledger.model.standing import Standing, State
 from ledger.model.sweep import Point, Sweep
 
 

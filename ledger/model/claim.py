@@ -10,9 +10,16 @@ from msgspec import Struct
 
 from ledger.model import fingerprints
 from ledger.model.matchers import Matchers
-from ledger.model.own_code import PYTEST_SETTINGS, folder_of_tests
 from ledger.model.probe_options import Comparison, Narrowing, RowOptions, Rule, Side
-from ledger.model.setup import NPM_PREFIX, Download, Needs, Setup, is_npm
+from ledger.model.setup import (
+    NPM_PREFIX,
+    PYTEST_SETTINGS,
+    Download,
+    Needs,
+    Setup,
+    folder_of_tests,
+    is_npm,
+)
 from ledger.model.values import Record, sha256
 
 DEFAULT_TIMEOUT = 60

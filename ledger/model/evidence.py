@@ -1,7 +1,10 @@
 """What an entry's blobs hold. Fields stand in the order in which they are written."""
 
+from dataclasses import dataclass
+
 from msgspec import UNSET, Struct, structs
 
+from ledger.model.claim import Claim
 from ledger.model.values import Json
 
 # Stands for what an old record has lost.
@@ -72,3 +75,10 @@ class RecordedEnvironment(Struct, frozen=True, kw_only=True):
     def as_json(self) -> Json:
         fields = structs.asdict(self) | ({"python": None} if self.node else {})
         return {key: value for key, value in fields.items() if value is not None}
+
+
+@dataclass(frozen=True)
+class AlteredClaim(Claim):
+    """It may be shown, but never run: it could give another verdict than the recorded one."""
+
+    why: str = ""

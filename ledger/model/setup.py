@@ -1,14 +1,57 @@
-"""What a claim asks for: the environment to run in, and what its probes need there."""
+"""What a claim asks for: the environment to run in, the user's own code in it, and its needs."""
 
+import posixpath
+import re
 from collections.abc import Mapping
 from functools import cache
 
 from msgspec import Struct
 
 from ledger.model import fingerprints
-from ledger.model.own_code import Project, is_project
 
+# Stands among a claim's brought paths for whichever of these files the workspace has.
+PYTEST_SETTINGS = ":pytest"
+PYTEST_SETTINGS_FILES = (
+    *("pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini"),
+    *("setup.cfg", "conftest.py"),
+)
+_PROJECT = re.compile(r"([^][\0\n]+?)\s*(\[[\w.,\s-]*\])?")
 NPM_PREFIX = "npm:"
+DEFAULT_MEMORY = "2GB"
+_SIZE = re.compile(r"(\d{1,9}(?:\.\d+)?) ?([MGT])(?:i?B)?", re.IGNORECASE | re.ASCII)
+_UNITS = {"M": 1 << 20, "G": 1 << 30, "T": 1 << 40}
+
+
+class Project(Struct, frozen=True):
+    # `.` or `./folder`, which no path in `needs.workspace` is.
+    path: str
+    # With their brackets.
+    extras: str = ""
+
+    @classmethod
+    def of(cls, text: str) -> "Project":
+        """ValueError says what to write instead."""
+        if not (parts := _PROJECT.fullmatch(text)):
+            raise ValueError('write a folder, and any extras after it, as in ".[test]".')
+        path = posixpath.normpath(parts[1].replace("\\", "/"))
+        if path.split("/")[0] == "..":
+            raise ValueError("a project must be in the workspace. Keep claims/ in or above it.")
+        return cls(path if path == "." else f"./{path}", "".join((parts[2] or "").split()))
+
+    def __str__(self) -> str:
+        return self.path + self.extras
+
+
+def is_project(requirement: str) -> bool:
+    return requirement.startswith(".")
+
+
+def folder_of_tests(target: str) -> str:
+    """The outermost one, since tests share helpers and data. It may be `.`, the workspace."""
+    path = target.partition("::")[0]
+    if "/" not in path and path.endswith(".py"):
+        return "."
+    return path.partition("/")[0]
 
 
 def is_npm(package: str | None) -> bool:
@@ -65,3 +108,17 @@ class Needs(Struct, frozen=True):
     files: Mapping[str, Download] = {}
     # Files and folders that are copied into its working directory.
     workspace: tuple[str, ...] = ()
+
+
+def parse_size(text: str) -> int:
+    """In bytes."""
+    written = _SIZE.fullmatch(text)
+    if not written or not float(written[1]):
+        raise ValueError("write an amount with its unit, such as 4GB or 500MB.")
+    return max(1, int(float(written[1]) * _UNITS[written[2].upper()]))
+
+
+def spell_size(size: int) -> str:
+    if size >= _UNITS["G"]:
+        return f"{size / _UNITS['G']:g} GB"
+    return f"{size / _UNITS['M']:g} MB"

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from ledger.judge import obstacles
 from ledger.judge.obstacles import Weight
-from ledger.model.complaints import Traceback, complaint, tracebacks
+from ledger.model.error_output import Traceback, complaint, tracebacks
 from ledger.model.obstacles import Cause, Failure
 from ledger.model.replies import Origin, Threw
 from ledger.model.setup import is_npm

@@ -10,10 +10,9 @@ from ledger.judge.examples.outputs import tidy
 from ledger.judge.examples.steps import Mismatch, mismatches, shows_something
 from ledger.judge.excerpts import LONGEST_TEXT
 from ledger.model.concealing import OwnRecord
-from ledger.model.examples import Step, StepError
 from ledger.model.observation import Decided, Observation, Undecided
 from ledger.model.outcome import Judgement, Outcome
-from ledger.model.replies import ExampleRan
+from ledger.model.replies import ExampleRan, Step, StepError
 from ledger.model.requests import ExampleQuestion
 from ledger.model.values import Record, clip
 from ledger.probes import replies

@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING, Literal
 
 from ledger.model import fingerprints
 from ledger.model.claim import Claim, Probe
-from ledger.model.forge import refuse_elsewhere
+from ledger.model.issues import IssueRef, refuse_elsewhere
 from ledger.model.observation import USUAL_SHELF_DAYS, ProbeInput, Seen
 from ledger.model.outcome import Basis
-from ledger.model.refs import IssueRef
 from ledger.model.shapes import Choice
 from ledger.probes import options
 from ledger.probes.context import ProbeContext

@@ -9,8 +9,8 @@ from typing import TypeVar
 from msgspec import Struct, convert
 
 from ledger.model.claim import Claim, Probe
+from ledger.model.issues import parse_ref
 from ledger.model.matchers import Matchers
-from ledger.model.refs import parse_ref
 from ledger.model.shapes import Choice, Either, Fields, Flag, ListOf, Literal, MapOf, Number, Text
 from ledger.probes.javascript.targets import TARGET
 

@@ -9,8 +9,7 @@ from ledger.judge.excerpts import LONGEST_TEXT
 from ledger.judge.obstacles import Weight
 from ledger.model.concealing import OwnRecord
 from ledger.model.errors import Broken, Unavailable
-from ledger.model.lookup import Lookup
-from ledger.model.observation import Observation, Presence, Raised, Undecided
+from ledger.model.observation import Lookup, Observation, Presence, Raised, Undecided
 from ledger.model.obstacles import Cause, Obstacle
 from ledger.model.replies import Absent, Failed, NoModule, Reply, Threw, Unreadable, Unsure
 from ledger.model.setup import is_npm

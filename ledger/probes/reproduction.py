@@ -9,11 +9,9 @@ from collections.abc import Iterator, Sequence
 from shlex import quote
 
 from ledger.ecosystems import ecosystem_of
-from ledger.model.altered import AlteredClaim
 from ledger.model.claim import Claim, Probe
-from ledger.model.evidence import RecordedEnvironment
-from ledger.model.own_code import PYTEST_SETTINGS, PYTEST_SETTINGS_FILES
-from ledger.model.setup import is_npm
+from ledger.model.evidence import AlteredClaim, RecordedEnvironment
+from ledger.model.setup import PYTEST_SETTINGS, PYTEST_SETTINGS_FILES, is_npm
 from ledger.probes import KINDS
 from ledger.probes.javascript import snippets as js
 from ledger.probes.snippets import HELPERS, TOOLS, Inputs

@@ -7,9 +7,8 @@ from ledger.ecosystems import ecosystem_of
 from ledger.model.claim import Claim, Probe
 from ledger.model.concealing import OwnRecord
 from ledger.model.observation import Decided, Observation, Raised, Undecided
-from ledger.model.probe_options import Comparison
+from ledger.model.probe_options import Comparison, Timing, package_of_side
 from ledger.model.shapes import MapOf, Struct, Text
-from ledger.model.timing import Timing, package_of_side
 from ledger.probes import timing, timing_reproduction
 from ledger.probes.context import ProbeContext
 from ledger.probes.snippets import Inputs

@@ -6,10 +6,10 @@ from msgspec import structs
 
 from ledger.model.concealing import OwnRecord
 from ledger.model.observation import Raised
+from ledger.model.probe_options import Timing
 from ledger.model.replies import Threw, Timed
 from ledger.model.requests import MeasureRequest
 from ledger.model.shapes import Fields, ListOf, Literal, Number, Text
-from ledger.model.timing import Timing
 from ledger.model.values import typed
 from ledger.probes import options, replies
 from ledger.probes.context import ProbeContext

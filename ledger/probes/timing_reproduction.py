@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
-from ledger.model.timing import Timing
+from ledger.model.probe_options import Timing
 from ledger.model.values import typed
 
 _TIMER = """import asyncio, collections, concurrent.futures, copy

@@ -6,7 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from ledger.model.outcome import Outcome
-from ledger.model.reports.verify import Recorded, Verification
+from ledger.model.reports.checks import Recorded, Verification
 from ledger.model.values import clip
 from ledger.publish.citation import prose
 from ledger.publish.terminal.layout import conditions_text, inert

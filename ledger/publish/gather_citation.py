@@ -8,10 +8,10 @@ from ledger.history.state import state_of
 from ledger.model.claim import Claim
 from ledger.model.entry import Entry, JudgedEntry, VerdictEntry
 from ledger.model.evidence import Evidence, RecordedEnvironment
+from ledger.model.probe_options import is_timed
 from ledger.model.reports.cite import Citation
 from ledger.model.setup import NPM_PREFIX
 from ledger.model.standing import FLAGS, Standing
-from ledger.model.timing import is_timed
 from ledger.model.values import brief, clip, in_full
 from ledger.publish.short_form import short_form
 from ledger.publish.terminal.layout import conditions_text

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from ledger.model.issues import ALERTS, STAGES
 from ledger.model.reports.issues import Tracked, Tracking
 from ledger.model.values import Json
-from ledger.model.watch import ALERTS, STAGES
 
 
 def tracking_json(tracking: Tracking) -> Json:

@@ -12,13 +12,10 @@ from ledger.model.values import Record
 
 if TYPE_CHECKING:
     from ledger.model.outcome import Outcome
-    from ledger.model.reports.audit import Audit
-    from ledger.model.reports.cache import CacheContents
-    from ledger.model.reports.corrections import Correction, Replay
+    from ledger.model.reports.checks import Recorded, SweepReport, Verification
+    from ledger.model.reports.corrections import Audit, Correction, Replay
     from ledger.model.reports.entries import Logged, Shown
-    from ledger.model.reports.site import Built
-    from ledger.model.reports.sweep import SweepReport
-    from ledger.model.reports.verify import Recorded, Verification
+    from ledger.model.reports.folders import Built, CacheContents
     from ledger.model.standing import Standing
     from ledger.model.sweep import Range, Sweep
 

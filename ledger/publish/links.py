@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ledger.model.reports.links import Link
+from ledger.model.reports.scan import Link
 from ledger.model.values import Json
 from ledger.publish.issues import problem_of
 

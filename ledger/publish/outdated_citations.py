@@ -10,7 +10,7 @@ from ledger.claims.workspace import Workspace
 from ledger.history.reading import History
 from ledger.history.standing import standings
 from ledger.model.errors import LedgerError
-from ledger.model.reports.audit import OutdatedCitation
+from ledger.model.reports.corrections import OutdatedCitation
 from ledger.system.files import files_under
 
 _ID = re.compile(r"(?<![0-9A-Za-z])[0-9a-f]{7,64}(?![0-9A-Za-z])")

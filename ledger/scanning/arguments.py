@@ -1,6 +1,6 @@
 """Whether a call's arguments fit a function."""
 
-from ledger.model.lookup import Signature
+from ledger.model.observation import Signature
 from ledger.scanning.use import Arguments
 
 

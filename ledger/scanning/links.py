@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ledger.claims.workspace import claim_files
-from ledger.model.forge import is_elsewhere, is_public, resolve
-from ledger.model.refs import IssueRef
-from ledger.model.reports.links import Mention
+from ledger.model.issues import IssueRef, is_elsewhere, is_public, resolve
+from ledger.model.reports.scan import Mention
 from ledger.sources.git.work_trees import ignored_under
 from ledger.system.files import MOST_BYTES, files_under
 from ledger.system.text import decode

@@ -4,8 +4,7 @@ import re
 from collections.abc import Container, Iterable, Mapping
 
 from ledger.model.claim import Claim
-from ledger.model.lookup import Lookup
-from ledger.model.observation import Result
+from ledger.model.observation import Lookup, Result
 from ledger.model.outcome import Judgement, Outcome
 from ledger.model.reports.scan import Checked
 from ledger.scanning.arguments import misfit

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ledger.model import fingerprints
 from ledger.model.errors import Broken
-from ledger.model.own_code import PYTEST_SETTINGS, PYTEST_SETTINGS_FILES
+from ledger.model.setup import PYTEST_SETTINGS, PYTEST_SETTINGS_FILES
 
 # For each path that a claim names. Every command reads them, to see whether they were edited.
 MOST_FILES = 10_000

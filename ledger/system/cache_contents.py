@@ -9,7 +9,7 @@ from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
-from ledger.model.reports.cache import Part
+from ledger.model.reports.folders import Part
 from ledger.system.files import READY, lock_of, locked
 
 # LEDGER_CACHE_DIR may name a folder with other things in it, and other programs name files for a

@@ -9,8 +9,8 @@ from functools import cached_property
 from ledger.ecosystems import ecosystem_of
 from ledger.engine.run_context import RunContext
 from ledger.model.errors import CannotCheck
-from ledger.model.forge import configured_host
-from ledger.model.reports.links import Floor
+from ledger.model.issues import configured_host
+from ledger.model.reports.scan import Floor
 from ledger.model.setup import Setup
 from ledger.sources.git.backports import likely_backport
 from ledger.sources.git.tags import tags_of

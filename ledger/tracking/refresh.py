@@ -9,13 +9,11 @@ from ledger.ecosystems import ecosystem_of
 from ledger.engine.run_context import RunContext
 from ledger.history.issues import known_issue
 from ledger.history.reading import open_history
-from ledger.model import issue_facts
+from ledger.model import issues
 from ledger.model.errors import CannotCheck
-from ledger.model.issue_facts import Facts, IssueFacts, PullRequestFacts, releases_key
+from ledger.model.issues import Facts, IssueFacts, IssueRef, PullRequestFacts, Watch, releases_key
 from ledger.model.progress import Progress
-from ledger.model.refs import IssueRef
 from ledger.model.reports.issues import IssueLook
-from ledger.model.watch import Watch
 from ledger.sources.git.tags import versions_containing
 from ledger.sources.github.watching import Tracker
 from ledger.system.scrubbing.scrubber import Scrubber
@@ -70,7 +68,7 @@ def look_at(
                     yield IssueLook(ref.key, problem=scrub(str(facts)))
                 else:
                     facts = _without_old_closers(facts, known.get(ref.key))
-                    known[ref.key] = issue_facts.updated_facts(known.get(ref.key), facts)
+                    known[ref.key] = issues.updated_facts(known.get(ref.key), facts)
                     facts, problem = _with_releases(ref, facts, survey, run)
                     yield IssueLook(ref.key, _scrubbed(facts, scrub), problem and scrub(problem))
                 progress.advance()
@@ -108,9 +106,9 @@ def _without_old_closers(seen: Facts, before: Facts | None) -> Facts:
 
 
 def _scrubbed(facts: Facts, scrub: Scrubber) -> Facts:
-    stored = issue_facts.encode_facts(facts)
+    stored = issues.encode_facts(facts)
     # The type is a word of ours, even where a variable such as GITHUB_EVENT_NAME holds it too.
-    return issue_facts.decode_facts(scrub(stored) | {"type": stored["type"]})
+    return issues.decode_facts(scrub(stored) | {"type": stored["type"]})
 
 
 def _with_releases(

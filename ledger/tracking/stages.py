@@ -7,13 +7,11 @@ from ledger.history.issues import known_issue
 from ledger.history.reading import History
 from ledger.history.state import state_of
 from ledger.model.claim import Claim
-from ledger.model.issue_facts import Facts, PullRequestFacts, releases_key
+from ledger.model.issues import Facts, IssueRef, PullRequestFacts, Watch, releases_key
 from ledger.model.outcome import Outcome
-from ledger.model.refs import IssueRef
 from ledger.model.reports.issues import Fix, KnownIssue, Tracked
 from ledger.model.standing import Standing
 from ledger.model.sweep import Point
-from ledger.model.watch import Watch
 
 # A verdict of `fixed_when`, and the version at which it was given.
 Check = tuple[Outcome, str | None]

@@ -5,12 +5,10 @@ from collections.abc import Collection, Mapping, Sequence
 from msgspec import structs
 
 from ledger.engine.run_context import RunContext
-from ledger.model.issue_facts import Facts, IssueFacts, PullRequestFacts
+from ledger.model.issues import Facts, IssueFacts, IssueRef, PullRequestFacts, Watch
 from ledger.model.progress import Progress
-from ledger.model.refs import IssueRef
 from ledger.model.reports.issues import KnownIssue, Tracked
-from ledger.model.reports.links import Floor, Workaround
-from ledger.model.watch import Watch
+from ledger.model.reports.scan import Floor, Workaround
 from ledger.system.scrubbing.scrubber import Scrubber
 from ledger.tracking.floors import Floors
 from ledger.tracking.refresh import Survey, look_at

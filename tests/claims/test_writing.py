@@ -10,9 +10,8 @@ from ledger.claims.workspace import load_workspace
 from ledger.claims.writing import write_claims
 from ledger.model.claim import Claim
 from ledger.model.errors import LedgerError
-from ledger.model.refs import IssueRef
+from ledger.model.issues import IssueRef, Watch
 from ledger.model.values import NUMBER, PAIRS
-from ledger.model.watch import Watch
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 from ledger.claims.keys import ID
 from ledger.drafting.statements import draft_statements
 from ledger.model.claim import Claim
-from ledger.model.documented import DocumentedName
+from ledger.model.reports.draft import DocumentedName
 from ledger.model.values import plain_words
 
 NOT_DRAFTED = object()

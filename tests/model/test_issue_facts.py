@@ -1,4 +1,4 @@
-from ledger.model.issue_facts import readable_facts
+from ledger.model.issues import readable_facts
 
 STORED = {
     "type": "issue",

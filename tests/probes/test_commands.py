@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from ledger.model.complaints import complaint
+from ledger.model.error_output import complaint
 
 DEMO = """
     import json, sys

@@ -13,8 +13,8 @@ from ledger.claims.keys import json_schema
 from ledger.claims.reading import read_file
 from ledger.claims.site_settings import SETTINGS
 from ledger.cli import main
+from ledger.model.issues import ALERTS, STAGES
 from ledger.model.standing import FLAGS
-from ledger.model.watch import ALERTS, STAGES
 from ledger.probes import KINDS
 from support.paths import PROJECT
 

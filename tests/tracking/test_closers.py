@@ -3,7 +3,7 @@
 import graphql
 import pytest
 
-from ledger.model.refs import IssueRef
+from ledger.model.issues import IssueRef
 from ledger.sources.github.graphql_nodes import batch_query, facts_in_row
 from support import graphql_server
 from support.emulator import from_npm

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ledger.model.forge import is_elsewhere
+from ledger.model.issues import is_elsewhere
 from support import github as replies
 
 OURS, THEIRS = "https://git.example/a/b/issues/1", "https://forge.example/a/b/issues/1"

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from ledger.ecosystems.python.requirements import canonical_name, project_pin
 from ledger.model.errors import Broken
-from ledger.model.own_code import Project
+from ledger.model.setup import Project
 from ledger.system.files import write_atomically
 
 _REQUIRES = re.compile(r"(?im)^Requires-Dist: *(.*\S)")

@@ -13,10 +13,9 @@ from ledger.ecosystems import workers
 from ledger.ecosystems.python.project_wheels import ProjectWheel
 from ledger.ecosystems.python.uv import own_python
 from ledger.model.errors import Broken
-from ledger.model.own_code import Project
 from ledger.model.replies import Built, Failed
 from ledger.model.requests import BuildRequest, Request
-from ledger.model.setup import Setup
+from ledger.model.setup import Project, Setup
 from ledger.model.values import clip, digest, fold
 from ledger.system.brought import Brought
 from ledger.system.files import READY, lock_of, locked

@@ -11,8 +11,7 @@ from ledger.ecosystems.python.releases import PythonRelease
 from ledger.ecosystems.python.requirements import EXACT_PIN, canonical_name, extras_in
 from ledger.ecosystems.python.uv import Python, Unsatisfiable, Uv, own_python
 from ledger.model.errors import Broken, NoWheel, Unavailable
-from ledger.model.own_code import is_project
-from ledger.model.setup import Setup
+from ledger.model.setup import Setup, is_project
 from ledger.model.times import today
 from ledger.model.values import digest
 from ledger.system.files import read_record, write_record

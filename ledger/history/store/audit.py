@@ -11,7 +11,7 @@ from ledger.history.store.rolls import Rolls, fingerprint
 from ledger.history.store.runs import SWEEP, Run, StoredRoll, in_order
 from ledger.model.entry import SHORT_ID, Acceptance, Entry, Redaction, UnknownEntry
 from ledger.model.errors import DamagedHistory
-from ledger.model.reports.audit import Audit, Problem
+from ledger.model.reports.corrections import Audit, Problem
 from ledger.model.values import Json
 
 

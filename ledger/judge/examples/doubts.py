@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from ledger.judge import obstacles
 from ledger.judge.examples.outputs import agree, expression, tidy, tokens, value_in
 from ledger.judge.obstacles import Weight
-from ledger.model.examples import Step, StepError
+from ledger.model.replies import Step, StepError
 
 _STANDARD_DIRECTIVES = {
     *("SKIP", "ELLIPSIS", "NORMALIZE_WHITESPACE", "IGNORE_EXCEPTION_DETAIL", "FAIL_FAST"),

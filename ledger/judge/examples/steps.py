@@ -9,8 +9,8 @@ from ledger.judge import obstacles
 from ledger.judge.examples.doubts import doubt_about
 from ledger.judge.examples.outputs import agree, tidy, value_in
 from ledger.judge.obstacles import Weight
-from ledger.model.examples import Step, StepError
 from ledger.model.outcome import Outcome
+from ledger.model.replies import Step, StepError
 from ledger.model.values import clip, fold
 
 _LONGEST_QUOTED = 160

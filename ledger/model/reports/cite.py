@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ledger.model.claim import Claim
 from ledger.model.entry import JudgedEntry
-from ledger.model.refs import IssueRef
+from ledger.model.issues import IssueRef
 
 
 @dataclass(frozen=True)

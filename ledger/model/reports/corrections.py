@@ -1,6 +1,7 @@
-"""What `retract`, `retire`, `redact` and `replay` did."""
+"""What `retract`, `retire`, `redact`, `replay` and `audit` did."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from msgspec import Struct
 
@@ -27,3 +28,34 @@ class Replay(Struct, frozen=True):
         if not self.result.outcome.is_verdict:
             return None
         return self.result.outcome is self.entry.verdict
+
+
+@dataclass(frozen=True)
+class Problem:
+    path: str
+    damage: str
+    remedy: str = ""
+    # The id of the run or the name of the blob, if its only fault is that it is not there.
+    missing: str | None = None
+
+
+@dataclass(frozen=True)
+class OutdatedCitation:
+    file: str
+    line: int
+    entry: str
+    claim: str | None
+    # "retracted" or "superseded"
+    status: str
+
+
+@dataclass
+class Audit:
+    problems: list[Problem] = field(default_factory=list)
+    citations: list[OutdatedCitation] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    runs: int = 0
+    entries: int = 0
+    blobs: int = 0
+    # What is missing, and was accepted as gone.
+    gaps: list[Problem] = field(default_factory=list)

@@ -1,12 +1,61 @@
-"""What `draft` found."""
+"""What a package says of itself, the statements drafted from that, and what came of them."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from enum import StrEnum
+from typing import Literal
 
 from msgspec import Struct
 
-from ledger.model.documented import DocumentedName, Statement, StatementKind
+from ledger.model.claim import Claim
 from ledger.model.outcome import Outcome
+
+
+class DocumentedName(Struct, frozen=True):
+    """One public object, under its best public path."""
+
+    target: str
+    # As `inspect.getdoc` gives it, and so as a claim's `source.docstring` reads it.
+    docstring: str
+    what: Literal["module", "class", "function", "method", "property"]
+    # For people to read, such as "(self, text, *, end='')". None if there is none to read.
+    signature: str | None = None
+
+
+class StatementKind(StrEnum):
+    PARAMETER = "parameter"
+    DEFAULT = "default"
+    EXAMPLE = "example"
+
+
+class Statement(Struct, frozen=True):
+    """One thing that the vendor says, and the ordinary claim that checks it."""
+
+    kind: StatementKind
+    target: str
+    # The parameter's. An example has none.
+    name: str | None
+    quote: str
+    claim: Claim
+
+
+class Drafted(Struct, frozen=True):
+    """What came of some of the vendor's words."""
+
+    statements: list[Statement] = []
+    # Why, once for each thing that was passed over. It reads on from a count: "defaults in prose".
+    passed_over: list[str] = []
+
+
+class Written(Struct, frozen=True):
+    # As the user gave it.
+    file: str
+    # Counts of the claims that were new, and of those that the file or its workspace had.
+    added: int
+    known: int
+    added_watches: int = 0
+    # The folder whose claims/ holds the file, if there is one.
+    workspace: str | None = None
 
 
 class CheckedStatement(Struct, frozen=True):

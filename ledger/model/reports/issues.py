@@ -5,10 +5,8 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct
 
 from ledger.model.entry import Entry, IssueEntry
-from ledger.model.issue_facts import Facts, IssueFacts, PullRequestFacts
+from ledger.model.issues import Facts, IssueFacts, IssueRef, PullRequestFacts, Watch
 from ledger.model.outcome import Outcome
-from ledger.model.refs import IssueRef
-from ledger.model.watch import Watch
 
 
 class IssueLook(Struct, frozen=True):

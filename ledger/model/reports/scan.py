@@ -5,11 +5,42 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from ledger.model.issues import IssueRef
 from ledger.model.outcome import Judgement, Outcome
-from ledger.model.reports.links import Link
+from ledger.model.reports.issues import Tracked
 from ledger.model.values import Record
 
 At = Literal["floor", "newest"]
+
+
+class Mention(Struct, frozen=True):
+    ref: IssueRef
+    file: str
+    line: int
+    # Whether its address says so. That saves a request.
+    is_pull_request: bool = False
+
+
+class Floor(Struct, frozen=True):
+    """A dependency's lowest allowed release, if it has a lower bound."""
+
+    package: str
+    version: str | None
+    has_fix: bool | None = None
+
+
+class Workaround(Struct, frozen=True):
+    """An issue, and whether the project still needs to work around it."""
+
+    tracked: Tracked
+    # Of the dependencies that are built from its repository.
+    floors: tuple[Floor, ...] = ()
+    removable: bool | None = None
+
+
+class Link(Struct, frozen=True):
+    mention: Mention
+    workaround: Workaround
 
 
 class Checked(Struct, frozen=True):

@@ -5,7 +5,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from ledger.judge.obstacles import tells_of
-from ledger.model.complaints import complaint
+from ledger.model.error_output import complaint
 from ledger.model.obstacles import Obstacle
 from ledger.model.replies import Origin, Threw
 

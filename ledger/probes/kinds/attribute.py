@@ -1,8 +1,7 @@
 """`attribute`: whether a name can be imported or reached, and its value."""
 
 from ledger.model.claim import Claim, Probe
-from ledger.model.lookup import Lookup
-from ledger.model.observation import Observation, Presence, Seen, Undecided
+from ledger.model.observation import Lookup, Observation, Presence, Seen, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.replies import AttributeFound
 from ledger.model.requests import AttributeQuestion

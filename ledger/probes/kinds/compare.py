@@ -10,9 +10,8 @@ from ledger.model.claim import Claim, Probe
 from ledger.model.errors import Broken
 from ledger.model.observation import Observation, Undecided
 from ledger.model.outcome import Basis
-from ledger.model.probe_options import Side
+from ledger.model.probe_options import Side, is_timed
 from ledger.model.shapes import Choice, ListOf, MapOf, Node, Notes, Number, Schema, Struct, Text
-from ledger.model.timing import is_timed
 from ledger.model.values import Json, compact, did_you_mean
 from ledger.probes import options, snippets, taking_turns
 from ledger.probes.context import ProbeContext

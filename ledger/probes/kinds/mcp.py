@@ -9,8 +9,8 @@ from ledger.judge import obstacles
 from ledger.judge.obstacles import Weight
 from ledger.judge.verdicts import judge
 from ledger.model.claim import Claim, Probe
-from ledger.model.complaints import complaint
 from ledger.model.concealing import OwnRecord
+from ledger.model.error_output import complaint
 from ledger.model.errors import Broken
 from ledger.model.matchers import Matchers
 from ledger.model.observation import Decided, Observation, Seen, Undecided

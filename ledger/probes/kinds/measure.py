@@ -6,7 +6,7 @@ from ledger.model.claim import Claim, Probe
 from ledger.model.concealing import OwnRecord
 from ledger.model.observation import Decided, Observation, Raised
 from ledger.model.outcome import Basis
-from ledger.model.timing import Timing
+from ledger.model.probe_options import Timing
 from ledger.probes import options, timing, timing_reproduction
 from ledger.probes.context import ProbeContext
 from ledger.probes.kind import Kind

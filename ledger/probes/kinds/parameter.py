@@ -5,8 +5,7 @@ from msgspec import Struct
 from ledger.judge.documented import excuse
 from ledger.judge.values.equality import compare
 from ledger.model.claim import Claim, Probe
-from ledger.model.lookup import Lookup
-from ledger.model.observation import Observation, Presence, Seen, Undecided
+from ledger.model.observation import Lookup, Observation, Presence, Seen, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.replies import ParametersFound
 from ledger.model.requests import ParameterQuestion

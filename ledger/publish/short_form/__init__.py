@@ -3,9 +3,8 @@
 import re
 from shlex import quote
 
-from ledger.model.altered import AlteredClaim
 from ledger.model.claim import Claim
-from ledger.model.evidence import Evidence, RecordedEnvironment
+from ledger.model.evidence import AlteredClaim, Evidence, RecordedEnvironment
 from ledger.model.reports.cite import ShortForm
 from ledger.model.setup import NPM_PREFIX, is_npm
 from ledger.publish.short_form import javascript, python, shell

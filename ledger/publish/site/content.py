@@ -14,8 +14,7 @@ from ledger.history.succession import line_of, successors
 from ledger.model import entry as kinds
 from ledger.model.entry import Entry, IssueEntry, ReleaseEntry, VerdictEntry
 from ledger.model.reports.issues import Tracked
-from ledger.model.standing import Standing
-from ledger.model.state import State
+from ledger.model.standing import Standing, State
 from ledger.model.times import stamp_of_day, today
 from ledger.model.values import digest
 from ledger.tracking.stages import track

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from ledger.ecosystems import ecosystem_of
 from ledger.model.entry import JudgedEntry
-from ledger.model.standing import Standing
-from ledger.model.state import State
+from ledger.model.standing import Standing, State
 from ledger.model.sweep import Range
 
 

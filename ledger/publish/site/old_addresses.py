@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ledger.model.refs import IssueRef
+from ledger.model.issues import IssueRef
 from ledger.publish.site.content import Content, vendor_path
 from ledger.publish.site.folder import replaced_by
 from ledger.publish.site.rendering import Renderer

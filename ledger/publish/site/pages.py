@@ -13,8 +13,7 @@ from ledger.model.entry import CheckedEntry
 from ledger.model.evidence import RecordedEnvironment
 from ledger.model.reports.cite import ShortForm
 from ledger.model.reports.issues import Tracked
-from ledger.model.standing import Standing
-from ledger.model.state import State
+from ledger.model.standing import Standing, State
 from ledger.model.values import Json, digest
 from ledger.publish.gather_citation import gather_citation, observed_text
 from ledger.publish.json_reports import standing_json, sweep_json

@@ -11,7 +11,7 @@ import jinja2
 from ledger.history.reading import History
 from ledger.model.claim import Claim
 from ledger.model.entry import Entry
-from ledger.model.issue_facts import encode_facts
+from ledger.model.issues import encode_facts
 from ledger.model.reports.cite import Citation
 from ledger.model.reports.issues import KnownIssue
 from ledger.publish.citation import citation_json, citation_markdown, citation_text, headline

@@ -9,10 +9,10 @@ from markupsafe import Markup
 
 from ledger.claims.site_settings import entry_path
 from ledger.model.errors import LedgerError
+from ledger.model.issues import ALERTS, STAGES
 from ledger.model.standing import FLAGS
 from ledger.model.times import to_minute
 from ledger.model.values import clip, count
-from ledger.model.watch import ALERTS, STAGES
 from ledger.publish.citation import MEANINGS, citation_markdown
 from ledger.publish.gather_citation import BASES, subject_of
 from ledger.publish.issues import problem_of, progress_text

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from ledger.model.outcome import Basis, Outcome
-from ledger.model.standing import Standing
-from ledger.model.state import State
+from ledger.model.standing import Standing, State
 from ledger.model.sweep import Point
 from ledger.model.values import clip
 from ledger.publish.gather_citation import subject_of

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 import click
 
 from ledger.drafting.entries import read_entries
-from ledger.model.documented import StatementKind
-from ledger.model.reports.draft import CheckedStatement
+from ledger.model.reports.draft import CheckedStatement, StatementKind
 from ledger.model.values import fold
 from ledger.publish.terminal.layout import coloured, inert
 from ledger.publish.terminal.prose import quoted, some_of, wrapped

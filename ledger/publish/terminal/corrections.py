@@ -1,7 +1,6 @@
 """The text of `retract`, `retire`, `redact`, `replay` and `audit`."""
 
-from ledger.model.reports.audit import Audit
-from ledger.model.reports.corrections import Correction, Replay
+from ledger.model.reports.corrections import Audit, Correction, Replay
 from ledger.model.values import count
 from ledger.publish.terminal.layout import Row, heading, inert, paragraphs, table
 

@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ledger.model.outcome import Outcome
-from ledger.model.reports.draft import CheckedStatement, Draft
-from ledger.model.reports.written import Written
+from ledger.model.reports.draft import CheckedStatement, Draft, Written
 from ledger.model.values import count
 from ledger.publish.terminal.contradictions import by_docstring, docstring_lines
 from ledger.publish.terminal.layout import heading, paragraphs

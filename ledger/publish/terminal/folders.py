@@ -1,8 +1,6 @@
 """The text of `init`, `site build` and `cache`, which each tell of a folder."""
 
-from ledger.model.reports.cache import CacheContents
-from ledger.model.reports.init import WORKFLOW, Started
-from ledger.model.reports.site import Built
+from ledger.model.reports.folders import WORKFLOW, Built, CacheContents, Started
 from ledger.model.values import count
 from ledger.publish.terminal.layout import facts, inert
 

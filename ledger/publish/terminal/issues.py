@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from ledger.model.issues import ALERTS, STAGES
 from ledger.model.reports.issues import Tracked, Tracking
 from ledger.model.times import age, now
 from ledger.model.values import count
-from ledger.model.watch import ALERTS, STAGES
 from ledger.publish.issues import alert_counts, problem_of, progress_text, stage_counts
 from ledger.publish.terminal.layout import Row, heading, paragraphs, table
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from ledger.model.reports.links import Floor, Link, Workaround
+from ledger.model.reports.scan import Floor, Link, Workaround
 from ledger.model.values import count
 from ledger.publish.issues import problem_of, progress_text
 from ledger.publish.terminal.layout import Row, heading, inert, table, tally

@@ -1,6 +1,6 @@
 """The text of `--write`."""
 
-from ledger.model.reports.written import Written
+from ledger.model.reports.draft import Written
 from ledger.publish.terminal.layout import inert
 
 

@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from ledger.model.reports.sweep import SweepReport
+from ledger.model.reports.checks import SweepReport
 from ledger.model.sweep import Range, Sweep
 from ledger.model.values import clip, count
 from ledger.publish.terminal.layout import conditions_text, facts, heading, inert, paragraphs

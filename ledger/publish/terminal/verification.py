@@ -1,7 +1,7 @@
 """The text of `verify`."""
 
 from ledger.model.outcome import Basis, Outcome
-from ledger.model.reports.verify import Recorded, Verification
+from ledger.model.reports.checks import Recorded, Verification
 from ledger.model.values import count
 from ledger.publish.terminal.layout import Row, conditions_text, heading, paragraphs, table, tally
 

@@ -12,8 +12,7 @@ from ledger.engine.check_many import tasks_for
 from ledger.engine.claim_context import ClaimContext
 from ledger.engine.run_context import RunContext
 from ledger.model.claim import Claim
-from ledger.model.lookup import Lookup
-from ledger.model.observation import Result
+from ledger.model.observation import Lookup, Result
 from ledger.model.outcome import Outcome
 from ledger.model.replies import NoModule, Unsure
 from ledger.model.reports.scan import Checked

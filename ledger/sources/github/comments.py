@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path
 
 from ledger.model.errors import Broken, CannotCheck, Unavailable
-from ledger.model.refs import IssueRef
+from ledger.model.issues import IssueRef
 from ledger.model.values import digest
 from ledger.sources.github.api import Forbidden, GitHubApi, NotFound, RateLimited
 from ledger.sources.github.rest import Comment, Located, User, Written, decode, moved_to

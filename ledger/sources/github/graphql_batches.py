@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from ledger.model.errors import CannotCheck
-from ledger.model.issue_facts import Facts
-from ledger.model.refs import IssueRef
+from ledger.model.issues import Facts, IssueRef
 from ledger.sources.github.api import GitHubApi, ServerFailure, TooSlow
 from ledger.sources.github.graphql_nodes import batch_query, facts_in_row
 from ledger.sources.github.replies import GraphqlError, Reply

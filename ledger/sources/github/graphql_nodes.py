@@ -5,8 +5,7 @@ from typing import Generic, Literal, TypeVar
 
 import msgspec
 
-from ledger.model.issue_facts import Facts, decode_facts
-from ledger.model.refs import IssueRef, short_ref
+from ledger.model.issues import Facts, IssueRef, decode_facts, short_ref
 from ledger.model.values import Json
 from ledger.sources.github.rest import Label, label_names, moved_to
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ledger.model.errors import CannotCheck
-from ledger.model.refs import IssueRef
+from ledger.model.issues import IssueRef
 from ledger.model.times import between
 from ledger.model.values import Json, digest
 from ledger.sources.github import rest as rest

@@ -6,7 +6,7 @@ from typing import Literal, TypeVar
 import msgspec
 
 from ledger.model.errors import Broken
-from ledger.model.refs import IssueRef
+from ledger.model.issues import IssueRef
 from ledger.model.values import Json
 
 T = TypeVar("T")

@@ -3,9 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from ledger.model.errors import CannotCheck
-from ledger.model.forge import is_elsewhere, refuse_elsewhere
-from ledger.model.issue_facts import Facts, decode_facts
-from ledger.model.refs import IssueRef
+from ledger.model.issues import Facts, IssueRef, decode_facts, is_elsewhere, refuse_elsewhere
 from ledger.sources.github import rest
 from ledger.sources.github.api import NotFound
 from ledger.sources.github.graphql_batches import BATCH, Batches

@@ -15,7 +15,7 @@ from pathlib import Path
 from msgspec import Struct, field
 
 from ledger.model.errors import Broken, Unavailable
-from ledger.model.sizes import spell_size
+from ledger.model.setup import spell_size
 from ledger.model.values import Json
 from ledger.system.sandbox.families import Family
 

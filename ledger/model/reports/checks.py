@@ -1,7 +1,8 @@
-"""What `verify` found."""
+"""What `verify` and `sweep` found."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -9,6 +10,7 @@ from msgspec import Struct
 from ledger.model.entry import JudgedEntry
 from ledger.model.observation import Result
 from ledger.model.outcome import Outcome
+from ledger.model.sweep import Sweep
 
 if TYPE_CHECKING:
     from ledger.model.reports.issues import Tracking
@@ -49,3 +51,16 @@ class Verification(Struct, frozen=True):
         """Of every outcome, in their order."""
         counts = Counter(item.result.outcome for item in self.claims)
         return {outcome: counts[outcome] for outcome in Outcome}
+
+
+@dataclass(frozen=True)
+class SweepReport:
+    sweeps: Sequence[Sweep]
+    # How many checks ran, and how many the history had already.
+    ran: int
+    known: int
+    # By claim id, why it was not swept.
+    passed_over: Mapping[str, str]
+    interrupted: bool = False
+    # Some claim was passed over because it could not be checked.
+    incomplete: bool = False
