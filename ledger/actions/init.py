@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ledger.claims.keys import json_schema
 from ledger.model.reports.folders import WORKFLOW, Ignored, Started
-from ledger.sources.git.ignoring import ignoring_rules
+from ledger.sources.git.command import ignoring_rules
 from ledger.system.files import require_writable
 
 _STARTER = Path(__file__).parent / "starter"

@@ -12,10 +12,14 @@ from ledger.model.issues import Watch, is_elsewhere
 from ledger.model.progress import Progress
 from ledger.model.reports.scan import Link, Mention
 from ledger.scanning.links import find_mentions
-from ledger.sources.git.work_trees import own_remotes
+from ledger.sources.git.command import own_remotes
 from ledger.system.scrubbing.scrubber import Scrubber
-from ledger.tracking.floors import is_named_after, repositories_in
-from ledger.tracking.workarounds import check_workarounds, repository_names
+from ledger.tracking.workarounds import (
+    check_workarounds,
+    is_named_after,
+    repositories_in,
+    repository_names,
+)
 
 
 def check_links(

@@ -22,8 +22,8 @@ from ledger.model.errors import LedgerError
 from ledger.model.issues import IssueRef
 from ledger.model.reports.corrections import Correction
 from ledger.model.values import count, in_full
-from ledger.system.scrubbing.hashed_words import HashedWords
 from ledger.system.scrubbing.scrubber import Scrubber
+from ledger.system.scrubbing.secret_forms import HashedWords
 
 # A shorter word of letters alone would also be found inside ordinary ones.
 _DISTINCTIVE_LENGTH = 12

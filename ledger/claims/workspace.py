@@ -16,8 +16,8 @@ from ledger.model.claim import Claim
 from ledger.model.errors import Broken, InvalidFiles, LedgerError, Mistake
 from ledger.model.issues import Watch
 from ledger.model.values import did_you_mean
-from ledger.system.brought import bring
 from ledger.system.files import MOST_BYTES
+from ledger.system.workspace_files import bring
 
 
 def find_root(named: str | os.PathLike[str] | None = None) -> Path:

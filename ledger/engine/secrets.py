@@ -18,8 +18,8 @@ from ledger.model.claim import Claim
 from ledger.model.errors import DamagedHistory
 from ledger.system.files import cache_root
 from ledger.system.sandbox.sandbox import SCRATCH_PREFIX
-from ledger.system.scrubbing.hashed_words import HashedWords
 from ledger.system.scrubbing.scrubber import Scrubber
+from ledger.system.scrubbing.secret_forms import HashedWords
 
 _TOOL = Path(__file__).resolve().parent.parent
 _LOGIN = re.compile("://([^/]*)@")

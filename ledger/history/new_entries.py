@@ -11,7 +11,7 @@ from ledger.model.claim import Claim
 from ledger.model.entry import JudgedEntry, VerdictEntry
 from ledger.model.evidence import RecordedEnvironment
 from ledger.model.observation import Result
-from ledger.system.tool_version import tool_version
+from ledger.system.host import tool_version
 
 # Most claims of a run read the same few things.
 _of_subject = lru_cache(fingerprints.of_subject)

@@ -12,8 +12,8 @@ from ledger.history.reading import History
 from ledger.model.concealing import OwnRecord
 from ledger.model.entry import Redaction
 from ledger.model.values import Json, is_number
-from ledger.system.scrubbing.hashed_words import HashedWords, words_in
 from ledger.system.scrubbing.scrubber import STAND_IN, Scrubber
+from ledger.system.scrubbing.secret_forms import HashedWords, words_in
 
 # The words of this tool's own sentences and of stack traces, which nobody takes for a password.
 _ORDINARY = frozenset(

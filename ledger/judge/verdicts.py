@@ -50,7 +50,7 @@ def _judge_value(seen: Seen, matchers: Matchers) -> Judgement:
         wanted = " or ".join(matchers.raises)
         return Judgement(Outcome.FAIL, f"{label} is {brief(value)}; {wanted} was not raised")
     if path := matchers.path:
-        from ledger.readers.paths.picking import Missing, pick
+        from ledger.readers.paths import Missing, pick
 
         try:
             label, value = f"`{path}` in {label}", pick(path, value)

@@ -2,7 +2,7 @@
 
 from ledger.model.matchers import Matchers
 from ledger.model.values import Json, Record, compact
-from ledger.readers.paths.picking import Missing, fields_in, pick
+from ledger.readers.paths import Missing, fields_in, pick
 
 _SCHEMA_KEYS = ("inputSchema", "outputSchema")
 _SUBSTANCE = {"properties", "additionalProperties", "$ref", "allOf", "anyOf", "oneOf"}

@@ -26,7 +26,7 @@ def _regular_expression(pattern: str) -> str:
 
 
 def _path(path: str) -> str:
-    from ledger.readers.paths.picking import check_path
+    from ledger.readers.paths import check_path
 
     return check_path(path)
 
@@ -140,7 +140,7 @@ def attributes_wanted(matchers: Matchers) -> list[str]:
     """The attributes that a worker must read for the matchers, as often as each is named."""
     names = [*matchers.has_field, *matchers.lacks_field]
     if matchers.path:
-        from ledger.readers.paths.picking import field_mentions
+        from ledger.readers.paths import field_mentions
 
         names += field_mentions(matchers.path)
     return names

@@ -216,7 +216,7 @@ def content(location: str, claim: Claim, inputs: Inputs) -> str:
 
 def rows(location: str, options: RowOptions, claim: Claim, inputs: Inputs) -> str:
     """An expression for the rows at a LOCATION that pass `where`."""
-    from ledger.readers.paths.picking import fields_in
+    from ledger.readers.paths import fields_in
 
     where = options.where
     names = fields_in(options.path) | fields_in(options.key)

@@ -8,7 +8,7 @@ from pathlib import Path
 from ledger.claims.workspace import claim_files
 from ledger.model.issues import IssueRef, is_elsewhere, is_public, resolve
 from ledger.model.reports.scan import Mention
-from ledger.sources.git.work_trees import ignored_under
+from ledger.sources.git.command import ignored_under
 from ledger.system.files import MOST_BYTES, files_under
 from ledger.system.text import decode
 

@@ -1,12 +1,19 @@
-"""What a timing depends on in this machine. None of it names the machine or its user."""
+"""What evidence says of where it was taken: this machine, unnamed, and this build of the tool."""
 
+import hashlib
 import os
 import platform
 import re
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from msgspec import Struct
+
+import ledger
+
+_CODE = (".py", ".js", ".mjs", ".cjs")
 
 
 class Host(Struct, frozen=True):
@@ -32,3 +39,26 @@ def _processor() -> str:
         if model := re.search(r"(?m)^model name\s*: (.+)", Path("/proc/cpuinfo").read_text()):
             return model[1]
     return platform.processor() or platform.machine()
+
+
+@cache
+def tool_version() -> str:
+    """Such as `0.2.0+3fa9c1d2e4b5`. The same code gives the same, wherever it is installed."""
+    return f"{ledger.__version__}+{hash_of_code(os.path.dirname(ledger.__file__))}"
+
+
+def hash_of_code(folder: str) -> str:
+    hasher = hashlib.sha256()
+    for path in sorted(_code_in(folder)):
+        with open(path, "rb", buffering=0) as file:
+            hasher.update(b"%s\0%s\0" % (os.fsencode(path.removeprefix(folder)), file.read()))
+    return hasher.hexdigest()[:12]
+
+
+def _code_in(folder: str) -> Iterator[str]:
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.name.endswith(_CODE) and entry.is_file():
+                yield entry.path
+            elif entry.name != "__pycache__" and entry.is_dir():
+                yield from _code_in(entry.path)

@@ -14,7 +14,7 @@ from ledger.model.errors import CannotCheck
 from ledger.model.issues import Facts, IssueFacts, IssueRef, PullRequestFacts, Watch, releases_key
 from ledger.model.progress import Progress
 from ledger.model.reports.issues import IssueLook
-from ledger.sources.git.tags import versions_containing
+from ledger.sources.git.containment import versions_containing
 from ledger.sources.github.watching import Tracker
 from ledger.system.scrubbing.scrubber import Scrubber
 from ledger.tracking.stages import fix_refs

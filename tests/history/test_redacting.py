@@ -6,8 +6,8 @@ import pytest
 
 from ledger.engine.secrets import redacted_in
 from ledger.history.redacting import suspect_words, without_words
-from ledger.system.scrubbing.hashed_words import HashedWords
 from ledger.system.scrubbing.scrubber import Scrubber
+from ledger.system.scrubbing.secret_forms import HashedWords
 
 PROBE = {"attribute": "demo.x", "contains": "a"}
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import ledger
-from ledger.system.tool_version import hash_of_code
+from ledger.system.host import hash_of_code
 
 TOOL = Path(ledger.__file__).parent
 

@@ -6,7 +6,7 @@ import subprocess
 from ledger.model.claim import Claim
 from ledger.model.evidence import RecordedEnvironment
 from ledger.probes.reproduction import reproduction
-from ledger.system.brought import MOST_MEGABYTES
+from ledger.system.workspace_files import MOST_MEGABYTES
 
 CAT = {"command": ["cat", "data/in.txt"], "equals": "hello"}
 

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from ledger.scanning.links import find_mentions, mentions_in
-from ledger.tracking.floors import repositories_in
+from ledger.tracking.workarounds import repositories_in
 from support.repository import Repository
 
 ADDRESS = "https://github.com/acme/demo/issues/12"

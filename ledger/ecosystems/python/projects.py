@@ -17,11 +17,11 @@ from ledger.model.replies import Built, Failed
 from ledger.model.requests import BuildRequest, Request
 from ledger.model.setup import Project, Setup
 from ledger.model.values import clip, digest, fold
-from ledger.system.brought import Brought
 from ledger.system.files import READY, lock_of, locked
 from ledger.system.resources import Resources
 from ledger.system.sandbox.allowance import Allowance
 from ledger.system.sandbox.processes import Ending
+from ledger.system.workspace_files import Brought
 
 RunWorker = Callable[[Setup, Request, Allowance], Ending]
 

@@ -11,7 +11,7 @@ from typing import TypedDict
 from ledger.judge.rows.statistics import wilson_interval
 from ledger.model.errors import Broken
 from ledger.model.values import Json, brief, count, is_number
-from ledger.readers.rows.numerals import Ambiguous
+from ledger.readers.rows.csv_text import Ambiguous
 from ledger.readers.rows.reading import Unusable
 from ledger.system.sorting import sorted_on_disk
 

@@ -7,7 +7,7 @@ from functools import partial
 
 from ledger.judge.values.equality import compare
 from ledger.model.values import NUMBER, Json, brief, spelling
-from ledger.readers.paths.picking import Missing, picker
+from ledger.readers.paths import Missing, picker
 from ledger.readers.rows.reading import RowFilter
 from ledger.readers.rows.spreadsheets import Cells
 

@@ -13,7 +13,7 @@ from ledger.probes import options
 from ledger.probes.context import ProbeContext
 from ledger.probes.kind import Kind
 from ledger.probes.snippets import Inputs
-from ledger.sources.git.backports import likely_backport
+from ledger.sources.git.containment import likely_backport
 
 
 class CommitOptions(Struct):

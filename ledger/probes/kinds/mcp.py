@@ -27,7 +27,7 @@ from ledger.probes.ended_command import EndedCommand
 from ledger.probes.kind import Kind
 from ledger.probes.mcp_schemas import emptied_in_sight
 from ledger.probes.snippets import Inputs
-from ledger.readers.paths.picking import fields_in
+from ledger.readers.paths import fields_in
 
 _STDERR_SHOWN = 400
 _EVERY_CAPABILITY: Record = {"roots": {}, "sampling": {}, "elicitation": {"form": {}, "url": {}}}

@@ -1,9 +1,11 @@
 """A document as its reader sees it, and the places in it that a probe picks."""
 
 import re
+import unicodedata
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cached_property
 from itertools import accumulate
 
@@ -11,10 +13,13 @@ from bs4 import BeautifulSoup
 from bs4.element import NavigableString, Tag
 
 from ledger.model.probe_options import Narrowing
-from ledger.model.values import did_you_mean, plain_words
-from ledger.readers.documents.headings import is_named, near_misses, titles_meant
+from ledger.model.values import clip, did_you_mean, plain_words
 from ledger.readers.documents.rendering import to_html
 
+# What sets a title apart from its date or its remark.
+_SEPARATOR = re.compile(r" [-~/|·]+ |[\u2013\u2014()\[\]]|[:,] | (?=\d{4}-\d\d-\d\d)")
+_BEFORE_A_VERSION = re.compile(r"^\W*(?:version|release)? ?v?(?=\d)", re.IGNORECASE)
+_MOST_SUGGESTED = 3
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _PLACES = (
     "p",
@@ -34,6 +39,42 @@ _BLOCKS = {*_PLACES, "td", "th", "br", "hr", "ul", "ol", "table", "section", "de
 _WRAPPED_CJK = re.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef])\n(?=[\u3000-\u9fff\uff00-\uffef])")
 _HEADER_UNIT = re.compile(r"[(\[](?:in )?(%|[a-zµμ]?s|[KkMGT]i?B)[)\]]$")
 _WIDEST_SPAN = 200
+
+
+def is_named(name: str, text: str) -> bool:
+    """Headings and labels match whole, ignoring case and spacing. An emoji is decoration."""
+    wanted, found = ("".join(plain_words(words).casefold().split()) for words in (name, text))
+    return wanted in (found, "".join(c for c in found if unicodedata.category(c) != "So"))
+
+
+def titles_meant(name: str, titles: Sequence[str]) -> set[str]:
+    """Those that match whole; otherwise the only one of which a part does."""
+    if whole := {title for title in titles if is_named(name, title)}:
+        return whole
+    partly = {title for title in titles if _has_part(title, name)}
+    return partly if len(partly) == 1 else set()
+
+
+def near_misses(name: str, titles: Sequence[str]) -> str:
+    """A sentence to append to a message; empty when nothing is close."""
+    wanted = plain_words(name).casefold()
+    near = [title for title in titles if _has_part(title, name)]
+    near += [title for title in titles if wanted in title.casefold()]
+    # A long date must not make "23.2 - 2023-10-01" seem far from "23.3".
+    by_part = {part.casefold(): title for title in titles for part in (title, *_parts(title))}
+    near += [by_part[part] for part in get_close_matches(wanted[:100], by_part)]
+    quoted = [f'"{clip(title, 80)}"' for title in dict.fromkeys(near)][:_MOST_SUGGESTED]
+    return f" Did you mean {' or '.join(quoted)}?" if quoted else ""
+
+
+def _has_part(title: str, name: str) -> bool:
+    bare = _BEFORE_A_VERSION.sub("", name)
+    return any(is_named(bare, part) for part in _parts(title))
+
+
+def _parts(title: str) -> list[str]:
+    parts = (part.strip() for part in _SEPARATOR.split(plain_words(title)))
+    return [_BEFORE_A_VERSION.sub("", part) for part in parts if part]
 
 
 class NotFound(Exception):

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import tempfile
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -11,9 +12,10 @@ from itertools import islice
 from typing import IO
 
 from ledger.model.errors import Broken
-from ledger.readers.rows.numerals import is_numeral
+from ledger.model.values import Json
 from ledger.system.text import encoding_of
 
+_WORDS = {"": None, "null": None, "none": None, "true": True, "false": False, "nan": float("nan")}
 LONGEST_LINE = 8 * 1024 * 1024
 MOST_COLUMNS = 100_000
 _TOO_LONG = f"is longer than {LONGEST_LINE >> 20} MB"
@@ -23,6 +25,58 @@ _HEADER_WITHIN = 30
 
 # The line that a row starts on, and its cells.
 Line = tuple[int, list[str]]
+
+
+def _numeral(decimal: str, group: str) -> re.Pattern[str]:
+    whole = rf"[1-9]\d{{0,2}}(?:[{group} '\xa0\u202f]\d{{3}})+|\d+"
+    return re.compile(
+        rf"[-+−]?(?:(?:{whole})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?\s?%?"
+    )
+
+
+_NUMERALS = {"point": _numeral(".", ","), "comma": _numeral(",", ".")}
+
+
+class Ambiguous(str):
+    """A cell such as 1,234 in a file that never shows which sign is its decimal one."""
+
+
+def is_numeral(cell: str) -> bool:
+    return bool(fitting_marks(cell))
+
+
+def rough_value(cell: str) -> float | None:
+    """Good enough to spot a total by: an ambiguous 1,234 is taken for thousands."""
+    if cell.replace(".", "", 1).isdecimal():
+        return float(cell)
+    if not (fits := fitting_marks(cell)):
+        return None
+    return float(_digits(cell, fits[0]))
+
+
+def fitting_marks(cell: str) -> list[str]:
+    if cell[:1].isalpha():
+        return []
+    return [mark for mark, numeral in _NUMERALS.items() if numeral.fullmatch(cell)]
+
+
+def typed(cell: str, mark: str | None) -> Json:
+    if not (fits := fitting_marks(cell)):
+        return _WORDS.get(cell.lower(), cell)
+    if mark in _NUMERALS and mark not in fits:
+        return cell
+    if len(fits) > 1 and mark not in _NUMERALS and ("," in cell or ("." in cell and not mark)):
+        return Ambiguous(cell)
+    digits = _digits(cell, mark if mark in fits else fits[0])
+    if cell.endswith("%"):
+        return float(digits) / 100
+    return int(digits) if digits.lstrip("+-").isdigit() and len(digits) < 100 else float(digits)
+
+
+def _digits(cell: str, mark: str) -> str:
+    if mark == "comma":
+        cell = cell.replace(".", "").replace(",", ".")
+    return re.sub(r"[^\d.eE+-]", "", cell.replace("−", "-"))
 
 
 @contextmanager

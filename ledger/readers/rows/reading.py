@@ -11,7 +11,7 @@ from typing import IO, Any
 from ledger.model.errors import Broken
 from ledger.model.probe_options import RowOptions
 from ledger.model.values import Json, brief
-from ledger.readers.paths.picking import Missing, pick
+from ledger.readers.paths import Missing, pick
 from ledger.readers.rows.csv_text import LONGEST_LINE
 from ledger.readers.rows.spreadsheets import Cells, PassedOver, csv_rows
 from ledger.system.text import NotText

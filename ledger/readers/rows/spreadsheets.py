@@ -8,9 +8,15 @@ from typing import IO
 from ledger.model.errors import Broken
 from ledger.model.probe_options import RowOptions
 from ledger.model.values import Json, clip
-from ledger.readers.paths.picking import fields_in
-from ledger.readers.rows.csv_text import Layout, find_layout, lines_of, rereadable
-from ledger.readers.rows.numerals import fitting_marks, typed
+from ledger.readers.paths import fields_in
+from ledger.readers.rows.csv_text import (
+    Layout,
+    find_layout,
+    fitting_marks,
+    lines_of,
+    rereadable,
+    typed,
+)
 from ledger.readers.rows.summary_rows import Survey
 
 _MOST_LISTED = 100

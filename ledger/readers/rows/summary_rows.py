@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from ledger.readers.rows.numerals import is_numeral, rough_value
+from ledger.readers.rows.csv_text import is_numeral, rough_value
 
 _TOTAL = r"(grand |sub-?)?totals?|totale|totaal|gesamt(summe|ergebnis)?|summe|合计|总计|合計|итого"
 _STATISTIC = (

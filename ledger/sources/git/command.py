@@ -1,4 +1,4 @@
-"""Runs git, through GitPython, in one folder and with exactly the environment given."""
+"""Runs git in one folder, and asks it what it knows of the user's own checkout."""
 
 import os
 import subprocess
@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ledger.model.errors import Unavailable
+from ledger.system.git_variables import outside_any_hook
 
 
 class Answer(NamedTuple):
@@ -51,3 +52,49 @@ class Git:
         # GitPython can add to the variables that git inherits, but cannot take one away.
         unset = [word for name in os.environ if name not in self._env for word in ("-u", name)]
         return ["env", *unset, "git", "-C", str(self._folder), *argv]
+
+
+def ignoring_rules(folder: Path, names: Sequence[str]) -> dict[str, str]:
+    """Each ignored name with its rule. Empty outside a repository, and without git."""
+    try:
+        answer = subprocess.run(
+            ["git", "-c", "core.fsmonitor=false", "check-ignore", "--verbose", "--stdin", "-z"],
+            input=os.fsencode("\0".join(names)),
+            cwd=folder,
+            env=outside_any_hook(),
+            capture_output=True,
+        )
+    except OSError:
+        return {}
+    fields = os.fsdecode(answer.stdout).split("\0")[:-1]
+    matches = (fields[start : start + 4] for start in range(0, len(fields), 4))
+    return {
+        name: f"{source}:{line}:{pattern}"
+        for source, line, pattern, name in matches
+        if not pattern.startswith("!")
+    }
+
+
+def ignored_under(folder: Path) -> set[Path]:
+    """Files, and whole folders."""
+    listed = _ask(
+        folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
+    )
+    return {folder / name for name in listed.split("\0") if name}
+
+
+def own_remotes(folder: Path) -> list[str]:
+    """The address that it was cloned from and, in a fork, that of the original."""
+    listed = _ask(folder, "config", "--get-regexp", r"^remote\.(origin|upstream)\.url$")
+    return [line.partition(" ")[2] for line in listed.splitlines()]
+
+
+def _ask(folder: Path, *argv: str) -> str:
+    # Every scan asks, and importing GitPython takes longer than git does to answer.
+    try:
+        done = subprocess.run(
+            ["git", *argv], cwd=folder, env=outside_any_hook(), capture_output=True, check=True
+        )
+    except (OSError, subprocess.CalledProcessError):
+        return ""
+    return os.fsdecode(done.stdout)

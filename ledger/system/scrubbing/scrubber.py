@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from ledger.model.concealing import OwnRecord
 from ledger.model.values import Json, is_number, well_formed
-from ledger.system.scrubbing.hashed_words import HashedWords
-from ledger.system.scrubbing.secret_forms import STRETCH, SecretFinder
+from ledger.system.scrubbing.secret_forms import STRETCH, HashedWords, SecretFinder
 
 SECRET = "<secret>"
 STAND_IN = re.compile("<(secret|python|home|tool|cache|local|index|workspace|probe)>")

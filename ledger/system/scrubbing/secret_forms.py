@@ -1,10 +1,14 @@
 """Finds secrets in a text: whole, in parts, encoded, or as any long stretch of one."""
 
 import base64
+import hashlib
 import json
 import re
+import secrets
 from collections.abc import Iterable, Iterator
 from urllib.parse import quote, quote_plus, unquote
+
+from msgspec import Struct
 
 # Shorter values, such as a flag's "1", would blot out ordinary text.
 SHORTEST_SECRET = 4
@@ -20,6 +24,14 @@ _HEX_BYTE = re.compile(r"(?i)(?:0x|\\x|%)?([0-9a-f]{2})")
 _DECIMAL_BYTE = re.compile(r"\b(\d{1,3})\b")
 _HEX_LIST = re.compile(r"(?i)(?:(?:0x|\\+x|%)?[0-9a-f]{2}[\s,:-]*){4,}")
 _DECIMAL_LIST = re.compile(r"(?:\b\d{1,3}[\s,]+){3,}\d{1,3}\b")
+# A password may itself contain a separator, so a text is split in several ways.
+_WORDS = tuple(
+    re.compile(rf"[^\s{separators}]+")
+    for separators in ("", "\"'`", "\"'`=:,", r"\"'`=:,;/@&?|\\(){}\[\]<>")
+)
+# These are looked up but never stored: short pieces of a key could be guessed one by one.
+_PIECES = (re.compile(r"\w+"), re.compile(r"[^\W_]+"))
+_PUNCTUATION = ".,:;!?…\"'`(){}[]<>"
 
 
 class SecretFinder:
@@ -93,3 +105,36 @@ def _spellings(secret: str) -> Iterator[str]:
         for offset, skipped in enumerate((0, 2, 3)):
             whole = (offset + len(data)) * 4 // 3
             yield encode(bytes(offset) + data).decode()[skipped:whole]
+
+
+class HashedWords(Struct, frozen=True):
+    salt: str
+    hashes: frozenset[str]
+
+    @classmethod
+    def of(cls, words: Iterable[str]) -> "HashedWords":
+        salt = secrets.token_hex(16)
+        return cls(salt, frozenset(_hash(salt, word) for word in words))
+
+    def spans(self, text: str) -> Iterator[tuple[int, int]]:
+        for start, end in set(_spans(text, (*_WORDS, *_PIECES))):
+            if _hash(self.salt, text[start:end]) in self.hashes:
+                yield start, end
+
+
+def words_in(text: str) -> set[str]:
+    return {text[start:end] for start, end in _spans(text, _WORDS)}
+
+
+def _spans(text: str, patterns: Iterable[re.Pattern[str]]) -> Iterator[tuple[int, int]]:
+    for pattern in patterns:
+        for found in pattern.finditer(text):
+            word = found[0].strip(_PUNCTUATION)
+            if len(word) >= SHORTEST_SECRET:
+                start = found.start() + found[0].index(word)
+                yield start, start + len(word)
+
+
+def _hash(salt: str, word: str) -> str:
+    """So short that, of all long keys, a great many have the same one."""
+    return hashlib.sha256(f"{salt}{word}".encode(errors="replace")).hexdigest()[:8]

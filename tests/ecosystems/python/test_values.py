@@ -25,7 +25,7 @@ from ledger.model.observation import Seen
 from ledger.model.shapes import Node, Notes, Struct
 from ledger.model.wire import decode
 from ledger.probes.options import VALUE_MATCHERS
-from ledger.readers.paths.picking import field_mentions
+from ledger.readers.paths import field_mentions
 
 Point = namedtuple("Point", "x y")
 Colour = enum.Enum("Colour", {"RED": 1, "BLUE": 2})

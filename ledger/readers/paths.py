@@ -1,6 +1,8 @@
 """JMESPath, except that a key which is missing is told from one whose value is null."""
 
 from collections.abc import Callable
+from datetime import datetime
+from fractions import Fraction
 from functools import cache, partial, reduce
 from operator import getitem
 from typing import Any
@@ -9,13 +11,43 @@ import jmespath
 from jmespath.exceptions import JMESPathError
 from jmespath.visitor import TreeInterpreter
 
+from ledger.model.numbers import quantity
 from ledger.model.typed import Typed, bare, by_key, core, items_of, kind_of
 from ledger.model.values import Json, brief, is_number
-from ledger.readers.paths.aggregates import AGGREGATES, aggregate
+from ledger.model.wire import number
 
+_ORDERING: dict[str, Callable[..., Any]] = {"min": min, "max": max, "sort": sorted}
+AGGREGATES = (*_ORDERING, "sum", "avg")
 # These hand on items without looking into them, so the items keep their types.
 _REARRANGING = ("length", "keys", "values", "reverse", "to_array", "not_null", "merge", "map")
 _REARRANGING_BY = ("min_by", "max_by", "sort_by")
+
+
+def aggregate(name: str, items: list[Any]) -> Any:
+    """None if the function cannot use these items."""
+    if any(kind_of(item) == "number" for item in items):
+        keys = [quantity(item) for item in items]
+    else:
+        keys = [_sort_key(item) for item in items]
+    if any(key is None or key != key for key in keys):
+        return None
+    if name in _ORDERING:
+        places = _ORDERING[name](range(len(items)), key=keys.__getitem__)
+        return [items[place] for place in places] if name == "sort" else items[places]
+    if all(map(is_number, keys)):
+        return sum(keys) if name == "sum" else sum(keys) / len(keys)
+    if any(isinstance(key, str) or not abs(key) < 10**1000 for key in keys):
+        return None
+    total = sum(map(Fraction, keys)) / Fraction(1 if name == "sum" else len(keys))
+    return number(total, str(total))
+
+
+def _sort_key(item: Any) -> Any:
+    """None for what is not ordered as its JSON form is, such as a version."""
+    if kind_of(item) == "time" and ":" in bare(item)[:16] and "-" in bare(item)[:5]:
+        return datetime.fromisoformat(bare(item))
+    is_ordered = isinstance(bare(item), str) or is_number(bare(item))
+    return bare(item) if is_ordered and kind_of(item) not in ("object", "opaque") else None
 
 
 class Missing(Exception):

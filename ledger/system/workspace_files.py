@@ -1,8 +1,9 @@
-"""What a claim brings along from the workspace: the files, and a fingerprint of them."""
+"""The files that a claim takes along from the workspace, and their fingerprint."""
 
 import hashlib
 import os
 import stat
+import subprocess
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +11,13 @@ from pathlib import Path
 from ledger.model import fingerprints
 from ledger.model.errors import Broken
 from ledger.model.setup import PYTEST_SETTINGS, PYTEST_SETTINGS_FILES
+from ledger.system.files import cache_root
+from ledger.system.git_variables import outside_any_hook
 
+_OF_THE_LEDGER = ("history", "claims", "site")
+_LEFT_BY_TOOLS = ("build", "dist", "htmlcov", ".coverage")
+# `site build` leaves it in its folder, wherever that is.
+_SITE_MARKER = ".ledger-site"
 # For each path that a claim names. Every command reads them, to see whether they were edited.
 MOST_FILES = 10_000
 MOST_MEGABYTES = 100
@@ -19,6 +26,35 @@ _PASSED_OVER = {
     *(".git", ".hg", ".svn", ".DS_Store", "node_modules", ".tox", ".nox", ".ipynb_checkpoints"),
     *("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis"),
 }
+
+
+def foreign_to(project: Path, root: Path) -> Callable[[Path], bool]:
+    """Such files come and go, and must neither void a verdict nor cost a new build."""
+    foreign = {
+        *(root / name for name in _OF_THE_LEDGER),
+        *(project / name for name in _LEFT_BY_TOOLS if not _is_package(project / name)),
+        *_ignored_by_git(project),
+        cache_root(),
+    }
+
+    def is_foreign(path: Path) -> bool:
+        return path in foreign or path.suffix == ".egg-info" or os.path.exists(path / _SITE_MARKER)
+
+    return is_foreign
+
+
+def _is_package(folder: Path) -> bool:
+    return os.path.exists(folder / "__init__.py")
+
+
+def _ignored_by_git(folder: Path) -> list[Path]:
+    argv = ["git", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]
+    env = outside_any_hook()
+    try:
+        listed = subprocess.run(argv, cwd=folder, env=env, capture_output=True, check=False).stdout
+    except OSError:
+        return []
+    return [folder / os.fsdecode(name) for name in listed.split(b"\0") if name]
 
 
 @dataclass(frozen=True)
@@ -51,8 +87,6 @@ def _found(root: Path, path: str) -> Iterator[tuple[str, Path]]:
             if (root / name).is_file():
                 yield from _walk(root, name, (root,))
     elif _is_project(path):
-        from ledger.system.project_files import foreign_to
-
         above = () if path == "." else (root,)
         yield from _walk(root, os.path.normpath(path), above, foreign_to(root / path, root))
     else:

@@ -1,1 +1,0 @@
-"""Picking a part of a value or a row with JMESPath."""
