@@ -4,9 +4,21 @@ import signal
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
+from msgspec.structs import replace
+
 from ledger.model.error_output import complaint
-from ledger.model.replies import Answer, Busy, Failed, Reply, decode_progress, decode_reply
-from ledger.model.requests import InspectRequest, Question, Request, SkimRequest
+from ledger.model.errors import Broken
+from ledger.model.replies import (
+    Answer,
+    Busy,
+    Failed,
+    Listed,
+    Reading,
+    Reply,
+    decode_progress,
+    decode_reply,
+)
+from ledger.model.requests import InspectRequest, ListRequest, Question, Request, SkimRequest
 from ledger.system.sandbox.processes import Ending
 
 # Starts a fresh worker, of any ecosystem, and waits for its end.
@@ -63,3 +75,26 @@ def _death(ending: Ending) -> Failed:
     error = complaint(ending.output)
     said = f" (it wrote: {error})" if error else ""
     return Failed(f"the probe {how} before it gave an answer{said}")
+
+
+def list_names(run_worker: RunWorker, request: ListRequest) -> Listed:
+    """If a module kills the worker, another starts afresh and leaves that module out."""
+    while True:
+        ending = run_worker(request)
+        last = decode_reply(ending.messages[-1]) if ending.messages else None
+        if isinstance(last, Listed):
+            return last
+        if not isinstance(last, Reading) or last.module in request.fatal:
+            reason = last.reason if isinstance(last, Failed) else f"it {_fate(ending)}"
+            raise Broken(f"cannot list the package's names: {reason}")
+        request = replace(
+            request, fatal=request.fatal | {last.module: f"importing it {_fate(ending)}"}
+        )
+
+
+def _fate(ending: Ending) -> str:
+    if ending.cut_short:
+        return ending.cut_short
+    error = complaint(ending.output)
+    said = f" (it wrote: {error})" if error else ""
+    return f"ended the process with code {ending.code}{said}"

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from msgspec import structs
 
-from ledger.ecosystems import ecosystem_of, listing, workers
+from ledger.ecosystems import ecosystem_of, workers
 from ledger.ecosystems.interface import Environment
 from ledger.ecosystems.releases import Builds, Release
 from ledger.engine.run_context import RunContext
@@ -177,7 +177,7 @@ class ClaimContext:
 
     def list_names(self, request: ListRequest) -> Listed:
         self.environment()
-        return listing.list_names(self._worker(scripts={}), request)
+        return workers.list_names(self._worker(scripts={}), request)
 
     def serve(self, request: Request) -> Reply:
         scripts = {}

@@ -1,20 +1,26 @@
-"""Running the user's npm, with their registries and logins, and never a package's script."""
+"""The user's Node and npm, run with their registries and logins, and never a script."""
 
 import os
 import re
+import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from msgspec import Struct
+
 from ledger.ecosystems.npm.ecosystem import INSTALLER_FOLDER
-from ledger.ecosystems.npm.node import Node, find_node, find_program
-from ledger.ecosystems.npm.settings import no_cutoff
 from ledger.model.errors import Broken, CannotCheck, Unavailable
 from ledger.model.values import digest, tail
 from ledger.system.files import lock_of, locked
+from ledger.system.network.settings import NetworkSettings, Server, split_login
 from ledger.system.resources import Resources
 
+OLDEST = 18
+REMEDY = f"install Node.js {OLDEST} or newer with npm, and put both on PATH"
+_PREFIX = "npm_config_"
+_SECRET_KEYS = ("_authtoken", "_auth", "_password")
 TIME_LIMIT = 900
 # Whatever the user has set, these hold: they decide what is installed, and what runs.
 # A list cannot be emptied, so "." names no package.
@@ -43,6 +49,95 @@ _UNREACHABLE = (
     *("ERR_SOCKET_TIMEOUT", "ECONNECTIONTIMEOUT", "EIDLETIMEOUT", "FETCH_ERROR"),
 )
 _ERROR_LINE = re.compile(r"(?m)^npm (?:error|ERR!) (.*)")
+
+
+class Node(Struct, frozen=True):
+    program: Path
+    version: str
+
+    @property
+    def prefix(self) -> Path:
+        return self.program.parent.parent
+
+    @property
+    def readable(self) -> list[str]:
+        """Not all of its prefix, which may be the user's home."""
+        return [str(self.program), str(self.prefix / "lib"), str(self.prefix / "include")]
+
+
+def find_program(name: str) -> str:
+    if not (path := shutil.which(name)):
+        raise Unavailable(f"needs {name}, which is not installed; {REMEDY}")
+    return os.path.abspath(path)
+
+
+def find_node(resources: Resources) -> Node:
+    """What is on PATH may be a version manager's shim, so Node is asked where it is."""
+    argv = [find_program("node"), "-p", "process.versions.node + ' ' + process.execPath"]
+    ending = resources.processes.run(argv, env=os.environ, cwd=resources.root, timeout=60)
+    version, _, program = ending.output.strip().rpartition("\n")[2].partition(" ")
+    major = version.partition(".")[0]
+    if ending.code or not major.isdigit():
+        raise Unavailable(f"`node` does not start; {REMEDY}")
+    if int(major) < OLDEST:
+        raise Unavailable(f"Node {version} is too old; {REMEDY}")
+    return Node(Path(program), version)
+
+
+def network_settings(root: Path) -> NetworkSettings:
+    servers = []
+    for key, value in _settings(root):
+        if key.endswith(_SECRET_KEYS):
+            servers.append(Server(login=("", value)))
+        elif key.rpartition(":")[2] == "registry":
+            servers.append(split_login(value.rstrip("/")))
+        elif key.endswith("proxy"):
+            servers.append(Server(login=split_login(value).login))
+    return NetworkSettings(
+        certificate_remedy="set `cafile` in .npmrc",
+        login_remedy="run `npm login`",
+        slowness_remedy="try again later",
+        patience=30,
+        servers=tuple(servers),
+    )
+
+
+def registries(root: Path) -> list[tuple[str, str]]:
+    """What tells one source of packages from another."""
+    return [(key, value) for key, value in _settings(root) if key.endswith("registry")]
+
+
+def no_cutoff(root: Path) -> str:
+    """The option that admits releases of any age. npm 11.11 refuses to have both kinds set."""
+    keys = {key.replace("_", "-") for key, _ in _settings(root)}
+    is_by_age = "min-release-age" in keys and "before" not in keys
+    return "--min-release-age=0" if is_by_age else "--before=null"
+
+
+def _settings(root: Path) -> Iterator[tuple[str, str]]:
+    """Those that are overridden too."""
+    variables = {
+        name.lower().removeprefix(_PREFIX): value
+        for name, value in sorted(os.environ.items())
+        if name.lower().startswith(_PREFIX)
+    }
+    yield from variables.items()
+    files = [root / ".npmrc", Path(variables.get("userconfig", "~/.npmrc")).expanduser()]
+    if "globalconfig" in variables:
+        files.append(Path(variables["globalconfig"]))
+    elif "prefix" in variables:
+        files.append(Path(variables["prefix"], "etc", "npmrc"))
+    elif node := shutil.which("node"):
+        files += [Path(node).resolve().parent.parent / "etc" / "npmrc", Path("/etc/npmrc")]
+    for file in files:
+        with suppress(OSError):
+            yield from _read(file.read_text("utf-8-sig", "replace"))
+
+
+def _read(text: str) -> Iterator[tuple[str, str]]:
+    text = re.sub(r"\$\{(\w+)\??\}", lambda name: os.environ.get(name[1], ""), text)
+    for key, value in re.findall(r"(?m)^[ \t]*([^\s;#=]+)[ \t]*=[ \t]*[\"']?([^\s\"';#]+)", text):
+        yield key.lower(), value
 
 
 class Npm:

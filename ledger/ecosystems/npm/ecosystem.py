@@ -83,7 +83,7 @@ class NpmEcosystem:
         return commands
 
     def network_settings(self, root: Path) -> "NetworkSettings":
-        from ledger.ecosystems.npm.settings import network_settings
+        from ledger.ecosystems.npm.command import network_settings
 
         return network_settings(root)
 

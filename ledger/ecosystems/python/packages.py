@@ -10,7 +10,7 @@ from ledger.ecosystems.python.environments import PythonEnvironment, adopt, inst
 from ledger.ecosystems.python.index.package_index import PackageIndex
 from ledger.ecosystems.python.index.settings import index_settings
 from ledger.ecosystems.python.launching import start_worker
-from ledger.ecosystems.python.project_wheels import ProjectWheel
+from ledger.ecosystems.python.projects import ProjectWheel
 from ledger.ecosystems.python.releases import PythonRelease
 from ledger.ecosystems.python.requirements import name_in
 from ledger.ecosystems.python.resolving import Resolver

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct, field
 
 from ledger.ecosystems.python.index.package_index import PackageIndex
-from ledger.ecosystems.python.project_wheels import ProjectWheel
+from ledger.ecosystems.python.projects import ProjectWheel
 from ledger.ecosystems.python.releases import PythonRelease
 from ledger.ecosystems.python.requirements import EXACT_PIN, canonical_name, extras_in
 from ledger.ecosystems.python.uv import Python, Unsatisfiable, Uv, own_python
