@@ -24,7 +24,7 @@ def verify(workspace: Folder = None, ids: Sequence[str] = (), *, record: bool = 
 
 def status(workspace: Folder = None, ids: Sequence[str] = ()) -> Record:
     """The standing verdicts of the claims that `ids` match, or of all."""
-    from ledger.actions.status import status
+    from ledger.actions.history import status
     from ledger.publish.json_reports import status_json
 
     return status_json(status(load_workspace(find_root(workspace)), _selection(ids)))

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from ledger.claims.workspace import Workspace, load_workspace
 from ledger.history.reading import History, open_history
-from ledger.history.store.audit import Auditor
-from ledger.history.store.git_archive import GitArchive
+from ledger.history.store.audit import Auditor, GitArchive
 from ledger.history.store.indexing import open_index
 from ledger.history.store.journal import Journal
 from ledger.history.store.run_writer import Draft
@@ -44,7 +43,7 @@ def _advised(root: Path) -> Audit:
 
 def accept(workspace: Workspace, reason: str) -> Audit:
     """Records that what is missing is gone for good, unless anything else is wrong."""
-    from ledger.engine.stated_reason import tidy_reason
+    from ledger.engine.secrets import tidy_reason
 
     reason = tidy_reason(workspace, reason)
     found, last_dropped_at = _audit(workspace.root)

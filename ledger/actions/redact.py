@@ -6,7 +6,7 @@ from msgspec import to_builtins
 from msgspec.structs import replace
 
 from ledger.claims.workspace import Workspace
-from ledger.engine.stated_reason import tidy_reason
+from ledger.engine.secrets import tidy_reason
 from ledger.history.lookup import Reasons, by_name, find, stored_reasons
 from ledger.history.reading import History, open_history
 from ledger.history.redacting import (

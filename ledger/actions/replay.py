@@ -6,11 +6,11 @@ from ledger.claims.workspace import Workspace
 from ledger.ecosystems import as_recorded
 from ledger.engine.check_claim import check
 from ledger.engine.check_many import in_parallel, open_run
-from ledger.engine.stated_reason import tidy_reason
+from ledger.engine.secrets import tidy_reason
 from ledger.history.freshness import changed_readings, seen_otherwise
 from ledger.history.lookup import find
-from ledger.history.new_entries import verdict_entry
 from ledger.history.reading import History, open_history
+from ledger.history.recording import verdict_entry
 from ledger.history.store.run_writer import Draft, actor
 from ledger.model.claim import GITHUB_KINDS, Claim
 from ledger.model.entry import JudgedEntry, Review

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ledger.claims.scripts import read_script
-from ledger.claims.workspace import Workspace
-from ledger.engine.stated_reason import tidy_reason
+from ledger.claims.workspace import Workspace, read_script
+from ledger.engine.secrets import tidy_reason
 from ledger.history.lookup import find, find_entry
 from ledger.history.reading import open_history
 from ledger.history.store.run_writer import Draft

@@ -5,13 +5,13 @@ from dataclasses import replace
 from ledger.claims.workspace import Selection, Workspace
 from ledger.engine.check_claim import refuse_retracted
 from ledger.engine.check_many import open_run
-from ledger.engine.run_sweeps import run_sweeps
-from ledger.engine.sweep_plans import (
+from ledger.engine.sweeps import (
     ReleaseChoice,
     git_files,
     plan_commits,
     plan_releases,
     reads_release,
+    run_sweeps,
 )
 from ledger.history.reading import open_history
 from ledger.model.claim import Claim

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Struct, field
 
-from ledger.claims.links import in_shard, in_waves
+from ledger.claims.relations import in_shard, in_waves
 from ledger.claims.workspace import Selection, Workspace
 from ledger.engine.check_claim import refuse_retracted
 from ledger.engine.check_many import in_parallel, open_run, tasks_for

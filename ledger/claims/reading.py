@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 
-from ledger.claims.addresses import set_addresses_aside
 from ledger.claims.keys import CLAIM, FILE, MERGED, SHARED, WATCH
 from ledger.claims.parsed import ClaimFile
-from ledger.claims.setups import setup_mistakes
+from ledger.claims.relations import set_addresses_aside
 from ledger.claims.yaml_nodes import read_documents
+from ledger.ecosystems import ecosystem_of
 from ledger.model.claim import Claim, Probe
 from ledger.model.issues import Watch, short_ref
+from ledger.model.setup import is_npm
 from ledger.model.shapes import Node, Notes
 from ledger.model.values import Record
 from ledger.probes import KINDS
@@ -16,6 +17,23 @@ from ledger.probes.javascript.mistakes import misfits
 from ledger.probes.quotes import quote_probe
 
 Pairs = dict[str, tuple[Node, Node]]
+
+
+def setup_mistakes(claim: Claim) -> Iterator[tuple[str, str]]:
+    """Each with the key to point at."""
+    setup = claim.setup
+    if not is_npm(setup.package):
+        for text in filter(is_npm, setup.extra):
+            yield "with", f"{text} is an npm package, so `package` must be one: npm:NAME."
+        return
+    for key in ("python", "environment"):
+        if key in claim.definition:
+            yield key, f"`{key}` is for Python packages. Remove it, or write `{key}: null`."
+    for text in setup.extra:
+        try:
+            ecosystem_of(setup.package).read_requirement(text)
+        except ValueError:
+            yield "with", f"{text} is no npm package. Write NAME@RANGE, such as zod@^3."
 
 
 def read_file(name: str, data: bytes) -> ClaimFile:

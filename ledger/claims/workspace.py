@@ -2,22 +2,61 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
 from pathlib import Path
 
-from ledger.claims.addresses import address_mistakes, resolve_issues, resolve_watch
-from ledger.claims.links import mistakes_between
-from ledger.claims.parsed import ClaimFile, parsed
-from ledger.claims.scripts import read_scripts
-from ledger.claims.watches import watch_list, watch_mistakes
+from ledger.claims.parsed import ClaimFile, parsed, tool_stamp
+from ledger.claims.relations import (
+    address_mistakes,
+    mistakes_between,
+    resolve_issues,
+    resolve_watch,
+    watch_list,
+    watch_mistakes,
+)
 from ledger.model.claim import Claim
 from ledger.model.errors import Broken, InvalidFiles, LedgerError, Mistake
 from ledger.model.issues import Watch
-from ledger.model.values import did_you_mean
-from ledger.system.files import MOST_BYTES
+from ledger.model.values import did_you_mean, digest, sha256
+from ledger.system.files import MOST_BYTES, cache_root, read_record, write_record
+from ledger.system.text import NotText, decode, decode_script, script_encoding
 from ledger.system.workspace_files import bring
+
+
+def read_script(path: Path) -> str | None:
+    """None if it cannot be read."""
+    with suppress(OSError, NotText):
+        return decode_script(_bytes_of(path))
+    return None
+
+
+def read_scripts(root: Path, paths: set[str]) -> dict[str, str | None]:
+    """As `read_script`, but remembering their encodings: the detector is slow to import."""
+    texts: dict[str, str | None] = dict.fromkeys(paths)
+    if not paths:
+        return texts
+    cache_file = cache_root() / "parsed" / f"{digest(str(root))}.encodings.json"
+    known = read_record(cache_file, dict[str, str]) or {}
+    encodings = {}
+    for path in paths:
+        with suppress(OSError, NotText):
+            data = _bytes_of(root / path)
+            key = f"{tool_stamp()}-{sha256(data)}"
+            encodings[key] = known.get(key) or script_encoding(data)
+            texts[path] = decode(data, encodings[key])
+    if encodings != known:
+        with suppress(OSError):
+            write_record(cache_file, encodings)
+    return texts
+
+
+def _bytes_of(path: Path) -> bytes:
+    if path.stat().st_size > MOST_BYTES:
+        raise NotText("is too large")
+    return path.read_bytes()
 
 
 def find_root(named: str | os.PathLike[str] | None = None) -> Path:

@@ -5,14 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ledger.claims.addresses import resolve_watch
 from ledger.claims.appending import CannotAppend, with_items
-from ledger.claims.defaults import adopted, common_keys, own_keys
-from ledger.claims.keys import FILE, SHARED
-from ledger.claims.links import mistakes_between
+from ledger.claims.keys import CLAIM, FILE, MERGED, SHARED
 from ledger.claims.parsed import ClaimFile
 from ledger.claims.reading import read_file
-from ledger.claims.watches import watch_mistakes
+from ledger.claims.relations import mistakes_between, resolve_watch, watch_mistakes
 from ledger.claims.workspace import claim_files
 from ledger.claims.yaml_nodes import read_documents
 from ledger.model.claim import Claim
@@ -23,7 +20,59 @@ from ledger.model.shapes import Node, Notes
 from ledger.model.values import Record, digest
 from ledger.system.files import MOST_BYTES, cache_root, locked, require_writable, write_atomically
 
+# A reader looks for these in the claim itself.
+_NEVER_SHARED = ("probe", "expect", "formerly", "source")
+# How the user runs and files their claims. A new claim follows its file in these.
+_HOUSEKEEPING = ("timeout", "memory", "shelf_life")
 _LONGEST_STEM = 113
+
+
+def common_keys(claims: Sequence[Claim]) -> Record:
+    """The defaults for a new file."""
+    if not claims:
+        return {}
+    first = claims[0]
+    common = {
+        key: first.definition[key]
+        for key in SHARED
+        if key in first.definition and key not in _NEVER_SHARED
+        if all(claim.definition.get(key) == first.definition[key] for claim in claims)
+    }
+    author = first.source.get("by")
+    if author and all(claim.source.get("by") == author for claim in claims):
+        common["source"] = {"by": author}
+    return common
+
+
+def adopted(claim: Claim, defaults: Record) -> Claim:
+    """The claim with those of the file's defaults that cannot change what it checks."""
+    taken = {key: defaults[key] for key in _HOUSEKEEPING if key in defaults}
+    source: Record = {}
+    if Claim(defaults).package_name in (None, claim.package_name):
+        if "vendor" in defaults:
+            taken["vendor"] = defaults["vendor"]
+        if claim.source and "url" in defaults.get("source", {}):
+            source = {"source": {"url": defaults["source"]["url"], **claim.source}}
+    if "tags" in defaults and set(claim.tags) <= set(defaults["tags"]):
+        claim = claim.changed({"tags": defaults["tags"]})
+    return Claim(taken | claim.definition | source)
+
+
+def own_keys(claim: Claim, defaults: Record) -> Record:
+    """What must be written for the claim to read the same under these defaults."""
+    own: Record = {}
+    for key in CLAIM.fields:
+        value, default = claim.definition.get(key), defaults.get(key)
+        if value == default and key != "probe":
+            continue
+        if key in MERGED and value and default:
+            value = {name: part for name, part in value.items() if default.get(name) != part}
+        if value is not None or default is not None:
+            # A null opts out of the default.
+            own[key] = value
+    if len(own.get("probe") or ()) == 1:
+        own["probe"] = own["probe"][0]
+    return own
 
 
 def refuse_unwritable(path: Path) -> None:

@@ -116,7 +116,7 @@ def sweep(
 ) -> None:
     """Check claims on every release, and show the ranges."""
     from ledger.actions.sweep import sweep
-    from ledger.engine.sweep_plans import ReleaseChoice
+    from ledger.engine.sweeps import ReleaseChoice
     from ledger.publish.json_reports import sweeps_json
     from ledger.publish.terminal.sweeps import sweeps_text
 

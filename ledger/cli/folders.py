@@ -18,7 +18,7 @@ def init(folder: str | None, github: bool, as_json: bool) -> None:
     from dataclasses import asdict
     from pathlib import Path
 
-    from ledger.actions.init import init
+    from ledger.actions.folders import init
     from ledger.publish.terminal.folders import init_text
 
     report = init(Path(shared.named_folder() or ".", folder or "."), github)
@@ -71,7 +71,7 @@ def serve(port: int) -> None:
 def cache(context: click.Context, as_json: bool) -> None:
     """Show the cache, or prune it."""
     if not context.invoked_subcommand:
-        from ledger.actions.cache import contents
+        from ledger.actions.folders import contents
         from ledger.publish.json_reports import cache_json
         from ledger.publish.terminal.folders import cache_text
 
@@ -92,7 +92,7 @@ def cache(context: click.Context, as_json: bool) -> None:
 @shared.json_option
 def prune(older_than: timedelta, everything: bool, as_json: bool) -> None:
     """Remove what has not been used lately, and uv's downloads."""
-    from ledger.actions.cache import prune
+    from ledger.actions.folders import prune
     from ledger.publish.json_reports import cache_json
     from ledger.publish.terminal.folders import cache_text
 

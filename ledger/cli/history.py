@@ -19,7 +19,7 @@ _TIME = shared.Parsed("parse_time")
 @shared.json_option
 def status(selection: "Selection", as_of: str | None, known_at: str | None, as_json: bool) -> None:
     """Show the standing verdicts and their flags."""
-    from ledger.actions.status import status
+    from ledger.actions.history import status
     from ledger.publish.json_reports import status_json
     from ledger.publish.terminal.status import status_text
 
@@ -34,7 +34,7 @@ def status(selection: "Selection", as_of: str | None, known_at: str | None, as_j
 @shared.json_option
 def log(name: str | None, as_json: bool) -> None:
     """List the history, oldest first."""
-    from ledger.actions.show import log
+    from ledger.actions.history import log
     from ledger.publish.json_reports import log_json
     from ledger.publish.terminal.entries import log_text
 
@@ -47,7 +47,7 @@ def log(name: str | None, as_json: bool) -> None:
 @shared.json_option
 def show(name: str, as_json: bool) -> None:
     """Show the evidence of one claim or entry."""
-    from ledger.actions.show import show
+    from ledger.actions.history import show
     from ledger.publish.json_reports import show_json
     from ledger.publish.terminal.entries import show_text
 
@@ -76,7 +76,7 @@ def issues(
     vendors: tuple[str, ...], stages: tuple[str, ...], triages: tuple[str, ...], as_json: bool
 ) -> None:
     """List the watched issues, alerts first. It needs no network."""
-    from ledger.actions.issues import watched
+    from ledger.actions.history import watched
     from ledger.publish.issues import issues_json
     from ledger.publish.terminal.issues import issues_text
 

@@ -3,7 +3,7 @@
 import queue
 import threading
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -11,7 +11,6 @@ from typing import TypeVar
 from ledger.claims.workspace import Workspace
 from ledger.engine.check_claim import check
 from ledger.engine.claim_context import ClaimContext, worker_key
-from ledger.engine.quiet import Quiet
 from ledger.engine.run_context import RunContext
 from ledger.engine.secrets import scrubber_for, secrets_of
 from ledger.model.claim import Claim
@@ -29,6 +28,41 @@ from ledger.system.scrubbing.scrubber import Scrubber
 T = TypeVar("T")
 Task = Callable[[], Iterator[T]]
 MOST_JOBS = 16
+
+
+class Quiet:
+    def __init__(self) -> None:
+        self._changed = threading.Condition()
+        self._working = 0
+        # Those that wait for quiet, or have it. No task starts while there are any.
+        self._asking = 0
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        with self._changed:
+            self._changed.wait_for(lambda: not self._asking)
+            self._working += 1
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._working -= 1
+                self._changed.notify_all()
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """Within `working`: waits until every other task has ended, or is waiting here too."""
+        with self._changed:
+            self._asking += 1
+            self._working -= 1
+            self._changed.wait_for(lambda: not self._working)
+            self._working += 1
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._asking -= 1
+                self._changed.notify_all()
 
 
 def default_jobs() -> int:

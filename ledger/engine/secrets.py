@@ -9,13 +9,14 @@ from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import unquote
 
+from ledger.claims.workspace import Workspace
 from ledger.ecosystems import ECOSYSTEMS, ecosystem_of
 from ledger.history.reading import History
 from ledger.history.redacting import redacted_words
 from ledger.history.store.indexing import open_index
 from ledger.history.store.journal import Journal
 from ledger.model.claim import Claim
-from ledger.model.errors import DamagedHistory
+from ledger.model.errors import DamagedHistory, LedgerError
 from ledger.system.files import cache_root
 from ledger.system.sandbox.sandbox import SCRATCH_PREFIX
 from ledger.system.scrubbing.scrubber import Scrubber
@@ -84,3 +85,10 @@ def _addresses(claim: Claim) -> Iterator[str]:
 def _passwords_in(addresses: Iterable[str]) -> list[str]:
     logins = filter(None, map(_LOGIN.search, addresses))
     return [unquote(login[1].split(":", 1)[-1]) for login in logins]
+
+
+def tidy_reason(workspace: Workspace, reason: str) -> str:
+    if not reason.strip():
+        raise LedgerError("the reason is empty. Say why, for whoever reads the history.")
+    scrub = scrubber_for(workspace.root, workspace.claims).knowing(secrets_of(*workspace.claims))
+    return str(scrub(reason.strip()))

@@ -2,20 +2,28 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
 
 from ledger.history import mending
 from ledger.history.corrections import KINDS, Corrections
-from ledger.history.store.gaps import in_doubt
 from ledger.history.store.index import Index
 from ledger.history.store.indexing import open_index, warn
 from ledger.history.store.journal import Damage, Missing
-from ledger.history.succession import successors
+from ledger.history.store.runs import in_doubt
 from ledger.model.claim import Claim
-from ledger.model.entry import SHORT_ID, Entry, Redaction, ReleaseEntry, Retraction, VerdictEntry
+from ledger.model.entry import (
+    SHORT_ID,
+    Entry,
+    IssueEntry,
+    JudgedEntry,
+    Redaction,
+    ReleaseEntry,
+    Retraction,
+    VerdictEntry,
+)
 from ledger.model.errors import DamagedHistory, LedgerError
 from ledger.model.evidence import AlteredClaim, Evidence, RecordedEnvironment
 from ledger.model.standing import Latest
@@ -23,6 +31,32 @@ from ledger.model.values import Json, count
 
 _NEVER = Latest()
 _SEE_AUDIT = "Run `ledger audit` to restore what is missing, or to accept that it is gone."
+
+
+def line_of(entry: Entry) -> tuple[str, ...]:
+    """Equal for entries of which the later takes the place of the earlier."""
+    if isinstance(entry, ReleaseEntry):
+        return entry.kind, entry.sweep, entry.point
+    return (entry.kind,)
+
+
+def successors(
+    entries: Sequence[Entry], last_observed: Entry | None, corrections: Corrections
+) -> dict[str, Entry]:
+    """By id, for one claim's or issue's entries, oldest first. A retracted one succeeds nothing."""
+    newest: dict[tuple[str, ...], Entry] = {}
+    # After a merge, what was last observed need not be what was last written.
+    if last_observed and not corrections.retraction_of(last_observed):
+        newest[line_of(last_observed)] = last_observed
+    found = {}
+    for entry in reversed(entries):
+        if not isinstance(entry, JudgedEntry | IssueEntry):
+            continue
+        if not corrections.retraction_of(entry):
+            newest.setdefault(line_of(entry), entry)
+        if (later := newest.get(line_of(entry))) and later.id != entry.id:
+            found[entry.id] = later
+    return found
 
 
 class History:

@@ -34,7 +34,7 @@ def timings(comparison: Comparison) -> dict[str, Timing]:
 
 
 def observe(comparison: Comparison, context: ProbeContext) -> Observation:
-    from ledger.judge.timings.turns import calls_to_compare, compare_turns, plan_turns
+    from ledger.judge.timings import calls_to_compare, compare_turns, plan_turns
 
     wanted, rule = timings(comparison), comparison.rule
     metric, repeat = wanted["a"].metric, wanted["a"].repeat
@@ -81,7 +81,7 @@ def _is_npm(package: str | None) -> bool:
 
 
 def reproduce(comparison: Comparison, claim: Claim, inputs: Inputs) -> str:
-    from ledger.judge.timings.turns import plan_turns
+    from ledger.judge.timings import plan_turns
 
     wanted, sides = timings(comparison), {}
     for name, side in zip("ab", comparison.sides, strict=True):

@@ -6,8 +6,7 @@ from dataclasses import replace
 from ledger.claims.workspace import Workspace
 from ledger.engine.check_claim import refuse_retracted
 from ledger.engine.run_context import RunContext
-from ledger.engine.run_sweeps import run_sweeps
-from ledger.engine.sweep_plans import ReleaseChoice, plan_releases, reads_release
+from ledger.engine.sweeps import ReleaseChoice, plan_releases, reads_release, run_sweeps
 from ledger.history.issues import known_issue
 from ledger.history.reading import open_history
 from ledger.history.recording import Recorder

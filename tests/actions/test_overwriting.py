@@ -5,8 +5,8 @@ from datetime import timedelta
 
 import pytest
 
-from ledger.actions import cache
-from ledger.actions.init import init
+from ledger.actions import folders
+from ledger.actions.folders import init
 from ledger.claims.writing import refuse_unwritable
 from ledger.model.errors import LedgerError
 from ledger.publish.junit_file import require_replaceable
@@ -133,7 +133,7 @@ def test_pruning_removes_only_what_the_tool_made(tmp_path, monkeypatch):
     for item in (f"downloads/{long}", f"environments/{short}"):
         with locked(lock_of(tmp_path / item)):
             pass
-    assert cache.prune(timedelta(0)).removed == len(ours)
+    assert folders.prune(timedelta(0)).removed == len(ours)
     assert {name for name in files_in(tmp_path) if ".locks" not in name} == set(theirs)
 
 
@@ -142,5 +142,5 @@ def test_pruning_leaves_the_users_own_uv_cache(tmp_path, monkeypatch, folder, is
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "shared"))
     monkeypatch.setenv("LEDGER_CACHE_DIR", str(tmp_path / folder))
     make(tmp_path / folder, {"uv/archive-v0/wheel": "", "uv/CACHEDIR.TAG": ""})
-    cache.prune(timedelta(0))
+    folders.prune(timedelta(0))
     assert (tmp_path / folder / "uv/archive-v0/wheel").exists() == is_kept

@@ -9,8 +9,8 @@ from scipy import stats
 
 from ledger.judge.rows import metrics
 from ledger.judge.rows.comparisons import ScoredSide, compare
+from ledger.judge.rows.metrics import row_filter
 from ledger.judge.rows.statistics import mcnemar, paired_permutation, rows_needed, wilson_interval
-from ledger.judge.rows.where import row_filter
 from ledger.model.errors import Broken
 from ledger.model.probe_options import RowOptions, Rule
 from ledger.readers.rows.reading import Unusable, read_rows

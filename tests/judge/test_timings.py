@@ -5,8 +5,7 @@ import random
 import pytest
 from scipy import stats
 
-from ledger.judge.timings.estimates import calls_needed, estimate
-from ledger.judge.timings.turns import compare_turns, plan_turns
+from ledger.judge.timings import calls_needed, compare_turns, estimate, plan_turns
 from ledger.model.probe_options import Rule
 
 

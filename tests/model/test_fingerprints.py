@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from ledger.claims.links import in_shard
+from ledger.claims.relations import in_shard
 from ledger.claims.workspace import load_workspace
 from support.paths import TESTS
 from support.workspace import Workspace

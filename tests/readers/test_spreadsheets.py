@@ -4,7 +4,7 @@ import io
 
 import pytest
 
-from ledger.judge.rows.where import row_filter
+from ledger.judge.rows.metrics import row_filter
 from ledger.model.errors import Broken
 from ledger.model.probe_options import RowOptions
 from ledger.readers.rows.reading import Unusable, read_rows

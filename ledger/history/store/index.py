@@ -7,10 +7,9 @@ from typing import Any
 
 import msgspec
 
-from ledger.history.store.gaps import Link
 from ledger.history.store.journal import Journal
 from ledger.history.store.rolls import Rolls, latest_after
-from ledger.history.store.runs import Roll, Run, StoredRoll
+from ledger.history.store.runs import Link, Roll, Run, StoredRoll
 from ledger.model.entry import SHORT_ID, Entry, decode_entry
 from ledger.model.errors import DamagedHistory
 from ledger.model.standing import Latest

@@ -8,11 +8,10 @@ from pathlib import Path
 
 import msgspec
 
-from ledger.history.store.gaps import partial_rolls
 from ledger.history.store.index import Index
 from ledger.history.store.journal import Damage, Journal, RunFile, stamp_of
 from ledger.history.store.rolls import latest_after
-from ledger.history.store.runs import Place, Run, in_order
+from ledger.history.store.runs import Place, Run, in_order, partial_rolls
 from ledger.model.errors import DamagedHistory, LedgerError
 from ledger.model.standing import Latest
 from ledger.model.values import compact, digest

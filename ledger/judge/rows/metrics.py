@@ -1,24 +1,84 @@
 """A figure recomputed from one value per row, in bounded memory."""
 
+import json
 import math
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import TypedDict
 
 from ledger.judge.rows.statistics import wilson_interval
+from ledger.judge.values.equality import compare
 from ledger.model.errors import Broken
-from ledger.model.values import Json, brief, count, is_number
+from ledger.model.values import NUMBER, Json, brief, count, is_number, plain_words, spelling
+from ledger.readers.paths import Missing, picker
 from ledger.readers.rows.csv_text import Ambiguous
-from ledger.readers.rows.reading import Unusable
+from ledger.readers.rows.reading import RowFilter, Unusable
+from ledger.readers.rows.spreadsheets import Cells
 from ledger.system.sorting import sorted_on_disk
 
+# Chinese and Japanese have no spaces, so there each character is a word.
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
+_MOSTLY = 0.8
 METRIC = r"mean|sum|count|median|mrr|p(100|[0-9]{1,2}(\.[0-9]+)?)|recall@[1-9][0-9]{0,8}"
 _BATCH = 500_000
 
 Values = Iterable[tuple[str, Json]]
+
+
+def row_filter(where: str | Mapping[str, Json] | None) -> RowFilter:
+    if where is None:
+        return lambda row: True
+    if isinstance(where, str):
+        return picker(where)
+    conditions = [(picker(json.dumps(key)), wanted) for key, wanted in where.items()]
+    return partial(_meets_all, conditions)
+
+
+def _meets_all(conditions: list[tuple[Callable[[Json], Json], Json]], row: Json) -> bool:
+    near_miss = None
+    for take, wanted in conditions:
+        # In CSV, 3.10 and 007 are picked by how they are written.
+        if isinstance(row, Cells) and (isinstance(wanted, str) or NUMBER in str(wanted)):
+            if take(row.written) == spelling(wanted):
+                continue
+        elif compare(take(row), wanted) is True:
+            continue
+        found = take(row)
+        if not _is_respelled(found, wanted):
+            return False
+        near_miss = f"{brief(found, 60)}, and `where` asks for {brief(wanted, 60)}"
+    if near_miss:
+        raise Missing(f"{near_miss}; spell them alike, or write `where` as JMESPath")
+    return True
+
+
+def _is_respelled(found: Json, wanted: Json) -> bool:
+    """Whether a text such as "Test " may be a slip for "test"."""
+    if not isinstance(found, str) or not isinstance(wanted, str):
+        return False
+    ours, theirs = (
+        unicodedata.normalize("NFKC", t).casefold().strip(" .") for t in (found, wanted)
+    )
+    return ours == theirs
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(plain_words(text).casefold())
+
+
+def repeats(query: str, indexed: str) -> bool:
+    """It stands in the text word for word, or is mostly that text, in any order."""
+    asked, stored = _words(query), _words(indexed)
+    if not asked or not stored:
+        return False
+    if f" {' '.join(asked)} " in f" {' '.join(stored)} ":
+        return True
+    return len({*asked} & {*stored}) >= _MOSTLY * len({*asked, *stored})
 
 
 class Counts(TypedDict, total=False):

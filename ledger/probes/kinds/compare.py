@@ -57,7 +57,7 @@ def _unfairness(probe: Probe, claim: Claim) -> str | None:
 def _read(side: Side, context: ProbeContext) -> "ScoredSide":
     from ledger.judge.rows import metrics
     from ledger.judge.rows.comparisons import ScoredSide
-    from ledger.judge.rows.where import row_filter
+    from ledger.judge.rows.metrics import row_filter
     from ledger.readers.paths import picker
     from ledger.readers.rows.reading import Unusable, read_rows, value_at
     from ledger.readers.rows.spreadsheets import PassedOver

@@ -17,8 +17,7 @@ def _timing(probe: Probe) -> Timing:
 
 
 def observe(probe: Probe, context: ProbeContext) -> Observation:
-    from ledger.judge.timings.bounds import judge_bounds
-    from ledger.judge.timings.estimates import summary
+    from ledger.judge.timings import judge_bounds, summary
 
     wanted = _timing(probe)
     samples = timing.time_calls(wanted, wanted.repeat, context)

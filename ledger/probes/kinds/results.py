@@ -23,8 +23,7 @@ _FORMULAS = {"count": "len(values)", "sum": "sum(values)", "median": "statistics
 
 
 def observe(probe: Probe, context: ProbeContext) -> Observation:
-    from ledger.judge.rows.metrics import recompute
-    from ledger.judge.rows.where import row_filter
+    from ledger.judge.rows.metrics import recompute, row_filter
     from ledger.readers.paths import picker
     from ledger.readers.rows.reading import Unusable, read_rows, value_at
     from ledger.readers.rows.spreadsheets import PassedOver
@@ -55,7 +54,7 @@ def observe(probe: Probe, context: ProbeContext) -> Observation:
 
 
 def _counting_leaks(rows: "Rows", paths: Leakage, leaks: Counter[bool]) -> "Rows":
-    from ledger.judge.rows.leakage import repeats
+    from ledger.judge.rows.metrics import repeats
     from ledger.readers.paths import picker
     from ledger.readers.rows.reading import Unusable, value_at
 

@@ -7,10 +7,9 @@ from functools import cached_property
 
 from ledger.claims.site_settings import SiteSettings, entry_path
 from ledger.claims.workspace import Workspace
-from ledger.history.reading import History
+from ledger.history.reading import History, line_of, successors
 from ledger.history.standing import standings
 from ledger.history.state import state_of
-from ledger.history.succession import line_of, successors
 from ledger.model import entry as kinds
 from ledger.model.entry import Entry, IssueEntry, ReleaseEntry, VerdictEntry
 from ledger.model.reports.issues import Tracked

@@ -1,11 +1,26 @@
-"""`log` and `show`: the entries of the history, and all that it has on one claim or entry."""
+"""`status`, `log`, `show` and `issues`: what the history says, now or at an earlier time."""
 
-from ledger.claims.workspace import Workspace
-from ledger.history.lookup import entries_named, find
+from collections.abc import Sequence
+
+from ledger.claims.workspace import Selection, Workspace, overlap
+from ledger.history.lookup import entries_named, find, selected_standings
 from ledger.history.reading import History, open_history
+from ledger.history.standing import standings
 from ledger.history.state import state_of
 from ledger.model.entry import CheckedEntry, Entry, IssueEntry
 from ledger.model.reports.entries import Logged, OpenedEntry, RecordedCheck, Shown
+from ledger.model.reports.issues import Tracked
+from ledger.model.standing import Standing
+from ledger.tracking.stages import track
+
+
+def status(
+    workspace: Workspace, selection: Selection, time: str | None = None, *, hindsight: bool = True
+) -> list[Standing]:
+    """Without `hindsight`, corrections that were made after `time` are not applied."""
+    with open_history(workspace.root) as present:
+        history = History(present.index, time, hindsight)
+        return selected_standings(workspace, history, selection)
 
 
 def log(workspace: Workspace, name: str | None) -> list[Logged]:
@@ -41,3 +56,17 @@ def _open(entry: Entry, history: History) -> OpenedEntry:
         issue_facts = history.evidence_json(entry).get("facts")
     stored = history.entry_json(entry)
     return OpenedEntry(entry, bool(retraction), stored, remarks, check, issue_facts)
+
+
+def watched(
+    workspace: Workspace, vendors: Sequence[str], stages: Sequence[str], triages: Sequence[str]
+) -> list[Tracked]:
+    with open_history(workspace.root) as history:
+        found = track(workspace.watches, standings(workspace.claims, history), history)
+    return [
+        tracked
+        for tracked in found
+        if overlap(vendors, [tracked.watch.vendor])
+        and overlap(stages, [tracked.stage])
+        and overlap(triages, [tracked.watch.triage])
+    ]

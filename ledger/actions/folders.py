@@ -1,14 +1,17 @@
-"""`init`: a workspace that verifies at once. It never overwrites a file."""
+"""`init`, which makes a workspace that verifies at once, and `cache`."""
 
 import json
 import re
+from datetime import timedelta
 from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
 
 from ledger.claims.keys import json_schema
-from ledger.model.reports.folders import WORKFLOW, Ignored, Started
+from ledger.ecosystems import ECOSYSTEMS
+from ledger.model.reports.folders import WORKFLOW, CacheContents, Ignored, Started
 from ledger.sources.git.command import ignoring_rules
-from ledger.system.files import require_writable
+from ledger.system import cache_contents
+from ledger.system.files import cache_root, require_writable
 
 _STARTER = Path(__file__).parent / "starter"
 _FILES = {
@@ -52,3 +55,17 @@ def _installed_from() -> str:
     if vcs := origin.get("vcs_info"):
         return f"{vcs['vcs']}+{url}@{vcs['commit_id']}"
     return url
+
+
+def contents(removed: int | None = None) -> CacheContents:
+    installer_folders = [ecosystem.installer_folder for ecosystem in ECOSYSTEMS]
+    parts = cache_contents.contents(cache_root(), installer_folders)
+    return CacheContents(cache_root(), parts, removed)
+
+
+def prune(older_than: timedelta) -> CacheContents:
+    removed = cache_contents.prune(cache_root(), older_than)
+    for ecosystem in ECOSYSTEMS:
+        if cache_contents.may_clean(cache_root() / ecosystem.installer_folder):
+            ecosystem.clean_cache(cache_root())
+    return contents(removed)

@@ -1,23 +1,79 @@
-"""Checks claims at the points of their planned sweeps, and records the verdicts."""
+"""Which releases or commits a sweep tries, and checking and recording claims there."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
-from ledger.ecosystems import at_release
+from ledger.ecosystems import at_release, ecosystem_of
 from ledger.engine.check_many import MOST_JOBS, default_jobs, in_parallel, tasks_for
+from ledger.engine.claim_context import ClaimContext
 from ledger.engine.run_context import RunContext
 from ledger.history.reading import History, open_history
 from ledger.history.sweep_recording import SweepRecorder
 from ledger.history.sweeps import swept_entries
 from ledger.model.claim import Claim
+from ledger.model.errors import LedgerError
 from ledger.model.observation import Result
 from ledger.model.progress import Progress
 from ledger.model.reports.checks import SweepReport
-from ledger.model.sweep import Sweep
+from ledger.model.sweep import Point, Sweep
+from ledger.probes import KINDS
 from ledger.system.interruptions import signals_held
 from ledger.system.scrubbing.scrubber import Scrubber
+
+NOT_ASKED = "outside --releases"
+
+
+@dataclass(frozen=True)
+class ReleaseChoice:
+    # A range of versions, in the ecosystem's own notation; all if it is empty.
+    versions: str = ""
+    pre: bool = False
+    yanked: bool = False
+
+
+def plan_releases(claim: Claim, run: RunContext, choice: ReleaseChoice) -> Sweep:
+    """Every release is listed; those that are not to be tried say why."""
+    assert claim.package
+    try:
+        is_asked = ecosystem_of(claim.package).read_range(choice.versions)
+    except ValueError as problem:
+        raise LedgerError(f"--releases {problem}") from None
+    points = []
+    for release in run.releases(claim.package):
+        asked = is_asked(release.version)
+        left_out = None
+        if release.yanked and not choice.yanked:
+            left_out = "yanked"
+        elif release.prerelease and not choice.pre:
+            left_out = "pre-release"
+        elif not asked:
+            left_out = NOT_ASKED
+        day = release.published and release.published[:10]
+        points.append(Point(release.version, day, release.yanked, left_out, asked=asked))
+    return Sweep(claim, "release", points)
+
+
+def plan_commits(claim: Claim, run: RunContext) -> Sweep:
+    repository, tip = ClaimContext(claim, run).commit(claim.ref)
+    changes = repository.changes(tip, git_files(claim))
+    points = [
+        Point(commit[:8], day, parents=[p[:8] for p in parents]) for commit, day, parents in changes
+    ]
+    return Sweep(claim, "commit", points)
+
+
+def git_files(claim: Claim) -> list[str]:
+    locations = [
+        location for probe in claim.probes for location in KINDS[probe.kind].locations(probe)
+    ]
+    return [location.removeprefix("git:") for location in locations if location.startswith("git:")]
+
+
+def reads_release(claim: Claim) -> bool:
+    """Whether another release of its package could give another verdict."""
+    return bool(claim.package) and any(KINDS[p.kind].reads_release(p) for p in claim.probes)
 
 
 def run_sweeps(

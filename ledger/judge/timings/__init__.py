@@ -1,1 +1,0 @@
-"""Verdicts on measured times."""
