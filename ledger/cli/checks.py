@@ -118,7 +118,7 @@ def sweep(
     from ledger.actions.sweep import sweep
     from ledger.engine.sweeps import ReleaseChoice
     from ledger.publish.json_reports import sweeps_json
-    from ledger.publish.terminal.sweeps import sweeps_text
+    from ledger.publish.terminal.verification import sweeps_text
 
     if not selection:
         raise click.UsageError("Name the claims to sweep; '*' takes them all.")

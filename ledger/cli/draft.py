@@ -44,10 +44,10 @@ def draft(
     from ledger.claims.writing import refuse_unwritable, write_claims
     from ledger.model.errors import LedgerError
     from ledger.model.outcome import Outcome
-    from ledger.publish.draft_json import draft_json
+    from ledger.publish.findings_json import draft_json
     from ledger.publish.terminal.drafts import draft_text
+    from ledger.publish.terminal.folders import written_text
     from ledger.publish.terminal.layout import inert
-    from ledger.publish.terminal.saved import written_text
 
     if everything and not write:
         raise click.UsageError("--all says what to save, so it needs --write FILE.")

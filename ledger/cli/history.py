@@ -21,7 +21,7 @@ def status(selection: "Selection", as_of: str | None, known_at: str | None, as_j
     """Show the standing verdicts and their flags."""
     from ledger.actions.history import status
     from ledger.publish.json_reports import status_json
-    from ledger.publish.terminal.status import status_text
+    from ledger.publish.terminal.entries import status_text
 
     if as_of and known_at:
         raise click.UsageError("Give --as-of or --known-at, not both.")

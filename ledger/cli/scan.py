@@ -52,8 +52,8 @@ def scan(
     from ledger.actions.scan import refuse_other_sources, scan
     from ledger.claims.keys import read_options
     from ledger.claims.writing import refuse_unwritable, write_claims
-    from ledger.publish.scan_json import scan_json
-    from ledger.publish.terminal.saved import written_text
+    from ledger.publish.findings_json import scan_json
+    from ledger.publish.terminal.folders import written_text
     from ledger.publish.terminal.scans import scan_text
     from ledger.scanning.saving import claims_to_save
 

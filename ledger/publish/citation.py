@@ -6,12 +6,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from itertools import groupby, takewhile
 
+from ledger.model.claim import Claim, Probe
 from ledger.model.reports.cite import Citation, CiteReport, ShortForm
 from ledger.model.setup import is_npm
 from ledger.model.values import Json, clip, fold
-from ledger.publish.rounding import rounded
 from ledger.publish.terminal.layout import inert
 
+# The first alternative passes over quoted text.
+_NUMBER = re.compile(r'"[^"]*"|(?<![\w.])(\d+\.\d+|\d+)(?!\w|\.\d)')
+_LONG = 7
+_DIGITS = 4
 # The most that a GitHub comment holds.
 MOST_CHARACTERS = 65_536
 MEANINGS = {
@@ -21,6 +25,36 @@ MEANINGS = {
     "INCONCLUSIVE": "could not be decided",
 }
 _MARKER = re.compile(r"<!-- vendor-ledger claim=(\S+) entry=[0-9a-f]{64} -->")
+
+
+def rounded(reason: str, claim: Claim) -> str:
+    """Unless the digits are the point, or rounding would change how two figures compare."""
+    if not all(map(_is_about_size, claim.probes)):
+        return reason
+    exact = [number for number in _NUMBER.findall(reason) if number]
+    if _ranks(exact) != _ranks([_shorter(number) for number in exact]):
+        return reason
+    return _NUMBER.sub(lambda found: _shorter(found[1]) if found[1] else found[0], reason)
+
+
+def _is_about_size(probe: Probe) -> bool:
+    if probe.kind in ("compare", "measure"):
+        return True
+    return any(key in probe.options for key in ("at_least", "at_most", "figure"))
+
+
+def _ranks(numbers: list[str]) -> list[int]:
+    ordered = sorted(map(float, numbers))
+    return [ordered.index(float(number)) for number in numbers]
+
+
+def _shorter(number: str) -> str:
+    whole, _, fraction = number.partition(".")
+    if len(fraction) < _LONG:
+        return number
+    zeros = len(fraction) - len(fraction.lstrip("0"))
+    places = _DIGITS + zeros if whole == "0" else max(1, _DIGITS - len(whole))
+    return f"{float(number):.{places}f}"
 
 
 def cited_claims(comment: str) -> set[str]:

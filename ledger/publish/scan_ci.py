@@ -9,9 +9,8 @@ from xml.etree import ElementTree
 from ledger.model.outcome import Outcome
 from ledger.model.reports.scan import Scan
 from ledger.publish.ci import annotation
-from ledger.publish.terminal.dependencies import summary
 from ledger.publish.terminal.layout import inert
-from ledger.publish.terminal.scans import reason_at_release
+from ledger.publish.terminal.scans import reason_at_release, summary
 
 _ELEMENTS = {Outcome.PASS: "system-out", Outcome.FAIL: "failure", Outcome.ERROR: "error"}
 _LEVELS = {Outcome.FAIL: "error", Outcome.ERROR: "error", Outcome.SKIPPED: "warning"}

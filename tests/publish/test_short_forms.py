@@ -14,7 +14,7 @@ from uv import find_uv_bin
 
 from ledger.model.claim import Claim
 from ledger.model.evidence import Finding
-from ledger.publish.rounding import rounded
+from ledger.publish.citation import rounded
 from ledger.publish.short_form import python
 from support.npm_registry import NpmRegistry
 from support.story import Story

@@ -3,7 +3,7 @@
 import heapq
 import json
 import shutil
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from ledger.history.mending import typed_environment, typed_evidence
 from ledger.model.claim import Claim
 from ledger.model.entry import CheckedEntry
 from ledger.model.evidence import RecordedEnvironment
+from ledger.model.issues import IssueRef
 from ledger.model.reports.cite import ShortForm
 from ledger.model.reports.issues import Tracked
 from ledger.model.standing import Standing, State
@@ -18,13 +19,37 @@ from ledger.model.values import Json, digest
 from ledger.publish.gather_citation import gather_citation, observed_text
 from ledger.publish.json_reports import standing_json, sweep_json
 from ledger.publish.short_form import short_form
-from ledger.publish.site.content import Content, Event, events_of, since
-from ledger.publish.site.old_addresses import keep_addresses
+from ledger.publish.site.content import Content, Event, events_of, since, vendor_path
+from ledger.publish.site.folder import replaced_by
 from ledger.publish.site.overviews import Overviews
 from ledger.publish.site.rendering import HERE, Renderer
 
 Reproduce = Callable[[Claim, RecordedEnvironment, Mapping[str, str]], str]
 NEWS_KEPT = 50
+
+
+def keep_addresses(content: Content, render: Renderer, out: Path, vendors: Iterable[str]) -> None:
+    """The history knows each claim that ran, and `vendors`. Only the last build knows the rest."""
+    history, last_build = content.history, replaced_by(out)
+    ran = {*history.latest, *history.index.names()}
+    names = {name for name in ran if not IssueRef.among_names(name)}
+    names.update(page.stem for page in last_build.glob("claims/*.html"))
+    listed = {name for standing in content.standings for name in standing.claim.names}
+    for name in sorted(names - listed - content.withheld_names):
+        render.page("gone.html", f"claims/{name}.html", name=name)
+        render.page("badge.svg", f"badges/{name}.svg", name=name, standing=None)
+        facts = {"id": name, "verdict": None, "entry": None, "flags": ["missing"]}
+        render.file(f"claims/{name}.json", json.dumps(facts) + "\n")
+    lists = {*map(vendor_path, vendors), *_lists_in(last_build)}
+    for path in sorted(lists - content.withheld_vendor_paths):
+        if not (out / path).exists():
+            render.page("gone.html", path, name=None)
+
+
+def _lists_in(build: Path) -> Iterator[str]:
+    for folder in ("vendors", "list", "attention"):
+        for page in build.glob(f"{folder}/**/*.html"):
+            yield page.relative_to(build).as_posix()
 
 
 @dataclass(frozen=True)

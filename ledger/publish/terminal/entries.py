@@ -1,6 +1,7 @@
-"""The text of `log` and `show`."""
+"""The text of `status`, `log` and `show`."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 
 from ledger.model.claim import Claim
@@ -18,14 +19,51 @@ from ledger.model.standing import Standing
 from ledger.model.times import to_minute
 from ledger.model.values import clip, count, fold, in_full
 from ledger.publish.terminal.layout import (
+    Row,
     coloured,
     conditions_text,
     facts,
     heading,
     inert,
     paragraphs,
+    table,
+    tally,
 )
-from ledger.publish.terminal.sweeps import sweep_lines
+from ledger.publish.terminal.verification import sweep_lines
+
+
+def status_text(standings: Sequence[Standing]) -> str:
+    rows = [_row(standing) for standing in standings]
+    live = [standing for standing in standings if standing.is_live]
+    counts = Counter(standing.verdict or "without a verdict" for standing in live)
+    totals = tally(len(live), "claim", counts.most_common())
+    if ended := Counter(standing.life for standing in standings if not standing.is_live):
+        totals += f" Not counted: {', '.join(f'{n} {life}' for life, n in ended.items())}."
+    return paragraphs([table(rows), [totals]])
+
+
+def _row(standing: Standing) -> Row:
+    claim, entry, latest = standing.claim, standing.entry, standing.latest
+    parts, notes = [], []
+    if entry and standing.verdict:
+        at = f" at {entry.version}" if entry.version else ""
+        parts.append(f"{entry.basis}{at}, {to_minute(str(latest.observed_at))}")
+        if not claim.expects(standing.verdict):
+            parts.append(f"expected {claim.expect}")
+        if claim.conditions:
+            notes.append(f"conditions: {conditions_text(claim.conditions)}")
+    elif "gap" in standing.flags:
+        parts.append("unknown until it runs again")
+    elif not entry and not latest.outcome and claim.probes:
+        parts.append("never run")
+    if not claim.probes:
+        parts.append(claim.unchecked or "")
+    if standing.flags:
+        parts.append(f"[{', '.join(standing.flags)}]")
+    if latest.outcome:
+        notes.append(f"last attempt {latest.outcome}: {latest.reason}")
+    without_verdict = "-" if claim.probes else "UNCHECKED"
+    return Row(standing.verdict or without_verdict, claim.id, "  ".join(parts), notes)
 
 
 def log_text(log: Sequence[Logged]) -> str:

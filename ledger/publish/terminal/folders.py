@@ -1,5 +1,6 @@
-"""The text of `init`, `site build` and `cache`, which each tell of a folder."""
+"""The text of `init`, `site build`, `cache` and `--write`, which each tell of files."""
 
+from ledger.model.reports.draft import Written
 from ledger.model.reports.folders import WORKFLOW, Built, CacheContents, Started
 from ledger.model.values import count
 from ledger.publish.terminal.layout import facts, inert
@@ -36,3 +37,14 @@ def cache_text(report: CacheContents) -> str:
     if report.removed is not None:
         sizes["removed"] = str(report.removed)
     return "\n".join([str(report.path), *facts(sizes)])
+
+
+def written_text(written: Written) -> str:
+    if not (written.added or written.known or written.added_watches):
+        return inert(f"Nothing to save, so {written.file} was not written.")
+    sentences = [f"Claims written to {written.file}: {written.added}."]
+    if written.added_watches:
+        sentences.append(f"Issues to watch: {written.added_watches}.")
+    if written.known:
+        sentences.append(f"Saved before, and left as they are: {written.known}.")
+    return inert(" ".join(sentences))

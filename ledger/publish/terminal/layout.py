@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import click
 from msgspec import Struct
 
-from ledger.model.values import count
+from ledger.model.values import clip, count, fold
 
 # Control codes, and the marks that reorder text.
 _ACTIVE = re.compile(
@@ -23,6 +23,9 @@ _COLOURS = {
     "ERROR": "magenta",
 }
 _WIDEST_NAME = 44
+_MOST_NAMED = 10
+_LONGEST_QUOTE = 300
+_NARROWEST, _WIDEST = 30, 110
 
 
 def inert(text: str) -> str:
@@ -91,3 +94,26 @@ def tally(total: int, noun: str, counts: Iterable[tuple[str, int]]) -> str:
 
 def conditions_text(conditions: Mapping[str, str]) -> str:
     return "; ".join(f"{name}: {value}" for name, value in conditions.items())
+
+
+def wrapped(text: str, start: str = "", margin: str | None = None) -> list[str]:
+    """Only a terminal gets wrapped lines; grep wants them whole."""
+    text = inert(text).replace("\n", " ")
+    if not text.strip() or not sys.stdout.isatty():
+        return [start + text]
+    return textwrap.wrap(
+        text,
+        max(min(shutil.get_terminal_size().columns, _WIDEST), _NARROWEST),
+        initial_indent=start,
+        subsequent_indent=margin or " " * len(start),
+        break_on_hyphens=False,
+    )
+
+
+def quoted(words: str, margin: str) -> list[str]:
+    return wrapped(f"“{clip(fold(words), _LONGEST_QUOTE)}”", margin, f"{margin} ")
+
+
+def some_of(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(names[:_MOST_NAMED]) + more

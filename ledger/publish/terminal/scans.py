@@ -1,17 +1,159 @@
 """The text of `scan`: the dependencies, the findings, and what was not examined."""
 
+import textwrap
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from ledger.model.outcome import Outcome
-from ledger.model.reports.scan import Checked, Scan
-from ledger.model.values import count
-from ledger.publish.terminal.dependencies import dependency_lines, unchecked_lines
-from ledger.publish.terminal.layout import Row, heading, inert, paragraphs, table
-from ledger.publish.terminal.links import links_lines
+from ledger.model.reports.scan import Checked, Dependency, Floor, Link, Scan, Tried, Workaround
+from ledger.model.values import clip, count, fold
+from ledger.publish.issues import problem_of, progress_text
+from ledger.publish.terminal.layout import Row, coloured, heading, inert, paragraphs, table, tally
+
+_LONGEST_NOTE = 200
+_REMOVABLE, _NEEDED, _UNKNOWN, _NOT_READ = _LABELS = ("removable", "needed", "unknown", "not read")
+_MOST_PLACES = 5
+_MOST_REASONS = 5
+
+
+def dependency_lines(dependencies: Sequence[Dependency], everything: bool) -> list[str]:
+    used = [each for each in dependencies if each.outcome is not Outcome.UNCHECKED]
+    rows = [[d.outcome, d.name, d.declared or "any", _at_floor(d), _at_newest(d)] for d in used]
+    rows = [[inert(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = []
+    for dependency, row in zip(used, rows, strict=True):
+        cells = [cell.ljust(width) for cell, width in zip(row, widths, strict=True)]
+        lines.append("  ".join([coloured(row[0], widths[0]), *cells[1:]]).rstrip())
+        for note in _notes(dependency):
+            shown = note if everything else clip(note, _LONGEST_NOTE)
+            lines.append(" " * (widths[0] + 4) + inert(shown))
+    return lines
+
+
+def unchecked_lines(dependencies: Sequence[Dependency]) -> list[str]:
+    names_by_reason: dict[str, list[str]] = {}
+    for dependency in dependencies:
+        if dependency.outcome is Outcome.UNCHECKED:
+            names_by_reason.setdefault(dependency.reason, []).append(dependency.name)
+    lines = []
+    for reason, names in names_by_reason.items():
+        text = inert(f"Not checked ({reason or 'not used'}): {', '.join(names)}")
+        lines += textwrap.wrap(text, 100, subsequent_indent="  ", break_on_hyphens=False)
+    return lines
+
+
+def summary(dependency: Dependency) -> str:
+    """The table's line and notes, as one text."""
+    if dependency.outcome is Outcome.UNCHECKED:
+        return dependency.reason
+    parts = [_at_floor(dependency), _at_newest(dependency), *_notes(dependency)]
+    return "; ".join(filter(None, parts))
+
+
+def _at_floor(dependency: Dependency) -> str:
+    floor, stand_in = dependency.floor, dependency.stand_in
+    parts = []
+    if not dependency.has_lower_bound:
+        parts.append("no lower bound")
+    elif floor:
+        parts.append(f"floor {_finding(floor)}")
+        if stand_in:
+            parts.append(_finding(stand_in))
+    lacks = any(tried and tried.outcome is Outcome.FAIL for tried in (floor, stand_in))
+    if dependency.needs and (lacks or not dependency.has_lower_bound):
+        parts.append(f"needs >={dependency.needs}")
+    return "; ".join(parts)
+
+
+def _at_newest(dependency: Dependency) -> str:
+    newest = dependency.newest
+    if dependency.breaks_in:
+        return f"breaks in {dependency.breaks_in}: {_first_of(dependency.broken_names)}"
+    return f"newest {_finding(newest)}" if newest else ""
+
+
+def _finding(tried: Tried) -> str:
+    if tried.outcome is Outcome.PASS:
+        return f"{tried.version} ok"
+    if tried.outcome is Outcome.FAIL:
+        return f"{tried.version} lacks {count(len(tried.lacks), 'name')}"
+    # The rest of the reason is too long for a column, and stands below it.
+    brief = tried.reason.partition(":")[0] if tried.reason.startswith("cannot") else "not checked"
+    return f"{tried.version} {brief}"
+
+
+def _first_of(names: Sequence[str]) -> str:
+    more = f" and {len(names) - 1} more" if len(names) > 1 else ""
+    return "".join(names[:1]) + more
+
+
+def _notes(dependency: Dependency) -> list[str]:
+    """Each once: the dependency's reason often repeats that of one end."""
+    tried = filter(None, (dependency.floor, dependency.stand_in, dependency.newest))
+    ends = [f"{each.version} {each.reason}" for each in tried if each.reason]
+    notes: list[str] = []
+    for note in map(fold, [dependency.reason, *ends, *dependency.notes]):
+        if note and not any(note in earlier for earlier in notes):
+            notes.append(note)
+    return notes
+
+
+def links_lines(links: Sequence[Link]) -> list[str]:
+    """Each issue once, with its places. Those whose workaround can go come first."""
+    if not links:
+        return []
+    workarounds = {link.mention.ref.key: link.workaround for link in links}
+    places: dict[str, list[str]] = {key: [] for key in workarounds}
+    for link in links:
+        places[link.mention.ref.key].append(f"{link.mention.file}:{link.mention.line}")
+    rows = [_row(workaround, places[key]) for key, workaround in workarounds.items()]
+    rows.sort(key=lambda row: _LABELS.index(row.outcome))
+    items = (workaround.tracked.item for workaround in workarounds.values())
+    reasons = Counter(item.problem for item in items if not item.facts)
+    return [
+        heading("Workarounds"),
+        *table(rows),
+        *(
+            inert(f"{count(times, 'issue')} not read: {reason}")
+            for reason, times in reasons.most_common(_MOST_REASONS)
+        ),
+        tally(len(rows), "linked issue", Counter(row.outcome for row in rows).items()),
+    ]
+
+
+def _row(workaround: Workaround, places: Sequence[str]) -> Row:
+    tracked = workaround.tracked
+    where = ", ".join(places[:_MOST_PLACES])
+    if len(places) > _MOST_PLACES:
+        where += f" and {len(places) - _MOST_PLACES} more"
+    if not tracked.item.facts:
+        return Row(_NOT_READ, tracked.watch.ref, where)
+    parts = [progress_text(tracked)]
+    if tracked.fix.is_merged:
+        parts += [_floor_text(floor) for floor in workaround.floors]
+    elif tracked.item.state == "closed" and not tracked.fix.pull_requests:
+        needs_token = getattr(tracked.item.facts, "closers", None) is None
+        parts.append("GITHUB_TOKEN is needed to find its fix" if needs_token else "no fix is known")
+    notes = [tracked.item.facts.title, where, problem_of(tracked) or ""]
+    return Row(_label(workaround.removable), tracked.watch.ref, "; ".join(parts), notes)
+
+
+def _label(removable: bool | None) -> str:
+    if removable is None:
+        return _UNKNOWN
+    return _REMOVABLE if removable else _NEEDED
+
+
+def _floor_text(floor: Floor) -> str:
+    if not floor.version:
+        return f"{floor.package} has no floor"
+    if floor.has_fix is None:
+        return f"the tags do not tell whether {floor.package} {floor.version} has it"
+    return f"the floor, {floor.package} {floor.version}, {'has' if floor.has_fix else 'lacks'} it"
+
 
 _WORST_FIRST = (Outcome.FAIL, Outcome.ERROR, Outcome.SKIPPED, Outcome.INCONCLUSIVE, Outcome.PASS)
-_MOST_PLACES = 5
 _MOST_LINES = 10
 
 

@@ -1,0 +1,101 @@
+"""The JSON of `draft` and `scan`. Its keys are a released contract."""
+
+from collections.abc import Sequence
+
+from ledger.model.reports.draft import CheckedStatement, Draft
+from ledger.model.reports.scan import Checked, Dependency, Link, Scan
+from ledger.model.values import Json, Record
+from ledger.publish.issues import problem_of
+from ledger.publish.terminal.scans import summary
+
+
+def draft_json(report: Draft) -> Record:
+    return {
+        "claims": list(map(_claim, report.statements)),
+        "summary": report.counts,
+        "release": report.release,
+        "read": {"modules": report.modules, "names": report.names, "docstrings": report.docstrings},
+        "not_checked": [
+            {"module": module.name, "reason": module.reason} for module in report.unchecked_modules
+        ],
+        "not_drafted": dict(report.not_drafted),
+        "interrupted": report.interrupted,
+    }
+
+
+def _claim(checked: CheckedStatement) -> Record:
+    statement = checked.statement
+    return {
+        "id": statement.claim.id,
+        "kind": statement.kind,
+        "target": statement.target,
+        "name": statement.name,
+        "quote": statement.quote,
+        "outcome": checked.outcome,
+        "reason": checked.reason,
+        "to_review": checked.to_review,
+    }
+
+
+def links_json(links: Sequence[Link]) -> list[Json]:
+    return [_link_json(link) for link in links]
+
+
+def _link_json(link: Link) -> Json:
+    mention, workaround = link.mention, link.workaround
+    tracked, facts = workaround.tracked, workaround.tracked.item.facts
+    return {
+        "ref": mention.ref,
+        "file": mention.file,
+        "line": mention.line,
+        "state": tracked.item.state,
+        "stage": tracked.stage if facts else None,
+        "released_in": tracked.released_in,
+        "removable": workaround.removable,
+        "title": facts and facts.title,
+        "floors": {floor.package: floor.version for floor in workaround.floors},
+        "problem": problem_of(tracked),
+    }
+
+
+def scan_json(report: Scan) -> Record:
+    return {
+        "uses": list(map(_use_json, report.uses)),
+        "release": report.release,
+        "unread": report.unread,
+        "dependencies": list(map(_dependency_json, report.dependencies)),
+        "unfollowed": [{"file": place.file, "line": place.line} for place in report.unfollowed],
+        "links": links_json(report.links),
+        "problems": report.problems,
+        "passed_over": report.passed_over,
+    }
+
+
+def _use_json(use: Checked) -> Record:
+    return {
+        "name": use.name,
+        "file": use.file,
+        "line": use.line,
+        "keyword": use.keyword,
+        "outcome": use.judgement.outcome,
+        "reason": use.judgement.reason,
+        "package": use.package,
+        "version": use.version,
+        "at": use.at,
+        "accepted": use.accepted is not None,
+    }
+
+
+def _dependency_json(dependency: Dependency) -> Record:
+    return {
+        "name": dependency.name,
+        "declared": dependency.declared,
+        "floor": dependency.floor.version if dependency.floor else None,
+        "newest": dependency.newest.version if dependency.newest else None,
+        "needs": dependency.needs,
+        "breaks_in": dependency.breaks_in,
+        "outcome": dependency.outcome,
+        "reason": summary(dependency),
+        "file": dependency.file,
+        "line": dependency.line,
+    }
