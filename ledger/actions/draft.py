@@ -9,8 +9,8 @@ from ledger.claims.workspace import Workspace
 from ledger.drafting.statements import draft_statements
 from ledger.ecosystems import ecosystem_of
 from ledger.engine.check_many import in_parallel, open_run, tasks_for
-from ledger.engine.claim_context import ClaimContext
 from ledger.engine.run_context import RunContext
+from ledger.engine.setup_context import SetupContext
 from ledger.model.claim import Claim
 from ledger.model.errors import CannotCheck, LedgerError
 from ledger.model.observation import Result
@@ -43,10 +43,10 @@ def draft(
     shared_keys: Record, progress: Progress, *, with_examples: bool, timeout: int | None
 ) -> Draft:
     """`shared_keys` are the keys of a claim that say which environment to look in."""
-    asked = Claim({"id": "draft", "says": "", **shared_keys})
+    asked = Claim(shared_keys)
     run, scrub = open_run(Workspace(Path.cwd(), (asked,)), progress)
     seconds = timeout or IMPORT_SECONDS
-    context = ClaimContext(asked.changed({"timeout": seconds + _GRACE_SECONDS}), run)
+    context = SetupContext(asked.setup, run)
     try:
         package = ecosystem_of(asked.package).pin(asked.package or "", context.release().version)
         base = asked.changed({"package": package, "timeout": timeout})
@@ -94,10 +94,10 @@ def claims_to_keep(report: Draft, *, passing_too: bool) -> list[Claim]:
     return claims
 
 
-def _list_names(context: ClaimContext, seconds: int, progress: Progress) -> Listed:
+def _list_names(context: SetupContext, seconds: int, progress: Progress) -> Listed:
     roots = sorted(set(module_names(context.modules(), context.environment().search_path)))
     progress.announce(f"reading the docstrings of {context.title}")
-    return context.list_names(ListRequest(roots, seconds))
+    return context.list_names(ListRequest(roots, seconds), seconds + _GRACE_SECONDS)
 
 
 def _check(

@@ -3,23 +3,23 @@
 import os
 import platform
 import sys
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from msgspec import structs
 
 from ledger.ecosystems import ecosystem_of, workers
 from ledger.ecosystems.interface import Environment
-from ledger.ecosystems.releases import Builds, Release
 from ledger.engine.run_context import RunContext
+from ledger.engine.setup_context import SetupContext
 from ledger.model.claim import Claim
-from ledger.model.errors import Broken, NoWheel, Unavailable
+from ledger.model.errors import Broken, Unavailable
 from ledger.model.evidence import RecordedEnvironment
 from ledger.model.observation import USUAL_SHELF_DAYS, ProbeInput
-from ledger.model.replies import Listed, Reply
-from ledger.model.requests import ListRequest, Question, Request
-from ledger.model.setup import DEFAULT_MEMORY, PYTEST_SETTINGS, Download, Setup, parse_size
+from ledger.model.replies import Reply
+from ledger.model.requests import Question, Request
+from ledger.model.setup import DEFAULT_MEMORY, PYTEST_SETTINGS, Download, parse_size
 from ledger.system.sandbox.allowance import Allowance
 from ledger.system.sandbox.processes import Ending
 from ledger.system.sandbox.sandbox import UNCONFINED
@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from ledger.sources.git.repositories import Repository
     from ledger.sources.github.items import GitHub
 
-T = TypeVar("T")
 _SHORTEST_HASH = 7
 _KEYS_OF_A_WORKER = ("needs", "env", "timeout", "memory")
 _PLATFORM = f"{sys.platform}-{platform.machine()}"
@@ -36,25 +35,18 @@ _PLATFORM = f"{sys.platform}-{platform.machine()}"
 
 def worker_key(claim: Claim) -> Hashable:
     """Claims with the same key get the same process, so their questions may share one."""
-    return claim.setup, repr([claim.definition.get(key) for key in _KEYS_OF_A_WORKER])
+    settings = [claim.definition.get(key) for key in _KEYS_OF_A_WORKER]
+    return (claim.setup, repr(settings)) if any(settings) else claim.setup
 
 
-class ClaimContext:
+class ClaimContext(SetupContext):
     def __init__(self, claim: Claim, run: RunContext) -> None:
-        self.claim, self.root, self.once, self._run = claim, run.root, run.once, run
-        self.inputs: dict[str, ProbeInput] = {}
-        self.lacks_wheel = False
+        super().__init__(claim.setup, run)
+        self.claim = claim
+        self.worker_key = worker_key(claim)
         self.last_reply: Reply | None = None
         # What the sandbox is known to have refused the last probe.
         self.refused: str | None = None
-        self._packages = run.packages(claim.package)
-        self._worker_key = worker_key(claim)
-        self._release: Release | None = None
-        self._environment: Environment | None = None
-
-    @property
-    def title(self) -> str:
-        return str(self.release() if self.claim.package else self.environment())
 
     @property
     def hides_files(self) -> bool:
@@ -63,9 +55,6 @@ class ClaimContext:
     @property
     def github(self) -> "GitHub":
         return self._run.github
-
-    def note(self, probe_input: ProbeInput) -> None:
-        self.inputs[probe_input.what] = probe_input
 
     def require_needs(self) -> None:
         needs = self.claim.needs
@@ -83,52 +72,6 @@ class ClaimContext:
         pin = ecosystem.pin(package, other.release().version)
         self.note(ProbeInput(what, pin, keeps=other.inputs["package"].keeps))
         return other
-
-    def release(self) -> Release:
-        if not self._release:
-            key = "release and its input", self.claim.setup
-            self._release, probe_input = self.once(key, self._look_up_release)
-            self.note(probe_input)
-        return self._release
-
-    def _look_up_release(self) -> tuple[Release, ProbeInput]:
-        setup = self.claim.setup
-        release, ecosystem = self._packages.release(setup), ecosystem_of(setup.package)
-        is_fixed = ecosystem.is_pinned(setup.package or "") and not setup.existing
-        keeps = None if is_fixed else USUAL_SHELF_DAYS
-        pin = ecosystem.pin(release.name, release.version)
-        return release, ProbeInput("package", pin, release.version, keeps=keeps)
-
-    def metadata(self) -> str:
-        self.release()
-        if self.claim.setup.existing:
-            self.environment()
-        return self._packages.metadata(self.claim.setup)
-
-    def source_archive(self) -> Path:
-        self.release()
-        return self._packages.source_archive(self.claim.setup)
-
-    def builds(self) -> Builds:
-        self.release()
-        return self._needing_a_wheel(self._packages.builds)
-
-    def environment(self) -> Environment:
-        if not self._environment:
-            if self.claim.package:
-                self.release()
-            for project in self.claim.setup.projects:
-                self._unchanged(project.path)
-            # Without a sandbox, nothing that was installed could be run.
-            self._run.sandbox.require()
-            self._environment = self._needing_a_wheel(self._packages.environment)
-        return self._environment
-
-    def modules(self) -> list[Path]:
-        if not self.claim.package:
-            return []
-        name, environment = self.release().name, self.environment()
-        return self.once(("modules", environment, name), lambda: environment.modules_of(name))
 
     def commit(self, ref: str | None) -> tuple["Repository", str]:
         if not self.claim.repo:
@@ -156,28 +99,19 @@ class ClaimContext:
             raise Broken(f"{what} is not what it was; check out the commit that recorded it")
         return brought.originals
 
+    def _install(self) -> Environment:
+        for project in self.setup.projects:
+            self._unchanged(project.path)
+        return super()._install()
+
     def inspect(self, question: Question) -> Reply:
-        self.environment()
-        key = self._worker_key, question
-        if key not in self._run.answers:
-            self.prepare([question])
-        self.last_reply = self._run.answers[key]
+        (self.last_reply,) = self.inspect_all([question])
         return self.last_reply
 
     def prepare(self, questions: Iterable[Question]) -> None:
         """Has one worker answer these questions, ahead of the probes that will ask them."""
         self.require_needs()
-        self.environment()
-        answers, worker = self._run.answers, self._worker_key
-        new = [asked for asked in dict.fromkeys(questions) if (worker, asked) not in answers]
-        if new:
-            replies = workers.inspect(self._worker(scripts={}), new, skims=self._run.skims)
-            for question, reply in zip(new, replies, strict=True):
-                answers[worker, question] = reply
-
-    def list_names(self, request: ListRequest) -> Listed:
-        self.environment()
-        return workers.list_names(self._worker(scripts={}), request)
+        self.inspect_all(questions)
 
     def serve(self, request: Request) -> Reply:
         scripts = {}
@@ -203,7 +137,7 @@ class ClaimContext:
             as_of=self.claim.setup.last_day(self._release.published if self._release else None),
         )
 
-    def _worker(self, scripts: Mapping[str, str]) -> workers.RunWorker:
+    def _worker(self, scripts: Mapping[str, str] | None = None) -> workers.RunWorker:
         claim, needs = self.claim, self.claim.needs
         allowance = Allowance(
             timeout=claim.timeout,
@@ -211,7 +145,7 @@ class ClaimContext:
             env=claim.env | {name: os.environ[name] for name in needs.variables},
             network=needs.network,
             home_files={path: self._fetch(file) for path, file in needs.files.items()},
-            work_files=scripts,
+            work_files=scripts or {},
             work_copies=self.copies(),
         )
 
@@ -221,14 +155,6 @@ class ClaimContext:
             return ending
 
         return run_worker
-
-    def _needing_a_wheel(self, step: Callable[[Setup], T]) -> T:
-        """A sweep tells a release that cannot be installed from one whose check broke."""
-        try:
-            return step(self.claim.setup)
-        except NoWheel:
-            self.lacks_wheel = True
-            raise
 
     def _fetch(self, file: Download) -> Path:
         return self.once(file, lambda: self._packages.downloads.fetch(file.url, file.sha256))
