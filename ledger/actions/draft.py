@@ -8,6 +8,7 @@ from pathlib import Path
 from ledger.claims.workspace import Workspace
 from ledger.drafting.statements import draft_statements
 from ledger.ecosystems import ecosystem_of
+from ledger.ecosystems.module_names import module_names
 from ledger.engine.check_many import in_parallel, open_run, tasks_for
 from ledger.engine.run_context import RunContext
 from ledger.engine.setup_context import SetupContext
@@ -28,7 +29,6 @@ from ledger.model.reports.draft import (
 )
 from ledger.model.requests import ListRequest
 from ledger.model.values import Record, clip, fold
-from ledger.scanning.files import module_names
 from ledger.system.host import usable_cores
 from ledger.system.scrubbing.scrubber import Scrubber
 

@@ -2,9 +2,8 @@
 
 import time
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from msgspec import UNSET, convert, structs
+from msgspec import UNSET, Struct, convert, structs
 
 from ledger.engine.claim_context import ClaimContext
 from ledger.engine.run_context import RunContext
@@ -15,6 +14,7 @@ from ledger.judge import obstacles
 from ledger.judge.combining import combine
 from ledger.judge.excerpts import excerpt
 from ledger.judge.verdicts import judge
+from ledger.model.causes import Cause, Obstacle
 from ledger.model.claim import Claim, Probe
 from ledger.model.concealing import OwnRecord, concealing
 from ledger.model.errors import Broken, CannotCheck
@@ -32,8 +32,9 @@ from ledger.model.observation import (
     Result,
     Seen,
     Undecided,
+    Unshipped,
 )
-from ledger.model.obstacles import Cause, Obstacle
+from ledger.model.obstacles import Obstructed
 from ledger.model.outcome import Basis, Judgement, Outcome
 from ledger.model.probe_options import is_timed
 from ledger.model.values import Json, is_deeper_than
@@ -48,7 +49,7 @@ _TOO_DEEP = f"the value is nested more than {DEEPEST} levels deep; have a `scrip
 _NO_MATCHERS = Matchers()
 
 
-class _Probed(NamedTuple):
+class _Probed(Struct, frozen=True):
     judgement: Judgement
     finding: Finding
     lookup: Lookup | None
@@ -95,11 +96,11 @@ def _check(claim: Claim, run: RunContext, scrub: Scrubber, started: float) -> Re
     quoted = is_quoted(context)
     findings = [_scrubbed(finding, scrub) for finding in findings]
     # Scrubbing is slow, and a lone probe's reason is the claim's.
-    is_same_reason = judgement.reason == probed[0].judgement.reason
+    is_same_reason = judgement is probed[0].judgement
     return Result(
         claim=claim,
         outcome=judgement.outcome,
-        reason=findings[0].reason if is_same_reason else scrub(judgement.reason),
+        reason=findings[0].reason if is_same_reason else scrub(judgement.advised),
         basis=Basis.weakest(map(_basis_of, claim.probes)),
         version=next((each.version for each in own_inputs if each.version), None),
         quoted=quoted,
@@ -110,6 +111,8 @@ def _check(claim: Claim, run: RunContext, scrub: Scrubber, started: float) -> Re
         inputs=tuple(context.inputs.values()),
         environment=run.once(environment, lambda: _scrubbed_environment(environment, written)),
         lookup=probed[0].lookup,
+        cause=judgement.cause,
+        advice=judgement.advice and scrub(judgement.advice),
         seconds=time.monotonic() - started,
         scrub=written,
     )
@@ -144,15 +147,15 @@ def _under_control(judgement: Judgement, control: ClaimContext) -> tuple[Judgeme
     other = combine([_run_probe(probe, control).judgement for probe in control.claim.probes])
     read = {each.what: each.fingerprint for each in control.inputs.values()}
     if not other.outcome.is_verdict:
-        outcome, reason = other.outcome, f"the control could not be checked: {other.reason}"
+        outcome, reason = other.outcome, f"the control could not be checked: {other.advised}"
     elif {judgement.outcome, other.outcome} == {Outcome.PASS, Outcome.FAIL}:
         outcome = judgement.outcome
         reason = f"{judgement.reason} (its control gives {other.outcome})"
     else:
         outcome = Outcome.INCONCLUSIVE
         both = f"the claim gives {judgement.outcome} and its control {other.outcome}"
-        reason = f"{both}, so the probe cannot tell them apart. Under the control: {other.reason}"
-    finding = Finding(control=read, outcome=str(other.outcome), reason=other.reason)
+        reason = f"{both}, so the probe cannot tell them apart. Under the control: {other.advised}"
+    finding = Finding(control=read, outcome=str(other.outcome), reason=other.advised)
     return Judgement(outcome, reason), finding
 
 
@@ -171,16 +174,25 @@ def _run_probe(probe: Probe, context: ClaimContext) -> _Probed:
             raise obstacles.obstructed(judgement.reason, Cause(Obstacle.SANDBOX, detail=refusal))
     except Exception as error:
         judgement, evidence, observation = _judgement_of_error(error), Finding(), None
-    finding = structs.replace(evidence, outcome=str(judgement.outcome), reason=judgement.reason)
+    finding = structs.replace(evidence, outcome=str(judgement.outcome), reason=judgement.advised)
     if reply := context.last_reply:
         finding = structs.replace(finding, module_parts=reply.module_parts, is_plain=reply.is_plain)
-    lookup = observation.lookup if isinstance(observation, Presence | Undecided) else None
-    return _Probed(judgement, finding, lookup)
+    return _Probed(judgement, finding, _lookup_of(observation))
+
+
+def _lookup_of(observation: Observation | None) -> Lookup | None:
+    match observation:
+        case Presence() | Undecided():
+            return observation.lookup
+        case Unshipped(is_meant=True):
+            return Lookup("module", missing=observation.cause.name)
+    return None
 
 
 def _judgement_of_error(error: Exception) -> Judgement:
     if isinstance(error, CannotCheck):
-        return Judgement(error.outcome, without_queries(str(error)))
+        cause = error.cause if isinstance(error, Obstructed) else None
+        return Judgement(error.outcome, without_queries(str(error)), cause)
     if isinstance(error, RecursionError):
         return Judgement(Outcome.ERROR, _TOO_DEEP)
     # A full disk or a fault of ours spoils this claim, not the run, and is no verdict.

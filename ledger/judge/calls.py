@@ -22,7 +22,8 @@ def judge_exception(raised: Raised, matchers: Matchers) -> Judgement:
     can_refute = not raised.cause or weight_of(raised.cause) < Weight.WITHHELD
     if can_refute and _is_named(raised, matchers.fails_on, catch_all=("subject", "own-import")):
         return Judgement(Outcome.FAIL, raised.reason)
-    unchecked = Judgement(Outcome.ERROR, f"{raised.reason} {raised.hint}".strip())
+    hinted = f"{raised.reason} {raised.hint}".strip()
+    unchecked = Judgement(Outcome.ERROR, hinted, raised.cause, raised.advice)
     if raised.while_loading:
         return unchecked
     warned = None

@@ -14,6 +14,8 @@ def merit(judgement: Judgement) -> int:
 
 def combine(judgements: Sequence[Judgement]) -> Judgement:
     """The outcome of a list of probes."""
+    if len(judgements) == 1:
+        return judgements[0]
     for outcome in (Outcome.ERROR, Outcome.SKIPPED, Outcome.INCONCLUSIVE):
         for judgement in judgements:
             if judgement.outcome is outcome:

@@ -11,7 +11,8 @@ from functools import cache
 
 from msgspec import Struct
 
-from ledger.model.obstacles import Cause, Failure, Obstacle, Obstructed
+from ledger.model.causes import Cause, Obstacle
+from ledger.model.obstacles import Failure, Obstructed
 
 
 class Weight(IntEnum):

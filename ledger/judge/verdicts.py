@@ -1,5 +1,6 @@
 """From one observation and its matchers to a judgement."""
 
+from ledger.judge.arguments import judge_arguments
 from ledger.judge.calls import judge_exception, judge_warnings, mistaken_for_raising
 from ledger.judge.combining import all_hold, both_hold, merit
 from ledger.judge.values.matchers import apply_matchers, lacks
@@ -10,8 +11,10 @@ from ledger.model.observation import (
     Passages,
     Presence,
     Raised,
+    Receiver,
     Seen,
     Undecided,
+    Unshipped,
 )
 from ledger.model.outcome import Judgement, Outcome
 from ledger.model.values import brief
@@ -22,7 +25,12 @@ def judge(observation: Observation, matchers: Matchers) -> Judgement:
         case Decided():
             return observation.judgement
         case Undecided():
-            return Judgement(Outcome.INCONCLUSIVE, observation.reason)
+            cause, advice = observation.cause, observation.advice
+            return Judgement(Outcome.INCONCLUSIVE, observation.reason, cause, advice)
+        case Unshipped():
+            return _judge_unshipped(observation, matchers)
+        case Receiver():
+            return judge_arguments(observation)
         case Raised():
             return judge_exception(observation, matchers)
         case Presence():
@@ -83,11 +91,18 @@ def _judge_passages(passages: Passages, matchers: Matchers) -> Judgement:
     return min(reversed(judgements), key=merit)
 
 
+def _judge_unshipped(module: Unshipped, matchers: Matchers) -> Judgement:
+    """The name may be misspelt, as `pyyaml` for `yaml`, unless the claim says that it is meant."""
+    if not module.is_meant:
+        return Judgement(Outcome.INCONCLUSIVE, module.reason, module.cause)
+    return _judge_presence(Presence(False, module.reason, cause=module.cause), matchers)
+
+
 def _judge_presence(presence: Presence, matchers: Matchers) -> Judgement:
     if presence.exists != matchers.expects_presence:
-        return Judgement(Outcome.FAIL, presence.reason)
+        return Judgement(Outcome.FAIL, presence.reason, presence.cause)
     if not presence.exists or not matchers.judges_value:
-        return Judgement(Outcome.PASS, presence.reason)
+        return Judgement(Outcome.PASS, presence.reason, presence.cause)
     if presence.value is None:
         return Judgement(Outcome.FAIL, presence.reason)
     return judge(presence.value, matchers)

@@ -1,14 +1,14 @@
 """What a probe can see, and what a checked claim comes to."""
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ledger.model.causes import AnyCause, Cause, Missing
 from ledger.model.claim import Claim
 from ledger.model.evidence import Finding, RecordedEnvironment
-from ledger.model.obstacles import Cause
 from ledger.model.outcome import Basis, Judgement, Outcome
 from ledger.model.values import Json, Record
 
@@ -29,7 +29,23 @@ class Signature(Struct, frozen=True):
     is_bound: bool
 
 
-class Lookup(NamedTuple):
+class Arguments(Struct, frozen=True):
+    """What one call passes."""
+
+    positional: int = 0
+    keywords: tuple[str, ...] = ()
+    # Whether `*more` or `**more` may add to them.
+    partial: bool = False
+    # Whether it is a method that is called on an instance, and not on its class.
+    on_instance: bool = False
+
+    def __str__(self) -> str:
+        return ", ".join([f"{self.positional} positional", *(f"{k}=" for k in self.keywords)])
+
+
+class Lookup(Struct, frozen=True):
+    """What was learnt of a dotted name on the way to it."""
+
     # Of the last object on the way that exists: "class", "module", or the name of its class.
     type: str | None = None
     # The dotted name as far as its first part that is not there.
@@ -86,6 +102,24 @@ class Presence(Struct, frozen=True):
     reason: str
     value: "Seen | Undecided | None" = None
     lookup: Lookup | None = None
+    cause: Missing | None = None
+
+
+class Unshipped(Struct, frozen=True):
+    """A module that the release does not ship. That may only be a mistake in the claim."""
+
+    reason: str
+    cause: Missing
+    # Whether the claim says that the module should be the package's own.
+    is_meant: bool
+
+
+class Receiver(Struct, frozen=True):
+    """The function that would receive a call, and what the call would pass."""
+
+    name: str
+    signature: Signature
+    arguments: Arguments
 
 
 class Undecided(Struct, frozen=True):
@@ -93,6 +127,8 @@ class Undecided(Struct, frozen=True):
 
     reason: str
     lookup: Lookup | None = None
+    cause: Missing | None = None
+    advice: str = ""
 
 
 class Raised(Struct, frozen=True):
@@ -106,7 +142,9 @@ class Raised(Struct, frozen=True):
     classes: tuple[str, ...]
     origin: str
     while_loading: bool = False
+    # What may have brought it about, and what the claim's author could change.
     hint: str = ""
+    advice: str = ""
     details: Record = {}
     # Through a script, even the subject's exception may only mean that a precondition failed.
     in_script: bool = False
@@ -126,7 +164,9 @@ class Decided(Struct, frozen=True):
     stage: str | None = None
 
 
-Observation: TypeAlias = Seen | Passages | Presence | Undecided | Raised | Decided
+Observation: TypeAlias = (
+    Seen | Passages | Presence | Unshipped | Receiver | Undecided | Raised | Decided
+)
 
 
 class ProbeInput(Struct, frozen=True):
@@ -155,8 +195,11 @@ class Result(Struct, frozen=True):
     findings: tuple[Finding, ...] = ()
     inputs: tuple[ProbeInput, ...] = ()
     environment: RecordedEnvironment = RecordedEnvironment()
-    # From its first probe, for `scan`. It is never recorded.
+    # These three are never recorded. `lookup` is from its first probe.
     lookup: Lookup | None = None
+    cause: AnyCause | None = None
+    # Of a claim with one probe: how `reason` ends, if that is advice to the claim's author.
+    advice: str = ""
     # How long the check took. It differs from run to run, so it is never recorded.
     seconds: float = 0.0
     # Cleans the claim and its scripts, which only a new entry needs.
@@ -168,8 +211,16 @@ class Result(Struct, frozen=True):
         scripts = {path: self.scrub(text) for path, text in self.claim.scripts.items()}
         return Claim(self.scrub(self.claim.definition) | {"id": self.claim.id}, scripts)
 
+    @property
+    def judgement(self) -> Judgement:
+        """With the advice apart from the reason, for a reader who did not write the claim."""
+        reason = self.reason
+        if self.advice:
+            reason = reason.removesuffix(self.advice).rstrip("; ")
+        return Judgement(self.outcome, reason, self.cause, self.advice)
+
     def as_error(self, reason: str) -> "Result":
-        return replace(self, outcome=Outcome.ERROR, reason=reason)
+        return replace(self, outcome=Outcome.ERROR, reason=reason, cause=None, advice="")
 
     @property
     def unexpected(self) -> bool:

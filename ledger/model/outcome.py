@@ -2,7 +2,10 @@
 
 from collections.abc import Iterable
 from enum import StrEnum
-from typing import NamedTuple
+
+from msgspec import Struct
+
+from ledger.model.causes import AnyCause
 
 
 class Outcome(StrEnum):
@@ -37,6 +40,18 @@ class Basis(StrEnum):
 _WEAKEST_FIRST = tuple(Basis)
 
 
-class Judgement(NamedTuple):
+class Judgement(Struct, frozen=True):
     outcome: Outcome
     reason: str
+    cause: AnyCause | None = None
+    # What the claim's author could change to get a verdict.
+    advice: str = ""
+
+    @property
+    def advised(self) -> str:
+        """The reason, and then the advice."""
+        if not self.advice:
+            return self.reason
+        if self.reason.endswith((".", "…", "?", "!")) and self.advice[0].isupper():
+            return f"{self.reason} {self.advice}"
+        return f"{self.reason}; {self.advice}"

@@ -128,6 +128,9 @@ class Unsure(_Message, tag="undecided"):
     reason: str
     # The dotted name, if it is one that a class gives only to its instances.
     member: str | None = None
+    # The dotted name, if it is one that a namespace package lacks.
+    not_in_namespace: str | None = None
+    advice: str = ""
 
 
 class Failed(_Message, tag="broken"):

@@ -4,32 +4,39 @@ import os
 import re
 from pathlib import Path
 
+from ledger.ecosystems.module_names import module_names
 from ledger.judge import obstacles
 from ledger.judge.excerpts import LONGEST_TEXT
 from ledger.judge.obstacles import Weight
+from ledger.model.causes import Cause, Missing, Obstacle
 from ledger.model.concealing import OwnRecord
 from ledger.model.errors import Broken, Unavailable
-from ledger.model.observation import Lookup, Observation, Presence, Raised, Undecided
-from ledger.model.obstacles import Cause, Obstacle
+from ledger.model.observation import Lookup, Observation, Presence, Raised, Undecided, Unshipped
 from ledger.model.replies import Absent, Failed, NoModule, Reply, Threw, Unreadable, Unsure
 from ledger.model.setup import is_npm
 from ledger.model.values import clip, fold
 from ledger.probes.context import ProbeContext
 
 
-def absence(reply: Reply, context: ProbeContext) -> Observation:
-    """A Presence only where the name is certainly not there."""
+def absence(reply: Reply, context: ProbeContext, *, own_module: bool = False) -> Observation:
+    """A Presence only where the name is certainly not there.
+
+    `own_module` is the claim's word that the name's module should be the package's own.
+    """
     match reply:
         case Absent():
             similar = f" (similar: {', '.join(reply.similar)})" if reply.similar else ""
             holder = "" if reply.holder == context.claim.package_name else f": {reply.holder}"
             reason = f"{context.title}{holder} has no attribute {reply.name}{similar}"
-            lookup = Lookup(reply.holder_type, missing=f"{reply.holder}.{reply.name}")
-            return _absent(reason, context, lookup)
+            name = f"{reply.holder}.{reply.name}"
+            return _absent(reason, context, Missing(name), Lookup(reply.holder_type, name))
         case NoModule():
-            return _no_module(reply.name, context)
+            return _no_module(reply.name, context, own_module)
+        case Unsure(not_in_namespace=str(name)):
+            return _not_in_namespace(name, reply.reason, context, own_module)
         case Unsure():
-            return Undecided(reply.reason, Lookup(member=reply.member) if reply.member else None)
+            lookup = Lookup(member=reply.member) if reply.member else None
+            return Undecided(reply.reason, lookup, advice=reply.advice)
         case Threw():
             return raised(reply, context, reply.module or "it")
     raise breakage(reply)
@@ -45,14 +52,18 @@ def breakage(reply: Reply) -> Broken:
 def unobserved(reply: Reply, context: ProbeContext) -> Observation:
     """For every kind but `attribute`, a target that is not there leaves nothing to judge."""
     observation = absence(reply, context)
-    return Undecided(observation.reason) if isinstance(observation, Presence) else observation
+    if isinstance(observation, Presence | Unshipped):
+        return Undecided(observation.reason, cause=observation.cause)
+    return observation
 
 
-def _absent(reason: str, context: ProbeContext, lookup: Lookup | None = None) -> Observation:
+def _absent(
+    reason: str, context: ProbeContext, missing: Missing, lookup: Lookup | None = None
+) -> Observation:
     """An install script, or another Node, might have supplied the name."""
     if cause := _unmet_setup(context):
         return Undecided(f"{reason}. {obstacles.sentence(cause)}")
-    return Presence(False, reason, lookup=lookup)
+    return Presence(False, reason, lookup=lookup, cause=missing)
 
 
 def _unmet_setup(context: ProbeContext) -> Cause | None:
@@ -63,17 +74,27 @@ def _unmet_setup(context: ProbeContext) -> Cause | None:
     return Cause(Obstacle.SETUP, detail=shortfall) if shortfall else None
 
 
-def _no_module(name: str, context: ProbeContext) -> Observation:
-    if is_npm(context.claim.package):
+def _no_module(name: str, context: ProbeContext, is_meant: bool) -> Observation:
+    setup, missing = context.claim.setup, Missing(name, is_module=True)
+    if is_npm(setup.package):
         # Node's resolver has refused it, in a package that is installed.
-        return _absent(f"{context.title} has no {name}", context)
-    if not context.claim.setup.package or context.claim.setup.existing:
-        return Undecided(f"there is no module {name} in the environment")
+        return _absent(f"{context.title} has no {name}", context, missing)
+    if not setup.package or (setup.existing and not is_meant):
+        return Unshipped(f"there is no module {name} in the environment", missing, is_meant)
     shipped = sorted({path.name.split(".")[0] for path in context.modules()})
     if not shipped and not context.environment().may_hide_modules(context.release().name):
-        return Presence(False, f"{context.title} ships no module at all")
-    others = f"; it ships {', '.join(shipped[:8])}" if shipped else ""
-    return Undecided(f"{context.title} has no module {name}{others}")
+        reason = f"{context.title} ships no module at all"
+        return Presence(False, reason, lookup=Lookup("module", name), cause=missing)
+    others = f"; it ships {', '.join(shipped[:8])}" if shipped and not is_meant else ""
+    return Unshipped(f"{context.title} has no module {name}{others}", missing, is_meant)
+
+
+def _not_in_namespace(name: str, doubt: str, context: ProbeContext, is_meant: bool) -> Observation:
+    missing = Missing(name, is_module=True, in_namespace=True)
+    shipped = module_names(context.modules(), context.environment().search_path)
+    if not is_meant or any(f"{name}.".startswith(f"{module}.") for module in shipped):
+        return Undecided(doubt, cause=missing)
+    return Unshipped(f"{context.title} has no module {name}", missing, is_meant)
 
 
 def raised(reply: Threw, context: ProbeContext, what: str, *, in_script: bool = False) -> Raised:
@@ -92,18 +113,19 @@ def raised(reply: Threw, context: ProbeContext, what: str, *, in_script: bool = 
         raise obstacles.obstructed(reason, cause)
     origin = _origin(reply, cause, context)
     if cause and origin in ("sandbox", "surroundings"):
-        hint = obstacles.sentence(cause)
+        hint, advice = obstacles.sentence(cause), ""
     elif origin == "subject" and not in_script and (cause := cause or _unmet_setup(context)):
-        remedy = f"If it refutes the claim even so, add `fails_on: {name}`."
-        hint = f"{obstacles.sentence(cause)} {remedy}"
+        hint = obstacles.sentence(cause)
+        advice = f"If it refutes the claim even so, add `fails_on: {name}`."
     else:
-        hint = _hint(origin, name, reply.loading or reply.origin == "import", context)
+        hint, advice = _hint(origin, name, reply.loading or reply.origin == "import", context)
     return Raised(
         reason=reason if reason.endswith((".", "…", "?", "!")) else f"{reason}.",
         classes=(*reply.classes, *reply.known_as),
         origin=origin,
         while_loading=reply.loading,
         hint=hint,
+        advice=advice,
         in_script=in_script,
         cause=cause,
         message=reply.message,
@@ -156,22 +178,24 @@ def _is_own_import(reply: Threw, context: ProbeContext) -> bool:
     return bool(files) and all(any(map(Path(file).is_relative_to, own)) for file in files)
 
 
-def _hint(origin: str, name: str, at_import: bool, context: ProbeContext) -> str:
-    claim = context.claim
-    setup, hints = claim.setup, []
-    if origin == "script":
-        hints.append(
-            f"That came from the script; mend it, or add `fails_on: {name}` if it refutes."
-        )
-        # An assertion states a precondition, which a broken install can fail.
-        if name != "AssertionError":
-            return hints[0]
+def _hint(origin: str, name: str, at_import: bool, context: ProbeContext) -> tuple[str, str]:
+    """Where the exception may have come from, and what the claim's author could do about it."""
+    setup = context.claim.setup
     may_drift = setup.package and not setup.existing and setup.as_of != "release"
-    if may_drift and len(context.environment().pins) > 1:
-        hints.append("A dependency may have moved on; try `dependencies_as_of: release`.")
+    may_drift = may_drift and len(context.environment().pins) > 1
+    if origin == "script":
+        advice = f"mend it, or add `fails_on: {name}` if it refutes."
+        # An assertion states a precondition, which a broken install can fail.
+        if name == "AssertionError" and may_drift:
+            advice += " A dependency may have moved on; try `dependencies_as_of: release`."
+        return "That came from the script", advice
+    hint = advice = ""
+    if may_drift:
+        hint, advice = "A dependency may have moved on", "try `dependencies_as_of: release`."
     elif origin == "dependency":
-        hints.append("That came from a dependency; name it in `fails_on` if it refutes the claim.")
-    is_too_wide = name == "Error" and is_npm(claim.package) and origin != "own-import"
-    if at_import and origin != "script" and not is_too_wide:
-        hints.append(f"If failing to import refutes the claim, add `fails_on: {name}`.")
-    return " ".join(hints)
+        hint = "That came from a dependency"
+        advice = "name it in `fails_on` if it refutes the claim."
+    is_too_wide = name == "Error" and is_npm(setup.package) and origin != "own-import"
+    if at_import and not is_too_wide:
+        advice += f" If failing to import refutes the claim, add `fails_on: {name}`."
+    return hint, advice.strip()

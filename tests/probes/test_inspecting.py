@@ -139,3 +139,24 @@ def test_a_quote_is_checked_and_never_alters_the_verdict(workspace, index):
     cases = {name: ({"probe": probe, "source": s}, "PASS") for name, s in sources.items()}
     results = workspace.expect(cases, package="demo==1.0")
     assert [result["quoted"] for result in results.values()] == [True, False, True, None]
+
+
+def test_arguments_and_modules_that_are_meant(workspace, index):
+    index.publish("demo", "1.0", {**DEMO, "space/kept.py": ""})
+    send = {"arguments": "demo.Client.send", "on_instance": True}
+    workspace.expect(
+        {
+            "fits": ({**send, "positional": 1, "keywords": ["colour"]}, "PASS"),
+            "too-many": ({**send, "positional": 3}, "FAIL"),
+            "too-few": (send, "FAIL"),
+            "more-may-follow": ({**send, "partial": True}, "PASS"),
+            "no-function": ({"arguments": "demo.gone"}, "INCONCLUSIVE"),
+            "no-signature": ({"arguments": "demo.cached"}, "INCONCLUSIVE"),
+            "misspelt": ({"attribute": "dmeo.Client"}, "INCONCLUSIVE"),
+            "meant": ({"attribute": "dmeo.Client", "own_module": True}, "FAIL"),
+            "meant-gone": ({"attribute": "dmeo", "own_module": True, "exists": False}, "PASS"),
+            "namespace": ({"attribute": "space.gone"}, "INCONCLUSIVE"),
+            "meant-in-namespace": ({"attribute": "space.gone.X", "own_module": True}, "FAIL"),
+        },
+        package="demo==1.0",
+    )

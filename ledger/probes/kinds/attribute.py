@@ -5,6 +5,7 @@ from ledger.model.observation import Lookup, Observation, Presence, Seen, Undeci
 from ledger.model.outcome import Basis
 from ledger.model.replies import AttributeFound
 from ledger.model.requests import AttributeQuestion
+from ledger.model.shapes import Flag
 from ledger.model.values import brief
 from ledger.probes import options, replies
 from ledger.probes.context import ProbeContext
@@ -23,13 +24,15 @@ def question(probe: Probe) -> AttributeQuestion:
 def observe(probe: Probe, context: ProbeContext) -> Observation:
     reply = context.inspect(question(probe))
     if not isinstance(reply, AttributeFound):
-        return replies.absence(reply, context)
+        return replies.absence(reply, context, own_module=probe.options.get("own_module", False))
     found = f"{context.title} has {probe.target}"
     lookup = Lookup(reply.type, signature=reply.signature)
     if reply.value:
         value = reply.value.decoded()
         return Presence(True, f"{found} = {brief(value)}", Seen(probe.target, value), lookup)
-    no_value = Undecided(f"{probe.target} has a value only on instances; use a `script` probe")
+    no_value = Undecided(
+        f"{probe.target} has a value only on instances", advice="use a `script` probe"
+    )
     return Presence(True, f"{found} ({reply.type})", no_value, lookup)
 
 
@@ -45,7 +48,13 @@ KIND = Kind(
     name="attribute",
     basis=Basis.MEASURED,
     target=options.MEMBER,
-    options={**options.LOAD, **options.EXISTS, **options.VALUE_MATCHERS, **options.FAILS_ON},
+    options={
+        "own_module": Flag(),
+        **options.LOAD,
+        **options.EXISTS,
+        **options.VALUE_MATCHERS,
+        **options.FAILS_ON,
+    },
     mistakes=options.needs_environment,
     question=question,
     reproduce=reproduce,

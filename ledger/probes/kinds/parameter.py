@@ -39,7 +39,9 @@ def observe(probe: Probe, context: ProbeContext) -> Observation:
     if not reply.declared:
         reason = f"{target}({clip(', '.join(reply.names), 200)}) does not declare {name}"
         if any(other.startswith("**") for other in reply.names):
-            return Undecided(f"{reason}, but takes any keyword; a `call` probe can decide", lookup)
+            return Undecided(
+                f"{reason}, but takes any keyword", lookup, advice="a `call` probe can decide"
+            )
         if asked.documented and asked.wants_value:
             return Undecided(f"{reason}, so there is no default to compare", lookup)
         return Presence(False, reason, lookup=lookup)

@@ -143,7 +143,7 @@ def _end(ladder: Ladder, place: int, at: At) -> Tried:
     """That an old release cannot be tried is no fault of the project's."""
     version = ladder.releases[place].version
     if not (trial := ladder.trials.get(place)):
-        outcome, reason = ladder.failures[place]
+        outcome, reason = ladder.failures[place].outcome, ladder.failures[place].reason
         return Tried(version, Outcome.INCONCLUSIVE if at == "floor" else outcome, reason)
     if lacks := ladder.names(place, ladder.lacking(place)):
         return Tried(version, Outcome.FAIL, lacks=lacks, keys=trial.keys)

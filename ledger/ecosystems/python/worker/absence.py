@@ -30,13 +30,22 @@ def type_name(found: Any) -> str:
 
 
 def absence_of(holder: Any, name: str, path: str) -> NotThere:
-    doubt = member = None
+    def undecided(doubt: str, **facts: str | None) -> NotThere:
+        reason = f"{path} has no attribute {name} here, but {doubt}"
+        return NotThere("undecided", reason=reason, **facts)
+
+    doubt, dotted = None, f"{path}.{name}"
     if isinstance(holder, type):
-        on_instances = instance_hint(holder, name)
-        if on_instances and not on_instances.startswith(_ANY_NAME):
-            member = f"{path}.{name}"
-        doubt = on_instances or hint_for_class(holder, name)
+        if name in (declared_fields(holder) or ()):
+            return undecided("it is a declared field", member=dotted, advice="use a `field` probe")
+        if doubt := _instance_hint(holder, name):
+            member = None if doubt is _ANY_NAME else dotted
+            return undecided(doubt, member=member, advice="use a `script` probe on an instance")
+        doubt = hint_for_class(holder, name)
     elif isinstance(holder, types.ModuleType):
+        if hasattr(holder, "__path__") and getattr(holder, "__file__", None) is None:
+            doubt = "it is a namespace package, so another distribution may supply that"
+            return undecided(doubt, not_in_namespace=dotted)
         doubt = _module_hint(holder, name)
     elif hasattr(type(holder), "__get__") and not inspect.isroutine(holder):
         doubt = f"{path} has a value only on instances"
@@ -44,8 +53,7 @@ def absence_of(holder: Any, name: str, path: str) -> NotThere:
         doubt = "it is defined, but reading it raised AttributeError"
 
     if doubt:
-        reason = f"{path} has no attribute {name} here, but {doubt}"
-        return NotThere("undecided", reason=reason, member=member)
+        return undecided(doubt)
     import difflib
 
     names = {other.lower(): other for other in dir(holder) if not other.startswith("__")}
@@ -57,23 +65,20 @@ def absence_of(holder: Any, name: str, path: str) -> NotThere:
     return NotThere("absent", holder=path, name=name, similar=similar)
 
 
-def instance_hint(cls: type, name: str) -> str | None:
+def _instance_hint(cls: type, name: str) -> str | None:
     """Why instances may have a member that their class lacks."""
-    if name in (declared_fields(cls) or ()):
-        return "it is a declared field; use a `field` probe"
-    advice = "; use a `script` probe on an instance"
     for base in cls.__mro__[:-1]:
         if name in vars(base):
-            return "it is defined for instances only" + advice
+            return "it is defined for instances only"
         if name in annotated(base):
-            return "the class annotates it" + advice
+            return "the class annotates it"
     tables = {table for base in cls.__mro__[:-1] for table in _tables_with(base, name)}
     for base in cls.__mro__[:-1]:
         if _sets_on_instances(base, name, tables):
-            return "the class sets it on its instances" + advice
+            return "the class sets it on its instances"
         # Pydantic's own hook serves only private attributes and extras.
         if "__getattr__" in vars(base) and not base.__module__.startswith("pydantic."):
-            return _ANY_NAME + advice
+            return _ANY_NAME
     return None
 
 
@@ -123,8 +128,6 @@ def _compiled_may_set(cls: type, name: str) -> bool:
 
 def _module_hint(module: types.ModuleType, name: str) -> str | None:
     """Why the module may have the name elsewhere, or later."""
-    if hasattr(module, "__path__") and getattr(module, "__file__", None) is None:
-        return "it is a namespace package, so another distribution may supply that"
     if needed := _modules_missed(module, name):
         return f"reading it looks for {needed[0]}, which is not installed; an extra may be missing"
     return hint_for_module(module, name)

@@ -97,11 +97,11 @@ def module_parts(parts: list[str]) -> int:
 
 
 def ambiguity(name: str, module: str) -> NotThere:
-    reason = (
-        f"{name} names two different things, as the attribute {module} is not the module "
-        f"{module}; a `script` probe can import the one that you mean"
+    why = f"the attribute {module} is not the module {module}"
+    advice = "a `script` probe can import the one that you mean"
+    return NotThere(
+        "undecided", reason=f"{name} names two different things, as {why}", advice=advice
     )
-    return NotThere("undecided", reason=reason)
 
 
 def _holders(first: Any, parts: list[str]) -> Iterator[Any]:

@@ -46,8 +46,8 @@ def parameter(found: Any, question: dict[str, Any]) -> dict[str, Any]:
     try:
         parameters = dict(_signature(found).parameters)
     except (TypeError, ValueError):
-        reason = f"{target} has no signature to read; a `call` probe can decide"
-        raise NotThere("undecided", reason=reason) from None
+        reason = f"{target} has no signature to read"
+        raise NotThere("undecided", reason=reason, advice="a `call` probe can decide") from None
     if question["documented"]:
         parameters.update(_as_documented(found, name, parameters))
         if name.lstrip("*") not in parameters:
@@ -119,9 +119,9 @@ def field(found: Any, question: dict[str, Any]) -> dict[str, Any]:
     if names is None:
         reason = (
             f"{question['target']} is not a dataclass, NamedTuple, TypedDict, pydantic, attrs or "
-            "slotted class, so it declares no fields; try `attribute` or `script`"
+            "slotted class, so it declares no fields"
         )
-        raise NotThere("undecided", reason=reason)
+        raise NotThere("undecided", reason=reason, advice="try `attribute` or `script`")
     models = getattr(found, "model_fields", None) or getattr(found, "__fields__", None) or {}
     aliases = {getattr(info, "alias", None): name for name, info in models.items()}
     return {"names": names, "alias_of": aliases.get(question["name"])}

@@ -1,0 +1,68 @@
+"""`arguments`: whether a function would take a call's arguments. Nothing is called."""
+
+from ledger.model.claim import Claim, Probe
+from ledger.model.observation import Arguments, Observation, Receiver, Undecided
+from ledger.model.outcome import Basis
+from ledger.model.replies import AttributeFound
+from ledger.model.requests import AttributeQuestion
+from ledger.model.shapes import Flag, ListOf, Number, Text
+from ledger.probes import options, replies
+from ledger.probes.context import ProbeContext
+from ledger.probes.kind import Kind
+from ledger.probes.snippets import Inputs
+
+_MOST_POSITIONAL = 10_000
+
+
+def question(probe: Probe) -> AttributeQuestion:
+    return AttributeQuestion(probe.target)
+
+
+def observe(probe: Probe, context: ProbeContext) -> Observation:
+    reply = context.inspect(question(probe))
+    if not isinstance(reply, AttributeFound):
+        return replies.unobserved(reply, context)
+    if not reply.signature:
+        reason = f"{probe.target} has no signature to read"
+        return Undecided(reason, advice="a `call` probe can decide")
+    return Receiver(probe.target, reply.signature, options.own(probe, Arguments))
+
+
+def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
+    arguments = options.own(probe, Arguments)
+    count = str(arguments.positional)
+    holder, _, name = probe.target.rpartition(".")
+    if arguments.on_instance and holder:
+        count += f" + inspect.isfunction(inspect.getattr_static(find({holder!r}), {name!r}))"
+    bind = "bind_partial" if arguments.partial else "bind"
+    return (
+        "# Format 4 leaves annotations unevaluated.\n"
+        "as_text = {'annotation_format': 4} if sys.version_info >= (3, 14) else {}\n"
+        "def bind():\n"
+        f"    function = find({probe.target!r})\n"
+        "    signature = inspect.signature(function, follow_wrapped=False, **as_text)\n"
+        f"    return signature.{bind}(*range({count}), **{dict.fromkeys(arguments.keywords)!r})\n"
+        "show(bind)"
+    )
+
+
+def _is_count(number: float) -> bool:
+    return isinstance(number, int) and 0 <= number <= _MOST_POSITIONAL
+
+
+KIND = Kind(
+    name="arguments",
+    basis=Basis.MEASURED,
+    target=options.DOTTED_NAME,
+    options={
+        "positional": Number("how many arguments are given by position", _is_count),
+        "keywords": ListOf(Text("the name of a keyword argument")),
+        "partial": Flag(),
+        "on_instance": Flag(),
+        **options.FAILS_ON,
+    },
+    mistakes=options.needs_environment,
+    question=question,
+    reproduce=reproduce,
+    observe=observe,
+)
