@@ -88,18 +88,12 @@ def verify(
 
 
 def _write_for_ci(report: "Verification", root: "Path", junit: str | None, as_json: bool) -> None:
-    from pathlib import Path
+    from ledger.publish import verify_ci
 
-    from ledger.publish import ci, junit_file
-
-    if junit:
-        junit_file.write_report(Path(junit), ci.junit(report))
-    if shared.under_github_actions():
-        for line in ci.annotations(report, root):
-            ending.echo(line, err=as_json)
-        if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
-            with open(summary, "a", encoding="utf-8") as file:
-                file.write(ci.job_summary(report))
+    shared.emit_for_ci("ledger", verify_ci.cases(report), junit, as_json, str(root))
+    if shared.under_github_actions() and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
+        with open(summary, "a", encoding="utf-8") as file:
+            file.write(verify_ci.job_summary(report))
 
 
 @click.command()

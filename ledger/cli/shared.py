@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
     from ledger.claims.workspace import Workspace
     from ledger.model.progress import Progress
+    from ledger.publish.ci import Case
 
 _Names = tuple[str, ...]
 
@@ -23,7 +24,7 @@ def _check_junit(context: click.Context, option: click.Parameter, name: str | No
     if name:
         from pathlib import Path
 
-        from ledger.publish.junit_file import require_replaceable
+        from ledger.publish.ci import require_replaceable
 
         require_replaceable(Path(name))
     return name
@@ -182,3 +183,19 @@ def emit(report: object) -> None:
     encoding = sys.stdout.encoding or "utf-8"
     printable = report.encode(encoding, "backslashreplace").decode(encoding)
     ending.echo(printable, color=False if os.environ.get("NO_COLOR") else None)
+
+
+def emit_for_ci(
+    suite_name: str, cases: "Iterable[Case]", junit: str | None, as_json: bool, folder: str = "."
+) -> None:
+    """Writes the `--junit` file, and annotates under GitHub Actions. Files are in `folder`."""
+    from pathlib import Path
+
+    from ledger.publish import ci
+
+    cases = list(cases)
+    if junit:
+        ci.write_junit(Path(junit), ci.junit(suite_name, cases))
+    if under_github_actions():
+        for line in ci.annotations(cases, Path(folder)):
+            ending.echo(line, err=as_json)

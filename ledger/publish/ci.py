@@ -1,89 +1,144 @@
-"""What CI systems read: JUnit XML, and GitHub Actions' annotations and job summary."""
+"""What CI systems read: JUnit XML and GitHub Actions' annotations, from one list of cases."""
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Literal
 from xml.etree import ElementTree
 
+from msgspec import Struct
+
+from ledger.model.errors import LedgerError
 from ledger.model.outcome import Outcome
-from ledger.model.reports.checks import Recorded, Verification
-from ledger.model.values import clip
-from ledger.publish.citation import prose
-from ledger.publish.terminal.layout import conditions_text, inert
-from ledger.publish.terminal.verification import closing_lines
+from ledger.publish.terminal.layout import inert
+from ledger.system.files import require_writable
 
-_MOST_SUMMARISED = 200
+# JUnit's names for them.
+Trouble = Literal["error", "failure", "skipped"]
+Level = Literal["error", "warning", "notice"]
 
-
-def _message(item: Recorded) -> str:
-    result, claim = item.result, item.result.claim
-    label = f"{result.outcome} ({result.basis})" if result.outcome.is_verdict else result.outcome
-    parts = [f"{label}: {result.reason}"]
-    if result.unexpected:
-        parts.append(f"expected {claim.expect}")
-    if claim.conditions:
-        parts.append(conditions_text(claim.conditions))
-    if item.entry and item.entry.rule_edited:
-        parts.append("its rule was edited")
-    return inert("; ".join(parts))
-
-
-def _trouble(item: Recorded) -> str | None:
-    """The JUnit element that it needs."""
-    if item.result.outcome is Outcome.ERROR:
-        return "error"
-    if item.result.unexpected:
-        return "failure"
-    return None if item.result.outcome.is_verdict else "skipped"
+_TROUBLES: dict[Outcome, Trouble | None] = {
+    Outcome.PASS: None,
+    Outcome.FAIL: "failure",
+    Outcome.ERROR: "error",
+}
+_LEVELS: dict[Outcome, Level] = {
+    Outcome.FAIL: "error",
+    Outcome.ERROR: "error",
+    Outcome.SKIPPED: "warning",
+}
+# How our reports begin. The rest may be missing, if the run was killed.
+_OUR_START = re.compile(
+    rb'<\?xml [^>]*>\s*<testsuites\b[^>]*>\s*<testsuite [^>]*\bname="ledger[ "]'
+)
 
 
-def junit(report: Verification) -> bytes:
-    troubles = list(map(_trouble, report.claims))
-    counts = {"errors": "error", "failures": "failure", "skipped": "skipped"}
-    totals = {name: str(troubles.count(tag)) for name, tag in counts.items()}
-    time = f"{sum(item.result.seconds for item in report.claims):.3f}"
+class Case(Struct, frozen=True, kw_only=True):
+    """One thing that was checked: a JUnit test case and, with a `level`, an annotation."""
+
+    group: str
+    # Unique in its group, since readers of JUnit merge cases of one name.
+    name: str
+    file: str
+    line: int
+    # None if it passed.
+    trouble: Trouble | None
+    message: str
+    level: Level | None
+    # The annotation's, which shows its place by itself.
+    title: str
+    text: str
+    seconds: float = 0
+
+
+def finding(group: str, name: str, file: str, line: int, outcome: Outcome, reason: str) -> Case:
+    """The case of something that is expected to PASS, as is all that `scan` and `draft` find."""
+    return Case(
+        group=group,
+        name=f"{name} ({file}:{line})",
+        file=file,
+        line=line,
+        trouble=_TROUBLES.get(outcome, "skipped"),
+        message=f"{outcome}: {reason}",
+        level=_LEVELS.get(outcome),
+        title=name,
+        text=reason,
+    )
+
+
+def junit(suite_name: str, cases: Sequence[Case]) -> bytes:
+    """A JUnit document. `suite_name` starts with "ledger", which marks the file as ours."""
+    troubles = [case.trouble for case in cases]
+    time = f"{sum(case.seconds for case in cases):.3f}"
     root = ElementTree.Element("testsuites", time=time)
     suite = ElementTree.SubElement(
-        root, "testsuite", totals, name="ledger", tests=str(len(troubles)), time=time
+        root,
+        "testsuite",
+        errors=str(troubles.count("error")),
+        failures=str(troubles.count("failure")),
+        skipped=str(troubles.count("skipped")),
+        name=suite_name,
+        tests=str(len(cases)),
+        time=time,
     )
-    for item, trouble in zip(report.claims, troubles, strict=True):
-        claim = item.result.claim
-        place = {
-            "classname": inert(claim.vendor),
-            "file": inert(claim.file),
-            "line": str(claim.line),
-        }
-        case = ElementTree.SubElement(suite, "testcase", place, name=claim.id)
-        case.set("time", f"{item.result.seconds:.3f}")
-        attributes = {"message": _message(item)} if trouble else {}
-        ElementTree.SubElement(case, trouble or "system-out", attributes).text = _message(item)
+    for case in cases:
+        element = ElementTree.SubElement(
+            suite,
+            "testcase",
+            classname=inert(case.group),
+            file=inert(case.file),
+            line=str(case.line),
+            name=inert(case.name),
+            time=f"{case.seconds:.3f}",
+        )
+        message = inert(case.message)
+        if case.trouble:
+            ElementTree.SubElement(element, case.trouble, message=message).text = message
+        else:
+            ElementTree.SubElement(element, "system-out").text = message
     document: bytes = ElementTree.tostring(root, "utf-8", xml_declaration=True)
     return document
 
 
-def annotation(level: str, file: Path, line: int, title: str, message: str) -> str:
+def require_replaceable(path: Path) -> None:
+    """Raises LedgerError for a file with anything to lose. A pipe or a device has nothing."""
+    require_writable(path)
+    if path.is_file() and not _is_our_report(path):
+        raise LedgerError(
+            f"{path} is not a JUnit report of this tool, so it is left alone. "
+            "Name a new file, as in --junit report.xml."
+        )
+
+
+def write_junit(path: Path, document: bytes) -> None:
+    # Again, since the run may have made the file.
+    require_replaceable(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(document)
+
+
+def _is_our_report(path: Path) -> bool:
+    with path.open("rb") as file:
+        start = file.read(1024)
+    # An empty file may well be an `__init__.py`.
+    return bool(_OUR_START.match(start)) if start else path.suffix == ".xml"
+
+
+def annotations(cases: Iterable[Case], folder: Path) -> Iterator[str]:
+    """A line for each case that has a level. Their files are relative to `folder`."""
+    for case in cases:
+        if case.level:
+            file = folder / case.file
+            yield annotation(case.level, file, case.line, inert(case.title), case.text)
+
+
+def annotation(level: Level, file: Path, line: int, title: str, message: str) -> str:
+    """The line that has GitHub Actions show a message beside a line of a file."""
+
     def escaped(text: str, signs: str) -> str:
         return text.translate({ord(sign): f"%{ord(sign):02X}" for sign in f"%\r\n{signs}"})
 
     path = os.path.relpath(file, os.environ.get("GITHUB_WORKSPACE") or ".")
     place = f"file={escaped(path, ':,')},line={line},title={escaped(title, ':,')}"
     return f"::{level} {place}::{escaped(inert(message), '')}"
-
-
-def annotations(report: Verification, root: Path) -> Iterator[str]:
-    for item in report.claims:
-        claim, is_bad = item.result.claim, _trouble(item) in ("error", "failure")
-        if is_bad or item.flipped:
-            level = "error" if is_bad else "notice"
-            yield annotation(level, root / claim.file, claim.line, claim.id, _message(item))
-
-
-def job_summary(report: Verification) -> str:
-    noted = [item for item in report.claims if item.flipped or _trouble(item)]
-    noted.sort(key=lambda item: _trouble(item) == "skipped")
-    rows = [
-        f"| `{i.result.claim.id}` | {prose(clip(_message(i), 500))} |"
-        for i in noted[:_MOST_SUMMARISED]
-    ]
-    table = ["", "| Claim | Outcome |", "|---|---|", *rows] if rows else []
-    return "\n".join(["### Vendor ledger", "", " ".join(closing_lines(report)), *table, ""])

@@ -9,7 +9,7 @@ from ledger.actions import folders
 from ledger.actions.folders import init
 from ledger.claims.writing import refuse_unwritable
 from ledger.model.errors import LedgerError
-from ledger.publish.junit_file import require_replaceable
+from ledger.publish.ci import require_replaceable
 from ledger.publish.site.folder import MARKER, replacing
 from ledger.system.files import lock_of, locked
 
