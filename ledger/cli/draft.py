@@ -39,11 +39,7 @@ def draft(
     """Check what a package's docstrings say, without typing a claim."""
     from pathlib import Path
 
-    from ledger.actions.draft import claims_to_keep, draft
-    from ledger.claims.keys import read_options
-    from ledger.claims.writing import refuse_unwritable, write_claims
-    from ledger.model.errors import LedgerError
-    from ledger.model.outcome import Outcome
+    from ledger.actions.draft import draft
     from ledger.publish.findings_json import draft_json
     from ledger.publish.terminal.drafts import draft_text
     from ledger.publish.terminal.folders import written_text
@@ -51,48 +47,28 @@ def draft(
 
     if everything and not write:
         raise click.UsageError("--all says what to save, so it needs --write FILE.")
-    if write:
-        refuse_unwritable(Path(write))
-    shared_keys = {"package": _requirement(package), **read_options({**keys, "with": list(extra)})}
     ending.leave_no_children()
-    report = draft(shared_keys, shared.progress(), with_examples=examples, timeout=timeout)
-    written = None
-    refusal = None
-    if write:
-        try:
-            written = write_claims(Path(write), claims_to_keep(report, passing_too=everything))
-        except (LedgerError, OSError) as error:
-            refusal = f"ledger: {error}"
+    report = draft(
+        Path.cwd(),
+        package,
+        shared.progress(),
+        extra=extra,
+        timeout=timeout,
+        examples=examples,
+        write=Path(write) if write else None,
+        passing_too=everything,
+        **keys,
+    )
     if as_json:
         shared.emit(draft_json(report))
-        if written:
-            ending.echo(written_text(written), err=True)
+        if report.written:
+            ending.echo(written_text(report.written), err=True)
     else:
         command = _as_typed(package, extra, {**keys, "timeout": timeout})
-        shared.emit(draft_text(report, command=command, written=written))
-    # After the report, which is worth having even if it could not be saved.
-    if refusal:
-        ending.echo(inert(refusal), err=True)
-        sys.exit(ending.COULD_NOT_CHECK)
-    if report.interrupted:
-        sys.exit(ending.INTERRUPTED)
-    if report.counts[Outcome.FAIL]:
-        sys.exit(ending.FINDING)
-    if report.is_incomplete:
-        sys.exit(ending.COULD_NOT_CHECK)
-
-
-def _requirement(text: str) -> str:
-    from ledger.ecosystems import ecosystem_of
-    from ledger.model.errors import LedgerError
-    from ledger.model.setup import is_npm
-
-    if is_npm(text):
-        raise LedgerError("`draft` reads Python packages only. Write npm claims by hand.")
-    try:
-        return ecosystem_of(text).read_package(text)
-    except ValueError as remedy:
-        raise LedgerError(f'PACKAGE is "{text}": {remedy}') from None
+        shared.emit(draft_text(report, command=command, written=report.written))
+    if report.not_saved:
+        ending.echo(inert(f"ledger: {report.not_saved}"), err=True)
+    sys.exit(report.exit_status)
 
 
 def _as_typed(package: str, extra: Sequence[str], options: Mapping[str, object]) -> str:

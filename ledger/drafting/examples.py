@@ -1,13 +1,13 @@
-"""From the examples in docstrings and in the README to claims that they give what they show."""
+"""A source of statements: that the examples in docstrings and the README give what they show."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from email.parser import HeaderParser
 
-from ledger.drafting.statements import claim_id
+from ledger.drafting.interface import Drafted, Subject, claim_id
 from ledger.model.claim import Claim
 from ledger.model.probe_options import Narrowing
-from ledger.model.reports.draft import DocumentedName, Drafted, Statement, StatementKind
+from ledger.model.reports.draft import DocumentedName, Statement, StatementKind
 from ledger.model.values import Record, digest
 from ledger.probes.documents import description
 from ledger.readers.documents.document import CodeBlock, Document, NotFound
@@ -20,14 +20,11 @@ _QUOTE_WORDS = 30
 _PROMPT = re.compile(r"(?m)^\s*>>> ")
 
 
-def draft_examples(names: Sequence[DocumentedName], metadata: str, base: Claim) -> Drafted:
-    """`metadata` is the release's, and holds its README. `base` has what the claims share."""
-    base = base.changed({"timeout": base.stated_timeout or _SECONDS})
-    drafted = Drafted()
-    for name in names:
-        if not _PROMPT.search(name.docstring):
-            continue
-        drafted.statements.append(_of_docstring(name, base))
+def draft_examples(subject: Subject) -> Drafted:
+    base = subject.base.changed({"timeout": subject.base.stated_timeout or _SECONDS})
+    with_examples = [name for name in subject.documented if _PROMPT.search(name.docstring)]
+    drafted = Drafted([_of_docstring(name, base) for name in with_examples])
+    metadata = subject.context.metadata()
     text, declared = description(HeaderParser().parsestr(metadata.replace("\r\n", "\n")))
     try:
         document = Document(text, markup_of(text, declared))

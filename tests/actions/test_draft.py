@@ -5,6 +5,7 @@ import json
 import pytest
 import yaml
 
+from ledger.model.reports.draft import StatementKind
 from support.story import Story
 from support.workspace import document_of
 
@@ -116,13 +117,38 @@ def test_nothing_is_recorded(seen):
     assert seen["files"] == []
 
 
-def test_what_is_written_verifies_as_expected(workspace, index):
-    index.publish("demo", "1.0", function("right") + function("wrong", documents="y"))
-    workspace.run("draft", "demo", "--write", "claims/demo.yaml", code=1)
-    assert len(yaml.safe_load((workspace.root / "claims/demo.yaml").read_text())["claims"]) == 1
-    workspace.run("draft", "demo", "--write", "claims/demo.yaml", "--all", code=1)
-    outcomes = [claim["outcome"] for claim in workspace.verify(code=0).values()]
-    assert sorted(outcomes) == ["FAIL", "PASS"]
+def test_every_kind_of_finding_is_saved_and_verifies_to_the_same_outcome(workspace, index):
+    source = '''
+        def send(text, retries=3, wait=1):
+            """
+            Args:
+                text: It.
+                gone: It.
+                retries: Defaults to 3.
+                wait: Defaults to 2.
+
+            >>> 1 + 1
+            2
+            """
+    '''
+    index.publish("demo", "1.0", source, readme="```python\n>>> 2 + 2\n4\n```\n")
+    saving = ("draft", "demo", "--examples", "--write", "claims/demo.yaml")
+    workspace.run(*saving, code=1)
+    assert len(yaml.safe_load((workspace.root / "claims/demo.yaml").read_text())["claims"]) == 2
+    found = workspace.json(*saving, "--all", code=1)["claims"]
+    assert {(claim["kind"], claim["target"], claim["outcome"]) for claim in found} == {
+        ("parameter", "demo.send", "PASS"),
+        ("parameter", "demo.send", "FAIL"),
+        ("default", "demo.send", "PASS"),
+        ("default", "demo.send", "FAIL"),
+        ("example", "demo.send", "PASS"),
+        ("example", "README", "PASS"),
+    }
+    assert {claim["kind"] for claim in found} == set(StatementKind)
+    verified = workspace.verify(code=0)
+    assert {name: claim["outcome"] for name, claim in verified.items()} == {
+        claim["id"]: claim["outcome"] for claim in found
+    }
 
 
 def test_an_example_that_differs_is_only_to_review(workspace, index):

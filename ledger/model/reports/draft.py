@@ -39,14 +39,6 @@ class Statement(Struct, frozen=True):
     claim: Claim
 
 
-class Drafted(Struct, frozen=True):
-    """What came of some of the vendor's words."""
-
-    statements: list[Statement] = []
-    # Why, once for each thing that was passed over. It reads on from a count: "defaults in prose".
-    passed_over: list[str] = []
-
-
 class Written(Struct, frozen=True):
     # As the user gave it.
     file: str
@@ -88,6 +80,19 @@ class Draft(Struct, frozen=True):
     with_examples: bool = False
     # What was not reached is then SKIPPED.
     interrupted: bool = False
+    # If it was to be saved: what was written, or why nothing was.
+    written: Written | None = None
+    not_saved: str | None = None
+
+    @property
+    def exit_status(self) -> int:
+        if self.not_saved:
+            return 2
+        if self.interrupted:
+            return 130
+        if self.contradictions:
+            return 1
+        return 2 if self.is_incomplete else 0
 
     @property
     def contradictions(self) -> list[CheckedStatement]:

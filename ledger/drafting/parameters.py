@@ -1,22 +1,24 @@
-"""From one docstring to claims about the parameters and the defaults that it documents."""
-
-import re
+"""A source of statements: the parameters and the defaults that docstrings document."""
 
 from ledger.drafting.defaults import StatedDefault, mentions_default, stated_default
 from ledger.drafting.entries import Entry, read_entries
+from ledger.drafting.interface import Drafted, Subject, claim_id
 from ledger.model.claim import Claim
-from ledger.model.reports.draft import DocumentedName, Drafted, Statement, StatementKind
-from ledger.model.values import Record, digest, fold
+from ledger.model.reports.draft import DocumentedName, Statement, StatementKind
+from ledger.model.values import Record, fold
 
 _QUOTE_WORDS = 14
-_LONGEST_STEM = 110
 
 
-def draft_statements(name: DocumentedName, base: Claim) -> Drafted:
-    """`base` holds what the claims share, such as `package`."""
+def draft_parameters(subject: Subject) -> Drafted:
     drafted = Drafted()
-    if name.what in ("module", "property"):
-        return drafted
+    for name in subject.documented:
+        if name.what not in ("module", "property"):
+            _add_entries(name, subject.base, drafted)
+    return drafted
+
+
+def _add_entries(name: DocumentedName, base: Claim, drafted: Drafted) -> None:
     seen = {"self", "cls"}
     for entry in read_entries(name.docstring):
         if entry is None:
@@ -28,7 +30,6 @@ def draft_statements(name: DocumentedName, base: Claim) -> Drafted:
                 drafted.statements.append(_default(name, entry, default, base))
             elif mentions_default(entry):
                 drafted.passed_over.append("defaults that are not one plain literal")
-    return drafted
 
 
 def _parameter(target: str, entry: Entry, base: Claim) -> Statement:
@@ -73,9 +74,3 @@ def _statement(
         }
     )
     return Statement(kind, target, parameter, quote, claim)
-
-
-def claim_id(words: str) -> str:
-    """Ids are lower-case, so a digest keeps `Path` and `path` apart whatever else is drafted."""
-    stem = re.sub(r"[^a-z0-9._-]+", "-", words.lower())[-_LONGEST_STEM:].lstrip("._-")
-    return stem if stem == words else f"{stem}-{digest(words)[:6]}".lstrip("-")

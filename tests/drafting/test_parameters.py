@@ -5,7 +5,8 @@ from inspect import cleandoc
 import pytest
 
 from ledger.claims.keys import ID
-from ledger.drafting.statements import draft_statements
+from ledger.drafting.interface import Subject
+from ledger.drafting.parameters import draft_parameters
 from ledger.model.claim import Claim
 from ledger.model.reports.draft import DocumentedName
 from ledger.model.values import plain_words
@@ -15,7 +16,7 @@ NOT_DRAFTED = object()
 
 def draft(docstring, target="demo.f"):
     name = DocumentedName(target, cleandoc(docstring), "function")
-    return draft_statements(name, Claim({"package": "demo==1.0"}))
+    return draft_parameters(Subject(None, [name], Claim({"package": "demo==1.0"})))
 
 
 def names(docstring):

@@ -1,0 +1,40 @@
+"""What a source of statements is given, and what it gives. `package.py` lists the sources."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from ledger.engine.setup_context import SetupContext
+from ledger.model.claim import Claim
+from ledger.model.reports.draft import DocumentedName, Statement
+from ledger.model.values import digest
+
+_LONGEST_STEM = 110
+
+
+class Subject(Struct, frozen=True):
+    """The release whose words are read."""
+
+    # Gives its metadata, its sdist and its installed files.
+    context: SetupContext
+    documented: Sequence[DocumentedName]
+    # The keys that all its claims share, such as `package`.
+    base: Claim
+
+
+class Drafted(Struct, frozen=True):
+    statements: list[Statement] = []
+    # Why, once for each thing that was passed over. It reads on from a count: "defaults in prose".
+    passed_over: list[str] = []
+
+
+# A source reads words and makes claims of them. It checks nothing.
+Source: TypeAlias = Callable[[Subject], Drafted]
+
+
+def claim_id(words: str) -> str:
+    """Ids are lower-case, so a digest keeps `Path` and `path` apart whatever else is drafted."""
+    stem = re.sub(r"[^a-z0-9._-]+", "-", words.lower())[-_LONGEST_STEM:].lstrip("._-")
+    return stem if stem == words else f"{stem}-{digest(words)[:6]}".lstrip("-")
