@@ -114,11 +114,11 @@ def resolve_issues(claim: Claim) -> Claim:
     """Under `issues`, an address on another host is only a link."""
     if not any(map(is_address, claim.issues)):
         return claim
-    issues = [
+    resolved = [
         short_ref(text) if is_address(text) and not issues.is_elsewhere(text) else text
         for text in claim.issues
     ]
-    return claim.changed({"issues": issues})
+    return claim.changed({"issues": resolved})
 
 
 def resolve_watch(watch: Watch) -> Watch:
