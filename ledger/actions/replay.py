@@ -12,7 +12,7 @@ from ledger.history.lookup import find
 from ledger.history.reading import History, open_history
 from ledger.history.recording import verdict_entry
 from ledger.history.store.run_writer import Draft, actor
-from ledger.model.claim import GITHUB_KINDS, Claim
+from ledger.model.claim import Claim
 from ledger.model.entry import JudgedEntry, Review
 from ledger.model.errors import LedgerError
 from ledger.model.evidence import AlteredClaim, Evidence
@@ -95,7 +95,7 @@ def _no_longer_there(result: Result, evidence: Evidence) -> str | None:
         return "package"
     # Issues and pull requests can only be read as they are now.
     changes = seen_otherwise(result, evidence)
-    return next((what for probe, what in changes if probe.kind not in GITHUB_KINDS), None)
+    return next((what for probe, what in changes if not probe.item), None)
 
 
 def _record_reviews(workspace: Workspace, replays: Sequence[Replay], note: str) -> None:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
 from ledger.model import issues
-from ledger.model.claim import GITHUB_KINDS, Claim
+from ledger.model.claim import Claim, Probe
 from ledger.model.errors import Mistake
 from ledger.model.issues import IssueRef, Watch, is_address, is_elsewhere, short_ref
 from ledger.model.values import Record, did_you_mean
@@ -97,11 +97,11 @@ def set_addresses_aside(claim: Claim) -> Claim:
 
     def shortened(keys: Record) -> Record:
         probes = [dict(probe) for probe in keys.get("probe", ())]
-        for probe in probes:
-            for kind in GITHUB_KINDS:
-                if is_address(probe.get(kind, "")):
-                    addresses.append(probe[kind])
-                    probe[kind] = short_ref(probe[kind])
+        for written in probes:
+            probe = Probe.of(written)
+            if probe.item and is_address(probe.item):
+                addresses.append(probe.item)
+                written[probe.kind] = short_ref(probe.item)
         return keys | {"probe": probes} if probes else keys
 
     definition = shortened(claim.definition)

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from ledger.model.claim import GITHUB_KINDS, Probe
+from ledger.model.claim import Probe
 from ledger.model.evidence import Evidence, Finding
 from ledger.model.matchers import Matchers, words_of
 from ledger.model.observation import Result
 from ledger.model.outcome import Outcome
-from ledger.model.probe_options import is_timed, package_of_side
 from ledger.model.values import Json, compact, fold, spelling
 
 
@@ -27,27 +26,19 @@ def seen_otherwise(result: Result, evidence: Evidence) -> Iterator[tuple[Probe, 
     # A control's finding comes last, and has no probe here.
     findings = zip(result.claim.probes, evidence.probes, result.findings, strict=False)
     for probe, then, now in findings:
-        own = (_named_by(probe) & read) or {"package"}
+        own = (probe.input_names & read) or {"package"}
         if own & changed and _differ(probe, then, now):
             yield probe, min(own & changed)
 
 
-def _named_by(probe: Probe) -> set[str]:
-    if is_timed(probe):
-        return {"package", *map(package_of_side, "ab")}
-    if probe.kind == "compare":
-        return {side.results for side in probe.comparison.sides}
-    return {str(probe.target)}
-
-
 def _differ(probe: Probe, then: Finding, now: Finding) -> bool:
     # Times that were taken of another release say nothing of this one.
-    if then.outcome != now.outcome or is_timed(probe):
+    if then.outcome != now.outcome or probe.is_timed:
         return True
     if not then.has_observed or not now.has_observed:
         return _figures(then) != _figures(now)
     old, new = then.observed, now.observed
-    if probe.kind in GITHUB_KINDS:
+    if probe.item:
         path = probe.matchers.path or ""
         return bool(_facts_in(path, old) != _facts_in(path, new))
     if isinstance(old, str) and isinstance(new, str):

@@ -10,7 +10,14 @@ from msgspec import Struct
 
 from ledger.model import fingerprints
 from ledger.model.matchers import Matchers
-from ledger.model.probe_options import Comparison, Narrowing, RowOptions, Rule, Side
+from ledger.model.probe_options import (
+    Comparison,
+    Narrowing,
+    RowOptions,
+    Rule,
+    Side,
+    package_of_side,
+)
 from ledger.model.setup import (
     NPM_PREFIX,
     PYTEST_SETTINGS,
@@ -18,17 +25,21 @@ from ledger.model.setup import (
     Needs,
     Setup,
     folder_of_tests,
-    is_npm,
 )
 from ledger.model.values import Record, sha256
 
 DEFAULT_TIMEOUT = 60
-GITHUB_KINDS = ("pull_request", "issue")
 _NO_NEEDS = Needs()
 _NO_MATCHERS = Matchers()
 
 
 class Probe(Struct, frozen=True):
+    """A probe as it is stored.
+
+    The history is read without loading a probe kind, so what it needs to know of a kind is
+    declared by a subclass.
+    """
+
     kind: str
     target: Any
     options: Mapping[str, Any]
@@ -39,7 +50,36 @@ class Probe(Struct, frozen=True):
         """Validation puts the key that names the kind first."""
         (kind, target), *options = written.items()
         keys = dict(options)
-        return cls(kind, target, keys, Matchers.of(keys) if keys else _NO_MATCHERS)
+        matchers = Matchers.of(keys) if keys else _NO_MATCHERS
+        return _RECORDS.get(kind, Probe)(kind, target, keys, matchers)
+
+    @property
+    def input_names(self) -> set[str]:
+        """What the evidence may call the things that it reads, apart from the claim's package."""
+        return {str(self.target)}
+
+    @property
+    def is_timed(self) -> bool:
+        return False
+
+    @property
+    def sides(self) -> tuple[Side, ...]:
+        """The two that it compares, or none."""
+        return ()
+
+    @property
+    def tests(self) -> str | None:
+        """The workspace's tests that it runs."""
+        return None
+
+    @property
+    def item(self) -> str | None:
+        """The issue or pull request that it reads, which can only be read as it is now."""
+        return None
+
+    @property
+    def pull_request(self) -> str | None:
+        return None
 
     @property
     def narrowing(self) -> Narrowing:
@@ -56,6 +96,55 @@ class Probe(Struct, frozen=True):
         """Of a `compare` probe."""
         a, b = Side.of(self.target["a"]), Side.of(self.target["b"])
         return Comparison(a, b, Rule.of(self.options["rule"]))
+
+
+class _MeasureProbe(Probe, frozen=True):
+    @property
+    def is_timed(self) -> bool:
+        return True
+
+
+class _CompareProbe(Probe, frozen=True):
+    @property
+    def input_names(self) -> set[str]:
+        if self.is_timed:
+            return {"package", package_of_side("a"), package_of_side("b")}
+        return {side.results for side in self.sides}
+
+    @property
+    def is_timed(self) -> bool:
+        return "measure" in self.target["a"]
+
+    @property
+    def sides(self) -> tuple[Side, ...]:
+        return self.comparison.sides
+
+
+class _PytestProbe(Probe, frozen=True):
+    @property
+    def tests(self) -> str:
+        return str(self.target)
+
+
+class _IssueProbe(Probe, frozen=True):
+    @property
+    def item(self) -> str:
+        return str(self.target)
+
+
+class _PullRequestProbe(_IssueProbe, frozen=True):
+    @property
+    def pull_request(self) -> str:
+        return self.item
+
+
+_RECORDS: Mapping[str, type[Probe]] = {
+    "measure": _MeasureProbe,
+    "compare": _CompareProbe,
+    "pytest": _PytestProbe,
+    "issue": _IssueProbe,
+    "pull_request": _PullRequestProbe,
+}
 
 
 class Source(TypedDict, total=False):
@@ -161,8 +250,8 @@ class Claim:
         """Those of the claim, and of the sides of a comparison."""
         found = self.own_conditions
         for probe in self.probes:
-            if probe.kind == "compare":
-                a, b = (dict(side.conditions) for side in probe.comparison.sides)
+            if probe.sides:
+                a, b = (dict(side.conditions) for side in probe.sides)
                 for name in a | b:
                     ours, theirs = (
                         side.get(name, found.get(name, "not stated")) for side in (a, b)
@@ -202,7 +291,7 @@ class Claim:
     @property
     def copied_paths(self) -> list[str]:
         """What its probes find in their working directory."""
-        tests = [folder_of_tests(probe.target) for probe in self.probes if probe.kind == "pytest"]
+        tests = [folder_of_tests(probe.tests) for probe in self.probes if probe.tests]
         settings = [PYTEST_SETTINGS] if tests else []
         return list(dict.fromkeys([*self.needs.workspace, *tests, *settings]))
 
@@ -232,7 +321,7 @@ class Claim:
             build=self.definition.get("build", False),
             as_of=self.definition.get("dependencies_as_of"),
             existing=self.definition.get("environment"),
-            has_pytest=any(probe.kind == "pytest" for probe in self.probes),
+            has_pytest=any(probe.tests for probe in self.probes),
             lockfile=self.definition.get("lockfile"),
         )
 
@@ -245,7 +334,7 @@ class Claim:
     @property
     def refs(self) -> list[str]:
         """The issues and pull requests that it names."""
-        probed = [p.target for p in self.probes if p.kind in GITHUB_KINDS]
+        probed = [probe.item for probe in self.probes if probe.item]
         return [*probed, *(ref for ref in self.issues if "://" not in ref)]
 
     @property
@@ -282,12 +371,8 @@ class Claim:
 
     def sweep_key(self, axis: str) -> str:
         """Equal for claims whose sweeps are the same, as after moving the pin."""
-        if axis == "release" and is_npm(self.package):
-            general = self.at_package(f"{self.package_name}@*")
-        elif axis == "release":
-            # This spelling is part of the stored key.
-            extras = re.search(r"\[[^]]*\]", self.package or "")
-            general = self.at_package(f"{self.package_name}{extras[0] if extras else ''}==*")
+        if axis == "release":
+            general = self.at_package(fingerprints.any_release(self.package_name, self.package))
         else:
             general = self.at_commit("*")
         return fingerprints.of_sweep(axis, general.digests, general.setup)

@@ -6,6 +6,7 @@ format 1 counts only when it is set.
 """
 
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -97,6 +98,14 @@ def of_setup(setup: "Setup") -> str:
     return digest(
         setup.package, setup.extra, setup.python, setup.build, setup.as_of, setup.existing
     )
+
+
+def any_release(name: str | None, requirement: str | None) -> str:
+    """How a sweep's key spells a claim's `package`: with `*` in place of the pin."""
+    if name and name.startswith("npm:"):
+        return f"{name}@*"
+    extras = re.search(r"\[[^]]*\]", requirement or "")
+    return f"{name}{extras[0] if extras else ''}==*"
 
 
 def of_sweep(axis: str, digests: Mapping[str, str], setup: "Setup") -> str:

@@ -44,9 +44,7 @@ class Timing(msgspec.Struct, frozen=True):
 
 
 def is_timed(probe: "Probe") -> bool:
-    if probe.kind == "compare":
-        return "measure" in probe.target["a"]
-    return probe.kind == "measure"
+    return probe.is_timed
 
 
 def package_of_side(name: str) -> str:

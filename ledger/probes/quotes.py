@@ -51,7 +51,7 @@ def _stands_whole(quote: str, text: str) -> bool:
 
 
 def _texts(probe: Probe, context: ProbeContext) -> list[str] | None:
-    if probe.kind == "readme":
+    if "readme" in context.claim.source:
         from ledger.probes import documents
 
         # People copy from the page or from its source, and both are the vendor's words.

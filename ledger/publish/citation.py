@@ -38,7 +38,7 @@ def rounded(reason: str, claim: Claim) -> str:
 
 
 def _is_about_size(probe: Probe) -> bool:
-    if probe.kind in ("compare", "measure"):
+    if probe.sides or probe.is_timed:
         return True
     return any(key in probe.options for key in ("at_least", "at_most", "figure"))
 

@@ -8,7 +8,6 @@ from ledger.history.state import state_of
 from ledger.model.claim import Claim
 from ledger.model.entry import Entry, JudgedEntry, VerdictEntry
 from ledger.model.evidence import Evidence, RecordedEnvironment
-from ledger.model.probe_options import is_timed
 from ledger.model.reports.cite import Citation
 from ledger.model.setup import NPM_PREFIX
 from ledger.model.standing import FLAGS, Standing
@@ -115,7 +114,7 @@ def _facts(
     facts = {"Basis": f"{entry.basis} ({BASES[entry.basis]})"}
     if claim.conditions:
         facts["Conditions"] = conditions_text(claim.conditions)
-    if any(map(is_timed, claim.probes)):
+    if any(probe.is_timed for probe in claim.probes):
         day = entry.recorded_at[:10]
         facts["Measured"] = f"on {day}; later runs confirm the verdict, not the figures"
     if entry.quoted is not None:

@@ -82,7 +82,7 @@ def look_at(
 
 def _probed_pull_requests(workspace: Workspace) -> set[str]:
     probes = (probe for claim in workspace.claims for probe in claim.probes)
-    return {probe.target for probe in probes if probe.kind == "pull_request"}
+    return {probe.pull_request for probe in probes if probe.pull_request}
 
 
 def _refs(watches: Sequence[Watch], known: Mapping[str, Facts | None]) -> dict[str, IssueRef]:

@@ -10,7 +10,7 @@ from ledger.model.claim import Claim, Probe
 from ledger.model.errors import Broken
 from ledger.model.observation import Observation, Undecided
 from ledger.model.outcome import Basis
-from ledger.model.probe_options import Side, is_timed
+from ledger.model.probe_options import Side
 from ledger.model.shapes import Choice, ListOf, MapOf, Node, Notes, Number, Schema, Struct, Text
 from ledger.model.values import Json, compact, did_you_mean
 from ledger.probes import options, snippets, taking_turns
@@ -39,7 +39,7 @@ def observe(probe: Probe, context: ProbeContext) -> Observation:
     if unfair := _unfairness(probe, context.claim):
         return Undecided(unfair)
     comparison = probe.comparison
-    if is_timed(probe):
+    if probe.is_timed:
         return taking_turns.observe(comparison, context)
     try:
         return compare(_read(comparison.a, context), _read(comparison.b, context), comparison.rule)
@@ -118,7 +118,7 @@ def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
 def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     if unfair := _unfairness(probe, claim):
         return f"print({unfair!r})"
-    if is_timed(probe):
+    if probe.is_timed:
         return taking_turns.reproduce(probe.comparison, claim, inputs)
     lines = [
         f"{name} = {{str(jmespath.search({side.key!r}, row)): "
