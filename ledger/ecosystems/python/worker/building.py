@@ -8,10 +8,12 @@ import os
 import shutil
 import subprocess
 import sys
-from typing import Any, Callable
+from typing import Any
+
+from .channel import Send
 
 
-def serve(request: dict[str, Any], send: Callable[[dict[str, Any]], None]) -> None:
+def serve(request: dict[str, Any], send: Send) -> None:
     os.chdir(request["folder"])
     try:
         send(_build(request))

@@ -8,12 +8,12 @@ import sys
 import tokenize
 import types
 from collections import abc
-from typing import Any, Callable
+from typing import Any
 
 from .absence import NotThere
 from .blame import describe
-from .encoding import TooLarge, encode
-from .lazy import ReadingRaised
+from .channel import Send
+from .encoding import ReadingRaised, TooLarge, encode
 from .names import module_parts, resolve
 from .warning_watch import WarningWatch
 
@@ -21,7 +21,7 @@ from .warning_watch import WarningWatch
 _NOT_PLAIN = (abc.Awaitable, abc.AsyncIterator, abc.Iterator)
 
 
-def serve(request: dict[str, Any], send: Callable[[dict[str, Any]], None]) -> None:
+def serve(request: dict[str, Any], send: Send) -> None:
     watch = WarningWatch(request["exceptions"])
     if request["warnings"]:
         watch.start(keeps_errors=request["warnings"] == "unless errors")

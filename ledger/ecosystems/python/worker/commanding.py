@@ -5,14 +5,15 @@ from __future__ import annotations
 import os
 import subprocess
 import tempfile
-from typing import IO, Any, Callable
+from typing import IO, Any
 
+from .channel import Send
 from .resources import shortages_now
 
 MOST_BYTES = 4 * 1024 * 1024
 
 
-def serve(request: dict[str, Any], send: Callable[[dict[str, Any]], None]) -> None:
+def serve(request: dict[str, Any], send: Send) -> None:
     send(_run(request["argv"]))
 
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
-from typing import Any, Callable
+from typing import Any
 
+from .channel import Send
 from .commanding import output_file, text_of
 from .mcp_connection import METHOD_NOT_FOUND, Connection, Fault
 from .resources import shortages_now
@@ -15,7 +16,7 @@ _CLIENT = {"name": "vendor-ledger", "version": "1"}
 _META = "io.modelcontextprotocol/"
 
 
-def serve(request: dict[str, Any], send: Callable[[dict[str, Any]], None]) -> None:
+def serve(request: dict[str, Any], send: Send) -> None:
     argv = request["argv"]
     with output_file() as stderr:
         try:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import platform
 import sys
-from typing import Any, Callable
+from typing import Any
+
+from .channel import Send
 
 
-def serve(request: dict[str, Any], send: Callable[[dict[str, Any]], None]) -> None:
+def serve(request: dict[str, Any], send: Send) -> None:
     send(
         {
             "status": "described",

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import collections.abc as abc
 import enum
+import io
 import math
 import numbers
 import os
 import re
 import types
+from collections.abc import Iterable, Iterator
 from typing import Any, Callable, Sequence
 
 from .fields import declared_fields, slots_of
-from .lazy import read
 
 MOST_ITEMS = 1_000_000
 DEEPEST = 100
@@ -23,6 +24,16 @@ _DEEPEST_PRINTED = 3
 _ABSTRACT: list[Any] = [getattr(abc, name) for name in abc.__all__ if name != "ByteString"]
 _ABSTRACT += [os.PathLike, *(getattr(numbers, name) for name in numbers.__all__)]
 _NAMED = (type, types.ModuleType, types.FunctionType, types.BuiltinFunctionType)
+
+
+class ReadingRaised(BaseException):
+    """An iterator does its work as it is read, so what it raises then is raised by the call.
+
+    No Exception, so that it is never taken for a value that could not be converted.
+    """
+
+    def __init__(self, error: BaseException) -> None:
+        self.error = error
 
 
 class TooLarge(Exception):
@@ -156,7 +167,7 @@ class _Encoder:
         return self._numbers[id(cls)]
 
     def _each(self, items: Any, wanted: tuple[str, ...]) -> list[Any]:
-        return [self.encode(item, wanted) for item in read(items)]
+        return [self.encode(item, wanted) for item in _read(items)]
 
     def _pairs(self, pairs: Any, wanted: tuple[str, ...]) -> list[Any]:
         return [[self.encode(key, ()), self.encode(item, wanted)] for key, item in pairs]
@@ -248,3 +259,21 @@ class _Encoder:
             except Exception as error:
                 found[name] = {"$": "unread", "value": f"<raised {type(error).__name__}>"}
         return found
+
+
+def _read(items: Iterable[Any]) -> Iterable[Any]:
+    # A file that is closed, or open for writing, is a sound result that merely cannot be read.
+    if isinstance(items, Iterator) and not isinstance(items, io.IOBase):
+        return drawn_from(items)
+    return items
+
+
+def drawn_from(iterator: Iterator[Any]) -> Iterator[Any]:
+    while True:
+        try:
+            item = next(iterator)
+        except StopIteration:
+            return
+        except BaseException as error:
+            raise ReadingRaised(error) from None
+        yield item

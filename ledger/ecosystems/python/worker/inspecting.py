@@ -8,18 +8,15 @@ from __future__ import annotations
 
 import gc
 import importlib
-import os
 import sys
 from functools import partial
-from typing import Any, Callable, Dict, NamedTuple
+from typing import Any, NamedTuple
 
 from .absence import MISSING, NotThere
 from .blame import describe
-from .forks import fork
+from .channel import Send, in_a_fork
 from .names import ambiguity, module_parts, namesakes, peek, step
 from .questions import QUESTIONS
-
-Send = Callable[[Dict[str, Any]], None]
 
 
 class Walk(NamedTuple):
@@ -77,17 +74,6 @@ def _advance(walk: Walk) -> Walk:
             break
         walk = walk.onto(found)
     return walk
-
-
-def in_a_fork(work: Callable[[], None], send: Send) -> None:
-    child = fork()
-    if child == 0:
-        work()
-        send({"status": "busy", "numbers": []})
-        os._exit(0)
-    _, status = os.waitpid(child, 0)
-    if status:
-        os._exit(128 + os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status))
 
 
 def _take_step(walks: list[Walk], send: Send) -> None:

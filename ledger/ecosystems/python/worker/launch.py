@@ -25,16 +25,7 @@ def main() -> None:
         os.environ.pop("PYTHONHASHSEED", None)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 
-    forks = importlib.import_module(f"{package.name}.forks")
-
-    # Some packages redirect file descriptor 1 on import, so results travel on their own pipe.
-    def send(message: object) -> None:
-        if not forks.is_ours():
-            os._exit(0)
-        data = memoryview((json.dumps(message) + "\n").encode())
-        while data:
-            data = data[os.write(channel, data) :]
-
+    send = importlib.import_module(f"{package.name}.channel").sender(channel)
     importlib.import_module(f"{package.name}.{request['task']}").serve(request, send)
     # Threads and exit handlers that the vendor left behind must not hold the answer up.
     os._exit(0)

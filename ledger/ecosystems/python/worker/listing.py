@@ -8,14 +8,13 @@ from __future__ import annotations
 import gc
 import importlib
 from contextlib import suppress
-from typing import Any, Callable, Dict
+from typing import Any
 
 from .blame import identify
-from .public_modules import Patience, Stuck, is_public, is_script, submodules
+from .channel import Send
+from .public_modules import ImportTimedOut, ImportTimeout, is_public, is_script, submodules
 from .public_names import Name, PublicNames, own_docstring, shown_signature
-from .questions import _signature
-
-Send = Callable[[Dict[str, Any]], None]
+from .signatures import declared_signature
 
 
 def serve(request: dict[str, Any], send: Send) -> None:
@@ -33,7 +32,7 @@ def serve(request: dict[str, Any], send: Send) -> None:
 
 
 def _import_all(request: dict[str, Any], names: PublicNames, send: Send) -> dict[str, Any]:
-    patience = Patience(request["seconds"])
+    timeout = ImportTimeout(request["seconds"])
     read, scripts, unchecked = 0, 0, dict(request["fatal"])
     waiting = [root for root in request["roots"] if all(map(is_public, root.split(".")))]
     # A package may itself have a name such as `test_tools`.
@@ -45,7 +44,7 @@ def _import_all(request: dict[str, Any], names: PublicNames, send: Send) -> dict
         elif path not in unchecked:
             send({"status": "reading", "module": path})
             try:
-                with patience.waiting():
+                with timeout.applied():
                     module = importlib.import_module(path)
                     names.add_module(path, module, path)
                     waiting += submodules(path, module)
@@ -56,7 +55,7 @@ def _import_all(request: dict[str, Any], names: PublicNames, send: Send) -> dict
 
 
 def _why_not(error: BaseException) -> str:
-    if isinstance(error, Stuck):
+    if isinstance(error, ImportTimedOut):
         return str(error)
     if isinstance(error, SystemExit):
         return f"it exits when it is imported, with {error.code!r}"
@@ -70,7 +69,7 @@ def _documented(name: Name) -> dict[str, Any] | None:
     with suppress(Exception):
         text = own_docstring(name.found)
         if text and callable(name.found):
-            signature = shown_signature(_signature(name.found))
+            signature = shown_signature(declared_signature(name.found))
     if not text:
         return None
     return {"target": name.target, "docstring": text, "what": name.what, "signature": signature}

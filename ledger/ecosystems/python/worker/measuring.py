@@ -17,6 +17,7 @@ from typing import Any, Callable
 from .absence import NotThere
 from .blame import describe
 from .calling import load_script
+from .channel import Send
 
 
 class _Caller:
@@ -74,7 +75,7 @@ async def _awaited(pending: Any) -> tuple[Any, float]:
     return value, perf_counter() - start
 
 
-def serve(request: dict[str, Any], send: Callable[[dict[str, Any]], None]) -> None:
+def serve(request: dict[str, Any], send: Send) -> None:
     send(_measure(request))
 
 

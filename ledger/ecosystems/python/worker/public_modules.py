@@ -47,11 +47,11 @@ def _holds_code(folder: str) -> bool:
     return any(file.endswith(".py") for _, _, files in os.walk(folder) for file in files)
 
 
-class Stuck(BaseException):
+class ImportTimedOut(BaseException):
     """No Exception, so that the vendor's handlers let it through."""
 
 
-class Patience:
+class ImportTimeout:
     """Gives up on a slow import, and from then on at once on any that leads to the same module."""
 
     def __init__(self, seconds: float) -> None:
@@ -60,7 +60,7 @@ class Patience:
         sys.meta_path.insert(0, self)
 
     @contextmanager
-    def waiting(self) -> Iterator[None]:
+    def applied(self) -> Iterator[None]:
         signal.signal(signal.SIGALRM, self._give_up)
         signal.setitimer(signal.ITIMER_REAL, self._seconds)
         try:
@@ -70,14 +70,14 @@ class Patience:
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> None:
         if name in self._stuck:
-            raise Stuck(f"{name} did not finish importing within {self._seconds:g} s")
+            raise ImportTimedOut(f"{name} did not finish importing within {self._seconds:g} s")
 
     def _give_up(self, number: int, frame: Any) -> None:
         for outer, _ in traceback.walk_stack(frame):
             if outer.f_code.co_name == "<module>":
                 self._stuck.add(outer.f_globals.get("__name__", ""))
                 break
-        raise Stuck(
+        raise ImportTimedOut(
             f"it did not finish importing within {self._seconds:g} s; "
             "raise `--timeout` if it needs longer"
         )

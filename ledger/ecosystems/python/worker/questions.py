@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import inspect
-import sys
 from typing import Any
 
 from .absence import NotThere, type_name
 from .documented import added_catch_alls, described, doubt, is_field
-from .encoding import encode
+from .encoding import ReadingRaised, encode
 from .fields import annotated, declared_fields, slots_of
-from .lazy import ReadingRaised
-from .signatures import signature_of
+from .signatures import declared_signature, signature_of
 
 
 def _encoded(value: Any, question: dict[str, Any]) -> dict[str, Any]:
@@ -44,7 +42,7 @@ def docstring(found: Any, question: dict[str, Any]) -> dict[str, Any]:
 def parameter(found: Any, question: dict[str, Any]) -> dict[str, Any]:
     target, name = question["target"], question["name"]
     try:
-        parameters = dict(_signature(found).parameters)
+        parameters = dict(declared_signature(found).parameters)
     except (TypeError, ValueError):
         reason = f"{target} has no signature to read"
         raise NotThere("undecided", reason=reason, advice="a `call` probe can decide") from None
@@ -55,7 +53,7 @@ def parameter(found: Any, question: dict[str, Any]) -> dict[str, Any]:
                 del parameters[added]
     elif name not in parameters and hasattr(found, "__wrapped__"):
         # A decorator may add parameters of its own to those that it passes on.
-        outer = _signature(found, follow_wrapped=False).parameters
+        outer = declared_signature(found, follow_wrapped=False).parameters
         parameters.update({name: outer[name]} if name in outer else {})
     stars: dict[Any, str] = {
         inspect.Parameter.VAR_POSITIONAL: "*",
@@ -88,21 +86,11 @@ def _as_documented(found: Any, name: str, parameters: dict[str, Any]) -> dict[st
         return {}
     for function in described(found):
         if inspect.isfunction(getattr(function, "__func__", function)):
-            others = _signature(function, follow_wrapped=False).parameters
+            others = declared_signature(function, follow_wrapped=False).parameters
             # A wrapper's own *args and **kwargs only pass on what the function takes.
             if name in others and not str(others[name]).startswith("*"):
                 return {name: others[name]}
     return {}
-
-
-def _signature(found: Any, follow_wrapped: bool = True) -> inspect.Signature:
-    options: dict[str, Any] = {"follow_wrapped": follow_wrapped}
-    if sys.version_info >= (3, 14):
-        from annotationlib import Format
-
-        # Annotations would be evaluated, and may name what only a type checker imports.
-        options["annotation_format"] = Format.STRING
-    return inspect.signature(found, **options)
 
 
 def field(found: Any, question: dict[str, Any]) -> dict[str, Any]:

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, Callable
+from typing import Any
 
 from .blame import describe
 from .calling import load_script, settled
-from .encoding import encode
-from .lazy import ReadingRaised
+from .channel import Send
+from .encoding import ReadingRaised, encode
 
 
-def serve(request: dict[str, Any], send: Callable[[dict[str, Any]], None]) -> None:
+def serve(request: dict[str, Any], send: Send) -> None:
     seen: dict[str, Any] = {}
     during = "loading"
     try:

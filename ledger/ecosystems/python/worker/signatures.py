@@ -1,17 +1,29 @@
-"""What a call to a function or class must pass, read from the code that receives the call.
-
-`inspect.signature` believes `__wrapped__` and `__signature__`, which may be too strict.
-"""
+"""The signature that a function declares, and the one that really receives a call."""
 
 from __future__ import annotations
 
 import inspect
+import sys
 import types
 from typing import Any
 
 
+def declared_signature(found: Any, follow_wrapped: bool = True) -> inspect.Signature:
+    """As `inspect.signature` gives it."""
+    options: dict[str, Any] = {"follow_wrapped": follow_wrapped}
+    if sys.version_info >= (3, 14):
+        from annotationlib import Format
+
+        # Annotations would be evaluated, and may name what only a type checker imports.
+        options["annotation_format"] = Format.STRING
+    return inspect.signature(found, **options)
+
+
 def signature_of(found: Any) -> dict[str, Any] | None:
-    """None for whatever is not plainly written in Python."""
+    """What a call must pass. None for whatever is not plainly written in Python.
+
+    It is read from the code, as `__wrapped__` and `__signature__` may be too strict.
+    """
     function = _receiver(found)
     if type(function) is not types.FunctionType:
         return None

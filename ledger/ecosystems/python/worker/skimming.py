@@ -10,7 +10,8 @@ import gc
 import mmap
 from typing import Any
 
-from .inspecting import Send, Walk, explore, in_a_fork
+from .channel import Send, in_a_fork
+from .inspecting import Walk, explore
 from .questions import QUESTIONS
 
 

@@ -8,9 +8,10 @@ import sys
 import tempfile
 import traceback
 from collections.abc import Iterator
-from typing import Any, Callable
+from typing import Any
 
 from .blame import chain, describe
+from .channel import Send
 from .resources import ends_of
 
 _MOST_MESSAGES = 50
@@ -23,7 +24,7 @@ _OUTCOMES = ("skipped", "xfailed", "passed", "failed", "error")
 _UNITTEST_FIXTURES = {"setUp", "tearDown", "asyncSetUp", "asyncTearDown"}
 
 
-def serve(request: dict[str, Any], send: Callable[[dict[str, Any]], None]) -> None:
+def serve(request: dict[str, Any], send: Send) -> None:
     send(_run(request))
 
 

@@ -8,8 +8,8 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
-from . import lazy
 from .blame import identify
+from .encoding import drawn_from
 
 MOST_WARNINGS = 1000
 _ALWAYS = ("always", None, Warning, None, 0)
@@ -58,9 +58,9 @@ class WarningWatch:
         return {"warnings": list(self._seen.values()), "more_warnings": self.overflowed}
 
     def _note(self, warning: Any, is_caught: bool) -> None:
-        files = {frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe())}
+        running = {frame.f_code for frame, _ in traceback.walk_stack(sys._getframe())}
         # Converting a result may touch deprecated attributes, which the call did not.
-        if self.stage == "converting" and lazy.read.__code__.co_filename not in files:
+        if self.stage == "converting" and drawn_from.__code__ not in running:
             return
         if self.stage == "loading" and _is_running_a_module():
             when = "loading"
