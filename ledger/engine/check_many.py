@@ -30,11 +30,13 @@ Task = Callable[[], Iterator[T]]
 MOST_JOBS = 16
 
 
-class Quiet:
+class _Gate:
+    """Lets tasks run together, and a timed claim run while nothing else does."""
+
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._working = 0
-        # Those that wait for quiet, or have it. No task starts while there are any.
+        # Those that wait to be alone, or are. No task starts while there are any.
         self._asking = 0
 
     @contextmanager
@@ -66,7 +68,7 @@ class Quiet:
 
 
 def default_jobs() -> int:
-    # Much of the work is waiting for an index or a disk.
+    """More than there are cores, as much of the work is waiting for an index or a disk."""
     return min(usable_cores() * 2, MOST_JOBS)
 
 
@@ -79,8 +81,9 @@ def open_run(
     also: Sequence[Claim] = (),
     project: Path | None = None,
 ) -> tuple[RunContext, Scrubber]:
-    """`also` are claims from outside the claim files, whose secrets must be scrubbed too.
+    """A new run, and the scrubber for its text.
 
+    `also` are claims from outside the claim files, whose secrets must be scrubbed too.
     Packages come from where `project` takes them; by default, the workspace.
     """
     scrub = scrubber_for(project or workspace.root, [*workspace.claims, *also])
@@ -100,16 +103,19 @@ def in_parallel(
     receive: Callable[[T], None],
     tick: Callable[[], None] = lambda: None,
 ) -> None:
-    """`receive` and `tick` run in this thread. What finished before an interruption is received."""
+    """Runs the tasks in threads, and hands all that they yield to `receive`.
+
+    `receive` and `tick` run in this thread. What finished before an interruption is received.
+    """
     waiting = iter(tasks)
     # Not a SimpleQueue, whose timed wait never ends if a signal comes just as the time is up.
     done: queue.Queue[tuple[T] | BaseException | None] = queue.Queue()
-    stopping, quiet = threading.Event(), run.once(Quiet, Quiet)
+    stopping, gate = threading.Event(), run.once(_Gate, _Gate)
 
     def work() -> None:
         try:
             for task in waiting:
-                with quiet.working():
+                with gate.working():
                     for item in task():
                         # A probe that we killed has not failed; it has no result.
                         if stopping.is_set():
@@ -177,7 +183,7 @@ def _check_together(claims: Sequence[Claim], run: RunContext, scrub: Scrubber) -
     with suppress(Exception):
         _ask_ahead(claims, run, scrub)
     for claim in claims:
-        with run.once(Quiet, Quiet).alone() if _takes_times(claim) else nullcontext():
+        with run.once(_Gate, _Gate).alone() if _takes_times(claim) else nullcontext():
             result = check(claim, run, scrub)
         yield result
 

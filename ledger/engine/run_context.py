@@ -68,7 +68,10 @@ class RunContext(Resources):
 
     @contextmanager
     def skimming(self) -> Iterator[None]:
-        """What is answered meanwhile is forgotten, as another claim may have swayed it."""
+        """Questions share one process meanwhile, which is quicker.
+
+        The answers are forgotten afterwards, as one question's imports may have swayed another.
+        """
         self.skims = True
         try:
             yield

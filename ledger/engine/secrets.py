@@ -88,6 +88,7 @@ def _passwords_in(addresses: Iterable[str]) -> list[str]:
 
 
 def tidy_reason(workspace: Workspace, reason: str) -> str:
+    """A reason that a person typed, made fit for the history."""
     if not reason.strip():
         raise LedgerError("the reason is empty. Say why, for whoever reads the history.")
     scrub = scrubber_for(workspace.root, workspace.claims).knowing(secrets_of(*workspace.claims))

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from functools import partial
+
+from msgspec import Struct
 
 from ledger.ecosystems import at_release, ecosystem_of
 from ledger.engine.check_many import MOST_JOBS, default_jobs, in_parallel, tasks_for
@@ -25,8 +26,7 @@ from ledger.system.scrubbing.scrubber import Scrubber
 NOT_ASKED = "outside --releases"
 
 
-@dataclass(frozen=True)
-class ReleaseChoice:
+class ReleaseChoice(Struct, frozen=True):
     # A range of versions, in the ecosystem's own notation; all if it is empty.
     versions: str = ""
     pre: bool = False
@@ -56,6 +56,7 @@ def plan_releases(claim: Claim, run: RunContext, choice: ReleaseChoice) -> Sweep
 
 
 def plan_commits(claim: Claim, run: RunContext) -> Sweep:
+    """The commits that changed a file which the claim reads."""
     repository, tip = ClaimContext(claim, run).commit(claim.ref)
     changes = repository.changes(tip, git_files(claim))
     points = [
@@ -65,6 +66,7 @@ def plan_commits(claim: Claim, run: RunContext) -> Sweep:
 
 
 def git_files(claim: Claim) -> list[str]:
+    """The paths that its probes read from its repository."""
     locations = [
         location for probe in claim.probes for location in KINDS[probe.kind].locations(probe)
     ]
@@ -132,7 +134,7 @@ def _with_known(planned: Sweep, history: History) -> Sweep:
             points.append(point.judged_by(entry))
         else:
             points.append(point)
-    return replace(planned, points=points)
+    return Sweep(planned.claim, planned.axis, points)
 
 
 def _waiting(sweeps: Sequence[Sweep]) -> dict[tuple[str | None, str], list[Claim]]:

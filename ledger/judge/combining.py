@@ -31,6 +31,7 @@ def combine(judgements: Sequence[Judgement]) -> Judgement:
 
 
 def all_hold(label: str, judgements: Sequence[Judgement]) -> Judgement:
+    """The worst outcome of several matchers, whose reasons read on from `label`."""
     worst = min(judgements, key=merit).outcome
     reasons = [judgement.reason for judgement in judgements if judgement.outcome is worst]
     return Judgement(worst, f"{label} {' and '.join(reasons)}")

@@ -8,7 +8,8 @@ import math
 import statistics
 from collections.abc import Sequence
 from itertools import chain
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from ledger.judge.rows.statistics import paired_permutation, rows_needed
 from ledger.model.concealing import OwnRecord
@@ -29,7 +30,7 @@ _LEAST_MS = 1e-6
 Turns = Sequence[Sequence[float]]
 
 
-class Estimate(NamedTuple):
+class Estimate(Struct, frozen=True):
     value: float
     # None where there are too few calls.
     interval: tuple[float, float] | None
@@ -49,7 +50,7 @@ def shown(number: float) -> str:
     return f"{number:,.0f}" if number >= 1000 else f"{number:.4g}"
 
 
-def share_of(metric: str) -> float:
+def _share_of(metric: str) -> float:
     """The share of calls that are quicker than a percentile; for the mean too, about half."""
     return float(metric[1:]) / 100 if metric.startswith("p") else 0.5
 
@@ -58,27 +59,27 @@ def calls_needed(metric: str) -> int:
     """For an interval. With fewer, all calls fall on one side of a percentile too often."""
     if metric == "mean":
         return _FEWEST_FOR_A_MEAN
-    share = share_of(metric)
+    share = _share_of(metric)
     return math.ceil(math.log(_TAIL) / math.log(max(share, 1 - share)))
 
 
-def value_of(metric: str, samples: Sequence[float]) -> float:
+def _value_of(metric: str, samples: Sequence[float]) -> float:
     if metric == "mean":
         return statistics.fmean(samples)
     ordered = sorted(samples)
-    place = share_of(metric) * (len(ordered) - 1)
+    place = _share_of(metric) * (len(ordered) - 1)
     below, above = ordered[math.floor(place)], ordered[math.ceil(place)]
     return below + (above - below) * (place % 1)
 
 
 def estimate(metric: str, samples: Sequence[float]) -> Estimate:
-    value, calls = value_of(metric, samples), len(samples)
+    value, calls = _value_of(metric, samples), len(samples)
     if calls < calls_needed(metric):
         return Estimate(value, None)
     if metric == "mean":
         margin = _student(calls - 1) * statistics.stdev(samples) / math.sqrt(calls)
         return Estimate(value, (max(0.0, value - margin), value + margin))
-    ordered, share = sorted(samples), share_of(metric)
+    ordered, share = sorted(samples), _share_of(metric)
     return Estimate(value, (ordered[_rank(calls, share) - 1], ordered[-_rank(calls, 1 - share)]))
 
 
@@ -156,13 +157,13 @@ def plan_turns(metric: str, repeat: int, rule: Rule) -> list[int]:
 
 def _calls_in_a_turn(metric: str) -> int:
     """Enough for one to fall beyond the percentile."""
-    share = share_of(metric)
+    share = _share_of(metric)
     return 1 if share == 0.5 else math.ceil(round(1 / min(share, 1 - share), 6))
 
 
 def compare_turns(metric: str, a: Turns, b: Turns, rule: Rule) -> Decided:
     def size(turn: Sequence[float]) -> float:
-        return math.log(max(value_of(metric, turn), _LEAST_MS))
+        return math.log(max(_value_of(metric, turn), _LEAST_MS))
 
     gaps = [size(ours) - size(theirs) for ours, theirs in zip(a, b, strict=True)]
     alpha = rule.alpha / rule.comparisons

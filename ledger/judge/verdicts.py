@@ -21,6 +21,7 @@ from ledger.model.values import brief
 
 
 def judge(observation: Observation, matchers: Matchers) -> Judgement:
+    """Whether what a probe saw is what the claim expects."""
     match observation:
         case Decided():
             return observation.judgement

@@ -1,8 +1,9 @@
 """Every error that a user may meet. Each message says what is wrong and what to do."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import ClassVar
+
+from msgspec import Struct
 
 from ledger.model.outcome import Outcome
 
@@ -11,8 +12,7 @@ class LedgerError(Exception):
     """The base of all errors that the tool raises on purpose."""
 
 
-@dataclass(frozen=True, order=True)
-class Mistake:
+class Mistake(Struct, frozen=True, order=True):
     file: str
     line: int
     column: int

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ledger.judge.rows.statistics import mcnemar, paired_permutation, rows_needed
 from ledger.model.concealing import OwnRecord
@@ -13,8 +14,7 @@ from ledger.model.values import count, fold
 from ledger.readers.rows.reading import Unusable
 
 
-@dataclass(frozen=True)
-class ScoredSide:
+class ScoredSide(Struct, frozen=True):
     # Each row's place and score, by its key.
     scores: Mapping[str, tuple[str, float]]
     remark: str = ""
@@ -37,6 +37,7 @@ def _normal(condition: str | None) -> str | None:
 
 
 def compare(a: ScoredSide, b: ScoredSide, rule: Rule) -> Decided:
+    """Whether `a` beats `b`, by a paired test on the rows with the same key."""
     _require_pairs(a, b)
     pairs = [(a.scores[key][1], b.scores[key][1]) for key in a.scores]
     differences = [

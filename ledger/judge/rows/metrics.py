@@ -6,10 +6,11 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from typing import TypedDict
+
+from msgspec import Struct
 
 from ledger.judge.rows.statistics import wilson_interval
 from ledger.judge.values.equality import compare
@@ -91,8 +92,7 @@ class Counts(TypedDict, total=False):
     ranked_too_low: int
 
 
-@dataclass(frozen=True)
-class Recomputed:
+class Recomputed(Struct, frozen=True):
     value: float
     # How the figure came about, in words and for the record.
     remark: str
@@ -112,6 +112,7 @@ def is_of_ranks(metric: str) -> bool:
 
 
 def recompute(metric: str, values: Values) -> Recomputed:
+    """The metric over each row's place and value. Raises Unusable for a value that is unfit."""
     if metric == "count":
         rows = _some(sum(1 for _ in values))
         return Recomputed(rows, count(rows, "row"), {"n": rows})
@@ -136,6 +137,7 @@ def numbers(values: Values) -> Iterator[float]:
 
 
 def rank(place: str, value: Json) -> int | None:
+    """A row's value as a rank from 1, or None for what was not retrieved."""
     _refuse_ambiguous(place, value)
     if value is None:
         return None
@@ -159,13 +161,13 @@ def of_ranks(metric: str, ranks: Counter[int | None]) -> Recomputed:
     if metric == "mrr":
         counts = Counts(n=rows, not_retrieved=absent)
         return Recomputed(_tidy(total / rows), f"{count(rows, 'row')}; {misses}", counts, misses)
-    share, too_low = proportion(int(total), rows), rows - int(total) - absent
+    share, too_low = _proportion(int(total), rows), rows - int(total) - absent
     misses += f", {too_low:,} ranked too low"
     counts = share.details | Counts(not_retrieved=absent, ranked_too_low=too_low)
     return Recomputed(share.value, f"{share.remark}; {misses}", counts, misses)
 
 
-def proportion(hits: int, rows: int) -> Recomputed:
+def _proportion(hits: int, rows: int) -> Recomputed:
     low, high = wilson_interval(hits, rows)
     remark = f"{hits:,} of {rows:,}; 95% interval {low:.1%} to {high:.1%}"
     return Recomputed(hits / rows, remark, {"n": rows, "hits": hits, "interval": [low, high]})
@@ -202,7 +204,7 @@ def _total(metric: str, values: Iterator[float]) -> Recomputed:
         binary = binary and {0.0, 1.0}.issuperset(batch)
     total = math.fsum(sums)
     if metric == "mean" and binary:
-        return proportion(int(total), _some(rows))
+        return _proportion(int(total), _some(rows))
     return Recomputed(
         _tidy(total / rows if metric == "mean" else total), count(_some(rows), "row"), {"n": rows}
     )

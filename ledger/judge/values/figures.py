@@ -3,9 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_UP, Decimal, localcontext
 from fractions import Fraction
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 _GROUP_SPACES = "\u00a0\u2009\u202f"
 _NUMBER = r"(?:(?:\d{1,3}(?:[,'’_]\d{3})+(?!\d)|\d+)(?:[.,]\d+)*|\.\d+)(?:[eE][-+]?\d{1,3}\b)?"
@@ -27,8 +29,7 @@ _SCALES = {"k": 10**3, "M": 10**6, "B": 10**9, "bn": 10**9}
 _SCALES |= {"thousand": 10**3, "million": 10**6, "billion": 10**9}
 
 
-@dataclass(frozen=True)
-class Figure:
+class Figure(Struct, frozen=True):
     text: str
     # As text where it is no plain number, such as a version.
     numbers: tuple[Decimal | str, ...]
@@ -133,6 +134,7 @@ def parse_figure(text: str) -> Figure:
 
 
 def states(text: str, written: str) -> bool:
+    """Whether the figure `written` stands anywhere in the text."""
     wanted = parse_figure(written)
     return any(wanted.is_stated_by(figure) for figure in figures_in(text))
 

@@ -30,12 +30,34 @@ from ledger.system.patterns import spans_of
 
 # Words for a type that are not the name of its class.
 _LOOSE_NAMES = {"string": "str", "text": "str", "integer": "int", "boolean": "bool"}
-
-
 _LOOSE_NAMES |= {"array": "ndarray", "null": "nonetype"}
 
 
-def classes_of(value: Any) -> Sequence[str]:
+def apply_matchers(value: Json, matchers: Matchers) -> Iterator[Judgement]:
+    """One judgement for each matcher that the claim uses."""
+    if matchers.equals:
+        yield _equals(value, matchers.equals.literal, matchers.within)
+    if matchers.contains:
+        yield _contains(value, matchers.contains.literal)
+    if matchers.lacks:
+        yield lacks(value, matchers.lacks.literal)
+    if matchers.matches:
+        yield _matches(value, matchers.matches)
+    if matchers.at_least is not None:
+        yield _bounded(value, matchers.at_least, operator.ge, "at least", "less than")
+    if matchers.at_most is not None:
+        yield _bounded(value, matchers.at_most, operator.le, "at most", "more than")
+    if matchers.has_field:
+        yield _has_fields(value, matchers.has_field, wanted=True)
+    if matchers.lacks_field:
+        yield _has_fields(value, matchers.lacks_field, wanted=False)
+    if matchers.figure:
+        yield _figure(value, matchers.figure)
+    if matchers.type:
+        yield _has_type(value, matchers.type)
+
+
+def _classes_of(value: Any) -> Sequence[str]:
     """Its own class first."""
     if isinstance(value, Typed):
         return value.classes
@@ -45,14 +67,14 @@ def classes_of(value: Any) -> Sequence[str]:
     return [f"{base.__module__}.{base.__name__}" for base in bases]
 
 
-def is_instance(value: Any, name: str) -> Answer:
+def _is_instance(value: Any, name: str) -> Answer:
     package, _, short = name.rpartition(".")
     package = package.split(".")[0]
     if short == "None":
         short = "NoneType"
     if not package and isinstance(getattr(builtins, short, None), type):
         package = "builtins"
-    classes = classes_of(value)
+    classes = _classes_of(value)
     if not classes:
         return Doubt("its class is not known")
     answer: Answer = False
@@ -68,7 +90,7 @@ def is_instance(value: Any, name: str) -> Answer:
     return answer
 
 
-def texts_of(value: Any) -> list[str]:
+def _texts_of(value: Any) -> list[str]:
     """The ways in which a value reads as text; none if it is no text."""
     text, kind = bare(value), kind_of(value)
     if kind == "number":
@@ -77,22 +99,22 @@ def texts_of(value: Any) -> list[str]:
         return []
     if kind == "time":
         return [text, *core(value).also[:1]]
-    if kind == "bytes" and is_binary(value):
+    if kind == "bytes" and _is_binary(value):
         return [core(value).exact.decode("latin-1")]
     return [text]
 
 
-def is_binary(value: Any) -> bool:
+def _is_binary(value: Any) -> bool:
     """Bytes that are not UTF-8."""
     return kind_of(value) == "bytes" and bare(value).encode() != core(value).exact
 
 
-def search(value: Any, literal: Json) -> list[tuple[str, Answer]] | None:
+def _search(value: Any, literal: Json) -> list[tuple[str, Answer]] | None:
     """For each thing sought, whether it is there. None where there is nothing to search."""
     several = literal if isinstance(literal, list) else [literal]
     if kind_of(value) == "bytes":
         return [(brief(spelling(sought)), _in_bytes(value, sought)) for sought in several]
-    if kind_of(value) != "number" and (texts := list(map(plain_words, texts_of(value)))):
+    if kind_of(value) != "number" and (texts := list(map(plain_words, _texts_of(value)))):
         return [
             (brief(words), any(plain_words(words) in text for text in texts))
             for words in map(spelling, several)
@@ -116,7 +138,7 @@ def _in_items(value: Any, items: list[Any], sought: Json) -> Answer:
 def _in_bytes(value: Any, sought: Json) -> Answer:
     data, words = core(value).exact, spelling(sought)
     as_bytes = any(form in data for form in encodings(words))
-    if not is_binary(value):
+    if not _is_binary(value):
         if plain_words(words) in plain_words(bare(value)):
             return True
         if as_bytes:
@@ -136,7 +158,7 @@ def _undecided(reason: str) -> Judgement:
     return Judgement(Outcome.INCONCLUSIVE, reason)
 
 
-def equals(value: Json, literal: Json, within: float | None) -> Judgement:
+def _equals(value: Json, literal: Json, within: float | None) -> Judgement:
     wanted = clip(spelling(literal)) if is_numeric(literal) else brief(typed(literal))
     shown = brief(value)
     is_no_number = within is not None and exact(value) is None and quantity(value) is None
@@ -154,11 +176,11 @@ def equals(value: Json, literal: Json, within: float | None) -> Judgement:
     return _decided(False, f"is {shown}, not {wanted}")
 
 
-def has_type(value: Json, names: Sequence[str]) -> Judgement:
-    holds = any_of(is_instance(value, name) for name in names)
+def _has_type(value: Json, names: Sequence[str]) -> Judgement:
+    holds = any_of(_is_instance(value, name) for name in names)
     if isinstance(holds, Doubt):
         return _undecided(f"is {brief(value, 80)}: {holds.reason}")
-    own, wanted = classes_of(value)[0].removeprefix("builtins."), " or ".join(names)
+    own, wanted = _classes_of(value)[0].removeprefix("builtins."), " or ".join(names)
     if not holds:
         return _decided(False, f"is of type {own}, not {wanted}")
     return _decided(True, f"is of type {wanted}")
@@ -183,8 +205,8 @@ def _doubted(value: Json, found: list[tuple[str, bool | Doubt]]) -> Judgement | 
     return None
 
 
-def contains(value: Json, literal: Json) -> Judgement:
-    if (found := search(value, literal)) is None:
+def _contains(value: Json, literal: Json) -> Judgement:
+    if (found := _search(value, literal)) is None:
         return _unsearchable(value)
     if absent := [sought for sought, there in found if there is False]:
         return _decided(False, f"lacks {', '.join(absent)}{_glimpse(value)}")
@@ -192,7 +214,8 @@ def contains(value: Json, literal: Json) -> Judgement:
 
 
 def lacks(value: Json, literal: Json) -> Judgement:
-    if (found := search(value, literal)) is None:
+    """The matcher `lacks`, which an empty value does not pass by default."""
+    if (found := _search(value, literal)) is None:
         return _unsearchable(value)
     content = bare(value)
     if not (content.strip() if isinstance(content, str) else content):
@@ -202,16 +225,16 @@ def lacks(value: Json, literal: Json) -> Judgement:
     return _doubted(value, found) or _decided(True, f"lacks {', '.join(dict(found))}")
 
 
-def matches(value: Json, pattern: str) -> Judgement:
-    texts = texts_of(value)
+def _matches(value: Json, pattern: str) -> Judgement:
+    texts = _texts_of(value)
     if not texts and is_number(bare(value)):
         texts = [str(bare(value))]
-    if not texts or (is_binary(value) and not pattern.isascii()):
+    if not texts or (_is_binary(value) and not pattern.isascii()):
         return _undecided(f"is {brief(value, 80)}, which is not text")
     for text in texts:
         if spans := spans_of(pattern, text, 1):
             # Read a byte at a time, a secret's UTF-8 would not be recognised.
-            found = "bytes" if is_binary(value) else brief(portion(text, *spans[0]))
+            found = "bytes" if _is_binary(value) else brief(portion(text, *spans[0]))
             return _decided(True, f"has {found}, matching /{pattern}/")
     return _decided(False, f"has no match for /{pattern}/{_glimpse(value)}")
 
@@ -237,7 +260,7 @@ def _field_names(value: Json) -> Collection[str] | None:
     return bare(value) if isinstance(bare(value), dict) else None
 
 
-def has_fields(value: Json, names: Sequence[str], *, wanted: bool) -> Judgement:
+def _has_fields(value: Json, names: Sequence[str], *, wanted: bool) -> Judgement:
     is_several = isinstance(bare(value), list)
     found = [_field_names(record) for record in (bare(value) if is_several else [value])]
     # A series is a record by its labels, unless it holds records.
@@ -261,11 +284,11 @@ def has_fields(value: Json, names: Sequence[str], *, wanted: bool) -> Judgement:
     return _decided(good > 0, reason)
 
 
-def figure(value: Json, stated: str) -> Judgement:
+def _figure(value: Json, stated: str) -> Judgement:
     from ledger.judge.values.figures import rounds_to
 
     number = exact(value)
-    if number is None and not is_binary(value) and (texts := texts_of(value)):
+    if number is None and not _is_binary(value) and (texts := _texts_of(value)):
         return _figure_in_text(texts[0], stated)
     if number is None or (isinstance(number, Decimal) and not number.is_finite()):
         return _undecided(f"is {brief(value, 80)}, which is neither text nor a number")
@@ -288,27 +311,3 @@ def _figure_in_text(text: str, stated: str) -> Judgement:
     if len(others) <= 8:
         reason += f" (it has {', '.join(others) or 'no figure'})"
     return _decided(False, reason)
-
-
-def apply_matchers(value: Json, matchers: Matchers) -> Iterator[Judgement]:
-    """One judgement for each matcher that the claim uses."""
-    if matchers.equals:
-        yield equals(value, matchers.equals.literal, matchers.within)
-    if matchers.contains:
-        yield contains(value, matchers.contains.literal)
-    if matchers.lacks:
-        yield lacks(value, matchers.lacks.literal)
-    if matchers.matches:
-        yield matches(value, matchers.matches)
-    if matchers.at_least is not None:
-        yield _bounded(value, matchers.at_least, operator.ge, "at least", "less than")
-    if matchers.at_most is not None:
-        yield _bounded(value, matchers.at_most, operator.le, "at most", "more than")
-    if matchers.has_field:
-        yield has_fields(value, matchers.has_field, wanted=True)
-    if matchers.lacks_field:
-        yield has_fields(value, matchers.lacks_field, wanted=False)
-    if matchers.figure:
-        yield figure(value, matchers.figure)
-    if matchers.type:
-        yield has_type(value, matchers.type)
