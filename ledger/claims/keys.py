@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterator, Mapping
 from datetime import date
 from functools import cache, partial
 
-from ledger.ecosystems import ecosystem_of
+from ledger.ecosystems import read_package, read_requirement
 from ledger.model.errors import LedgerError
 from ledger.model.fingerprints import probe_in_stored_order
 from ledger.model.issues import TRIAGES, parse_ref
 from ledger.model.matchers import VALUE_MATCHER_KEYS
 from ledger.model.outcome import VERDICTS
-from ledger.model.setup import NPM_PREFIX, Project, is_project, parse_size
+from ledger.model.setup import Project, is_project, parse_size
 from ledger.model.shapes import (
     Choice,
     Fields,
@@ -32,8 +32,6 @@ from ledger.probes.kind import Kind
 from ledger.probes.options import DOTTED_NAME, ISSUE_REF, LOCATION, relative_path
 
 _JUDGING_KEYS = (*VALUE_MATCHER_KEYS, "state")
-# npm's NAME@RANGE and @SCOPE/NAME. Python's NAME@URL has a path or a file's name after the @.
-_NPM_SPELLING = re.compile(r"@.*|[\w.-]+@[^:/]+(?<!\.whl)(?<!\.gz)(?<!\.zip)")
 
 
 def _has_number(value: Json) -> bool:
@@ -106,15 +104,7 @@ def probe_schema() -> Schema:
 def _requirement(text: str) -> str:
     if is_project(text):
         return str(Project.of(text))
-    if _NPM_SPELLING.fullmatch(text):
-        text = NPM_PREFIX + text
-    return ecosystem_of(text).read_requirement(text)
-
-
-def _package(text: str) -> str:
-    if _NPM_SPELLING.fullmatch(text):
-        raise ValueError(f"write name==1.2.3 for Python, or {NPM_PREFIX}{text} for npm.")
-    return ecosystem_of(text).read_package(text)
+    return read_requirement(text)
 
 
 def _as_of(text: str) -> str:
@@ -187,7 +177,7 @@ _BASIC: Fields = {
         },
         rules=_source_rules,
     ),
-    "package": Text("a requirement, such as name==1.2.3", parse=_package),
+    "package": Text("a requirement, such as name==1.2.3", parse=read_package),
     "with": ListOf(Text("a requirement, such as name<2", parse=_requirement)),
     "python": Text("a version from 3.8 on, such as 3.10", r"3\.([89]|[1-9][0-9])(\.[0-9]+)?"),
     "build": Flag(),

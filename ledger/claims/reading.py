@@ -1,39 +1,20 @@
 """One claim file, from its bytes to claims with their defaults applied."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from ledger.claims.keys import CLAIM, FILE, MERGED, SHARED, WATCH
 from ledger.claims.parsed import ClaimFile
 from ledger.claims.relations import set_addresses_aside
 from ledger.claims.yaml_nodes import read_documents
 from ledger.ecosystems import ecosystem_of
-from ledger.model.claim import Claim, Probe
+from ledger.model.claim import Claim
 from ledger.model.issues import Watch, short_ref
-from ledger.model.setup import is_npm
 from ledger.model.shapes import Node, Notes
 from ledger.model.values import Record
 from ledger.probes import KINDS
-from ledger.probes.javascript.mistakes import misfits
 from ledger.probes.quotes import quote_probe
 
 Pairs = dict[str, tuple[Node, Node]]
-
-
-def setup_mistakes(claim: Claim) -> Iterator[tuple[str, str]]:
-    """Each with the key to point at."""
-    setup = claim.setup
-    if not is_npm(setup.package):
-        for text in filter(is_npm, setup.extra):
-            yield "with", f"{text} is an npm package, so `package` must be one: npm:NAME."
-        return
-    for key in ("python", "environment"):
-        if key in claim.definition:
-            yield key, f"`{key}` is for Python packages. Remove it, or write `{key}: null`."
-    for text in setup.extra:
-        try:
-            ecosystem_of(setup.package).read_requirement(text)
-        except ValueError:
-            yield "with", f"{text} is no npm package. Write NAME@RANGE, such as zod@^3."
 
 
 def read_file(name: str, data: bytes) -> ClaimFile:
@@ -124,20 +105,15 @@ def _merge(default: Record, own: Record) -> Record:
     return dict(sorted((inherited | own).items()))
 
 
-def _probe_mistakes(probe: Probe, claim: Claim) -> Iterable[str]:
-    kind = KINDS[probe.kind]
-    return list(misfits(kind, probe, claim)) or kind.mistakes(probe, claim)
-
-
 def _mistakes(claim: Claim) -> Iterator[tuple[str, str]]:
-    yield from setup_mistakes(claim)
+    yield from ecosystem_of(claim.package).setup_mistakes(claim)
     for probe in claim.probes:
-        for message in _probe_mistakes(probe, claim):
+        for message in KINDS[probe.kind].mistakes_in(probe, claim):
             yield "probe", message
     if (control := claim.control) and not any(_mistakes(claim.changed({"control": None}))):
         yield from (("control", message) for _, message in _mistakes(control))
     if claim.probes and claim.unchecked:
         yield "unchecked", "the claim has a probe, so it is checked. Remove `unchecked`."
     if quote := quote_probe(claim):
-        for message in _probe_mistakes(quote, claim):
+        for message in KINDS[quote.kind].mistakes_in(quote, claim):
             yield "source", message

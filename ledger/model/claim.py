@@ -26,7 +26,7 @@ from ledger.model.setup import (
     Setup,
     folder_of_tests,
 )
-from ledger.model.values import Record, sha256
+from ledger.model.values import Record, sha256, typed
 
 DEFAULT_TIMEOUT = 60
 _NO_NEEDS = Needs()
@@ -80,6 +80,14 @@ class Probe(Struct, frozen=True):
     @property
     def pull_request(self) -> str | None:
         return None
+
+    @property
+    def args(self) -> list[object]:
+        return [typed(value) for value in self.options.get("args", ())]
+
+    @property
+    def kwargs(self) -> dict[str, object]:
+        return {name: typed(value) for name, value in self.options.get("kwargs", {}).items()}
 
     @property
     def narrowing(self) -> Narrowing:

@@ -1,5 +1,6 @@
 """What a probe expects to see."""
 
+import re
 from collections.abc import Mapping
 from typing import Literal
 
@@ -95,6 +96,13 @@ class Matchers(msgspec.Struct, frozen=True):
     @property
     def expects_presence(self) -> bool:
         return self.exists is not False
+
+    @property
+    def pattern_sought(self) -> str:
+        """A regular expression for what a text probe looks for."""
+        # A document's source may have markup, and a line break, between any two words.
+        patterns = [r"[\s*_`]*".join(map(re.escape, text.split())) for text in self.words_sought]
+        return self.matches or "|".join(patterns) or r"\A"
 
     @property
     def words_sought(self) -> list[str]:

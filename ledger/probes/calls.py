@@ -1,19 +1,20 @@
 """What `call` and `script` share: the request, the warnings, and the call spelled out."""
 
-from msgspec import Struct
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
+from ledger.ecosystems import language_of
+from ledger.ecosystems.npm.snippets import source
+from ledger.ecosystems.python import short_snippets
 from ledger.judge.excerpts import LONGEST_TEXT
 from ledger.model.claim import Claim, Probe
 from ledger.model.concealing import OwnRecord
+from ledger.model.evidence import Finding
 from ledger.model.observation import Issued, Observation, Raised, Seen, Warnings
 from ledger.model.replies import CallEnded
 from ledger.model.requests import CallRequest, WarningsWatched
-from ledger.model.setup import is_npm
-from ledger.model.values import Json, clip, typed
+from ledger.model.values import clip
 from ledger.probes import options
 from ledger.probes.context import ProbeContext
-from ledger.probes.javascript.targets import ExportCallRequest, load_of, source
 
 _MOST_WARNINGS_SHOWN = 20
 _WATCHED = """def watched(function):
@@ -24,28 +25,9 @@ _WATCHED = """def watched(function):
 """
 
 
-class CallOptions(Struct):
-    args: list[Json] = []
-    kwargs: dict[str, Json] = {}
-
-
-def arguments(probe: Probe) -> tuple[list[object], dict[str, object]]:
-    written = options.own(probe, CallOptions)
-    return typed(written.args), {name: typed(value) for name, value in written.kwargs.items()}
-
-
-def spelled(function: str, probe: Probe) -> str:
-    """The call as Python source."""
-    args, kwargs = arguments(probe)
-    named = [f"{k}={v!r}" if k.isidentifier() else f"**{ {k: v}!r}" for k, v in kwargs.items()]
-    return f"{function}({', '.join([*map(repr, args), *named])})"
-
-
-def spelled_for(claim: Claim, function: str, probe: Probe) -> str:
+def spelled(function: str, probe: Probe, claim: Claim) -> str:
     """The call in the language of the claim's package."""
-    if is_npm(claim.package):
-        return f"{function}({source(*arguments(probe)[0])})"
-    return spelled(function, probe)
+    return language_of(claim.package).spell_call(function, probe)
 
 
 def request(
@@ -55,16 +37,13 @@ def request(
     call = CallRequest(
         target=target,
         script=script,
-        arguments=ascii(arguments(probe)),
+        arguments="",
         exceptions=[*matchers.raises, *matchers.fails_on, *matchers.warns],
         warnings=_warnings_to_watch(probe),
         attributes=options.attributes_wanted(probe.matchers),
         own=[str(path) for path in context.modules()],
     )
-    if not is_npm(context.claim.package):
-        return call
-    call = replace(call, arguments=source(arguments(probe)[0]))
-    return ExportCallRequest(**asdict(call), load=load_of(probe))
+    return language_of(context.claim.package).call_request(call, probe)
 
 
 def _warnings_to_watch(probe: Probe) -> WarningsWatched:
@@ -95,12 +74,38 @@ def with_warnings(observation: Seen | Raised, reply: CallEnded, call: str) -> Ob
 
 def shown_call_js(found: str, probe: Probe) -> str:
     """The line of a reproduction that calls the `value` of the expression `found`."""
-    parts = filter(None, [found, source(*arguments(probe)[0])])
+    parts = filter(None, [found, source(*probe.args)])
     return f"await show(async () => call({', '.join(parts)}));"
 
 
-def shown_call(function: str, probe: Probe) -> str:
+def shown_call(function: str, probe: Probe, claim: Claim) -> str:
     """The lines of a reproduction that call what the expression `function` gives."""
     if probe.matchers.warns:
-        return f"{_WATCHED}show(lambda: {spelled(f'watched({function})', probe)})"
-    return f"show(lambda: {spelled(function, probe)})"
+        return f"{_WATCHED}show(lambda: {spelled(f'watched({function})', probe, claim)})"
+    return f"show(lambda: {spelled(function, probe, claim)})"
+
+
+def short_call(
+    opening: str,
+    function: str,
+    probe: Probe,
+    finding: Finding,
+    claim: Claim,
+    *,
+    own_home: bool = False,
+) -> str:
+    """The short reproduction of a call to a Python function that `opening` brings."""
+    modules, settings, lines = [], [], [f"result = {spelled(function, probe, claim)}"]
+    if own_home:
+        modules += ["os", "tempfile"]
+        settings.append('os.environ["HOME"] = tempfile.mkdtemp()')
+    if probe.matchers.warns:
+        modules.append("warnings")
+        settings.append('warnings.simplefilter("always")')
+    if not finding.is_plain:
+        modules += ["asyncio", "inspect"]
+        lines.append("if inspect.iscoroutine(result): result = asyncio.run(result)")
+        if isinstance(finding.observed, list) or short_snippets.exception_in(finding):
+            lines.append('if hasattr(result, "__next__"): result = list(result)')
+    lines.append(short_snippets.printed("result", probe))
+    return short_snippets.program(opening, lines, claim, modules, settings)

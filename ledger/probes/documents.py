@@ -3,10 +3,9 @@
 import re
 from typing import TYPE_CHECKING
 
+from ledger.ecosystems import language_of
 from ledger.model.errors import Broken
-from ledger.model.setup import is_npm
 from ledger.probes.context import ProbeContext
-from ledger.probes.javascript import files
 from ledger.probes.locations import headers, open_location
 from ledger.system.text import NotText, decode, encoding_of
 
@@ -20,10 +19,9 @@ MOST_BYTES = 2 * 1024 * 1024
 
 def source(location: str, context: ProbeContext) -> tuple[str, str]:
     """The document's text as written, and what it declares about its markup."""
-    if location == "package" and is_npm(context.claim.package):
-        return files.readme(context)
     if location == "package":
-        return description(headers(context))
+        readme = language_of(context.claim.package).readme(context.builds)
+        return readme or description(headers(context))
     return read_file(location, context)[0], location
 
 

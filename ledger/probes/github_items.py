@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Literal
 
+from ledger.ecosystems.interface import PYTHON
 from ledger.model import fingerprints
 from ledger.model.claim import Claim, Probe
 from ledger.model.issues import IssueRef, refuse_elsewhere
@@ -11,8 +12,7 @@ from ledger.model.outcome import Basis
 from ledger.model.shapes import Choice
 from ledger.probes import options
 from ledger.probes.context import ProbeContext
-from ledger.probes.kind import Kind
-from ledger.probes.snippets import Inputs
+from ledger.probes.kind import Inputs, Kind
 
 if TYPE_CHECKING:
     from ledger.sources.github.items import GitHub, Item
@@ -54,6 +54,6 @@ def item_kind(
         needs_matcher=True,
         mistakes=mistakes,
         uses_package=False,
-        reproduce=reproduce,
+        exact={PYTHON: reproduce},
         observe=observe,
     )

@@ -1,14 +1,21 @@
-"""Files that claims point to: `sdist:PATH`, `git:PATH`, or a path in the workspace."""
+"""Files that claims point to, and how a reproduction reads them.
+
+A LOCATION is `package`, `sdist:PATH`, `git:PATH`, or a path in the workspace.
+"""
 
 import hashlib
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import IO, TYPE_CHECKING, Any
 
+from ledger.model.claim import Claim
 from ledger.model.errors import Broken
 from ledger.model.observation import USUAL_SHELF_DAYS, ProbeInput
+from ledger.model.probe_options import RowOptions
+from ledger.model.values import typed
 from ledger.probes.context import ProbeContext
+from ledger.probes.kind import Inputs
 
 if TYPE_CHECKING:
     from email.message import Message
@@ -71,3 +78,41 @@ def headers(context: ProbeContext) -> "Message":
     from email.parser import HeaderParser
 
     return HeaderParser().parsestr(context.metadata().replace("\r\n", "\n"))
+
+
+def content_source(location: str, claim: Claim, inputs: Inputs) -> str:
+    """A Python expression for the bytes at a LOCATION, as they were."""
+    scheme, _, path = location.partition(":")
+    if location == "package":
+        installed = f"importlib.metadata.distribution({claim.package_name!r})"
+        return f"{installed}.read_text('METADATA').encode()"
+    if scheme == "sdist":
+        return f"from_sdist({inputs.get('package')!r}, {path!r})"
+    if scheme == "git":
+        commit = inputs.get(f"ref {claim.ref or 'HEAD'}", claim.ref or "HEAD")
+        return f"git({claim.repo!r}, 'show', {f'{commit}:{path}'!r}).stdout"
+    return f"pathlib.Path(os.environ['WORKSPACE'], {location!r}).read_bytes()"
+
+
+def rows_source(location: str, options: RowOptions, claim: Claim, inputs: Inputs) -> str:
+    """A Python expression for the rows at a LOCATION that pass `where`."""
+    from ledger.readers.paths import fields_in
+
+    where = options.where
+    names = fields_in(options.path) | fields_in(options.key)
+    names.update(where if isinstance(where, Mapping) else fields_in(where))
+    data = content_source(location, claim, inputs)
+    every = f"rows_of({data}, {options.rows!r}, {sorted(names)!r})"
+    if isinstance(where, Mapping):
+        return f"[row for row in {every} if all(row[k] == v for k, v in {typed(where)!r}.items())]"
+    return f"[row for row in {every} if jmespath.search({where!r}, row)]" if where else every
+
+
+def score_source(metric: str, path: str) -> str:
+    """A Python expression for what one `row` adds to a metric."""
+    value = f"jmespath.search({path!r}, row)"
+    if metric == "mrr":
+        return f"1 / ({value} or float('inf'))"
+    if metric.startswith("recall@"):
+        return f"int(({value} or float('inf')) <= {metric.partition('@')[2]})"
+    return value

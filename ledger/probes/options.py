@@ -8,11 +8,11 @@ from typing import TypeVar
 
 from msgspec import Struct, convert
 
+from ledger.ecosystems import ECOSYSTEMS
 from ledger.model.claim import Claim, Probe
 from ledger.model.issues import parse_ref
 from ledger.model.matchers import Matchers
 from ledger.model.shapes import Choice, Either, Fields, Flag, ListOf, Literal, MapOf, Number, Text
-from ledger.probes.javascript.targets import TARGET
 
 _Options = TypeVar("_Options", bound=Struct)
 
@@ -44,14 +44,14 @@ def _metric(text: str) -> str:
     return check_metric(text)
 
 
-def is_dotted(name: str) -> bool:
+def _is_dotted(name: str) -> bool:
     return all(part.isidentifier() for part in name.split("."))
 
 
 def _member(name: str) -> str:
     """Which notation is right depends on the claim's package, which is not known yet."""
     name = name.removesuffix("()")
-    if TARGET.fullmatch(name):
+    if any(each.language.target_remedy(name) is None for each in ECOSYSTEMS):
         return name
     if "#" in name:
         raise ValueError("for an npm package, write SPECIFIER#EXPORT.PATH, such as uuid#v7.")
@@ -60,7 +60,7 @@ def _member(name: str) -> str:
 
 def _dotted(name: str) -> str:
     name = name.removesuffix("()").replace(":", ".")
-    if not is_dotted(name):
+    if not _is_dotted(name):
         raise ValueError("write a name as Python imports it, such as package.module.Class.")
     return name
 

@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 
+from ledger.ecosystems import language_of
 from ledger.ecosystems.module_names import module_names
 from ledger.judge import obstacles
 from ledger.judge.excerpts import LONGEST_TEXT
@@ -13,7 +14,6 @@ from ledger.model.concealing import OwnRecord
 from ledger.model.errors import Broken, Unavailable
 from ledger.model.observation import Lookup, Observation, Presence, Raised, Undecided, Unshipped
 from ledger.model.replies import Absent, Failed, NoModule, Reply, Threw, Unreadable, Unsure
-from ledger.model.setup import is_npm
 from ledger.model.values import clip, fold
 from ledger.probes.context import ProbeContext
 
@@ -76,8 +76,7 @@ def _unmet_setup(context: ProbeContext) -> Cause | None:
 
 def _no_module(name: str, context: ProbeContext, is_meant: bool) -> Observation:
     setup, missing = context.claim.setup, Missing(name, is_module=True)
-    if is_npm(setup.package):
-        # Node's resolver has refused it, in a package that is installed.
+    if language_of(setup.package).finds_every_module:
         return _absent(f"{context.title} has no {name}", context, missing)
     if not setup.package or (setup.existing and not is_meant):
         return Unshipped(f"there is no module {name} in the environment", missing, is_meant)
@@ -104,7 +103,7 @@ def raised(reply: Threw, context: ProbeContext, what: str, *, in_script: bool = 
     error = f"{name}: {message}" if message else name
     if reply.loading and not in_script:
         module = f" ({what})" if "." in what else ""
-        verb = "load" if is_npm(context.claim.package) else "import"
+        verb = language_of(context.claim.package).import_verb
         reason = f"{context.title} does not {verb}{module}: {error}"
     else:
         reason = f"{what} raised {error}"
@@ -195,7 +194,7 @@ def _hint(origin: str, name: str, at_import: bool, context: ProbeContext) -> tup
     elif origin == "dependency":
         hint = "That came from a dependency"
         advice = "name it in `fails_on` if it refutes the claim."
-    is_too_wide = name == "Error" and is_npm(setup.package) and origin != "own-import"
+    is_too_wide = name in language_of(setup.package).vague_errors and origin != "own-import"
     if at_import and not is_too_wide:
         advice += f" If failing to import refutes the claim, add `fails_on: {name}`."
     return hint, advice.strip()

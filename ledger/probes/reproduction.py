@@ -1,97 +1,60 @@
-"""A shell script that repeats a recorded observation with only pip and Python, or npm and Node.
+"""How to see a recorded observation again without this tool.
 
-Each kind writes a few lines of Python, which may use the helpers in `snippets.py`.
+The exact form is a shell script with every pin. The short form is one install line and what a
+maintainer would have typed. A kind writes the lines for its probe, and a language runs them.
 """
 
 import posixpath
-import re
 from collections.abc import Iterator, Sequence
 from shlex import quote
 
-from ledger.ecosystems import ecosystem_of
+from ledger.ecosystems import ecosystem_of, language_of
+from ledger.ecosystems.interface import SHELL, Snippet, here_document
 from ledger.model.claim import Claim, Probe
-from ledger.model.evidence import AlteredClaim, RecordedEnvironment
-from ledger.model.setup import PYTEST_SETTINGS, PYTEST_SETTINGS_FILES, is_npm
+from ledger.model.evidence import AlteredClaim, Evidence, RecordedEnvironment
+from ledger.model.reports.cite import ShortForm
+from ledger.model.setup import PYTEST_SETTINGS, PYTEST_SETTINGS_FILES
 from ledger.probes import KINDS
-from ledger.probes.javascript import snippets as js
-from ledger.probes.snippets import HELPERS, TOOLS, Inputs
-from ledger.system.text import declared_encoding
-
-_LITERAL = re.compile(r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\"""")
-_MODULES = "asyncio collections csv gzip hashlib importlib.metadata importlib.util inspect io json"
-_MODULES += " os pathlib re runpy statistics subprocess sys tarfile urllib.request warnings"
-# `python -I` would do this, but it ignores the hash seed and the claim's own variables too.
-_ISOLATION = "unset PYTHONPATH $(env | grep -o '^PYTHON[A-Z0-9_]*'{})"
+from ledger.probes.kind import Inputs
 
 
 def reproduction(claim: Claim, environment: RecordedEnvironment, inputs: Inputs) -> str:
-    """`environment` and `inputs` are those of the entry: its pins, release and commits."""
+    """The exact form. `environment` and `inputs` are the entry's: its pins, release and commits."""
     if isinstance(claim, AlteredClaim):
         refusal = f"This entry cannot be reproduced: {claim.why}."
         return f"(echo {quote(refusal)} >&2; exit 2)"
-    if is_npm(claim.package):
-        return _for_npm(claim, environment, inputs)
-    programs = [_program(probes, claim, inputs) for probes in _by_process(claim.probes)]
-    lines = ["(set -e", *_preparation("\n".join(programs), claim, environment, inputs)]
-    variables = [f"{name}={quote(value)}" for name, value in claim.env.items()]
-    python, opening = "venv/bin/python -I", ""
-    if environment.packages is not None:
-        needed = claim.needs.variables
-        spared = "".join(f" | grep -vx {name}" for name in needed if name.startswith("PYTHON"))
-        lines.append(_ISOLATION.format(spared))
-        python, opening = "venv/bin/python", "import os, sys\ndel sys.path[0]\n"
-        if "PYTHONHASHSEED" not in (*claim.env, *needed):
-            variables.append(f"PYTHONHASHSEED={ecosystem_of(claim.package).hash_seed}")
-            opening += 'os.environ.pop("PYTHONHASHSEED", None)  # Children get their own.\n'
-        variables = ['HOME="$(mktemp -d)"', 'PATH="$PWD/venv/bin:$PATH"', *variables]
-    for number, program in enumerate(programs, 1):
-        name = f"reproduce{number if len(programs) > 1 else ''}.py"
-        lines += [_file(name, opening + program), " ".join([*variables, python, name])]
-    return "\n".join([*lines, ")"])
-
-
-def _by_process(probes: Sequence[Probe]) -> list[list[Probe]]:
-    alone = [[probe] for probe in probes if KINDS[probe.kind].runs_alone]
-    together = [probe for probe in probes if not KINDS[probe.kind].runs_alone]
-    return [group for group in (together, *alone) if group]
-
-
-def _for_npm(claim: Claim, environment: RecordedEnvironment, inputs: Inputs) -> str:
-    """A probe that does not look at the package, such as `issue`, keeps its Python."""
-    steps, others, scripts = [], [], []
+    own, others, scripts = [], [], []
     for probe, written in zip(claim.probes, claim.definition.get("probe", ()), strict=True):
-        kind = KINDS[probe.kind]
-        if kind.reproduce_js and kind.reads_release(probe):
-            steps.append(kind.reproduce_js(probe, claim, inputs))
+        if _is_in_the_claims_language(probe, claim):
+            own.append(probe)
         else:
             others.append(written)
-    if steps:
-        scripts.append("\n".join(["(set -e", *_in_node(steps, claim, environment, inputs), ")"]))
+    if own:
+        scripts.append("\n".join(["(set -e", *_commands(own, claim, environment, inputs), ")"]))
     if others:
         rest = claim.changed({"package": None, "with": None, "probe": others})
         scripts.append(reproduction(rest, RecordedEnvironment(), inputs))
     return "\n".join(scripts)
 
 
-def _in_node(
-    steps: Sequence[str], claim: Claim, environment: RecordedEnvironment, inputs: Inputs
-) -> Iterator[str]:
-    """Each step has a process of its own, as loading one module can change another."""
-    yield from _preparation("", claim, environment, inputs)
-    yield 'unset NODE_OPTIONS NODE_PATH; export HOME="$(mktemp -d)"'
-    for path, file in claim.needs.files.items():
-        yield _file("download.mjs", js.download(path, file))
-        yield "node download.mjs"
-    variables = [f"{name}={quote(value)}" for name, value in claim.env.items()]
-    for number, step in enumerate(steps, 1):
-        name = f"reproduce{number if len(steps) > 1 else ''}.mjs"
-        yield _file(name, js.program(step))
-        yield " ".join(['PATH="$PWD/node_modules/.bin:$PATH"', *variables, "node", name])
+def _is_in_the_claims_language(probe: Probe, claim: Claim) -> bool:
+    """A probe that does not look at the package, such as `issue`, is written as if it had none."""
+    kind, language = KINDS[probe.kind], language_of(claim.package).name
+    if language == language_of(None).name:
+        return True
+    return kind.reads_release(probe) and language in kind.exact
 
 
-def _preparation(
-    source: str, claim: Claim, environment: RecordedEnvironment, inputs: Inputs
+def _commands(
+    probes: Sequence[Probe], claim: Claim, environment: RecordedEnvironment, inputs: Inputs
 ) -> Iterator[str]:
+    ecosystem = ecosystem_of(claim.package)
+    language, snippets = ecosystem.language, []
+    for probe in probes:
+        kind = KINDS[probe.kind]
+        snippets.append(Snippet(kind.exact[language.name](probe, claim, inputs), kind.runs_alone))
+    programs = language.programs(snippets, claim)
+    source = "\n".join(programs)
     for name in claim.needs.variables:
         yield f': "${{{name}:?must be set}}"'
     if claim.setup.projects or claim.setup.has_pytest:
@@ -99,23 +62,15 @@ def _preparation(
     if "WORKSPACE" in source or claim.brought_paths:
         yield 'export WORKSPACE="$PWD"'
     yield 'cd "$(mktemp -d)"'
-    reads_release = "importlib.metadata" in source or is_npm(claim.package)
-    release = inputs.get("package") if reads_release else None
-    yield from ecosystem_of(claim.package).install_commands(environment, release)
-    if tools := [name for name in TOOLS if re.search(rf"(?m)^import .*\b{name}", source)]:
-        yield f"venv/bin/pip install -q {' '.join(tools)}"
+    yield from ecosystem.install_commands(environment, inputs.get("package"), source)
     for path in claim.copied_paths:
         yield from _copying(path)
     for path, text in claim.scripts.items():
         yield f"mkdir -p {quote(posixpath.dirname(path) or '.')}"
-        yield _file(path, text or "")
-        if encoding := declared_encoding((text or "").encode()):
-            # The lines above are UTF-8, and Python will go by the script's `coding:` line.
-            recode = f"import pathlib; p = pathlib.Path({path!r}); "
-            recode += f"p.write_bytes(p.read_text('utf-8').encode({encoding!r}))"
-            yield f"venv/bin/python -I -c {quote(recode)}"
-        if (text or "").startswith("#!"):
+        yield here_document(path, text or "")
+        if text and text.startswith("#!"):
             yield f"chmod +x {quote(path)}"
+    yield from language.run_commands(programs, claim, environment)
 
 
 def _copying(path: str) -> Iterator[str]:
@@ -131,32 +86,47 @@ def _copying(path: str) -> Iterator[str]:
         yield f'cp -RL "$WORKSPACE"/{quote(path)} {folder}'
 
 
-def _program(probes: Sequence[Probe], claim: Claim, inputs: Inputs) -> str:
-    files = claim.needs.files
-    steps = [f"download({path!r}, {file.url!r}, {file.sha256!r})" for path, file in files.items()]
-    steps += [KINDS[probe.kind].reproduce(probe, claim, inputs) for probe in probes]
-    text = "\n".join(steps)
-    # Later helpers use earlier ones, so going backwards finds them all.
-    for name, helper in reversed(HELPERS.items()):
-        if f"{name}(" in _code_of(text):
-            text = f"{helper.strip()}\n\n{text}"
-    code = _code_of(text)
-    modules = [
-        name
-        for name in (*_MODULES.split(), *TOOLS)
-        if f"{name}." in code and re.search(rf"\b{name}\.", code)
-    ]
-    modules = ["scipy.stats" if name == "scipy" else name for name in modules]
-    return f"import {', '.join(modules)}\n\n{text}" if modules else text
+def short_form(
+    claim: Claim, evidence: Evidence, environment: RecordedEnvironment
+) -> ShortForm | None:
+    """None unless a few lines can show all that was observed."""
+    release = evidence.read.get("package")
+    if isinstance(claim, AlteredClaim) or not evidence.probes or (claim.package and not release):
+        return None
+    if claim.setup.existing:
+        return None
+    ecosystem = ecosystem_of(claim.package)
+    kinds = [KINDS[probe.kind] for probe in claim.probes]
+    form = SHELL if all(SHELL in kind.short for kind in kinds) else ecosystem.language.name
+    programs = []
+    # A control's finding comes last, and has no probe.
+    for kind, probe, finding in zip(kinds, claim.probes, evidence.probes, strict=False):
+        write = kind.short.get(form)
+        program = write(probe, finding, claim) if write else ""
+        if not program or not ecosystem.language.can_run(program, environment):
+            return None
+        programs.append(program)
+    # A pin in `with` may be later than the day, and an installer would then refuse it.
+    until = f"{environment.as_of}T23:59:59Z" if environment.as_of and not claim.setup.extra else ""
+    install = ecosystem.install_line(claim, environment, release, until)
+    advice = _advice(claim, form, is_dated=bool(until))
+    return ShortForm(install, form, tuple(dict.fromkeys(programs)), advice)
 
 
-def _code_of(program: str) -> str:
-    """Without its text literals, in which a claim may name anything, `scipy.stats` included."""
-    return _LITERAL.sub("", program)
-
-
-def _file(path: str, text: str) -> str:
-    end = "END"
-    while end in text:
-        end += "_"
-    return f"cat > {quote(path)} <<'{end}'\n{text.rstrip()}\n{end}"
+def _advice(claim: Claim, form: str, is_dated: bool) -> str:
+    sentences = []
+    if claim.setup.as_of and not is_dated:
+        sentences.append("It ran with older dependencies, which the exact steps pin.")
+    if claim.needs.files:
+        sentences.append("It needs the files that the exact steps download.")
+    if claim.brought_paths:
+        sentences.append(f"It reads {', '.join(claim.brought_paths)} from the workspace.")
+    if claim.needs.variables:
+        sentences.append(f"Set {', '.join(claim.needs.variables)} first.")
+    if form == SHELL:
+        sentences.append("It ran in a scratch folder, with a HOME of its own.")
+    elif claim.scripts:
+        sentences.append("It ran in a scratch folder.")
+    if form != SHELL:
+        sentences.append(language_of(claim.package).how_to_run)
+    return " ".join(filter(None, sentences))

@@ -74,3 +74,8 @@ def time_calls(timing: Timing, calls: int, context: ProbeContext) -> list[float]
 def circumstances(context: ProbeContext) -> OwnRecord:
     host = OwnRecord(structs.asdict(this_host()))
     return OwnRecord(unit="ms", host=host, conditions=context.claim.conditions)
+
+
+def timer_arguments(timing: Timing) -> list[object]:
+    """What a reproduction passes to `timed`, before the number of calls."""
+    return [timing.function, timing.setup_function, typed(timing.args), timing.warmup]

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from itertools import groupby, takewhile
 
+from ledger.ecosystems import ecosystem_of
 from ledger.model.claim import Claim, Probe
 from ledger.model.reports.cite import Citation, CiteReport, ShortForm
-from ledger.model.setup import is_npm
 from ledger.model.values import Json, clip, fold
 from ledger.publish.terminal.layout import inert
 
@@ -246,7 +246,7 @@ def _details(group: Sequence[Citation], is_named: bool) -> list[str]:
         if citation.observed
     ]
     if steps := group[0].reproduction:
-        tools = "npm and Node" if is_npm(group[0].claim.package) else "pip and Python"
+        tools = ecosystem_of(group[0].claim.package).tools
         blocks.append(folded(group, f"Reproduce it exactly, with {tools}", fenced(steps, "sh")))
     else:
         blocks.append(

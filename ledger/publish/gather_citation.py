@@ -3,16 +3,16 @@
 from msgspec.structs import replace
 
 from ledger.claims.site_settings import SiteSettings, entry_path
+from ledger.ecosystems import without_prefix
 from ledger.history.reading import History
 from ledger.history.state import state_of
 from ledger.model.claim import Claim
 from ledger.model.entry import Entry, JudgedEntry, VerdictEntry
 from ledger.model.evidence import Evidence, RecordedEnvironment
 from ledger.model.reports.cite import Citation
-from ledger.model.setup import NPM_PREFIX
 from ledger.model.standing import FLAGS, Standing
 from ledger.model.values import brief, clip, in_full
-from ledger.publish.short_form import short_form
+from ledger.probes.reproduction import short_form
 from ledger.publish.terminal.layout import conditions_text
 
 BASES = {
@@ -83,7 +83,7 @@ def _control(claim: Claim, evidence: Evidence) -> str:
     read = finding.control
     changed = [f"commit {read[what]:.12}" for what in read if what.startswith("ref ")]
     if release := read.get("package"):
-        changed.insert(0, release.removeprefix(NPM_PREFIX).replace("==", " "))
+        changed.insert(0, without_prefix(release).replace("==", " "))
     for key, value in claim.definition.get("control", {}).items():
         if key not in ("package", "ref") or not read:
             changed.append(f"{key}: {brief(value, 80)}")

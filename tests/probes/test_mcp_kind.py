@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from ledger.model.requests import ToolCall
-from ledger.probes import mcp_reproduction
+from ledger.probes.kinds.mcp import reproduction as mcp_reproduction
 from support.reproductions import reproduced
 
 SERVER = Path(__file__).with_name("mcp_server.py")

@@ -14,8 +14,8 @@ from uv import find_uv_bin
 
 from ledger.model.claim import Claim
 from ledger.model.evidence import Finding
+from ledger.probes import KINDS
 from ledger.publish.citation import rounded
-from ledger.publish.short_form import python
 from support.npm_registry import NpmRegistry
 from support.story import Story
 
@@ -225,5 +225,7 @@ def test_figures_are_rounded_only_where_nothing_is_lost(matcher, reason, shown):
 
 def test_an_entry_that_does_not_say_where_the_modules_end_still_gets_lines_that_run(tmp_path):
     claim = Claim({"probe": [{"call": "os.path.basename", "args": ["a/b"]}]})
-    lines = python.program(claim.probes[0], Finding(observed="b"), claim)
+    lines = KINDS[claim.probes[0].kind].short["python"](
+        claim.probes[0], Finding(observed="b"), claim
+    )
     assert output_of([sys.executable, "-c", lines], tmp_path) == "'b'\n"

@@ -2,12 +2,12 @@
 
 import json
 import shutil
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from shlex import quote
 from typing import TYPE_CHECKING
 
-from ledger.ecosystems.interface import HeaderMeaning, Packages, Version
+from ledger.ecosystems.interface import HeaderMeaning, Language, Packages, Version
 from ledger.ecosystems.npm.notation import (
     TAG,
     Requirement,
@@ -16,6 +16,7 @@ from ledger.ecosystems.npm.notation import (
     satisfies,
     version_order,
 )
+from ledger.model.claim import Claim
 from ledger.model.evidence import RecordedEnvironment
 from ledger.model.setup import NPM_PREFIX, Setup
 
@@ -28,7 +29,24 @@ INSTALLER_FOLDER = "npm"
 
 class NpmEcosystem:
     installer_folder = INSTALLER_FOLDER
-    hash_seed = ""
+    prefix = NPM_PREFIX
+    tools = "npm and Node"
+
+    @property
+    def language(self) -> Language:
+        from ledger.ecosystems.npm.language import JavaScriptLanguage
+
+        return JavaScriptLanguage()
+
+    def setup_mistakes(self, claim: Claim) -> Iterator[tuple[str, str]]:
+        for key in ("python", "environment"):
+            if key in claim.definition:
+                yield key, f"`{key}` is for Python packages. Remove it, or write `{key}: null`."
+        for text in claim.setup.extra:
+            try:
+                self.read_requirement(text)
+            except ValueError:
+                yield "with", f"{text} is no npm package. Write NAME@RANGE, such as zod@^3."
 
     def read_package(self, text: str) -> str:
         wanted = Requirement.of(text).wanted
@@ -66,7 +84,9 @@ class NpmEcosystem:
     def recorded_setup(self, package: str | None, recorded: RecordedEnvironment) -> Setup:
         return Setup(package, lockfile=recorded.lockfile)
 
-    def install_commands(self, recorded: RecordedEnvironment, release: str | None) -> list[str]:
+    def install_commands(
+        self, recorded: RecordedEnvironment, release: str | None, programs: str
+    ) -> list[str]:
         options = "--ignore-scripts --no-audit --no-fund --loglevel=error >&2"
         if not recorded.lockfile:
             if not release:
@@ -81,6 +101,17 @@ class NpmEcosystem:
         if recorded.built:
             commands.append("npm rebuild --ignore-scripts=false >&2  # Runs install scripts.")
         return commands
+
+    def install_line(
+        self, claim: Claim, recorded: RecordedEnvironment, release: str | None, until: str
+    ) -> str:
+        words = ["npm", "install"]
+        if not claim.setup.build:
+            words.append("--ignore-scripts")
+        if until:
+            words.append(f"--before={until}")
+        words += [each.removeprefix(NPM_PREFIX) for each in (release or "", *claim.setup.extra)]
+        return " ".join(map(quote, words))
 
     def network_settings(self, root: Path) -> "NetworkSettings":
         from ledger.ecosystems.npm.command import network_settings

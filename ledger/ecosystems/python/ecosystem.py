@@ -1,12 +1,12 @@
 """Python as an `Ecosystem`. `packaging` is slow to import, so each method imports what it uses."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from shlex import quote
 from typing import TYPE_CHECKING
 
-from ledger.ecosystems.interface import HeaderMeaning, Packages, Version
+from ledger.ecosystems.interface import HeaderMeaning, Language, Packages, Version
 from ledger.ecosystems.python.requirements import (
     EXACT_PIN,
     canonical_name,
@@ -14,8 +14,9 @@ from ledger.ecosystems.python.requirements import (
     name_in,
     project_in,
 )
+from ledger.model.claim import Claim
 from ledger.model.evidence import RecordedEnvironment
-from ledger.model.setup import Setup
+from ledger.model.setup import NPM_PREFIX, Setup
 
 if TYPE_CHECKING:
     from ledger.system.network.settings import NetworkSettings
@@ -27,8 +28,20 @@ _SIMPLE_REQUIREMENT = re.compile(r"[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?(==\d+(\.\d+)
 
 class PythonEcosystem:
     installer_folder = "uv"
-    hash_seed = HASH_SEED
+    prefix = ""
+    tools = "pip and Python"
     canonical_name = staticmethod(canonical_name)
+
+    @property
+    def language(self) -> Language:
+        from ledger.ecosystems.python.language import PythonLanguage
+
+        return PythonLanguage(HASH_SEED)
+
+    def setup_mistakes(self, claim: Claim) -> Iterator[tuple[str, str]]:
+        for text in claim.setup.extra:
+            if text.startswith(NPM_PREFIX):
+                yield "with", f"{text} is an npm package, so `package` must be one: npm:NAME."
 
     def read_package(self, text: str) -> str:
         if "@" in text or ";" in text:
@@ -86,7 +99,13 @@ class PythonEcosystem:
         )
         return Setup(package, extra=dependencies, python=_minor_version(recorded))
 
-    def install_commands(self, recorded: RecordedEnvironment, release: str | None) -> list[str]:
+    def install_commands(
+        self, recorded: RecordedEnvironment, release: str | None, programs: str
+    ) -> list[str]:
+        from ledger.ecosystems.python.snippets import TOOLS
+
+        if "importlib.metadata" not in programs:
+            release = None
         if recorded.packages is None:
             python, pins = "python3", [release] if release else []
         else:
@@ -99,7 +118,23 @@ class PythonEcosystem:
             commands.append('copy="$(mktemp -d)"')
             commands.append(f'(cd "$WORKSPACE"; cp -R {quote(path)}/. "$copy")')
             commands.append('venv/bin/pip install -q --no-deps "$copy"')
+        if tools := [name for name in TOOLS if re.search(rf"(?m)^import .*\b{name}", programs)]:
+            commands.append(f"venv/bin/pip install -q {' '.join(tools)}")
         return commands
+
+    def install_line(
+        self, claim: Claim, recorded: RecordedEnvironment, release: str | None, until: str
+    ) -> str:
+        pins = {canonical_name(name_in(pin)): pin for pin in recorded.packages or ()}
+        wanted = [
+            _pinned(each, pins.get(canonical_name(name_in(each)))) for each in claim.setup.extra
+        ]
+        if claim.package:
+            wanted.insert(0, _pinned(claim.package, release))
+        if not wanted:
+            return ""
+        installer = f"uv pip install --exclude-newer {quote(until)}" if until else "pip install"
+        return " ".join([installer, *map(quote, wanted)])
 
     def network_settings(self, root: Path) -> "NetworkSettings":
         from ledger.ecosystems.python.index.settings import index_settings
@@ -115,6 +150,15 @@ class PythonEcosystem:
         from ledger.ecosystems.python.uv import clean_cache
 
         clean_cache(cache)
+
+
+def _pinned(requirement: str, pin: str | None) -> str:
+    """The pin, with the extras that the requirement asks for."""
+    if not pin:
+        return requirement
+    if extras_in(pin):
+        return pin
+    return pin.replace("==", f"{extras_in(requirement)}==", 1)
 
 
 def _minor_version(recorded: RecordedEnvironment) -> str:

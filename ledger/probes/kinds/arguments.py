@@ -1,5 +1,6 @@
 """`arguments`: whether a function would take a call's arguments. Nothing is called."""
 
+from ledger.ecosystems.interface import PYTHON
 from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Arguments, Observation, Receiver, Undecided
 from ledger.model.outcome import Basis
@@ -8,8 +9,7 @@ from ledger.model.requests import AttributeQuestion
 from ledger.model.shapes import Flag, ListOf, Number, Text
 from ledger.probes import options, replies
 from ledger.probes.context import ProbeContext
-from ledger.probes.kind import Kind
-from ledger.probes.snippets import Inputs
+from ledger.probes.kind import Inputs, Kind
 
 _MOST_POSITIONAL = 10_000
 
@@ -63,6 +63,6 @@ KIND = Kind(
     },
     mistakes=options.needs_environment,
     question=question,
-    reproduce=reproduce,
+    exact={PYTHON: reproduce},
     observe=observe,
 )

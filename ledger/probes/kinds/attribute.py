@@ -1,6 +1,11 @@
 """`attribute`: whether a name can be imported or reached, and its value."""
 
+from ledger.ecosystems.interface import JAVASCRIPT, PYTHON
+from ledger.ecosystems.npm.language import ExportQuestion
+from ledger.ecosystems.npm.snippets import imported, load_of, source
+from ledger.ecosystems.python import short_snippets
 from ledger.model.claim import Claim, Probe
+from ledger.model.evidence import Finding
 from ledger.model.observation import Lookup, Observation, Presence, Seen, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.replies import AttributeFound
@@ -9,9 +14,7 @@ from ledger.model.shapes import Flag
 from ledger.model.values import brief
 from ledger.probes import options, replies
 from ledger.probes.context import ProbeContext
-from ledger.probes.javascript.targets import ExportQuestion, load_of, source
-from ledger.probes.kind import Kind
-from ledger.probes.snippets import Inputs
+from ledger.probes.kind import Inputs, Kind
 
 
 def question(probe: Probe) -> AttributeQuestion:
@@ -44,6 +47,17 @@ def reproduce_js(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     return f"await show(async () => (await find({source(probe.target, load_of(probe))})).value);"
 
 
+def short(probe: Probe, finding: Finding, claim: Claim) -> str:
+    lookup = short_snippets.AS_MEMBER_OR_MODULE if finding.has_observed else short_snippets.AS_NAME
+    opening, subject = short_snippets.imported(probe.target, finding, lookup)
+    return short_snippets.program(opening, [short_snippets.printed(subject, probe)], claim)
+
+
+def short_js(probe: Probe, finding: Finding, claim: Claim) -> str:
+    lines, subject = imported(probe, claim)
+    return "\n".join([*lines, f"console.dir({subject}, {{ depth: 8 }});"])
+
+
 KIND = Kind(
     name="attribute",
     basis=Basis.MEASURED,
@@ -57,7 +71,7 @@ KIND = Kind(
     },
     mistakes=options.needs_environment,
     question=question,
-    reproduce=reproduce,
-    reproduce_js=reproduce_js,
+    exact={PYTHON: reproduce, JAVASCRIPT: reproduce_js},
+    short={PYTHON: short, JAVASCRIPT: short_js},
     observe=observe,
 )

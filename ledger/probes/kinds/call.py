@@ -1,21 +1,23 @@
 """`call`: what one of the vendor's functions returns or raises."""
 
+from ledger.ecosystems.interface import JAVASCRIPT, PYTHON
+from ledger.ecosystems.npm.snippets import imported, load_of, source
+from ledger.ecosystems.python import short_snippets
 from ledger.model.claim import Claim, Probe
 from ledger.model.errors import Broken
+from ledger.model.evidence import Finding
 from ledger.model.observation import Decided, Observation, Seen
 from ledger.model.outcome import Basis, Judgement, Outcome
 from ledger.model.replies import Returned, Threw, Unreadable
 from ledger.model.values import brief, clip
 from ledger.probes import calls, options, replies
 from ledger.probes.context import ProbeContext
-from ledger.probes.javascript.targets import load_of, source
-from ledger.probes.kind import Kind
-from ledger.probes.snippets import Inputs
+from ledger.probes.kind import Inputs, Kind
 
 
 def observe(probe: Probe, context: ProbeContext) -> Observation:
     reply = context.serve(calls.request(probe, context, probe.target))
-    call = clip(calls.spelled_for(context.claim, probe.target, probe), 120)
+    call = clip(calls.spelled(probe.target, probe, context.claim), 120)
     if isinstance(reply, Threw):
         raised = replies.raised(reply, context, probe.target if reply.loading else call)
         return calls.with_warnings(raised, reply, call)
@@ -31,11 +33,28 @@ def observe(probe: Probe, context: ProbeContext) -> Observation:
 
 
 def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
-    return calls.shown_call(f"find({probe.target!r})", probe)
+    return calls.shown_call(f"find({probe.target!r})", probe, claim)
 
 
 def reproduce_js(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     return calls.shown_call_js(f"await find({source(probe.target, load_of(probe))})", probe)
+
+
+def short(probe: Probe, finding: Finding, claim: Claim) -> str:
+    opening, function = short_snippets.imported(probe.target, finding)
+    return calls.short_call(opening, function, probe, finding, claim)
+
+
+def short_js(probe: Probe, finding: Finding, claim: Claim) -> str:
+    lines, function = imported(probe, claim)
+    call = calls.spelled(function, probe, claim)
+    name = probe.target.partition("#")[2].rpartition(".")[2]
+    if name == "default" or not name[:1].islower():
+        call = rf"(/^class\b/.test({function}) ? new {call} : {call})"
+    lines.append(f"const result = await {call};")
+    if isinstance(finding.observed, list):
+        lines.append("if (result.next) for await (const item of result) console.dir(item);")
+    return "\n".join([*lines, "console.dir(result, { depth: 8 });"])
 
 
 KIND = Kind(
@@ -45,7 +64,7 @@ KIND = Kind(
     options={**options.LOAD, **options.CALL_OPTIONS},
     mistakes=options.needs_environment,
     runs_alone=True,
-    reproduce=reproduce,
-    reproduce_js=reproduce_js,
+    exact={PYTHON: reproduce, JAVASCRIPT: reproduce_js},
+    short={PYTHON: short, JAVASCRIPT: short_js},
     observe=observe,
 )

@@ -3,36 +3,33 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
-from pathlib import Path
 
+from ledger.ecosystems import language_of
+from ledger.ecosystems.interface import JAVASCRIPT, PYTHON
+from ledger.ecosystems.npm import snippets as js
+from ledger.ecosystems.npm.language import SOURCE_SUFFIXES
 from ledger.judge.excerpts import lines_sought
 from ledger.model.claim import Claim, Probe
 from ledger.model.concealing import OwnRecord
-from ledger.model.errors import Broken
 from ledger.model.observation import Observation, Seen, Undecided
 from ledger.model.outcome import Basis
-from ledger.model.setup import is_npm
 from ledger.model.values import count
-from ledger.probes import options, snippets
+from ledger.probes import options
 from ledger.probes.context import ProbeContext
-from ledger.probes.javascript import snippets as js
-from ledger.probes.javascript.files import SOURCE_SUFFIXES
-from ledger.probes.javascript.files import sources as npm_sources
-from ledger.probes.kind import Kind
-from ledger.probes.snippets import Inputs
-from ledger.system.text import NotText, decode_script
+from ledger.probes.kind import Inputs, Kind
 
 MOST_HITS = 20
 
 
 def observe(probe: Probe, context: ProbeContext) -> Observation:
     environment = context.environment()
-    for_npm = is_npm(context.claim.package)
-    language, read = ("JavaScript", npm_sources) if for_npm else ("Python", _sources)
+    language = language_of(context.claim.package)
     with environment.in_use():
-        sources = dict(read(probe.target, environment.search_path))
+        sources = dict(language.sources(probe.target, environment.search_path))
     if not sources:
-        return Undecided(f"{context.title} has no {language} source for a module {probe.target}")
+        return Undecided(
+            f"{context.title} has no {language.title} source for a module {probe.target}"
+        )
     found = (
         OwnRecord(file=name, line=number, text=line)
         for name, text in sources.items()
@@ -52,25 +49,14 @@ def observe(probe: Probe, context: ProbeContext) -> Observation:
     )
 
 
-def _sources(module: str, search_path: tuple[str, ...]) -> Iterator[tuple[str, str]]:
-    for root in map(Path, search_path):
-        base = root.joinpath(*module.split("."))
-        files = [*base.rglob("*.py"), *base.rglob("*.pyi")]
-        files = sorted(files) or [base.with_suffix(".py"), base.with_suffix(".pyi")]
-        if files := [file for file in files if file.is_file()]:
-            yield from ((file.relative_to(root).as_posix(), _text(file)) for file in files)
-            return
-
-
-def _text(file: Path) -> str:
-    try:
-        return decode_script(file.read_bytes())
-    except NotText as error:
-        raise Broken(f"{file.name} {error}") from None
+def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
+    if "#" in probe.target:
+        yield "`code` reads files, not exports. Name the package, or a folder or file in it."
+    yield from options.needs_environment(probe, claim)
 
 
 def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
-    path, words = probe.target.replace(".", "/"), snippets.sought(probe.matchers)
+    path, words = probe.target.replace(".", "/"), probe.matchers.pattern_sought
     return (
         f"base = next(pathlib.Path('venv').glob('lib/*/site-packages')) / {path!r}\n"
         "files = sorted([*base.rglob('*.py'), *base.rglob('*.pyi')])\n"
@@ -91,8 +77,7 @@ KIND = Kind(
     target=options.MEMBER,
     options=options.TEXT_MATCHERS,
     needs_matcher=True,
-    mistakes=options.needs_environment,
-    reproduce=reproduce,
-    reproduce_js=reproduce_js,
+    mistakes=mistakes,
+    exact={PYTHON: reproduce, JAVASCRIPT: reproduce_js},
     observe=observe,
 )

@@ -2,16 +2,21 @@
 
 import json
 import re
+import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 
 from msgspec.structs import replace
 
+from ledger.ecosystems import language_of
+from ledger.ecosystems.interface import JAVASCRIPT, PYTHON, SHELL
+from ledger.ecosystems.npm.snippets import source
 from ledger.judge import obstacles
 from ledger.judge.verdicts import judge
 from ledger.model.claim import Claim, Probe
 from ledger.model.concealing import OwnRecord
 from ledger.model.errors import Broken
+from ledger.model.evidence import Finding
 from ledger.model.observation import Decided, Observation, Seen, Undecided
 from ledger.model.obstacles import Obstructed
 from ledger.model.outcome import Basis, Judgement, Outcome
@@ -19,13 +24,10 @@ from ledger.model.replies import Exited
 from ledger.model.requests import CommandRequest
 from ledger.model.shapes import ListOf, Text
 from ledger.model.values import NUMBER, Json, spelling
-from ledger.probes import hidden_files, options, replies
+from ledger.probes import options, programs, replies
 from ledger.probes.context import ProbeContext
-from ledger.probes.ended_command import EndedCommand
-from ledger.probes.javascript.targets import source
-from ledger.probes.kind import Kind
-from ledger.probes.programs import scripts_named
-from ledger.probes.snippets import Inputs
+from ledger.probes.kind import Inputs, Kind
+from ledger.probes.programs import EndedCommand
 
 _MEANT_TO_FAIL = "If it is meant to fail, judge `path: exit_code`."
 
@@ -34,20 +36,20 @@ def observe(probe: Probe, context: ProbeContext) -> Observation:
     reply = context.serve(CommandRequest(probe.target))
     if not isinstance(reply, Exited):
         if "/" in probe.target[0]:
-            hidden_files.refuse(hidden_files.hidden(probe.target[:1], context), "the probe")
+            programs.refuse_hidden(programs.hidden_among(probe.target[:1], context), "the probe")
         raise replies.breakage(reply)
     command = EndedCommand(probe.target, reply.exit_code, reply.stdout, reply.stderr, context)
-    hidden_files.refuse(hidden_files.missed(command), command.name)
+    programs.refuse_hidden(programs.files_missed(command), command.name)
     observation = _shown(command, probe)
     if command.exit_code:
-        hidden_files.refuse(hidden_files.named(command), command.name)
+        programs.refuse_hidden(programs.files_named(command), command.name)
         if cause := command.obstacle(reply.failures):
             raise obstacles.obstructed(command.ending, cause)
         return _after_failure(command, probe, observation)
     # A program may pass over a missing file in silence, and then has nothing to say about it.
-    unseen = list(hidden_files.named(command))
+    unseen = list(programs.files_named(command))
     if unseen and (probe.matchers.lacks or _outcome(observation, probe) is not Outcome.PASS):
-        hidden_files.refuse(unseen, command.name)
+        programs.refuse_hidden(unseen, command.name)
     return observation
 
 
@@ -173,15 +175,24 @@ def reproduce_js(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     return f'console.log("exit code", (await import("node:child_process")).{run}.status);'
 
 
+def short(probe: Probe, finding: Finding, claim: Claim) -> str:
+    """Empty if it runs a script of the user's, which the reader does not have."""
+    if claim.scripts:
+        return ""
+    settings = [f"{name}={shlex.quote(value)}" for name, value in claim.env.items()]
+    settings += language_of(claim.package).shell_settings
+    return " ".join([*settings, shlex.join(probe.target)])
+
+
 KIND = Kind(
     name="command",
     basis=Basis.MEASURED,
     target=ListOf(Text(may_be_empty=True), may_be_empty=False),
     options={**options.VALUE_MATCHERS, **options.FAILS_ON},
     mistakes=mistakes,
-    scripts=scripts_named,
+    scripts=programs.scripts_named,
     runs_alone=True,
-    reproduce=reproduce,
-    reproduce_js=reproduce_js,
+    exact={PYTHON: reproduce, JAVASCRIPT: reproduce_js},
+    short={SHELL: short},
     observe=observe,
 )

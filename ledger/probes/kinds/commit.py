@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from ledger.ecosystems.interface import PYTHON
 from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Observation, Presence, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.shapes import Text
 from ledger.probes import options
 from ledger.probes.context import ProbeContext
-from ledger.probes.kind import Kind
-from ledger.probes.snippets import Inputs
+from ledger.probes.kind import Inputs, Kind
 from ledger.sources.git.containment import likely_backport
 
 
@@ -66,6 +66,6 @@ KIND = Kind(
     options={"in": Text("a branch, tag or commit"), **options.EXISTS},
     mistakes=mistakes,
     uses_package=False,
-    reproduce=reproduce,
+    exact={PYTHON: reproduce},
     observe=observe,
 )

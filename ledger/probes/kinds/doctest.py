@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ledger.ecosystems.interface import PYTHON
 from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Observation
 from ledger.model.outcome import Basis
@@ -9,8 +10,7 @@ from ledger.model.requests import ExampleQuestion
 from ledger.model.shapes import Text
 from ledger.probes import examples, options
 from ledger.probes.context import ProbeContext
-from ledger.probes.kind import Kind
-from ledger.probes.snippets import Inputs
+from ledger.probes.kind import Inputs, Kind
 
 
 def _is_inline(target: str) -> bool:
@@ -57,6 +57,6 @@ KIND = Kind(
     mistakes=_mistakes,
     question=question,
     runs_alone=True,
-    reproduce=reproduce,
+    exact={PYTHON: reproduce},
     observe=observe,
 )

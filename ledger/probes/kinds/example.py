@@ -1,14 +1,14 @@
 """`example`: whether a document's Python blocks run, and give what they show."""
 
+from ledger.ecosystems.interface import PYTHON
 from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Observation, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.shapes import Text
 from ledger.model.values import fold
-from ledger.probes import documents, examples, options, snippets
+from ledger.probes import documents, examples, locations, options
 from ledger.probes.context import ProbeContext
-from ledger.probes.kind import Kind
-from ledger.probes.snippets import Inputs
+from ledger.probes.kind import Inputs, Kind
 
 
 def observe(probe: Probe, context: ProbeContext) -> Observation:
@@ -30,7 +30,7 @@ def observe(probe: Probe, context: ProbeContext) -> Observation:
 
 
 def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
-    text = f"{snippets.content(probe.target, claim, inputs)}.decode(errors='replace')"
+    text = f"{locations.content_source(probe.target, claim, inputs)}.decode(errors='replace')"
     return f"run_blocks({text}, {probe.narrowing.under!r}, {probe.narrowing.near!r})"
 
 
@@ -45,6 +45,6 @@ KIND = Kind(
     mistakes=lambda probe, claim: options.needs_location(probe.target, claim),
     locations=lambda probe: [probe.target],
     runs_alone=True,
-    reproduce=reproduce,
+    exact={PYTHON: reproduce},
     observe=observe,
 )

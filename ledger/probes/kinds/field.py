@@ -1,6 +1,9 @@
 """`field`: whether a dataclass, a model or the like declares a field."""
 
+from ledger.ecosystems.interface import PYTHON
+from ledger.ecosystems.python import short_snippets
 from ledger.model.claim import Claim, Probe
+from ledger.model.evidence import Finding
 from ledger.model.observation import Observation, Presence, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.replies import FieldsFound
@@ -9,8 +12,13 @@ from ledger.model.shapes import Text
 from ledger.model.values import clip
 from ledger.probes import options, replies
 from ledger.probes.context import ProbeContext
-from ledger.probes.kind import Kind
-from ledger.probes.snippets import Inputs
+from ledger.probes.kind import Inputs, Kind
+
+_FIELDS = """\
+holders = ["model_fields", "_fields", "__dataclass_fields__", "__attrs_attrs__",
+           "__struct_fields__", "__fields__", "__annotations__", "__slots__"]
+fields = next(filter(None, (getattr({}, name, None) for name in holders)), [])
+print([getattr(field, "name", field) for field in fields])"""
 
 
 def question(probe: Probe) -> FieldQuestion:
@@ -38,6 +46,11 @@ def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     return f"show(lambda: [getattr(field, 'name', field) for field in {declared}])"
 
 
+def short(probe: Probe, finding: Finding, claim: Claim) -> str:
+    opening, subject = short_snippets.imported(probe.target, finding)
+    return short_snippets.program(opening, [_FIELDS.format(subject)], claim)
+
+
 KIND = Kind(
     name="field",
     basis=Basis.MEASURED,
@@ -46,6 +59,7 @@ KIND = Kind(
     required=("name",),
     mistakes=options.needs_environment,
     question=question,
-    reproduce=reproduce,
+    exact={PYTHON: reproduce},
+    short={PYTHON: short},
     observe=observe,
 )

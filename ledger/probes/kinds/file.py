@@ -4,6 +4,9 @@ import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
+from ledger.ecosystems.interface import JAVASCRIPT, PYTHON
+from ledger.ecosystems.npm import snippets as js
+from ledger.ecosystems.npm.snippets import source
 from ledger.ecosystems.releases import InstalledFile
 from ledger.judge.verdicts import judge
 from ledger.model.claim import Claim, Probe
@@ -12,12 +15,9 @@ from ledger.model.observation import Observation, Passages, Presence, ProbeInput
 from ledger.model.outcome import Basis, Outcome
 from ledger.model.shapes import Text
 from ledger.model.values import count, did_you_mean
-from ledger.probes import options, snippets
+from ledger.probes import options
 from ledger.probes.context import ProbeContext
-from ledger.probes.javascript import snippets as js
-from ledger.probes.javascript.targets import source
-from ledger.probes.kind import Kind
-from ledger.probes.snippets import Inputs
+from ledger.probes.kind import Inputs, Kind
 from ledger.system.text import NotText, decode, decode_script
 
 MOST_TEXT = 32 * 1024 * 1024
@@ -114,7 +114,7 @@ def _pattern(text: str) -> str:
 
 
 def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
-    words = snippets.sought(probe.matchers) if probe.matchers.judges_value else None
+    words = probe.matchers.pattern_sought if probe.matchers.judges_value else None
     return "\n".join(
         f"from_wheel({wheel!r}, {probe.target!r}, {words!r})"
         for wheel in inputs.get(f"wheels for {probe.target}", "").split()
@@ -144,7 +144,6 @@ KIND = Kind(
     target=Text("a path or a glob, such as package/py.typed", parse=_pattern),
     options={**options.EXISTS, **options.TEXT_MATCHERS},
     mistakes=options.needs_package,
-    reproduce=reproduce,
-    reproduce_js=reproduce_js,
+    exact={PYTHON: reproduce, JAVASCRIPT: reproduce_js},
     observe=observe,
 )

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 
+from ledger.ecosystems.interface import JAVASCRIPT, PYTHON
+from ledger.ecosystems.npm import snippets as js
+from ledger.ecosystems.python import snippets
 from ledger.model.claim import Claim, Probe
 from ledger.model.concealing import OwnRecord
 from ledger.model.observation import Decided, Observation, Raised
 from ledger.model.outcome import Basis
 from ledger.model.probe_options import Timing
-from ledger.probes import options, timing, timing_reproduction
+from ledger.probes import options, timing
 from ledger.probes.context import ProbeContext
-from ledger.probes.kind import Kind
+from ledger.probes.kind import Inputs, Kind
 
 
 def _timing(probe: Probe) -> Timing:
@@ -34,6 +37,20 @@ def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
         yield "a figure means nothing without its conditions. Add `conditions`."
 
 
+def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
+    wanted = _timing(probe)
+    samples = f"timed{(*timing.timer_arguments(wanted), wanted.repeat)!r}"
+    report = f"report({wanted.function[1]!r}, {wanted.metric!r}, {samples})"
+    return "\n".join([snippets.TIMER, snippets.REPORT, report])
+
+
+def reproduce_js(probe: Probe, claim: Claim, inputs: Inputs) -> str:
+    wanted = _timing(probe)
+    samples = f"await timed(...{js.source([*timing.timer_arguments(wanted), wanted.repeat])})"
+    report = f"report({js.source(wanted.function[1], wanted.metric)}, {samples});"
+    return "\n".join([js.TIMER, js.REPORT, report])
+
+
 KIND = Kind(
     name="measure",
     basis=Basis.MEASURED,
@@ -46,7 +63,6 @@ KIND = Kind(
     mistakes=mistakes,
     scripts=lambda probe: _timing(probe).scripts,
     runs_alone=True,
-    reproduce=lambda probe, claim, inputs: timing_reproduction.of_one(_timing(probe)),
-    reproduce_js=lambda probe, claim, inputs: timing_reproduction.of_one_js(_timing(probe)),
+    exact={PYTHON: reproduce, JAVASCRIPT: reproduce_js},
     observe=observe,
 )

@@ -2,9 +2,12 @@
 
 from msgspec import Struct
 
+from ledger.ecosystems.interface import PYTHON
+from ledger.ecosystems.python import short_snippets
 from ledger.judge.documented import excuse
 from ledger.judge.values.equality import compare
 from ledger.model.claim import Claim, Probe
+from ledger.model.evidence import Finding
 from ledger.model.observation import Lookup, Observation, Presence, Seen, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.replies import ParametersFound
@@ -13,8 +16,7 @@ from ledger.model.shapes import Flag, Text
 from ledger.model.values import brief, clip
 from ledger.probes import options, replies
 from ledger.probes.context import ProbeContext
-from ledger.probes.kind import Kind
-from ledger.probes.snippets import Inputs
+from ledger.probes.kind import Inputs, Kind
 
 
 class _Options(Struct):
@@ -81,6 +83,12 @@ def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     )
 
 
+def short(probe: Probe, finding: Finding, claim: Claim) -> str:
+    opening, subject = short_snippets.imported(probe.target, finding)
+    lines = [f"print(inspect.signature({subject}))"]
+    return short_snippets.program(opening, lines, claim, ["inspect"])
+
+
 KIND = Kind(
     name="parameter",
     basis=Basis.MEASURED,
@@ -95,6 +103,7 @@ KIND = Kind(
     required=("name",),
     mistakes=options.needs_environment,
     question=question,
-    reproduce=reproduce,
+    exact={PYTHON: reproduce},
+    short={PYTHON: short},
     observe=observe,
 )

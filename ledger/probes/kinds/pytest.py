@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from ledger.ecosystems.interface import PYTHON
 from ledger.judge import obstacles
 from ledger.judge.obstacles import Weight
 from ledger.model.claim import Claim, Probe
@@ -17,8 +18,7 @@ from ledger.model.shapes import Text
 from ledger.model.values import clip, fold, tail
 from ledger.probes import options, replies
 from ledger.probes.context import ProbeContext
-from ledger.probes.kind import Kind
-from ledger.probes.snippets import Inputs
+from ledger.probes.kind import Inputs, Kind
 
 _MOST_LISTED = 50
 # pytest's exit codes for: all passed, some did not, and there were none.
@@ -154,6 +154,6 @@ KIND = Kind(
     basis=Basis.MEASURED,
     target=Text("tests, as in tests/test_store.py::test_saving", parse=_target),
     runs_alone=True,
-    reproduce=reproduce,
+    exact={PYTHON: reproduce},
     observe=observe,
 )

@@ -5,6 +5,7 @@ import random
 from msgspec import UNSET
 from msgspec.structs import asdict
 
+from ledger.ecosystems.interface import PYTHON
 from ledger.model.claim import Claim, Probe
 from ledger.model.concealing import OwnRecord
 from ledger.model.errors import Broken
@@ -16,8 +17,7 @@ from ledger.model.shapes import Text
 from ledger.model.values import brief
 from ledger.probes import options, replies
 from ledger.probes.context import ProbeContext
-from ledger.probes.kind import Kind
-from ledger.probes.snippets import Inputs
+from ledger.probes.kind import Inputs, Kind
 
 # Saved before and after the sentinel, longer and shorter, earlier and later in the alphabet: so
 # no order but relevance puts it first. Their subjects differ, as some stores refuse look-alikes.
@@ -104,6 +104,6 @@ KIND = Kind(
     options=options.FAILS_ON,
     scripts=lambda probe: [probe.target],
     runs_alone=True,
-    reproduce=reproduce,
+    exact={PYTHON: reproduce},
     observe=observe,
 )

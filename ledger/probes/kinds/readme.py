@@ -2,18 +2,18 @@
 
 import re
 
+from ledger.ecosystems.interface import JAVASCRIPT, PYTHON
+from ledger.ecosystems.npm import snippets as js
+from ledger.ecosystems.npm.language import README
 from ledger.model.claim import Claim, Probe
 from ledger.model.matchers import words_of
 from ledger.model.observation import Observation, Passages, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.shapes import Fields, Text
 from ledger.model.values import fold
-from ledger.probes import documents, options, snippets
+from ledger.probes import documents, locations, options
 from ledger.probes.context import ProbeContext
-from ledger.probes.javascript import snippets as js
-from ledger.probes.javascript.files import README
-from ledger.probes.kind import Kind
-from ledger.probes.snippets import Inputs
+from ledger.probes.kind import Inputs, Kind
 from ledger.system.text import WINDOWS
 
 _NARROWING: Fields = {
@@ -55,8 +55,8 @@ def _maybe_garbled(probe: Probe, text: str) -> str | None:
 
 
 def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
-    text = f"{snippets.content(probe.target, claim, inputs)}.decode(errors='replace')"
-    words = snippets.sought(probe.matchers)
+    text = f"{locations.content_source(probe.target, claim, inputs)}.decode(errors='replace')"
+    words = probe.matchers.pattern_sought
     return f"print(grep({probe.target!r}, {text}, {words!r}), 'matches in the source')"
 
 
@@ -74,7 +74,6 @@ KIND = Kind(
     mistakes=lambda probe, claim: options.needs_location(probe.target, claim),
     locations=lambda probe: [probe.target],
     uses_package=False,
-    reproduce=reproduce,
-    reproduce_js=reproduce_js,
+    exact={PYTHON: reproduce, JAVASCRIPT: reproduce_js},
     observe=observe,
 )

@@ -4,17 +4,16 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from ledger.ecosystems.interface import PYTHON
 from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Observation, Seen, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.probe_options import Leakage
 from ledger.model.shapes import Struct
 from ledger.model.values import Json, brief
-from ledger.probes import options, snippets
+from ledger.probes import locations, options
 from ledger.probes.context import ProbeContext
-from ledger.probes.kind import Kind
-from ledger.probes.locations import open_location
-from ledger.probes.snippets import Inputs
+from ledger.probes.kind import Inputs, Kind
 
 if TYPE_CHECKING:
     from ledger.readers.rows.reading import Rows
@@ -33,7 +32,7 @@ def observe(probe: Probe, context: ProbeContext) -> Observation:
     label = f"the {metric} of {wanted.path or 'rows'}"
     leaks: Counter[bool] = Counter()
     passed_over = PassedOver()
-    with open_location(context, probe.target) as stream:
+    with locations.open_location(context, probe.target) as stream:
         rows = read_rows(stream, probe.target, wanted, passed_over, keeps=row_filter(wanted.where))
         if wanted.leakage:
             rows = _counting_leaks(rows, wanted.leakage, leaks)
@@ -78,13 +77,14 @@ def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
 
 def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     metric = probe.row_options.metric
-    rows = snippets.rows(probe.target, probe.row_options, claim, inputs)
+    rows = locations.rows_source(probe.target, probe.row_options, claim, inputs)
     if metric.startswith("p"):
         computed = f"scipy.stats.scoreatpercentile(values, {metric[1:]})"
     else:
         computed = _FORMULAS.get(metric, "sum(values) / len(values)")
+    score = locations.score_source(metric, probe.row_options.path or "@")
     return (
-        f"values = [{snippets.score(metric, probe.row_options.path or '@')} for row in {rows}]\n"
+        f"values = [{score} for row in {rows}]\n"
         f"print({metric!r}, {computed}, 'over', len(values), 'rows')"
     )
 
@@ -109,6 +109,6 @@ KIND = Kind(
     mistakes=mistakes,
     locations=lambda probe: [probe.target],
     uses_package=False,
-    reproduce=reproduce,
+    exact={PYTHON: reproduce},
     observe=observe,
 )

@@ -6,7 +6,7 @@ from textwrap import dedent
 
 import pytest
 
-from ledger.probes.snippets import HELPERS
+from ledger.ecosystems.python.snippets import HELPERS
 
 AWKWARD = {
     "demo/__init__.py": """

@@ -3,17 +3,18 @@
 import random
 from collections.abc import Iterator
 
-from ledger.ecosystems import ecosystem_of
+from ledger.ecosystems import ecosystem_of, language_of, without_prefix
+from ledger.ecosystems.interface import PYTHON
 from ledger.model.claim import Claim, Probe
 from ledger.model.concealing import OwnRecord
 from ledger.model.observation import Decided, Observation, Raised, Undecided
 from ledger.model.probe_options import Comparison, Timing, package_of_side
 from ledger.model.shapes import MapOf, Struct, Text
-from ledger.probes import timing, timing_reproduction
+from ledger.probes import timing
 from ledger.probes.context import ProbeContext
-from ledger.probes.snippets import Inputs
+from ledger.probes.kind import Inputs
+from ledger.probes.kinds.compare.reproduction import TimedSide, of_turns
 
-_NPM = "npm:"
 SIDE = Struct(
     {
         "measure": timing.FUNCTION,
@@ -71,26 +72,23 @@ def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
         yield "the sides are measured alike. Give both the same `metric` and `repeat`."
     if "better" not in probe.options["rule"]:
         yield "by default the higher figure, the slower side, wins. Add `better: lower` to `rule`."
-    packages = [side.package or claim.package for side in probe.comparison.sides]
-    if _is_npm(claim.package) and not all(map(_is_npm, packages)):
+    languages = {language_of(side.package or claim.package).name for side in probe.sides}
+    if PYTHON in languages and language_of(claim.package).name != PYTHON:
         yield "a Python side needs a Python claim. Move the npm `package` into its own side."
-
-
-def _is_npm(package: str | None) -> bool:
-    return (package or "").startswith(_NPM)
 
 
 def reproduce(comparison: Comparison, claim: Claim, inputs: Inputs) -> str:
     from ledger.judge.timings import plan_turns
 
     wanted, sides = timings(comparison), {}
+    own_language = language_of(claim.package).name
     for name, side in zip("ab", comparison.sides, strict=True):
-        is_js, requirements = _is_npm(side.package or claim.package), []
+        language, requirements = language_of(side.package or claim.package).name, []
         if side.package:
-            shared = claim.setup.extra if is_js == _is_npm(claim.package) else ()
+            shared = claim.setup.extra if language == own_language else ()
             release = inputs.get(package_of_side(name), side.package)
-            requirements = [each.removeprefix(_NPM) for each in (release, *shared)]
-        sides[name] = timing_reproduction.TimedSide(wanted[name], is_js, requirements)
+            requirements = [without_prefix(each) for each in (release, *shared)]
+        sides[name] = TimedSide(wanted[name], language, requirements)
     plan = plan_turns(wanted["a"].metric, wanted["a"].repeat, comparison.rule)
     downloads = list(claim.needs.files)
-    return timing_reproduction.of_turns(sides, plan, downloads, in_js=_is_npm(claim.package))
+    return of_turns(sides, plan, downloads, own_language)

@@ -1,10 +1,10 @@
 """JavaScript that reproductions share. A reproduction includes only the helpers that it calls."""
 
-from ledger.model.claim import Claim
+import json
+
+from ledger.model.claim import Claim, Probe
 from ledger.model.matchers import Matchers
 from ledger.model.setup import NPM_PREFIX, Download
-from ledger.probes.javascript.targets import source
-from ledger.probes.snippets import sought
 
 HELPERS = {
     "find": """
@@ -75,6 +75,43 @@ async function grep(files, words, flags) {
 }
 """,
 }
+TIMER = """async function timed(wanted, setup, args, warmup, repeat) {
+  const load = async ([path, name]) => (await import(process.cwd() + "/" + path))[name];
+  const run = await load(wanted), prepared = [], samples = [];
+  if (setup) {
+    const state = await (await load(setup))();
+    if (run.length > args.length) prepared.push(state);
+  }
+  for (let call = 0; call < warmup + repeat; call++) {
+    const fresh = [...prepared, ...structuredClone(args)];
+    const start = performance.now(), value = await run(...fresh);
+    if (value?.[Symbol.asyncIterator]) for await (const _ of value);
+    else if (value?.[Symbol.iterator] && typeof value.next === "function") for (const _ of value);
+    samples.push(performance.now() - start);
+  }
+  return samples.slice(warmup);
+}
+"""
+REPORT = """function report(name, metric, samples) {
+  const ordered = [...samples].sort((x, y) => x - y), calls = ordered.length;
+  for (const each of new Set([metric, "p50", "p95"])) {
+    const place = (each[0] === "p" ? each.slice(1) / 100 : 0.5) * (calls - 1);
+    const below = ordered[Math.floor(place)], above = ordered[Math.ceil(place)];
+    const mean = ordered.reduce((x, y) => x + y) / calls;
+    const ms = each === "mean" ? mean : below + (above - below) * (place % 1);
+    console.log(`${name}: ${each} ${ms.toPrecision(4)} ms over ${calls} calls`);
+  }
+}
+"""
+
+
+def source(*values: object) -> str:
+    """A list of arguments, as JavaScript."""
+    return ", ".join(map(json.dumps, values))
+
+
+def load_of(probe: Probe) -> str:
+    return str(probe.options.get("load", "import"))
 
 
 def folder_of(claim: Claim) -> str:
@@ -88,7 +125,7 @@ def files(folder: str, pattern: str, flags: str = "") -> str:
 
 def grep(files: str, matchers: Matchers) -> str:
     """JavaScript takes a pattern's flags apart from it, and spells its ends otherwise."""
-    words, flags = sought(matchers), "g"
+    words, flags = matchers.pattern_sought, "g"
     if words.startswith("(?") and (letters := words[2:].partition(")")[0]).isalpha():
         words, flags = words.partition(")")[2], flags + letters
     for python, javascript in ((r"\A", "(?<![^])"), (r"\Z", "(?![^])"), ("(?P<", "(?<")):
@@ -105,3 +142,18 @@ def program(text: str) -> str:
     # A package may leave a timer running.
     ending = 'process.stdout.write("", () => process.exit());'
     return "\n\n".join([*helpers, f"{text}\n{ending}"])
+
+
+def imported(probe: Probe, claim: Claim) -> tuple[list[str], str]:
+    """For a short reproduction: the lines that load the target, and an expression for it."""
+    specifier, _, path = probe.target.partition("#")
+    names = path.split(".") if path else []
+    subject = "pkg" + "".join(f".{n}" if n.isidentifier() else f"[{source(n)}]" for n in names)
+    lines = [f"Object.assign(process.env, {source(claim.env)});"] if claim.env else []
+    if load_of(probe) == "require":
+        lines.insert(0, 'import { createRequire } from "node:module";')
+        lines.append(f"const pkg = createRequire(import.meta.url)({source(specifier)});")
+    else:
+        as_json = ', { with: { type: "json" } }' if specifier.endswith(".json") else ""
+        lines.append(f"const pkg = await import({source(specifier)}{as_json});")
+    return lines, subject

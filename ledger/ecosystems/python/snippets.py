@@ -1,18 +1,12 @@
-"""Python that reproductions share. A reproduction includes only the helpers that it calls."""
+"""Python that exact reproductions share. One includes only the helpers that it calls."""
 
 import re
-from collections.abc import Mapping
-from typing import TypeAlias
 
-from ledger.model.claim import Claim
-from ledger.model.matchers import Matchers
-from ledger.model.probe_options import RowOptions
-from ledger.model.values import typed
-
-# The fingerprint of each release, commit and file that a check read, by what it is.
-Inputs: TypeAlias = Mapping[str, str]
 # Packages that a reproduction installs for its own use, when it mentions them.
 TOOLS = ("jmespath", "scipy")
+_LITERAL = re.compile(r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\"""")
+_MODULES = "asyncio collections csv gzip hashlib importlib.metadata importlib.util inspect io json"
+_MODULES += " os pathlib re runpy statistics subprocess sys tarfile urllib.request warnings"
 HELPERS = {
     "settle": """
 def settle(value):
@@ -198,48 +192,71 @@ def from_wheel(wheel, pattern, words):
         print(sum(grep(f, f.read_text(errors="replace"), words) for f in files), "matches")
 """,
 }
+TIMER = """import asyncio, collections, concurrent.futures, copy
+import functools, inspect, io, runpy, time
+from collections.abc import AsyncIterator, Iterator
+
+def timed(function, setup, args, warmup, repeat):
+    loop, load = asyncio.new_event_loop(), functools.lru_cache(None)(runpy.run_path)
+    asyncio.set_event_loop(loop)
+    async def drain(items):
+        return [item async for item in items]
+    def wait(value):
+        if isinstance(value, concurrent.futures.Future):
+            return value.result()
+        if inspect.isawaitable(value):
+            return loop.run_until_complete(value)
+        return wait(drain(value)) if isinstance(value, AsyncIterator) else value
+    def finish(value):
+        result = wait(value)
+        if result is not value:
+            finish(result)
+        elif isinstance(value, Iterator) and not isinstance(value, io.IOBase):
+            collections.deque(value, maxlen=0)
+    function, prepared, samples = load(function[0])[function[1]], [], []
+    if setup:
+        state = load(setup[0])[setup[1]]()
+        if inspect.isawaitable(state) or inspect.isasyncgen(state):
+            state = wait(state)
+        elif inspect.isgenerator(state):
+            state = list(state)
+        try:
+            inspect.signature(function).bind(*args)
+        except TypeError:
+            prepared = [state]
+    for _ in range(warmup + repeat):
+        fresh = prepared + copy.deepcopy(args)
+        start = time.perf_counter()
+        finish(function(*fresh))
+        samples.append((time.perf_counter() - start) * 1000)
+    return samples[warmup:]
+"""
+REPORT = """def report(name, metric, samples):
+    ordered = sorted(samples)
+    for each in dict.fromkeys([metric, "p50", "p95"]):
+        place = (float(each[1:]) / 100 if each[0] == "p" else 0.5) * (len(ordered) - 1)
+        below, above = ordered[int(place)], ordered[min(int(place) + 1, len(ordered) - 1)]
+        ms = statistics.mean(ordered) if each == "mean" else below + (above - below) * (place % 1)
+        print(f"{name}: {each} {ms:.4g} ms over {len(ordered)} calls")
+"""
 
 
-def content(location: str, claim: Claim, inputs: Inputs) -> str:
-    """An expression for the bytes at a LOCATION, as they were."""
-    scheme, _, path = location.partition(":")
-    if location == "package":
-        installed = f"importlib.metadata.distribution({claim.package_name!r})"
-        return f"{installed}.read_text('METADATA').encode()"
-    if scheme == "sdist":
-        return f"from_sdist({inputs.get('package')!r}, {path!r})"
-    if scheme == "git":
-        commit = inputs.get(f"ref {claim.ref or 'HEAD'}", claim.ref or "HEAD")
-        return f"git({claim.repo!r}, 'show', {f'{commit}:{path}'!r}).stdout"
-    return f"pathlib.Path(os.environ['WORKSPACE'], {location!r}).read_bytes()"
+def program(text: str) -> str:
+    """The lines, after the helpers and the imports that they use."""
+    # Later helpers use earlier ones, so going backwards finds them all.
+    for name, helper in reversed(HELPERS.items()):
+        if f"{name}(" in _code_of(text):
+            text = f"{helper.strip()}\n\n{text}"
+    code = _code_of(text)
+    modules = [
+        name
+        for name in (*_MODULES.split(), *TOOLS)
+        if f"{name}." in code and re.search(rf"\b{name}\.", code)
+    ]
+    modules = ["scipy.stats" if name == "scipy" else name for name in modules]
+    return f"import {', '.join(modules)}\n\n{text}" if modules else text
 
 
-def rows(location: str, options: RowOptions, claim: Claim, inputs: Inputs) -> str:
-    """An expression for the rows at a LOCATION that pass `where`."""
-    from ledger.readers.paths import fields_in
-
-    where = options.where
-    names = fields_in(options.path) | fields_in(options.key)
-    names.update(where if isinstance(where, Mapping) else fields_in(where))
-    data = content(location, claim, inputs)
-    every = f"rows_of({data}, {options.rows!r}, {sorted(names)!r})"
-    if isinstance(where, Mapping):
-        return f"[row for row in {every} if all(row[k] == v for k, v in {typed(where)!r}.items())]"
-    return f"[row for row in {every} if jmespath.search({where!r}, row)]" if where else every
-
-
-def score(metric: str, path: str) -> str:
-    """An expression for what one `row` adds to a metric."""
-    value = f"jmespath.search({path!r}, row)"
-    if metric == "mrr":
-        return f"1 / ({value} or float('inf'))"
-    if metric.startswith("recall@"):
-        return f"int(({value} or float('inf')) <= {metric.partition('@')[2]})"
-    return value
-
-
-def sought(matchers: Matchers) -> str:
-    """A regular expression for what a text probe looks for."""
-    # A document's source may have markup, and a line break, between any two words.
-    patterns = [r"[\s*_`]*".join(map(re.escape, text.split())) for text in matchers.words_sought]
-    return matchers.matches or "|".join(patterns) or r"\A"
+def _code_of(program: str) -> str:
+    """Without its text literals, in which a claim may name anything, `scipy.stats` included."""
+    return _LITERAL.sub("", program)

@@ -1,7 +1,13 @@
 """`script`: what a plain function of the user's returns, run in the claim's environment."""
 
+from collections.abc import Iterator
+
+from ledger.ecosystems import language_of
+from ledger.ecosystems.interface import JAVASCRIPT, PYTHON
+from ledger.ecosystems.npm.snippets import source
 from ledger.model.claim import Claim, Probe
 from ledger.model.errors import Broken
+from ledger.model.evidence import Finding
 from ledger.model.matchers import Expected
 from ledger.model.observation import Decided, Observation, Seen
 from ledger.model.outcome import Basis, Judgement, Outcome
@@ -11,9 +17,8 @@ from ledger.model.typed import Typed, bare
 from ledger.model.values import brief, clip
 from ledger.probes import calls, options, replies
 from ledger.probes.context import ProbeContext
-from ledger.probes.javascript.targets import source
-from ledger.probes.kind import Kind
-from ledger.probes.snippets import Inputs
+from ledger.probes.kind import Inputs, Kind
+from ledger.probes.kinds.script.trimming import trimmed
 
 
 def _target(text: str) -> str:
@@ -26,7 +31,7 @@ def _target(text: str) -> str:
 def observe(probe: Probe, context: ProbeContext) -> Observation:
     path, function = probe.target.split("::")
     reply = context.serve(calls.request(probe, context, function, script=path))
-    name = clip(calls.spelled_for(context.claim, function, probe), 120)
+    name = clip(calls.spelled(function, probe, context.claim), 120)
     if isinstance(reply, Threw):
         raised = replies.raised_in_script(reply, context, path if reply.loading else name)
         return calls.with_warnings(raised, reply, name)
@@ -50,9 +55,14 @@ def observe(probe: Probe, context: ProbeContext) -> Observation:
     return Decided(Judgement(outcome, f"{name} returned {answer}"), value)
 
 
+def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
+    if mistake := language_of(claim.package).script_mistake(probe.target.split("::")[0]):
+        yield mistake
+
+
 def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     path, function = probe.target.split("::")
-    return calls.shown_call(f"runpy.run_path({path!r})[{function!r}]", probe)
+    return calls.shown_call(f"runpy.run_path({path!r})[{function!r}]", probe, claim)
 
 
 def reproduce_js(probe: Probe, claim: Claim, inputs: Inputs) -> str:
@@ -61,14 +71,22 @@ def reproduce_js(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     return calls.shown_call_js(found, probe)
 
 
+def short(probe: Probe, finding: Finding, claim: Claim) -> str:
+    path, function = probe.target.split("::")
+    opening = trimmed(claim.scripts.get(path) or "", function)
+    # It had a HOME of its own, and must not write in the reader's.
+    return calls.short_call(opening, function, probe, finding, claim, own_home=True)
+
+
 KIND = Kind(
     name="script",
     basis=Basis.MEASURED,
     target=Text("a function, as in probes/vendor.py::my_check", parse=_target),
     options=options.CALL_OPTIONS,
+    mistakes=mistakes,
     scripts=lambda probe: [probe.target.split("::")[0]],
     runs_alone=True,
-    reproduce=reproduce,
-    reproduce_js=reproduce_js,
+    exact={PYTHON: reproduce, JAVASCRIPT: reproduce_js},
+    short={PYTHON: short},
     observe=observe,
 )

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from ledger.ecosystems.interface import JAVASCRIPT, PYTHON
 from ledger.model.claim import Claim, Probe
 from ledger.model.errors import Broken
 from ledger.model.observation import Observation, Undecided
@@ -13,11 +14,10 @@ from ledger.model.outcome import Basis
 from ledger.model.probe_options import Side
 from ledger.model.shapes import Choice, ListOf, MapOf, Node, Notes, Number, Schema, Struct, Text
 from ledger.model.values import Json, compact, did_you_mean
-from ledger.probes import options, snippets, taking_turns
+from ledger.probes import locations, options
 from ledger.probes.context import ProbeContext
-from ledger.probes.kind import Kind
-from ledger.probes.locations import open_location
-from ledger.probes.snippets import Inputs
+from ledger.probes.kind import Inputs, Kind
+from ledger.probes.kinds.compare import taking_turns
 
 if TYPE_CHECKING:
     from ledger.judge.rows.comparisons import ScoredSide
@@ -67,7 +67,7 @@ def _read(side: Side, context: ProbeContext) -> "ScoredSide":
     places: dict[str, str] = {}
     values, passed_over = [], PassedOver()
     try:
-        with open_location(context, name) as stream:
+        with locations.open_location(context, name) as stream:
             rows = read_rows(
                 stream, name, side.rows, passed_over, keeps=row_filter(side.rows.where)
             )
@@ -122,8 +122,8 @@ def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
         return taking_turns.reproduce(probe.comparison, claim, inputs)
     lines = [
         f"{name} = {{str(jmespath.search({side.key!r}, row)): "
-        f"{snippets.score(side.rows.metric, side.path)} "
-        f"for row in {snippets.rows(side.results, side.rows, claim, inputs)}}}"
+        f"{locations.score_source(side.rows.metric, side.path)} "
+        f"for row in {locations.rows_source(side.results, side.rows, claim, inputs)}}}"
         for name, side in zip("ab", probe.comparison.sides, strict=True)
     ]
     return "\n".join([*lines, _TEST])
@@ -181,7 +181,6 @@ KIND = Kind(
     locations=_locations,
     scripts=_scripts,
     uses_package=False,
-    reproduce=reproduce,
-    reproduce_js=reproduce_js,
+    exact={PYTHON: reproduce, JAVASCRIPT: reproduce_js},
     observe=observe,
 )

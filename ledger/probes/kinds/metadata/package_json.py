@@ -1,19 +1,12 @@
-"""An npm package's own files: package.json, its README and its source."""
+"""`metadata` for an npm package: a key of its package.json."""
 
 import json
-import re
-from collections.abc import Iterator
-from pathlib import Path
 
 from ledger.model.claim import Probe
-from ledger.model.errors import Broken
 from ledger.model.observation import Observation, Presence, Seen, Undecided
 from ledger.model.values import did_you_mean
 from ledger.probes.context import ProbeContext
-from ledger.system.text import NotText, decode
 
-README = r"readme(\.(md|markdown|mdx|txt|rst))?"
-SOURCE_SUFFIXES = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
 # Without one of these, a release says that it has none. Without another key, it says nothing.
 _COMPLETE = ("dependencies", "optionalDependencies", "peerDependencies", "scripts")
 _ALSO_KNOWN_AS = {"license": "licenses", "types": "typings", "typings": "types"}
@@ -48,31 +41,3 @@ def manifest_key(probe: Probe, context: ProbeContext) -> Observation:
         if matchers.lacks or matchers.lacks_field:
             return Undecided(f"{absence}, so it lacks everything")
     return Presence(False, absence)
-
-
-def readme(context: ProbeContext) -> tuple[str, str]:
-    """The text and the name of the one in the tarball: a registry keeps only the latest's."""
-    with context.builds().readable[0].open() as files:
-        for file in sorted(files, key=lambda file: not file.path.lower().endswith(".md")):
-            if file.read and re.fullmatch(README, file.path.lower()):
-                return _text(file.read(), file.path), file.path if "." in file.path else ".md"
-    return "", ".md"
-
-
-def sources(specifier: str, search_path: tuple[str, ...]) -> Iterator[tuple[str, str]]:
-    """The folder or file that is named, without the packages installed inside it."""
-    for root in map(Path, search_path):
-        base = root / specifier
-        inside = [f for f in base.rglob("*") if "node_modules" not in f.relative_to(base).parts]
-        named = [base, *(Path(f"{base}{suffix}") for suffix in SOURCE_SUFFIXES)]
-        for file in sorted(inside) or named:
-            if file.suffix in SOURCE_SUFFIXES and file.is_file():
-                name = file.relative_to(root).as_posix()
-                yield name, _text(file.read_bytes(), name)
-
-
-def _text(data: bytes, name: str) -> str:
-    try:
-        return decode(data)
-    except NotText as error:
-        raise Broken(f"{name} {error}") from None

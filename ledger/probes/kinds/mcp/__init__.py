@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ledger.ecosystems.interface import JAVASCRIPT, PYTHON
 from ledger.judge import obstacles
 from ledger.judge.obstacles import Weight
 from ledger.judge.verdicts import judge
@@ -21,12 +22,11 @@ from ledger.model.requests import McpRequest, ToolCall
 from ledger.model.shapes import ListOf, Literal, MapOf, Text
 from ledger.model.shapes import Struct as Keys
 from ledger.model.values import NUMBER, Record, clip, compact, count, did_you_mean, tail, typed
-from ledger.probes import hidden_files, mcp_replies, mcp_reproduction, options, programs, replies
+from ledger.probes import options, programs, replies
 from ledger.probes.context import ProbeContext
-from ledger.probes.ended_command import EndedCommand
-from ledger.probes.kind import Kind
-from ledger.probes.mcp_schemas import emptied_in_sight
-from ledger.probes.snippets import Inputs
+from ledger.probes.kind import Inputs, Kind
+from ledger.probes.kinds.mcp import answers, reproduction
+from ledger.probes.programs import EndedCommand
 from ledger.readers.paths import fields_in
 
 _STDERR_SHOWN = 400
@@ -78,11 +78,11 @@ def observe(probe: Probe, context: ProbeContext) -> Observation:
     said = context.serve(request)
     if not isinstance(said, Conversed):
         if "/" in probe.target[0]:
-            hidden_files.refuse(hidden_files.hidden(probe.target[:1], context), "the probe")
+            programs.refuse_hidden(programs.hidden_among(probe.target[:1], context), "the probe")
         raise replies.breakage(said)
     command = EndedCommand(probe.target, said.exit_code or 0, "", said.stderr, context)
     server = _Server(f"the server {command.name}", said, context)
-    hidden_files.refuse(hidden_files.named(command), server.name)
+    programs.refuse_hidden(programs.files_named(command), server.name)
     if said.fault:
         return _crash(server, said.fault, command, probe.matchers)
     # A server may log a refused write and carry on, with nothing stored.
@@ -134,7 +134,7 @@ def _listing(server: _Server, matchers: Matchers) -> Observation:
     if not matchers.judges_value:
         reason = f"{server.name} lists {count(len(server.said.tools), 'tool')}"
         return Decided(Judgement(Outcome.PASS, reason), listing)
-    if emptied := emptied_in_sight(listing, matchers):
+    if emptied := answers.emptied_in_sight(listing, matchers):
         what = "lists empty schemas, which cannot show what a tool takes"
         raise server.broken(what, ", ".join(emptied), server.drift_hint)
     details = {"revision": server.said.revision}
@@ -157,11 +157,11 @@ def _last_reply(server: _Server, calls: list[ToolCall], matchers: Matchers) -> O
         raise server.obstructed(what, ", ".join(said.wanted), Cause(Obstacle.MCP_CLIENT))
     for number, (call, response) in enumerate(zip(calls, said.responses, strict=False), 1):
         reply = _reply(server, call, response)
-        if number < len(calls) and mcp_replies.tells_of_failure(reply):
+        if number < len(calls) and answers.tells_of_failure(reply):
             what = f"failed at `{call.tool}`, which is a precondition"
             raise server.broken(what, reply["text"], server.drift_hint)
     observation = _shown(server, call, reply, matchers)
-    if mcp_replies.looks_failed(reply) and judge(observation, matchers).outcome is Outcome.FAIL:
+    if answers.looks_failed(reply) and judge(observation, matchers).outcome is Outcome.FAIL:
         _refuse_obstacle(
             server, call, reply["text"], server.cause_of(reply["text"], Weight.LACKING)
         )
@@ -175,7 +175,7 @@ def _shown(server: _Server, call: ToolCall, reply: Record, matchers: Matchers) -
         raise server.broken(f"answered `{call.tool}` with an error", reply["text"], remedy)
     label = f"the reply to `{call.tool}`"
     if not matchers.judges_value:
-        if mcp_replies.tells_of_failure(reply):
+        if answers.tells_of_failure(reply):
             raise server.broken(f"reported a failure of `{call.tool}`", reply["text"])
         return Decided(Judgement(Outcome.PASS, f"{label} is no error"), reply)
     if not _reads_text(matchers):
@@ -188,12 +188,12 @@ def _shown(server: _Server, call: ToolCall, reply: Record, matchers: Matchers) -
 def _reply(server: _Server, call: ToolCall, response: Record) -> Record:
     """Unless it tells only of the sandbox or of a broken install."""
     try:
-        reply = mcp_replies.reply_in(response)
+        reply = answers.reply_in(response)
     except ValueError as problem:
         what = f"gave a malformed reply to `{call.tool}` ({problem})"
         raise server.broken(what, compact(response)) from None
     text = reply["text"]
-    if mcp_replies.looks_failed(reply):
+    if answers.looks_failed(reply):
         code = str(response["error"].get("code")) if "error" in response else None
         _refuse_obstacle(server, call, text, server.cause_of(text, Weight.WITHHELD, code))
         if obstacles.tells_of(f"{text}\n{server.said.stderr}", Obstacle.MODULE):
@@ -234,11 +234,11 @@ def mistakes(probe: Probe, claim: Claim) -> Iterator[str]:
 
 
 def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
-    return mcp_reproduction.in_python(probe.target, _calls(probe))
+    return reproduction.in_python(probe.target, _calls(probe))
 
 
 def reproduce_js(probe: Probe, claim: Claim, inputs: Inputs) -> str:
-    return mcp_reproduction.in_javascript(probe.target, _calls(probe))
+    return reproduction.in_javascript(probe.target, _calls(probe))
 
 
 _CALL = Keys({"tool": Text("the name of a tool"), "args": MapOf(Literal())}, ("tool",))
@@ -255,7 +255,6 @@ KIND = Kind(
     mistakes=mistakes,
     scripts=programs.scripts_named,
     runs_alone=True,
-    reproduce=reproduce,
-    reproduce_js=reproduce_js,
+    exact={PYTHON: reproduce, JAVASCRIPT: reproduce_js},
     observe=observe,
 )

@@ -3,25 +3,23 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ledger.ecosystems import ecosystem_of
-from ledger.ecosystems.interface import HeaderMeaning
+from ledger.ecosystems import ecosystem_of, language_of
+from ledger.ecosystems.interface import JAVASCRIPT, PYTHON, HeaderMeaning
+from ledger.ecosystems.npm import snippets as js
+from ledger.ecosystems.npm.snippets import source
 from ledger.judge.combining import all_hold
 from ledger.judge.headers import judge_header
 from ledger.judge.verdicts import judge
 from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Decided, Observation, Passages, Presence, Seen, Undecided
 from ledger.model.outcome import Basis, Judgement, Outcome
-from ledger.model.setup import is_npm
 from ledger.model.shapes import Text
 from ledger.model.values import did_you_mean
 from ledger.probes import options
 from ledger.probes.context import ProbeContext
-from ledger.probes.javascript import snippets as js
-from ledger.probes.javascript.files import manifest_key
-from ledger.probes.javascript.targets import source
-from ledger.probes.kind import Kind
+from ledger.probes.kind import Inputs, Kind
+from ledger.probes.kinds.metadata.package_json import manifest_key
 from ledger.probes.locations import headers
-from ledger.probes.snippets import Inputs
 
 if TYPE_CHECKING:
     from email.message import Message
@@ -45,8 +43,11 @@ _COMPLETE = ("requires-dist", "provides-extra", "requires-python")
 
 
 def observe(probe: Probe, context: ProbeContext) -> Observation:
-    if is_npm(context.claim.package):
-        return manifest_key(probe, context)
+    readers = {PYTHON: _header, JAVASCRIPT: manifest_key}
+    return readers[language_of(context.claim.package).name](probe, context)
+
+
+def _header(probe: Probe, context: ProbeContext) -> Observation:
     found, name = headers(context), probe.target.replace("_", "-").lower()
     values = [str(value) for value in found.get_all(name, [])]
     label = f"{probe.target} of {context.title}"
@@ -130,7 +131,6 @@ KIND = Kind(
     ),
     options={**options.VALUE_MATCHERS, **options.EXISTS},
     mistakes=mistakes,
-    reproduce=reproduce,
-    reproduce_js=reproduce_js,
+    exact={PYTHON: reproduce, JAVASCRIPT: reproduce_js},
     observe=observe,
 )

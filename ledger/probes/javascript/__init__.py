@@ -1,1 +1,0 @@
-"""What the probe kinds do differently for an npm package."""
