@@ -32,9 +32,11 @@ class VerifyOptions(Struct, frozen=True):
     offline: bool = False
     refresh: bool = False
     record: bool = True
+    strict: bool = False
 
 
 def verify(workspace: Workspace, options: VerifyOptions, progress: Progress) -> Verification:
+    """Checks the selected claims. A run of all of them also refreshes the watched issues."""
     is_partial = options.selection or options.stale or options.shard[0] > 1
     tracks = bool(workspace.watches) and not is_partial
     with open_history(workspace.root) as history:
@@ -72,6 +74,7 @@ def verify(workspace: Workspace, options: VerifyOptions, progress: Progress) -> 
         interrupted,
         tracking=tracking,
         lacks_sandbox=run.sandbox.was_missed,
+        strict=options.strict,
     )
 
 

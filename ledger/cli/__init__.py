@@ -1,4 +1,4 @@
-"""Argument parsing and exit codes. Commands import their action late, so that `--help` is quick."""
+"""Parsing and printing. Commands import their action late, so that `--help` is quick."""
 
 import click
 

@@ -59,7 +59,6 @@ def check(schema: bool, as_json: bool) -> None:
 def verify(
     selection: "Selection",
     no_record: bool,
-    strict: bool,
     junit: str | None,
     everything: bool,
     as_json: bool,
@@ -67,7 +66,6 @@ def verify(
 ) -> None:
     """Run the probes and record what changed. An ID may be a glob."""
     from ledger.actions.verify import VerifyOptions, verify
-    from ledger.model.outcome import Outcome
     from ledger.publish.json_reports import verify_json
     from ledger.publish.terminal.verification import verify_text
 
@@ -78,13 +76,7 @@ def verify(
     shared.emit(verify_json(report) if as_json else verify_text(report, everything=everything))
     if junit or shared.under_github_actions():
         _write_for_ci(report, workspace.root, junit, as_json)
-    if report.interrupted:
-        sys.exit(ending.INTERRUPTED)
-    has_skips = report.counts[Outcome.SKIPPED] or (report.tracking and report.tracking.problems)
-    if report.counts[Outcome.ERROR] or report.lacks_sandbox or (strict and has_skips):
-        sys.exit(ending.COULD_NOT_CHECK)
-    if any(item.result.unexpected for item in report.claims):
-        sys.exit(ending.FINDING)
+    sys.exit(report.exit_status)
 
 
 def _write_for_ci(report: "Verification", root: "Path", junit: str | None, as_json: bool) -> None:
@@ -120,10 +112,7 @@ def sweep(
     choice = ReleaseChoice(releases, pre, yanked)
     report = sweep(shared.workspace(), selection, shared.progress(), choice, **options)
     shared.emit(sweeps_json(report) if as_json else sweeps_text(report))
-    if report.interrupted:
-        sys.exit(ending.INTERRUPTED)
-    if report.incomplete or not any(swept.verdict_ranges for swept in report.sweeps):
-        sys.exit(ending.COULD_NOT_CHECK)
+    sys.exit(report.exit_status)
 
 
 COMMANDS = (check, verify, sweep)

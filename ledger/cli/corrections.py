@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ledger.cli import ending, shared
+from ledger.cli import shared
 
 if TYPE_CHECKING:
     from ledger.model.reports.corrections import Correction
@@ -73,10 +73,7 @@ def replay(entries: tuple[str, ...], review: str | None, as_json: bool) -> None:
 
     report = replay(shared.workspace(), entries, review, shared.progress())
     shared.emit(replay_json(report) if as_json else replay_text(report))
-    if any(done.agrees is None for done in report):
-        sys.exit(ending.COULD_NOT_CHECK)
-    if not all(done.agrees for done in report):
-        sys.exit(ending.FINDING)
+    sys.exit(max(done.exit_status for done in report))
 
 
 @click.command()
@@ -99,8 +96,7 @@ def audit(
         raise click.UsageError("Give --accept-gaps together with --reason.")
     report = audit(shared.root(), paths, accept_because=reason)
     shared.emit(audit_json(report) if as_json else audit_text(report))
-    if report.problems or report.citations:
-        sys.exit(ending.FINDING)
+    sys.exit(report.exit_status)
 
 
 COMMANDS = (retract, retire, redact, replay, audit)

@@ -11,11 +11,10 @@ from typing import Any
 
 import click
 
+from ledger.model.reports import COULD_NOT_CHECK, FINDING, INTERRUPTED
 from ledger.system.interruptions import STOP_SIGNALS
 
-FINDING = 1
-COULD_NOT_CHECK = 2
-INTERRUPTED = 130
+__all__ = ["COULD_NOT_CHECK", "FINDING", "INTERRUPTED", "echo", "leave_no_children", "prepare"]
 
 # A closing terminal, `timeout` and CI runners all send one request to stop as several signals.
 _SAME_REQUEST_SECONDS = 2

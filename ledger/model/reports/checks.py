@@ -10,6 +10,7 @@ from msgspec import Struct
 from ledger.model.entry import JudgedEntry
 from ledger.model.observation import Result
 from ledger.model.outcome import Outcome
+from ledger.model.reports import COULD_NOT_CHECK, FINDING, INTERRUPTED
 from ledger.model.sweep import Sweep
 
 if TYPE_CHECKING:
@@ -45,12 +46,25 @@ class Verification(Struct, frozen=True):
     tracking: "Tracking | None" = None
     # Whether claims were skipped because no sandbox works.
     lacks_sandbox: bool = False
+    # Whether a skip fails the run.
+    strict: bool = False
 
     @property
     def counts(self) -> dict[Outcome, int]:
         """Of every outcome, in their order."""
         counts = Counter(item.result.outcome for item in self.claims)
         return {outcome: counts[outcome] for outcome in Outcome}
+
+    @property
+    def exit_status(self) -> int:
+        if self.interrupted:
+            return INTERRUPTED
+        has_skips = self.counts[Outcome.SKIPPED] or (self.tracking and self.tracking.problems)
+        if self.counts[Outcome.ERROR] or self.lacks_sandbox or (self.strict and has_skips):
+            return COULD_NOT_CHECK
+        if any(item.result.unexpected for item in self.claims):
+            return FINDING
+        return 0
 
 
 @dataclass(frozen=True)
@@ -64,3 +78,12 @@ class SweepReport:
     interrupted: bool = False
     # Some claim was passed over because it could not be checked.
     incomplete: bool = False
+
+    @property
+    def exit_status(self) -> int:
+        """A FAIL at some release is what a sweep looks for, so it is no finding."""
+        if self.interrupted:
+            return INTERRUPTED
+        if self.incomplete or not any(sweep.verdict_ranges for sweep in self.sweeps):
+            return COULD_NOT_CHECK
+        return 0

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from ledger.model.entry import Entry
 from ledger.model.observation import Result
+from ledger.model.reports import COULD_NOT_CHECK, FINDING
 
 
 class Correction(Struct, frozen=True):
@@ -28,6 +29,12 @@ class Replay(Struct, frozen=True):
         if not self.result.outcome.is_verdict:
             return None
         return self.result.outcome is self.entry.verdict
+
+    @property
+    def exit_status(self) -> int:
+        if self.agrees is None:
+            return COULD_NOT_CHECK
+        return 0 if self.agrees else FINDING
 
 
 @dataclass(frozen=True)
@@ -59,3 +66,7 @@ class Audit:
     blobs: int = 0
     # What is missing, and was accepted as gone.
     gaps: list[Problem] = field(default_factory=list)
+
+    @property
+    def exit_status(self) -> int:
+        return FINDING if self.problems or self.citations else 0
