@@ -1,8 +1,9 @@
 """`audit`: the journal's own checks, and what git remembers of it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from ledger.claims.workspace import Workspace, load_workspace
 from ledger.history.reading import History, open_history

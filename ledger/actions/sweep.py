@@ -1,6 +1,6 @@
 """`sweep`: claims on every release, or on every commit. The standing verdicts are left alone."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from ledger.claims.workspace import Selection, Workspace
 from ledger.engine.check_claim import refuse_retracted

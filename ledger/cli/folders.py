@@ -15,14 +15,15 @@ from ledger.cli import shared
 @shared.json_option
 def init(folder: str | None, github: bool, as_json: bool) -> None:
     """Start a workspace. No file is overwritten."""
-    from dataclasses import asdict
     from pathlib import Path
+
+    from msgspec import to_builtins
 
     from ledger.actions.folders import init
     from ledger.publish.terminal.folders import init_text
 
     report = init(Path(shared.named_folder() or ".", folder or "."), github)
-    shared.emit(asdict(report) if as_json else init_text(report))
+    shared.emit(to_builtins(report) if as_json else init_text(report))
 
 
 @click.group()

@@ -116,7 +116,7 @@ class Commands(click.Group):
 
 
 def _report(error: Exception) -> None:
-    from dataclasses import asdict
+    from msgspec import to_builtins
 
     from ledger.model.errors import InvalidFiles, LedgerError
     from ledger.model.values import count
@@ -139,7 +139,7 @@ def _report(error: Exception) -> None:
             )
             ending.echo(line, err="--json" in sys.argv)
     if "--json" in sys.argv:
-        emit({"error": str(error), "mistakes": list(map(asdict, mistakes))})
+        emit({"error": str(error), "mistakes": to_builtins(mistakes)})
 
 
 def named_folder() -> str | None:

@@ -1,10 +1,10 @@
 """From what a user typed to claims, entries and stored reasons."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import msgspec
+from msgspec import Struct
 
 from ledger.history.reading import History
 from ledger.history.standing import standings
@@ -69,9 +69,8 @@ def entries_named(workspace: "Workspace", history: History, name: str | None) ->
     return [found.entry] if found.entry else []
 
 
-@dataclass
-class Reasons:
-    blobs: set[str] = field(default_factory=set)
+class Reasons(Struct):
+    blobs: set[str] = set()
     # How many stand inside an older run file or listing, where nothing can remove them.
     embedded: int = 0
 

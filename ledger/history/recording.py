@@ -2,9 +2,8 @@
 
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
 
-from msgspec import structs
+from msgspec import Struct, structs
 
 from ledger.history.freshness import seen_otherwise
 from ledger.history.issues import record_look
@@ -104,7 +103,7 @@ def _is_edited(rule: str, claim: Claim, history: History) -> bool:
     return False
 
 
-class SweptAt(NamedTuple):
+class SweptAt(Struct, frozen=True):
     sweep: str
     point: str
 

@@ -3,10 +3,12 @@
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ledger.history.corrections import KINDS, Corrections
 from ledger.history.store.journal import (
@@ -28,8 +30,7 @@ if TYPE_CHECKING:
     from ledger.sources.git.repositories import Repository
 
 
-@dataclass(frozen=True)
-class Copy:
+class Copy(Struct, frozen=True):
     """A run that is not in the work tree, as it was found elsewhere."""
 
     path: str

@@ -6,7 +6,7 @@ have come after every missing one.
 
 import heapq
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple, TypeAlias, TypedDict
+from typing import TypeAlias, TypedDict
 
 from msgspec import Struct, field
 
@@ -38,7 +38,7 @@ class Seal(Struct, frozen=True):
     sha256: str
 
 
-class Place(NamedTuple):
+class Place(Struct, frozen=True):
     """What ties a run to the others."""
 
     id: str
@@ -100,7 +100,7 @@ def in_order(runs: Iterable[Place]) -> Iterator[Place]:
                 heapq.heappush(ready, (by_id[child].recorded_at, child))
 
 
-class Link(NamedTuple):
+class Link(Struct, frozen=True):
     """A run's place in the history."""
 
     number: int

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -67,8 +66,7 @@ class Verification(Struct, frozen=True):
         return 0
 
 
-@dataclass(frozen=True)
-class SweepReport:
+class SweepReport(Struct, frozen=True):
     sweeps: Sequence[Sweep]
     # How many checks ran, and how many the history had already.
     ran: int

@@ -1,7 +1,6 @@
 """What `retract`, `retire`, `redact`, `replay` and `audit` did."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 from msgspec import Struct
 
@@ -37,8 +36,7 @@ class Replay(Struct, frozen=True):
         return 0 if self.agrees else FINDING
 
 
-@dataclass(frozen=True)
-class Problem:
+class Problem(Struct, frozen=True):
     path: str
     damage: str
     remedy: str = ""
@@ -46,8 +44,7 @@ class Problem:
     missing: str | None = None
 
 
-@dataclass(frozen=True)
-class OutdatedCitation:
+class OutdatedCitation(Struct, frozen=True):
     file: str
     line: int
     entry: str
@@ -56,16 +53,15 @@ class OutdatedCitation:
     status: str
 
 
-@dataclass
-class Audit:
-    problems: list[Problem] = field(default_factory=list)
-    citations: list[OutdatedCitation] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+class Audit(Struct):
+    problems: list[Problem] = []
+    citations: list[OutdatedCitation] = []
+    notes: list[str] = []
     runs: int = 0
     entries: int = 0
     blobs: int = 0
     # What is missing, and was accepted as gone.
-    gaps: list[Problem] = field(default_factory=list)
+    gaps: list[Problem] = []
 
     @property
     def exit_status(self) -> int:

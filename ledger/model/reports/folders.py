@@ -1,7 +1,6 @@
 """What `init`, `site build` and `cache` found or made."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec import Struct
@@ -9,22 +8,19 @@ from msgspec import Struct
 WORKFLOW = ".github/workflows/ledger.yml"
 
 
-@dataclass(frozen=True)
-class Ignored:
+class Ignored(Struct, frozen=True):
     file: str
     # Git's rule, as in `.gitignore:3:/site`.
     rule: str
 
 
-@dataclass(frozen=True)
-class Started:
+class Started(Struct, frozen=True):
     created: Sequence[str]
     kept: Sequence[str]
     ignored: Sequence[Ignored]
 
 
-@dataclass(frozen=True)
-class Built:
+class Built(Struct, frozen=True):
     out: Path
     claims: int
     withheld: int

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from ledger.claims.site_settings import SiteSettings, entry_path
 from ledger.claims.workspace import Workspace
@@ -31,8 +32,7 @@ _DONE = {
 }
 
 
-@dataclass(frozen=True)
-class Event:
+class Event(Struct, frozen=True):
     """An entry, as a reader of the timeline meets it."""
 
     entry: Entry

@@ -1,9 +1,9 @@
 """Claims by releases. Neighbouring releases in which nothing differs share a column."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from itertools import chain, groupby
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from ledger.ecosystems import ecosystem_of
 from ledger.model.entry import JudgedEntry
@@ -11,8 +11,7 @@ from ledger.model.standing import Standing, State
 from ledger.model.sweep import Range
 
 
-@dataclass(frozen=True)
-class Cell:
+class Cell(Struct, frozen=True):
     # A verdict, SKIPPED or ERROR; empty where the release was not tried.
     outcome: str
     releases: str
@@ -22,14 +21,13 @@ class Cell:
     reasons: Mapping[str, list[str]]
 
 
-@dataclass(frozen=True)
-class Matrix:
+class Matrix(Struct, frozen=True):
     package: str
     columns: list[tuple[str, str]]
     rows: list[tuple[Standing, list[Cell]]]
 
 
-class Result(NamedTuple):
+class Result(Struct, frozen=True):
     outcome: str
     entry: JudgedEntry | None
     reason: str | None = None

@@ -3,7 +3,8 @@
 import json
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ledger.model.standing import Standing
 from ledger.publish.site.content import Content, Event, concerns, vendor_path
@@ -14,8 +15,7 @@ from ledger.publish.site.rows import VOICES, Row
 CLAIMS_PER_PAGE = 150
 
 
-@dataclass(frozen=True)
-class Score:
+class Score(Struct, frozen=True):
     """A vendor is scored on its own words. The rest are only counted."""
 
     own: Counter[str]

@@ -4,8 +4,10 @@ import heapq
 import json
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from ledger.history.mending import typed_environment, typed_evidence
 from ledger.model.claim import Claim
@@ -52,8 +54,7 @@ def _lists_in(build: Path) -> Iterator[str]:
             yield page.relative_to(build).as_posix()
 
 
-@dataclass(frozen=True)
-class _Shown:
+class _Shown(Struct, frozen=True):
     """What a page shows of a verdict. Templates get the blobs just as they are stored."""
 
     entry: CheckedEntry
@@ -120,7 +121,7 @@ class Pages:
             events=events,
             issues=issues,
             citation=citation,
-            **(vars(shown) if shown else {}),
+            **(asdict(shown) if shown else {}),
         )
         facts = standing_json(standing) | {
             "says": claim.says,
@@ -144,7 +145,7 @@ class Pages:
         for event in events:
             entry = event.entry
             shown = self._shown(entry) if isinstance(entry, CheckedEntry) else None
-            values = vars(shown) if shown else {"entry": entry}
+            values = asdict(shown) if shown else {"entry": entry}
             sweep = state.sweep_beside(entry) if state else None
             self._render.page(
                 "entry.html", event.path, event=event, standing=standing, sweep=sweep, **values

@@ -1,6 +1,6 @@
 """What a list says of a claim: whose it is, at which version, and what the newest release does."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from ledger.model.outcome import Basis, Outcome
 from ledger.model.standing import Standing, State
@@ -18,8 +18,7 @@ VOICES = {
 _UNTRUE = (Outcome.FAIL, Outcome.PARTIAL)
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(Struct, frozen=True):
     state: State
 
     @property
