@@ -17,7 +17,6 @@ from ledger.publish.citation import MEANINGS, citation_markdown
 from ledger.publish.gather_citation import BASES, subject_of
 from ledger.publish.issues import problem_of, progress_text
 from ledger.publish.site.content import Content, concerns, vendor_path
-from ledger.publish.site.released_names import TemplateEnvironment
 from ledger.publish.site.rows import VOICES, Row
 from ledger.publish.terminal.layout import inert
 
@@ -33,30 +32,54 @@ def _printable(value: object) -> object:
     return "" if value is None else value
 
 
+def _globals(content: Content, explorer: bool) -> dict[str, object]:
+    """What every template gets."""
+    states = content.states.values()
+    return {
+        "site": content.settings,
+        "explorer": explorer,
+        "updated": content.updated,
+        "github": content.settings.github.rstrip("/"),
+        "ROWS": {name: Row(state) for state in states for name in state.standing.claim.names},
+        "ALERTS": ALERTS,
+        "BASES": BASES,
+        "FLAGS": FLAGS,
+        "MEANINGS": MEANINGS,
+        "SIGNS": SIGNS,
+        "STAGES": STAGES,
+        "VOICES": VOICES,
+        "concerns": concerns,
+        "count": count,
+        "problem_of": problem_of,
+        "progress_text": progress_text,
+        "subject_of": subject_of,
+    }
+
+
 class Renderer:
+    """Writes the site's files into `out`. A template in `overrides` replaces the built-in one."""
+
     def __init__(self, overrides: Path, out: Path, content: Content, explorer: bool) -> None:
         built_in = jinja2.FileSystemLoader(HERE / "templates")
         own = jinja2.FileSystemLoader(overrides, encoding="utf-8-sig")
         self._out = out
         self._folders: set[str] = set()
-        self._jinja = TemplateEnvironment(
+        self._jinja = jinja2.Environment(
             loader=jinja2.ChoiceLoader([own, built_in, jinja2.PrefixLoader({"default": built_in})]),
             autoescape=True,
             finalize=_printable,
             lstrip_blocks=True,
             auto_reload=False,
         )
-        self._jinja.history = content.history
-        shared = {"site": content.settings, "explorer": explorer, "updated": content.updated}
-        shared["github"] = content.settings.github.rstrip("/")
-        self._jinja.globals |= {"FLAGS": FLAGS, "ALERTS": ALERTS, "STAGES": STAGES, "SIGNS": SIGNS}
-        self._jinja.globals |= {"BASES": BASES, "MEANINGS": MEANINGS, **shared}
-        self._jinja.globals |= {f.__name__: f for f in (concerns, count, progress_text, subject_of)}
-        rows = {name: Row(s) for s in content.states.values() for name in s.standing.claim.names}
-        self._jinja.globals |= {"VOICES": VOICES, "ROWS": rows, "problem_of": problem_of}
-        self._jinja.filters |= {f.__name__: f for f in (clip, entry_path, vendor_path, to_minute)}
-        self._jinja.filters["markdown"] = citation_markdown
-        self._jinja.filters["json"] = lambda value: json.dumps(value, indent=2, ensure_ascii=False)
+        self._jinja.globals |= _globals(content, explorer)
+        self._jinja.filters |= {
+            "clip": clip,
+            "entry_path": entry_path,
+            "json": lambda value: json.dumps(value, indent=2, ensure_ascii=False),
+            "markdown": citation_markdown,
+            "to_minute": to_minute,
+            "vendor_path": vendor_path,
+        }
         self._jinja.tests["web_address"] = lambda url: bool(re.match(r"https?://\S+$", str(url)))
 
     def page(self, template: str, path: str, **values: object) -> None:
