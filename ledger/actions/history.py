@@ -11,7 +11,6 @@ from ledger.model.entry import CheckedEntry, Entry, IssueEntry
 from ledger.model.reports.entries import Logged, OpenedEntry, RecordedCheck, Shown
 from ledger.model.reports.issues import Tracked
 from ledger.model.standing import Standing
-from ledger.tracking.stages import track
 
 
 def status(
@@ -24,11 +23,13 @@ def status(
 
 
 def log(workspace: Workspace, name: str | None) -> list[Logged]:
+    """The entries of one claim or issue, or all of them, oldest first."""
     with open_history(workspace.root) as history:
         return [_logged(entry, history) for entry in entries_named(workspace, history, name)]
 
 
 def show(workspace: Workspace, name: str) -> Shown:
+    """The evidence of a claim or an entry."""
     with open_history(workspace.root) as history:
         found = find(workspace, history, name)
         sweep = state_of(found.standing, history).sweep if found.standing else None
@@ -61,6 +62,10 @@ def _open(entry: Entry, history: History) -> OpenedEntry:
 def watched(
     workspace: Workspace, vendors: Sequence[str], stages: Sequence[str], triages: Sequence[str]
 ) -> list[Tracked]:
+    """The watched issues that pass all three filters. An empty filter passes any."""
+    # Late, so that `status` does not pay for it.
+    from ledger.tracking.stages import track
+
     with open_history(workspace.root) as history:
         found = track(workspace.watches, standings(workspace.claims, history), history)
     return [

@@ -3,7 +3,6 @@
 import hashlib
 import os
 import stat
-import subprocess
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -48,6 +47,9 @@ def _is_package(folder: Path) -> bool:
 
 
 def _ignored_by_git(folder: Path) -> list[Path]:
+    # Late, because `status` loads this module and seldom has a project to read.
+    import subprocess
+
     argv = ["git", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]
     env = outside_any_hook()
     try:
