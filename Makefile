@@ -14,7 +14,7 @@ site: .venv/.tool
 serve: .venv/.tool
 	@$(BIN)/ledger site serve $(ARGS)
 
-test: .venv/.dev
+test: .venv/.dev node_modules/.installed
 	$(BIN)/pytest -n auto --dist loadgroup $(ARGS)
 
 # What needs no real index, browser or model, and is not slow: see tests/support/markers.py.
@@ -32,11 +32,12 @@ lowest: $(BIN)/uv
 scan: .venv/.tool
 	$(BIN)/ledger scan ledger $(ARGS)
 
-lint: .venv/.dev
+lint: .venv/.dev node_modules/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	node_modules/.bin/biome check --error-on-warnings
 
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks $(ARGS)
@@ -58,4 +59,8 @@ $(BIN)/uv:
 
 .venv/.dev: .venv/.tool
 	@$(INSTALL) -e '.[dev]'
+	@touch $@
+
+node_modules/.installed: package.json
+	@npm install --silent --ignore-scripts --no-audit --no-fund
 	@touch $@

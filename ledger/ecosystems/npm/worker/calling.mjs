@@ -2,6 +2,7 @@
 
 import { pathToFileURL } from "node:url";
 import { format, types } from "node:util";
+import { runInThisContext } from "node:vm";
 
 import { describe, identify } from "./blame.mjs";
 import { encode } from "./encoding.mjs";
@@ -59,7 +60,7 @@ async function call(request, watch) {
     return error instanceof NotThere ? error.reply : describe(error, request.own, true);
   }
   // JavaScript's own notation, since JSON has no NaN or Infinity.
-  const args = (0, eval)(request.arguments);
+  const args = runInThisContext(request.arguments);
   await warningsDelivered();
   watch.stage = "calling";
   try {

@@ -31,14 +31,17 @@ export function encode(value, attributes = []) {
     const classes = JSON.stringify(classesOf(item));
     if (!places.has(classes)) places.set(classes, places.size);
     const result = { class: places.get(classes) };
-    if (typeof item in PRIMITIVES) return { ...result, ...primitive(item) };
+    if ((typeof item) in PRIMITIVES) return { ...result, ...primitive(item) };
     if (open.has(item)) {
       Object.assign(result, { $: "opaque", value: "[Circular]" });
       return withAttributes(result, item, wanted);
     }
     open.add(item);
     const part = (child) => sent(child, wanted);
-    Object.assign(result, composite(item, part, (name) => property(item, name, wanted)));
+    Object.assign(
+      result,
+      composite(item, part, (name) => property(item, name, wanted)),
+    );
     withAttributes(result, item, wanted);
     open.delete(item);
     return result;
@@ -74,7 +77,7 @@ export function constructorNames(value) {
 
 function classesOf(value) {
   if (Number.isInteger(value)) return [...PRIMITIVES.number, "builtins.int"];
-  if (typeof value in PRIMITIVES) return PRIMITIVES[typeof value];
+  if ((typeof value) in PRIMITIVES) return PRIMITIVES[typeof value];
   const names = constructorNames(value);
   if (typeof value === "function") return ["function", ...names];
   if (Array.isArray(value)) names.push("array", "builtins.list");

@@ -1,6 +1,6 @@
 // Follows a target, SPECIFIER#EXPORT.PATH, and says "absent" only where that is certain.
 
-import { NotThere, isWronglyGuessed, loadModule, missingPeers, undecided } from "./modules.mjs";
+import { isWronglyGuessed, loadModule, missingPeers, NotThere, undecided } from "./modules.mjs";
 
 const NOBODYS_NAME = "aNameThatNoPackageExports";
 
@@ -25,7 +25,9 @@ export async function find(target, how = "import") {
 }
 
 export function isPrototype(value) {
-  return value != null && Object.hasOwn(value, "constructor") && value.constructor?.prototype === value;
+  return (
+    value != null && Object.hasOwn(value, "constructor") && value.constructor?.prototype === value
+  );
 }
 
 export function typeOf(value) {
@@ -67,7 +69,9 @@ function hasMember(holder, name, place, isModule) {
 function absence(holder, name, place, specifier) {
   const peers = missingPeers(specifier).join(", ");
   if (peers) {
-    return undecided(`${place} has no ${name} without its optional peers; add to \`with\`: ${peers}`);
+    return undecided(
+      `${place} has no ${name} without its optional peers; add to \`with\`: ${peers}`,
+    );
   }
   return new NotThere({
     status: "absent",
@@ -81,9 +85,9 @@ function absence(holder, name, place, specifier) {
 /** A field is made by the constructor, so only the class's source can hint at it. */
 function mayBeOnInstances(holder, name) {
   const prototype = typeof holder === "function" ? holder.prototype : isPrototype(holder) && holder;
-  return [...prototypeChain(prototype || null)].some(({ constructor }) => {
-    if (typeof constructor !== "function") return false;
-    const source = Function.prototype.toString.call(constructor);
+  return [...prototypeChain(prototype || null)].some(({ constructor: type }) => {
+    if (typeof type !== "function") return false;
+    const source = Function.prototype.toString.call(type);
     const named = source.startsWith("class") ? /[\w$]+/g : /(?<=this\d*\.)[\w$]+/g;
     return source.match(named)?.includes(name);
   });

@@ -1,7 +1,7 @@
 // Loads a specifier as a user's program would. Resolving comes first, and apart, because a broken
 // dependency throws the same codes as a sub-path that is not there.
 
-import { existsSync, readFileSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { createRequire, isBuiltin } from "node:module";
 import { resolve as absolute } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
@@ -87,8 +87,8 @@ async function resolveImport(specifier) {
   writeFileSync(IMPORTER, "export default (specifier) => import.meta.resolve(specifier);");
   const url = (await import(pathToFileURL(IMPORTER))).default(specifier);
   // It accepts what is no file.
-  const found = existsSync(new URL(url)) && statSync(new URL(url));
-  if (found && found.isFile()) return url;
+  const found = existsSync(new URL(url)) ? statSync(new URL(url)) : null;
+  if (found?.isFile()) return url;
   const code = found ? "ERR_UNSUPPORTED_DIR_IMPORT" : "ERR_MODULE_NOT_FOUND";
   throw Object.assign(new Error(`Cannot find module '${specifier}'`), { code });
 }

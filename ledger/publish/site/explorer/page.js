@@ -5,7 +5,10 @@ const view = document.getElementById("datasette");
 const progress = document.querySelector("#waiting progress");
 const retry = document.getElementById("retry");
 const waiting = new Map();
-let worker, slow, asked = 0, shown = 0;
+let worker,
+  slow,
+  asked = 0,
+  shown = 0;
 
 function settle() {
   clearTimeout(slow);
@@ -17,7 +20,8 @@ function fail(reason) {
   progress.hidden = true;
   status.hidden = retry.hidden = progress.parentElement.hidden = false;
   status.className = "banner";
-  status.textContent = `The explorer could not load: ${reason}. The other pages work without it, ` +
+  status.textContent =
+    `The explorer could not load: ${reason}. The other pages work without it, ` +
     "and the database can be downloaded below.";
 }
 
@@ -50,16 +54,20 @@ function linkToPages(page, path) {
   }
   for (const cell of page.querySelectorAll("td.col-permalink")) {
     const address = cell.querySelector("a[href]")?.getAttribute("href") ?? cell.textContent.trim();
-    const href = address.match(/(?:^|\/)((?:claims|entries|vendors)\/[\w.-]+\.html|issues\.html)$/)?.[1];
+    const href = address.match(
+      /(?:^|\/)((?:claims|entries|vendors)\/[\w.-]+\.html|issues\.html)$/,
+    )?.[1];
     if (!href) continue;
     const link = (textContent) => Object.assign(page.createElement("a"), { href, textContent });
     cell.replaceChildren(link(href));
-    if (cell.cellIndex) cell.parentElement.cells[0].append(page.createElement("br"), link("Open its page"));
+    if (cell.cellIndex)
+      cell.parentElement.cells[0].append(page.createElement("br"), link("Open its page"));
   }
 }
 
 function adapt(page, path) {
-  page.querySelectorAll("script, style, link, iframe, img, svg, .page-header details").forEach((node) => node.remove());
+  const unwanted = "script, style, link, iframe, img, svg, .page-header details";
+  for (const node of page.querySelectorAll(unwanted)) node.remove();
   for (const link of page.querySelectorAll("a[href]")) {
     const address = link.getAttribute("href");
     if (address.startsWith("#")) continue;
@@ -73,13 +81,18 @@ function adapt(page, path) {
   // Downloads are always whole.
   page.querySelector("[name=_stream]")?.closest("label").remove();
   for (const node of page.querySelectorAll("[style]")) node.removeAttribute("style");
-  for (const field of page.querySelectorAll("select, textarea, input:not([type=hidden], [type=submit])")) {
+  for (const field of page.querySelectorAll(
+    "select, textarea, input:not([type=hidden], [type=submit])",
+  )) {
     if (!field.labels.length) field.ariaLabel = field.name.replaceAll("_", " ").trim();
   }
   for (const list of page.querySelectorAll(".column-descriptions")) {
     const folded = page.createElement("details");
     list.replaceWith(folded);
-    folded.append(Object.assign(page.createElement("summary"), { textContent: "What the columns mean" }), list);
+    folded.append(
+      Object.assign(page.createElement("summary"), { textContent: "What the columns mean" }),
+      list,
+    );
   }
   for (const button of page.querySelectorAll("button[hidden], #sql-format")) button.remove();
   for (const scroller of page.querySelectorAll(".table-wrapper, pre")) scroller.tabIndex = 0;
@@ -99,10 +112,14 @@ async function show() {
   if (turn !== shown) return;
   if (reply.type.includes("html")) {
     // Styles would be refused by our content policy, loudly, even in a document that is never shown.
-    const html = reply.text.replace(/<style>[^]*?<\/style>/g, "").replace(/(<\w[^<>]*?) style="[^"]*"/g, "$1");
+    const html = reply.text
+      .replace(/<style>.*?<\/style>/gs, "")
+      .replace(/(<\w[^<>]*?) style="[^"]*"/g, "$1");
     view.replaceChildren(...adapt(new DOMParser().parseFromString(html, "text/html"), reply.path));
   } else {
-    view.replaceChildren(Object.assign(document.createElement("pre"), { textContent: reply.text, tabIndex: 0 }));
+    view.replaceChildren(
+      Object.assign(document.createElement("pre"), { textContent: reply.text, tabIndex: 0 }),
+    );
   }
   history.replaceState(null, "", `#${reply.path}`);
   view.ariaBusy = "false";
@@ -118,7 +135,8 @@ async function download(path) {
   if (!reply.ok) {
     status.hidden = false;
     status.className = "banner";
-    status.textContent = "Nothing was downloaded: the query failed, or took too long to give every row.";
+    status.textContent =
+      "Nothing was downloaded: the query failed, or took too long to give every row.";
     return moveTo(status);
   }
   const link = document.createElement("a");
@@ -155,7 +173,8 @@ function start() {
   worker?.terminate();
   waiting.clear();
   status.className = "quiet";
-  status.textContent = "Loading Datasette into your browser. It is about 15 MB, and takes several seconds…";
+  status.textContent =
+    "Loading Datasette into your browser. It is about 15 MB, and takes several seconds…";
   status.hidden = progress.hidden = progress.parentElement.hidden = false;
   retry.hidden = true;
   slow = setTimeout(() => {

@@ -1,5 +1,11 @@
 // Real Datasette under Pyodide. Nothing here asks for anything outside the site.
-const PYODIDE = ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip", "pyodide-lock.json"];
+const PYODIDE = [
+  "pyodide.mjs",
+  "pyodide.asm.mjs",
+  "pyodide.asm.wasm",
+  "python_stdlib.zip",
+  "pyodide-lock.json",
+];
 
 const START = `
 import json, sys
@@ -19,9 +25,11 @@ answer
 
 async function get(name, method) {
   const file = name.split("/").pop();
-  const reply = await fetch(new URL(name, import.meta.url), { method, cache: "no-cache" }).catch(() => {
-    throw new Error(`${file} could not be fetched`);
-  });
+  const reply = await fetch(new URL(name, import.meta.url), { method, cache: "no-cache" }).catch(
+    () => {
+      throw new Error(`${file} could not be fetched`);
+    },
+  );
   if (reply.status === 404) throw new Error(`${file} is missing from the site`);
   if (!reply.ok) throw new Error(`${file}: HTTP ${reply.status}`);
   return reply;
@@ -45,11 +53,15 @@ async function start() {
     ...["datasette.zip", "../ledger.db", "../metadata.json"].map(bytes),
   ];
   let loaded = 0;
-  const [pyodide, packages, database, metadata] = await Promise.all(parts.map(async (part) => {
-    const value = await part;
-    postMessage({ progress: `Loading Datasette, about 15 MB: ${++loaded} of ${parts.length} parts are here…` });
-    return value;
-  }));
+  const [pyodide, packages, database, metadata] = await Promise.all(
+    parts.map(async (part) => {
+      const value = await part;
+      postMessage({
+        progress: `Loading Datasette, about 15 MB: ${++loaded} of ${parts.length} parts are here…`,
+      });
+      return value;
+    }),
+  );
   postMessage({ progress: "Starting Datasette…" });
   pyodide.unpackArchive(packages, "zip", { extractDir: "/packages" });
   pyodide.FS.writeFile("/ledger.db", database);
@@ -58,7 +70,7 @@ async function start() {
 }
 
 const started = start();
-onmessage = async ({ data: { id, path } }) => {
+self.onmessage = async ({ data: { id, path } }) => {
   try {
     const answer = await started;
     postMessage({ id, ...JSON.parse(await answer(path)) });

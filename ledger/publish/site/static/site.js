@@ -18,12 +18,40 @@ for (const button of document.querySelectorAll("button[data-copy]")) {
 }
 
 // Without case or accents, so that "resume" finds "Résumé".
-const folded = (text) => text.normalize("NFKD").replace(/\p{Mn}/gu, "").toLowerCase();
-const clipped = (text, most) => ([...text].length > most ? `${[...text].slice(0, most - 1).join("")}…` : text);
+const folded = (text) =>
+  text
+    .normalize("NFKD")
+    .replace(/\p{Mn}/gu, "")
+    .toLowerCase();
+const clipped = (text, most) =>
+  [...text].length > most ? `${[...text].slice(0, most - 1).join("")}…` : text;
 
-function unpacked([id, says, vendor, verdict, flags, tags, vendorNumber, by, facts, difference, unshown]) {
-  const text = folded([id, says, vendor, verdict, flags, tags, facts, difference, unshown].flat().join(" "));
-  return { id, says, verdict, vendorNumber, by, difference, text, facts: [clipped(vendor, 40), ...facts, ...flags] };
+function unpacked([
+  id,
+  says,
+  vendor,
+  verdict,
+  flags,
+  tags,
+  vendorNumber,
+  by,
+  facts,
+  difference,
+  unshown,
+]) {
+  const text = folded(
+    [id, says, vendor, verdict, flags, tags, facts, difference, unshown].flat().join(" "),
+  );
+  return {
+    id,
+    says,
+    verdict,
+    vendorNumber,
+    by,
+    difference,
+    text,
+    facts: [clipped(vendor, 40), ...facts, ...flags],
+  };
 }
 
 function row(claim) {
@@ -31,7 +59,10 @@ function row(claim) {
   const item = copy("claim-row");
   const [facts, differs] = item.querySelectorAll("small");
   item.querySelector(".verdict").replaceWith(copy(`chip-${claim.verdict}`));
-  Object.assign(item.querySelector("a"), { href: `claims/${claim.id}.html`, textContent: clipped(claim.says, 200) });
+  Object.assign(item.querySelector("a"), {
+    href: `claims/${claim.id}.html`,
+    textContent: clipped(claim.says, 200),
+  });
   const isolated = (textContent) => Object.assign(document.createElement("bdi"), { textContent });
   facts.append(...claim.facts.flatMap((fact) => [" · ", isolated(fact)]).slice(1));
   differs.textContent = claim.difference;
@@ -50,19 +81,26 @@ if (form) {
   let loading;
 
   // The whole list is loaded only once someone searches, which keeps the page small.
-  const allClaims = () => (loading ??= new Promise((resolve, reject) => {
-    const script = Object.assign(document.createElement("script"), { src: "claims.js", onerror: reject });
-    script.onload = () => resolve(window.ledgerClaims.map(unpacked));
-    document.head.append(script);
-  }));
+  const allClaims = () =>
+    (loading ??= new Promise((resolve, reject) => {
+      const script = Object.assign(document.createElement("script"), {
+        src: "claims.js",
+        onerror: reject,
+      });
+      script.onload = () => resolve(window.ledgerClaims.map(unpacked));
+      document.head.append(script);
+    }));
 
   function matching(claims) {
     const { q, vendor, by, verdict } = form.elements;
     const words = folded(q.value).split(/\s+/);
-    return claims.filter((claim) => words.every((word) => claim.text.includes(word))
-      && (!vendor.value || vendor.selectedIndex === claim.vendorNumber)
-      && (!by?.value || by.value === claim.by)
-      && (!verdict.value || verdict.value === claim.verdict));
+    return claims.filter(
+      (claim) =>
+        words.every((word) => claim.text.includes(word)) &&
+        (!vendor.value || vendor.selectedIndex === claim.vendorNumber) &&
+        (!by?.value || by.value === claim.by) &&
+        (!verdict.value || verdict.value === claim.verdict),
+    );
   }
 
   function addressOf(page) {
@@ -74,8 +112,14 @@ if (form) {
   function showPager(page, pages) {
     pager.hidden = pages < 2;
     pager.querySelector("span").textContent = `Page ${page} of ${pages}`;
-    Object.assign(pager.querySelector("[rel=prev]"), { href: addressOf(page - 1), hidden: page === 1 });
-    Object.assign(pager.querySelector("[rel=next]"), { href: addressOf(page + 1), hidden: page === pages });
+    Object.assign(pager.querySelector("[rel=prev]"), {
+      href: addressOf(page - 1),
+      hidden: page === 1,
+    });
+    Object.assign(pager.querySelector("[rel=next]"), {
+      href: addressOf(page + 1),
+      hidden: page === pages,
+    });
   }
 
   async function filter(askedPage) {
@@ -95,7 +139,9 @@ if (form) {
     list.replaceChildren(...(filtering ? shown.map(row) : original));
     for (const part of document.querySelectorAll("#overview, #pages")) part.hidden = filtering;
     const place = pages > 1 ? ` This is page ${page} of ${pages}.` : "";
-    status.textContent = filtering ? `${found.length} of ${claims.length} listed claims match.${place}` : "";
+    status.textContent = filtering
+      ? `${found.length} of ${claims.length} listed claims match.${place}`
+      : "";
     if (pager) showPager(page, pages);
     history.replaceState(null, "", addressOf(page));
   }
@@ -106,7 +152,10 @@ if (form) {
   const shared = new URLSearchParams(location.search);
   for (const field of form.elements) {
     const value = shared.get(field.name) ?? "";
-    field.value = [...field.options ?? []].find((option) => option.value.toLowerCase() === value.toLowerCase())?.value ?? value;
+    field.value =
+      [...(field.options ?? [])].find(
+        (option) => option.value.toLowerCase() === value.toLowerCase(),
+      )?.value ?? value;
   }
   if (chosen().size) filter(parseInt(shared.get("page"), 10) || 1);
 }
