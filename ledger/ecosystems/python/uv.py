@@ -16,7 +16,6 @@ from typing import Self
 
 from msgspec import Struct
 
-from ledger.ecosystems.python import uv_watch
 from ledger.ecosystems.python.index.settings import IndexSettings
 from ledger.ecosystems.python.index.uv_settings import uv_program
 from ledger.ecosystems.python.launching import for_python
@@ -156,9 +155,9 @@ class Uv:
         if not build:
             self._run([*argv, "--only-binary", ":all:"], stdin)
             return
-        readable = [uv_program(), uv_watch.__file__, uv_watch.PROGRESS]
-        readable += [own_python().prefix, python.prefix, self._connections.authorities]
-        readable += [config] if config else []
+        readable = [uv_program(), own_python().prefix, python.prefix, self._connections.authorities]
+        if config:
+            readable.append(config)
         for source in self._settings.sources:
             if folder := source.folder:
                 # A page's links often lead to a folder beside it.
@@ -227,10 +226,7 @@ class Uv:
         options += ["--cache-dir", str(self._cache)]
         if not self.online:
             options.append("--offline")
-        if argv[0] == "venv" or not self.online:
-            return [uv_program(), *argv, *options]
-        watch = [own_python().path, "-I", "-S", uv_watch.__file__, str(self._network.patience)]
-        return [*watch, str(self._cache), uv_program(), *argv, *options]
+        return [uv_program(), *argv, *options]
 
     def _env(self) -> dict[str, str]:
         # A signed link that is broken over lines would escape scrubbing.
@@ -250,9 +246,8 @@ class Uv:
 
 def _failure(ending: Ending, network: NetworkSettings) -> CannotCheck:
     if ending.cut_short:
-        return Broken(f"the install {ending.cut_short}")
-    if ending.code == uv_watch.STALLED:
-        return network.too_slow("fetching packages")
+        # uv's own timeout starts again at every byte, so a very slow index ends here.
+        return Unavailable(f"the install {ending.cut_short}")
     # uv exits with the same code whatever went wrong; only its words tell.
     output = fold(ending.output)
     cause = clip(re.sub(r"^.*?(cause|error): (?!No solution)| hint: .*", "", output), 400)
@@ -263,7 +258,9 @@ def _failure(ending: Ending, network: NetworkSettings) -> CannotCheck:
         return Broken(f"the build from source failed: {tail(output, 400)}")
     if status := re.search("401 Unauthorized|403 Forbidden|429 Too Many", output):
         return Unavailable(f"an index refused with HTTP {status[0][:3]}; {network.login_remedy}")
-    cut_off = "error sending request|network (was|connectivity is) disabled|dns error|timed out"
+    if re.search("timed out|network timeout", output, re.IGNORECASE):
+        return Unavailable(f"fetching packages timed out; {network.slowness_remedy}")
+    cut_off = "error sending request|network (was|connectivity is) disabled|dns error"
     if re.search(cut_off, output, re.IGNORECASE):
         return Unavailable("the packages are not in the cache, and the index is not available")
     if re.search("no usable wheels|has no wheels|Wheels are required", output):

@@ -65,25 +65,32 @@ def slow_down(index, end, step, pause, with_head=False):
     index.routes[path] = reply
 
 
-def test_a_server_that_drips_costs_only_its_own_claims(workspace, index):
-    for name in ("page", "headers", "wheel", "sound"):
+def test_a_server_that_drips_or_stalls_costs_only_its_own_claims(workspace, index):
+    for name in ("page", "headers", "wheel", "listing", "download", "sound"):
         index.publish(name, "1.0", readme="Read me.")
     slow_down(index, "/page/", 1, 0.5)
     slow_down(index, "/headers/", 1, 0.5, with_head=True)
     slow_down(index, "wheel-1.0-py3-none-any.whl", 1, 0.5)
+    slow_down(index, "/listing/", 1, 600)
+    slow_down(index, "download-1.0-py3-none-any.whl", 1, 600)
     workspace.env["UV_HTTP_TIMEOUT"] = "3"
     readme, name = {"readme": "package", "contains": "me"}, {"attribute": "os"}
     dripping = {
         "our-page": ({"probe": readme, "package": "page"}, "SKIPPED"),
         "our-headers": ({"probe": readme, "package": "headers"}, "SKIPPED"),
         "our-download": ({"probe": readme, "package": "wheel"}, "SKIPPED"),
-        "uv-page": ({"probe": name, "with": ["page"]}, "SKIPPED"),
-        "uv-download": ({"probe": name, "package": "wheel", "build": True}, "SKIPPED"),
+    }
+    stalled = {
+        "uv-page": ({"probe": name, "with": ["listing"]}, "SKIPPED"),
+        "uv-download": ({"probe": name, "with": ["download"]}, "SKIPPED"),
+        "uv-build": ({"probe": name, "with": ["download"], "build": True}, "SKIPPED"),
     }
     results = workspace.expect(
-        dripping | {"sound": ({"probe": readme, "package": "sound"}, "PASS")}
+        dripping | stalled | {"sound": ({"probe": readme, "package": "sound"}, "PASS")}
     )
     assert all("no progress" in results[name]["reason"] for name in dripping)
+    for name in stalled:
+        assert "timed out; UV_HTTP_TIMEOUT" in results[name]["reason"]
 
 
 def test_a_long_download_that_keeps_coming_is_waited_for(workspace, index):
