@@ -10,7 +10,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from ledger.ecosystems.npm.ecosystem import INSTALLER_FOLDER
+from ledger.ecosystems.npm import INSTALLER_FOLDER
 from ledger.model.errors import Broken, CannotCheck, Unavailable
 from ledger.model.values import digest, tail
 from ledger.system.files import lock_of, locked

@@ -9,8 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from ledger.ecosystems.npm.command import TIME_LIMIT, Node, Npm, find_program
-from ledger.ecosystems.npm.ecosystem import manifest_of
-from ledger.ecosystems.npm.lockfiles import packages_in
+from ledger.ecosystems.npm.lockfiles import manifest_of, packages_in
 from ledger.ecosystems.npm.notation import is_range, satisfies
 from ledger.model.claim import Claim
 from ledger.model.errors import Broken, Unavailable

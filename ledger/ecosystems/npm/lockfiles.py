@@ -53,6 +53,11 @@ def packages_in(lockfile: str) -> dict[str, LockedPackage]:
     return {folder: package for folder, package in packages.items() if folder}
 
 
+def manifest_of(lockfile: str) -> str:
+    """The package.json that a lockfile was made from."""
+    return json.dumps(json.loads(lockfile)["packages"][""])
+
+
 def pins_in(lockfile: str) -> tuple[str, ...]:
     pins = {
         f"{package.name or folder.rpartition('node_modules/')[2]}@{package.version}"

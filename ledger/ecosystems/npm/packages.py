@@ -12,7 +12,7 @@ from ledger.ecosystems.npm.command import OPTIONS_DIGEST, Npm, network_settings
 from ledger.ecosystems.npm.environments import NpmEnvironment
 from ledger.ecosystems.npm.lockfiles import pins_in, resolve
 from ledger.ecosystems.npm.notation import Requirement
-from ledger.ecosystems.npm.registry import Registry
+from ledger.ecosystems.npm.registry import Registry, files_in, manifest_in
 from ledger.ecosystems.python.launching import start_worker
 from ledger.ecosystems.releases import Build, Builds, Release
 from ledger.model.errors import Broken
@@ -50,8 +50,6 @@ class NpmPackages:
         return self._once(("npm release", package), lambda: self._registry.release(package))
 
     def metadata(self, setup: Setup) -> str:
-        from ledger.ecosystems.npm.registry import manifest_in
-
         release, tarball = self.release(setup), self.source_archive(setup)
         return self._once(("package.json", release), lambda: manifest_in(tarball, release))
 
@@ -60,8 +58,6 @@ class NpmPackages:
         return self._once(("tarball", release), lambda: self._registry.tarball(release))
 
     def builds(self, setup: Setup) -> Builds:
-        from ledger.ecosystems.npm.registry import files_in
-
         release = self.release(setup)
         name = f"{release.name.lstrip('@').replace('/', '-')}-{release.version}.tgz"
         return Builds([Build(name, lambda: files_in(self.source_archive(setup), release))], total=1)

@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from ledger.ecosystems.python import seals
-from ledger.ecosystems.python.ecosystem import HASH_SEED
+from ledger.ecosystems.python import HASH_SEED, seals
 from ledger.ecosystems.python.launching import start_worker
 from ledger.ecosystems.python.releases import PythonRelease
 from ledger.ecosystems.python.requirements import canonical_name

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import to_builtins
 from msgspec.structs import replace
 
-from ledger.ecosystems.python.ecosystem import HASH_SEED
+from ledger.ecosystems.python import HASH_SEED
 from ledger.model.requests import Request
 from ledger.model.values import compact
 from ledger.system.sandbox.allowance import Allowance

@@ -10,7 +10,7 @@ from ledger.ecosystems.python.environments import PythonEnvironment, adopt, inst
 from ledger.ecosystems.python.index.package_index import PackageIndex
 from ledger.ecosystems.python.index.settings import index_settings
 from ledger.ecosystems.python.launching import start_worker
-from ledger.ecosystems.python.projects import ProjectWheel
+from ledger.ecosystems.python.projects import ProjectBuilder, ProjectWheel
 from ledger.ecosystems.python.releases import PythonRelease
 from ledger.ecosystems.python.requirements import name_in
 from ledger.ecosystems.python.resolving import Resolver
@@ -123,9 +123,5 @@ class PythonPackages:
         return installed_in(folder, replace(resolution, pins=tuple(recorded)))
 
     def _project_wheels(self, setup: Setup) -> list[ProjectWheel]:
-        if not setup.projects:
-            return []
-        from ledger.ecosystems.python.projects import ProjectBuilder
-
         builder = ProjectBuilder(self._resources, self.run_worker)
         return [builder.wheel(project, setup.python) for project in setup.projects]
