@@ -16,6 +16,7 @@ from ledger.system.files import READY, lock_of, locked
 # hash too. So an item of ours has a lock beside it, or is a record in a part that needs no locks.
 _LOCKED_ITEM = re.compile(r"(url-)?([0-9a-f]{16}|[0-9a-f]{64})(\.[\w-]+)*")
 _RECORD = re.compile(r"[0-9a-f]{16}((\.\w+)?\.json)?")
+_CERTIFICATE_BUNDLE = re.compile(r"[0-9a-f]{64}\.pem")
 _PARTS_WITHOUT_LOCKS = ("releases", "resolutions", "parsed", "trees", "replies")
 _IN_UV_CACHE = re.compile(r"[a-z-]+-v\d+|CACHEDIR\.TAG|\.gitignore|\.lock|\.tmp\w+")
 PARTS = (
@@ -31,6 +32,7 @@ PARTS = (
     "replies",
     "workers",
     "explorer",
+    "certificates",
 )
 
 
@@ -104,6 +106,8 @@ def _items(folder: Path) -> list[Path]:
 def _is_ours(item: Path) -> bool:
     if item.is_symlink():
         return False
+    if item.parent.name == "certificates":
+        return bool(_CERTIFICATE_BUNDLE.fullmatch(item.name))
     if item.parent.name in _PARTS_WITHOUT_LOCKS:
         return bool(_RECORD.fullmatch(item.name))
     return bool(_LOCKED_ITEM.fullmatch(item.name)) and lock_of(item).exists()

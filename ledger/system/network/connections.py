@@ -6,7 +6,7 @@ import threading
 import warnings
 from collections.abc import Collection, Iterator
 from contextlib import closing, suppress
-from functools import cached_property, partial
+from functools import partial
 from itertools import takewhile
 from pathlib import Path
 from queue import Empty, Queue
@@ -44,9 +44,15 @@ class Connections:
     def __init__(self, settings: NetworkSettings, cache: Path) -> None:
         self.settings, self._cache, self._once = settings, cache, Once()
 
-    @cached_property
+    @property
     def authorities(self) -> str:
         """One file of all trusted certificates, since requests or an installer takes just one."""
+        bundle = self._once("bundle", self._write_bundle)
+        if not bundle.exists():  # The cache was pruned during this run.
+            bundle = self._write_bundle()
+        return str(bundle)
+
+    def _write_bundle(self) -> Path:
         found: set[bytes] = set()
         for path in map(Path, self._authority_paths()):
             for file in path.glob("*") if os.path.isdir(path) else [path]:
@@ -56,7 +62,8 @@ class Connections:
         bundle = self._cache / "certificates" / f"{sha256(data)}.pem"
         if not bundle.exists() or bundle.read_bytes() != data:
             write_atomically(bundle, data)
-        return str(bundle)
+        bundle.touch()
+        return bundle
 
     def _authority_paths(self) -> Iterator[str]:
         yield from self.settings.authorities
