@@ -4,8 +4,9 @@ import hashlib
 import os
 import stat
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from ledger.model import fingerprints
 from ledger.model.errors import Broken
@@ -59,8 +60,7 @@ def _ignored_by_git(folder: Path) -> list[Path]:
     return [folder / os.fsdecode(name) for name in listed.split(b"\0") if name]
 
 
-@dataclass(frozen=True)
-class Brought:
+class Brought(Struct, frozen=True):
     # Where each file and folder really is, by its path in the workspace.
     originals: dict[str, Path]
     fingerprint: str

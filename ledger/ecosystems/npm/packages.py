@@ -1,6 +1,5 @@
 """npm's `Packages`: the registry, npm and the worker, brought together for one run."""
 
-import dataclasses
 import os
 import sys
 from pathlib import Path
@@ -39,7 +38,7 @@ class NpmPackages:
     def downloads(self) -> Downloads:
         """For a claim's own files, which have no business with the registry's logins."""
         root, cache, offline = self._resources.root, self._resources.cache, self._resources.offline
-        settings = dataclasses.replace(network_settings(root), servers=())
+        settings = replace(network_settings(root), servers=())
         return Downloads(cache, Connections(settings, cache), offline)
 
     def releases(self, package: str) -> list[Release]:

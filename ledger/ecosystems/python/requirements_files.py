@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 REQUIREMENT_FLAGS = ("-r", "--requirement")
 CONSTRAINT_FLAGS = ("-c", "--constraint")
@@ -13,28 +12,22 @@ _OPTION = re.compile(r"(-[a-zA-Z]|--[\w-]+)[\s=]*(.*)")
 _TRAILING_OPTIONS = re.compile(r"\s--?[a-zA-Z].*")
 
 
-class Entry(NamedTuple):
-    line: int
-    # Empty for a requirement.
-    flag: str
-    value: str
-
-
 def requirements_files(root: Path) -> list[Path]:
     patterns = ("*requirements*", "requirements/*")
     files = [file for pattern in patterns for file in sorted(root.glob(pattern))]
     return [file for file in files if file.suffix in (".in", ".txt")]
 
 
-def entries_in(text: str) -> Iterator[Entry]:
+def entries_in(text: str) -> Iterator[tuple[int, str, str]]:
+    """The line, flag and value of each option. A requirement is a value with an empty flag."""
     for number, line in _logical_lines(text):
         if not _OPTION.match(line):
-            yield Entry(number, "", _TRAILING_OPTIONS.sub("", line))
+            yield number, "", _TRAILING_OPTIONS.sub("", line)
             continue
         # One line may hold several, as in `--no-index --find-links wheels`.
         for part in re.split(r"\s+(?=--?[a-zA-Z])", line):
             if option := _OPTION.fullmatch(part):
-                yield Entry(number, option[1], option[2].strip("\"'"))
+                yield number, option[1], option[2].strip("\"'")
 
 
 def _logical_lines(text: str) -> Iterator[tuple[int, str]]:

@@ -4,13 +4,13 @@ import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
 from itertools import accumulate
 
 from bs4 import BeautifulSoup
 from bs4.element import NavigableString, Tag
+from msgspec import Struct
 
 from ledger.model.probe_options import Narrowing
 from ledger.model.values import clip, did_you_mean, plain_words
@@ -81,8 +81,7 @@ class NotFound(Exception):
     """The document has no such place."""
 
 
-@dataclass(frozen=True)
-class Span:
+class Span(Struct, frozen=True):
     start: int
     end: int
 
@@ -90,8 +89,7 @@ class Span:
         return self.start <= other.start and other.end <= self.end
 
 
-@dataclass(frozen=True)
-class CodeBlock:
+class CodeBlock(Struct, frozen=True):
     text: str
     # The words that its markup gives it, among which is its language.
     labels: frozenset[str]
@@ -271,8 +269,7 @@ def _is_place(tag: Tag) -> bool:
     return tag.name == "tr" or not tag.find_parent("tr")
 
 
-@dataclass(frozen=True)
-class _Row:
+class _Row(Struct, frozen=True):
     tag: Tag
     cells: list[Tag]
     # For each cell, the header cells above it.

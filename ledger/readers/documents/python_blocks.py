@@ -4,8 +4,9 @@ import ast
 import re
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
 from textwrap import dedent
+
+from msgspec import Struct
 
 from ledger.readers.documents.document import CodeBlock
 
@@ -49,8 +50,7 @@ def as_steps(text: str) -> str:
     return "\n".join(">>> " + source.strip("\n").replace("\n", "\n... ") for source in sources)
 
 
-@dataclass(frozen=True)
-class _Statement:
+class _Statement(Struct, frozen=True):
     step: str
     binds: frozenset[str]
     uses: frozenset[str]

@@ -7,9 +7,10 @@ import tempfile
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from itertools import islice
 from typing import IO
+
+from msgspec import Struct
 
 from ledger.model.errors import Broken
 from ledger.model.values import Json
@@ -131,8 +132,7 @@ def lines_of(text: IO[str], delimiter: str, strict: bool = True) -> Iterator[Lin
             raise Broken(f"line {start} is not CSV ({error}); check its quotes") from None
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(Struct, frozen=True):
     delimiter: str
     line: int
     header: list[str]
@@ -154,8 +154,7 @@ class Layout:
         return Broken(f'line {self.line} names the column "{name}" twice; rename one')
 
 
-@dataclass(frozen=True)
-class _RowOutline:
+class _RowOutline(Struct, frozen=True):
     """What is kept of a row while the header is sought, as a row may be megabytes long."""
 
     line: int

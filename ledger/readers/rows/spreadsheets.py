@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import IO
+
+from msgspec import Struct
 
 from ledger.model.errors import Broken
 from ledger.model.probe_options import RowOptions
@@ -30,12 +31,11 @@ class Cells(dict[str, Json]):
     objection: str | None = None
 
 
-@dataclass
-class PassedOver:
+class PassedOver(Struct):
     """The lines of a file that are neither its header nor a row."""
 
-    titles: list[int] = field(default_factory=list)
-    empty: list[int] = field(default_factory=list)
+    titles: list[int] = []
+    empty: list[int] = []
 
     @property
     def details(self) -> dict[str, list[int]]:

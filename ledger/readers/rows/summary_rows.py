@@ -6,7 +6,8 @@ None is ever dropped, since "Total" may be somebody's name. It is named, and a p
 import re
 from collections import deque
 from collections.abc import Collection
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ledger.readers.rows.csv_text import is_numeral, rough_value
 
@@ -28,16 +29,14 @@ _LONGEST_LABEL = 60
 _LONGEST_FOOTER = 8
 
 
-@dataclass
-class _Column:
+class _Column(Struct):
     filled: int = 0
     figures: int = 0
     words: int = 0
     total: float = 0.0
 
 
-@dataclass(frozen=True)
-class _Row:
+class _Row(Struct, frozen=True):
     line: int
     after_gap: bool
     label: re.Match[str] | None

@@ -5,13 +5,14 @@ import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from ledger.model.errors import Unavailable
 from ledger.system.git_variables import outside_any_hook
 
 
-class Answer(NamedTuple):
+class Answer(Struct, frozen=True):
     code: int
     output: str
     problem: str

@@ -35,11 +35,9 @@ class Repository:
     def find(self, ref: str) -> str | None:
         """The commit that a branch, tag or hash names."""
         for name in (ref, f"origin/{ref}"):
-            code, found, _ = self._git.run(
-                "rev-parse", "--verify", "--end-of-options", name + "^{commit}"
-            )
-            if code == 0:
-                return found
+            answer = self._git.run("rev-parse", "--verify", "--end-of-options", name + "^{commit}")
+            if answer.code == 0:
+                return answer.output
         return None
 
     def resolve(self, ref: str | None) -> str:
@@ -48,12 +46,12 @@ class Repository:
         raise Broken(f"{self.name} has no branch, tag or commit {ref or 'HEAD'}")
 
     def contains(self, tip: str, commit: str) -> bool:
-        code, _, problem = self._git.run("merge-base", "--is-ancestor", commit, tip)
-        if code > 1:
-            raise Broken(f"git cannot read {self.name}: {fold(problem)}")
-        if code and self.shallow:
+        answer = self._git.run("merge-base", "--is-ancestor", commit, tip)
+        if answer.code > 1:
+            raise Broken(f"git cannot read {self.name}: {fold(answer.problem)}")
+        if answer.code and self.shallow:
             raise self.too_shallow()
-        return code == 0
+        return answer.code == 0
 
     def message(self, commit: str) -> str:
         return self._run("log", "-1", "--no-show-signature", "--format=%B", commit, "--")
@@ -136,7 +134,7 @@ class Repository:
     def _blob(self, commit: str, path: str) -> str:
         for _ in range(8):
             path = posixpath.normpath(path)
-            listed = self._git.run("ls-tree", "--full-tree", commit, "--", path)[1].split()
+            listed = self._git.run("ls-tree", "--full-tree", commit, "--", path).output.split()
             if listed[1:2] != ["blob"]:
                 break
             if listed[0] != "120000":
@@ -145,10 +143,10 @@ class Repository:
         raise Broken(f"{self.name} has no file {path} at {commit[:8]}")
 
     def _run(self, *argv: str) -> str:
-        code, output, problem = self._git.run(*argv)
-        if code:
-            raise Broken(f"git cannot read {self.name}: {clip(fold(problem))}")
-        return output
+        answer = self._git.run(*argv)
+        if answer.code:
+            raise Broken(f"git cannot read {self.name}: {clip(fold(answer.problem))}")
+        return answer.output
 
 
 def repository_around(folder: Path) -> Repository | None:

@@ -8,7 +8,6 @@ import json
 import os
 import re
 import threading
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
@@ -38,8 +37,7 @@ class GraphqlError(msgspec.Struct):
     path: list[str | int] | None = None
 
 
-@dataclass(frozen=True)
-class Reply:
+class Reply(msgspec.Struct, frozen=True):
     status: int
     headers: dict[str, str]
     # None if it is not JSON.
@@ -67,8 +65,7 @@ class Reply:
         return self.body.get(name) if isinstance(self.body, dict) else None
 
 
-@dataclass(frozen=True)
-class Limit:
+class Limit(msgspec.Struct, frozen=True):
     # The primary limit is hourly, and of one API. A secondary one forbids every request.
     is_secondary: bool
     until: str | None

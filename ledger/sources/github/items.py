@@ -2,8 +2,9 @@
 
 import json
 import os
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from ledger.model.errors import CannotCheck
 from ledger.model.issues import IssueRef
@@ -16,8 +17,7 @@ from ledger.system.files import read_cached, write_atomically
 from ledger.system.once import Once
 
 
-@dataclass(frozen=True)
-class Item:
+class Item(Struct, frozen=True):
     # The observed value, in which a probe's `path` looks things up.
     facts: Json
     private: bool

@@ -1,21 +1,27 @@
 """How to reach the user's servers. An ecosystem fills this in from its own tools' settings."""
 
 import re
-from dataclasses import dataclass, field
 from urllib.parse import unquote
+
+from msgspec import Struct
 
 from ledger.model.errors import Unavailable
 
 
-@dataclass(frozen=True)
-class Server:
+class WithSecrets(Struct, frozen=True):
+    """A record that may hold a login, and so shows none of its fields in a stack trace or a log."""
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}(...)"
+
+
+class Server(WithSecrets, frozen=True):
     # Without its login.
     address: str = ""
-    login: tuple[str, str] | None = field(default=None, repr=False)
+    login: tuple[str, str] | None = None
 
 
-@dataclass(frozen=True)
-class NetworkSettings:
+class NetworkSettings(WithSecrets, frozen=True):
     # What an error tells the user to do, in the terms of the tools that they have set up.
     certificate_remedy: str
     login_remedy: str
@@ -28,7 +34,7 @@ class NetworkSettings:
     usual_authorities: bool = True
     client_certificate: str = ""
     insecure_hosts: tuple[str, ...] = ()
-    proxy: str = field(default="", repr=False)
+    proxy: str = ""
 
     @property
     def addresses(self) -> list[str]:
@@ -46,6 +52,7 @@ class NetworkSettings:
 
 
 def split_login(address: str) -> Server:
+    """Takes the `user:password@` out of an address."""
     if not (found := re.match(r"([^/]*//)([^/]*)@(.*)", address)):
         return Server(address)
     user, _, password = found[2].partition(":")

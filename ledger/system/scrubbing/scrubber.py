@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from ledger.model.concealing import OwnRecord
 from ledger.model.values import Json, is_number, well_formed
@@ -33,7 +34,7 @@ def without_queries(failure: str) -> str:
     return _ANY_QUERY.sub(rf"\1{SECRET}", failure)
 
 
-class _Hidden(NamedTuple):
+class _Hidden(Struct, frozen=True):
     start: int
     end: int
     stand_in: str

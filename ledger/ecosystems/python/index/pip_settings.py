@@ -3,8 +3,9 @@
 import os
 import sys
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from ledger.ecosystems.python.index.sources import (
     Installer,

@@ -3,9 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 from msgspec import Struct, convert
 
@@ -23,23 +21,22 @@ _NAMED_LOCATION = re.compile(r"\s*([\w.-]+)\s*(?:\[.*?\])?\s*@|.*[#&]egg=([\w.-]
 _LOCATION_KEYS = {"git", "url", "path", "file", "workspace"}
 
 
-class Mention(NamedTuple):
+class Mention(Struct, frozen=True):
     file: Path
     # As written. Empty where a package comes from git, a URL or a path.
     address: str = ""
 
 
-@dataclass
-class ProjectSources:
+class ProjectSources(Struct):
     # The options in its requirements files, which uv and pip both follow.
-    default_indexes: list[Mention] = field(default_factory=list)
-    extra_indexes: list[Mention] = field(default_factory=list)
-    find_links: list[Mention] = field(default_factory=list)
+    default_indexes: list[Mention] = []
+    extra_indexes: list[Mention] = []
+    find_links: list[Mention] = []
     no_index: bool = False
     # The indexes that Poetry or PDM may take any package from.
-    foreign_indexes: list[Mention] = field(default_factory=list)
+    foreign_indexes: list[Mention] = []
     # The packages that have a source of their own.
-    ties: dict[str, Mention] = field(default_factory=dict)
+    ties: dict[str, Mention] = {}
 
 
 class _Index(Struct):

@@ -6,10 +6,10 @@ a source, and otherwise pip. Where we cannot tell, the package is refused with t
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ledger.ecosystems.python.index.pip_settings import pip_settings
 from ledger.ecosystems.python.index.project_sources import (
@@ -186,7 +186,8 @@ def _keyring_refusal(installer: Installer, sources: Sequence[Source]) -> str:
 
 
 def _foreign_refusal(project: ProjectSources, sources: Sequence[Source]) -> str:
-    for file, address in project.foreign_indexes:
+    for index in project.foreign_indexes:
+        file, address = index.file, index.address
         if not any(source.is_at(address) for source in sources) and not Source(address).is_public:
             return (
                 f"{file} gives Poetry or PDM an index that may have any package, and a namesake "

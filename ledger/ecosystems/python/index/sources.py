@@ -3,13 +3,12 @@
 import os
 import re
 from contextlib import suppress
-from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
 from ledger.model.errors import Unavailable
-from ledger.system.network.settings import Server, split_login
+from ledger.system.network.settings import Server, WithSecrets, split_login
 from ledger.system.text import NotText, decode
 
 
@@ -23,8 +22,7 @@ class Rule(Enum):
     ADDS = auto()
 
 
-@dataclass(frozen=True)
-class Source(Server):
+class Source(Server, frozen=True):
     """An index, or when `flat` a page or folder of files. No address means the public index."""
 
     rule: Rule = Rule.UNRANKED
@@ -53,8 +51,7 @@ class Source(Server):
         return self.address.replace("://", f"://{login}@", 1)
 
 
-@dataclass(frozen=True)
-class Installer:
+class Installer(WithSecrets, frozen=True):
     """The settings of uv, or those of pip."""
 
     # In the order in which they are asked: find-links, extra indexes, the default index.
@@ -67,7 +64,7 @@ class Installer:
     trusts_system: bool = False
     client_certificate: str = ""
     insecure_hosts: tuple[str, ...] = ()
-    proxy: str = field(default="", repr=False)
+    proxy: str = ""
 
     @property
     def names_a_source(self) -> bool:
