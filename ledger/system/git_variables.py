@@ -1,7 +1,8 @@
-"""The variables that steer git, such as the GIT_DIR that a hook passes on to us."""
+"""Asking git about the user's checkout, without the variables that a hook passes on to us."""
 
 import os
 import re
+from pathlib import Path
 
 # Not all of GIT_*: some hold a login or a certificate, and a credential helper may have its own.
 _STEERING = re.compile(
@@ -20,3 +21,28 @@ def outside_any_hook() -> dict[str, str]:
     """The environment for asking git about the user's settings, which variables may hold."""
     settings = {name: value for name, value in os.environ.items() if name.startswith("GIT_CONFIG_")}
     return without_gits_variables() | settings
+
+
+def ask_git(folder: Path, *argv: str, stdin: str = "") -> str:
+    """What git prints there. Empty outside a repository, and without git."""
+    # Late, because `status` loads this module and seldom has anything to ask.
+    import subprocess
+
+    # Every scan asks, and importing GitPython takes longer than git does to answer.
+    try:
+        done = subprocess.run(
+            ["git", "-c", "core.fsmonitor=false", *argv],
+            input=os.fsencode(stdin),
+            cwd=folder,
+            env=outside_any_hook(),
+            capture_output=True,
+        )
+    except OSError:
+        return ""
+    return os.fsdecode(done.stdout)
+
+
+def ignored_by_git(folder: Path) -> set[Path]:
+    """The files, and the whole folders, that git ignores under it."""
+    options = ["-z", "--others", "--ignored", "--exclude-standard", "--directory"]
+    return {folder / name for name in ask_git(folder, "ls-files", *options).split("\0") if name}

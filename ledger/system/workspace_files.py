@@ -12,7 +12,7 @@ from ledger.model import fingerprints
 from ledger.model.errors import Broken
 from ledger.model.setup import PYTEST_SETTINGS, PYTEST_SETTINGS_FILES
 from ledger.system.files import cache_root
-from ledger.system.git_variables import outside_any_hook
+from ledger.system.git_variables import ignored_by_git
 
 _OF_THE_LEDGER = ("history", "claims", "site")
 _LEFT_BY_TOOLS = ("build", "dist", "htmlcov", ".coverage")
@@ -28,12 +28,12 @@ _PASSED_OVER = {
 }
 
 
-def foreign_to(project: Path, root: Path) -> Callable[[Path], bool]:
+def _foreign_to(project: Path, root: Path) -> Callable[[Path], bool]:
     """Such files come and go, and must neither void a verdict nor cost a new build."""
     foreign = {
         *(root / name for name in _OF_THE_LEDGER),
         *(project / name for name in _LEFT_BY_TOOLS if not _is_package(project / name)),
-        *_ignored_by_git(project),
+        *ignored_by_git(project),
         cache_root(),
     }
 
@@ -45,19 +45,6 @@ def foreign_to(project: Path, root: Path) -> Callable[[Path], bool]:
 
 def _is_package(folder: Path) -> bool:
     return os.path.exists(folder / "__init__.py")
-
-
-def _ignored_by_git(folder: Path) -> list[Path]:
-    # Late, because `status` loads this module and seldom has a project to read.
-    import subprocess
-
-    argv = ["git", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]
-    env = outside_any_hook()
-    try:
-        listed = subprocess.run(argv, cwd=folder, env=env, capture_output=True, check=False).stdout
-    except OSError:
-        return []
-    return [folder / os.fsdecode(name) for name in listed.split(b"\0") if name]
 
 
 class Brought(Struct, frozen=True):
@@ -90,7 +77,7 @@ def _found(root: Path, path: str) -> Iterator[tuple[str, Path]]:
                 yield from _walk(root, name, (root,))
     elif _is_project(path):
         above = () if path == "." else (root,)
-        yield from _walk(root, os.path.normpath(path), above, foreign_to(root / path, root))
+        yield from _walk(root, os.path.normpath(path), above, _foreign_to(root / path, root))
     else:
         yield from _walk(root, path, (root,))
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from ledger.model.errors import Unavailable
-from ledger.system.git_variables import outside_any_hook
+from ledger.system.git_variables import ask_git, ignored_by_git
 
 
 class Answer(Struct, frozen=True):
@@ -57,17 +57,8 @@ class Git:
 
 def ignoring_rules(folder: Path, names: Sequence[str]) -> dict[str, str]:
     """Each ignored name with its rule. Empty outside a repository, and without git."""
-    try:
-        answer = subprocess.run(
-            ["git", "-c", "core.fsmonitor=false", "check-ignore", "--verbose", "--stdin", "-z"],
-            input=os.fsencode("\0".join(names)),
-            cwd=folder,
-            env=outside_any_hook(),
-            capture_output=True,
-        )
-    except OSError:
-        return {}
-    fields = os.fsdecode(answer.stdout).split("\0")[:-1]
+    listed = ask_git(folder, "check-ignore", "--verbose", "--stdin", "-z", stdin="\0".join(names))
+    fields = listed.split("\0")[:-1]
     matches = (fields[start : start + 4] for start in range(0, len(fields), 4))
     return {
         name: f"{source}:{line}:{pattern}"
@@ -78,24 +69,10 @@ def ignoring_rules(folder: Path, names: Sequence[str]) -> dict[str, str]:
 
 def ignored_under(folder: Path) -> set[Path]:
     """Files, and whole folders."""
-    listed = _ask(
-        folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
-    )
-    return {folder / name for name in listed.split("\0") if name}
+    return ignored_by_git(folder)
 
 
 def own_remotes(folder: Path) -> list[str]:
     """The address that it was cloned from and, in a fork, that of the original."""
-    listed = _ask(folder, "config", "--get-regexp", r"^remote\.(origin|upstream)\.url$")
+    listed = ask_git(folder, "config", "--get-regexp", r"^remote\.(origin|upstream)\.url$")
     return [line.partition(" ")[2] for line in listed.splitlines()]
-
-
-def _ask(folder: Path, *argv: str) -> str:
-    # Every scan asks, and importing GitPython takes longer than git does to answer.
-    try:
-        done = subprocess.run(
-            ["git", *argv], cwd=folder, env=outside_any_hook(), capture_output=True, check=True
-        )
-    except (OSError, subprocess.CalledProcessError):
-        return ""
-    return os.fsdecode(done.stdout)
