@@ -1,7 +1,9 @@
 """Finding and locking files, and writing so that nobody sees half a file."""
 
 import fcntl
+import hashlib
 import os
+import shutil
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -10,7 +12,7 @@ from typing import TypeVar
 
 import msgspec
 
-from ledger.model.errors import LedgerError
+from ledger.model.errors import LedgerError, Unavailable
 from ledger.model.values import Json
 
 T = TypeVar("T")
@@ -61,6 +63,11 @@ def write_record(path: Path, record: object) -> None:
     write_atomically(path, msgspec.json.encode(record))
 
 
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def files_under(paths: Iterable[str], passes_over: Callable[[Path], bool]) -> Iterator[Path]:
     """The files that are named, and those in the named folders, in a stable order."""
     for path in map(Path, paths):
@@ -92,3 +99,18 @@ def locked(path: Path, *, shared: bool = False, wait: bool = True) -> Iterator[N
         mode = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
         fcntl.flock(file, mode if wait else mode | fcntl.LOCK_NB)
         yield
+
+
+@contextmanager
+def kept_from_pruning(folder: Path) -> Iterator[None]:
+    """For as long as a probe runs: half an environment would make names look absent."""
+    with locked(lock_of(folder), shared=True):
+        if not (folder / READY).exists():
+            raise Unavailable("the cache was pruned during this run; run it again")
+        yield
+
+
+def discard(folder: Path) -> None:
+    """Removes a folder of the cache so that, if interrupted, what is left is not taken as whole."""
+    (folder / READY).unlink(missing_ok=True)
+    shutil.rmtree(folder, ignore_errors=True)

@@ -56,9 +56,7 @@ def hash_of_code(folder: str) -> str:
 
 
 def _code_in(folder: str) -> Iterator[str]:
-    with os.scandir(folder) as entries:
-        for entry in entries:
-            if entry.name.endswith(_CODE) and entry.is_file():
-                yield entry.path
-            elif entry.name != "__pycache__" and entry.is_dir():
-                yield from _code_in(entry.path)
+    for parent, inner, names in os.walk(folder):
+        inner[:] = [name for name in inner if name != "__pycache__"]
+        files = (f"{parent}/{name}" for name in names if name.endswith(_CODE))
+        yield from filter(os.path.isfile, files)

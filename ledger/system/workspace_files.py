@@ -1,6 +1,5 @@
 """The files that a claim takes along from the workspace, and their fingerprint."""
 
-import hashlib
 import os
 import stat
 from collections.abc import Callable, Iterator
@@ -11,7 +10,7 @@ from msgspec import Struct
 from ledger.model import fingerprints
 from ledger.model.errors import Broken
 from ledger.model.setup import PYTEST_SETTINGS, PYTEST_SETTINGS_FILES
-from ledger.system.files import cache_root
+from ledger.system.files import cache_root, sha256_of
 from ledger.system.git_variables import ignored_by_git
 
 _OF_THE_LEDGER = ("history", "claims", "site")
@@ -120,6 +119,4 @@ def _within_limits(path: str, found: Iterator[tuple[str, Path]]) -> dict[str, Pa
 
 
 def _described(name: str, file: Path) -> tuple[str, str, bool]:
-    with file.open("rb") as stream:
-        content = hashlib.file_digest(stream, "sha256").hexdigest()
-    return name, content, bool(file.stat().st_mode & stat.S_IXUSR)
+    return name, sha256_of(file), bool(file.stat().st_mode & stat.S_IXUSR)

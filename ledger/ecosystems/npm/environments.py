@@ -1,9 +1,7 @@
 """Environments: a folder with node_modules, installed once for each lockfile and then cached."""
 
 import os
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from msgspec import Struct
@@ -12,11 +10,11 @@ from ledger.ecosystems.npm.command import TIME_LIMIT, Node, Npm, find_program
 from ledger.ecosystems.npm.lockfiles import manifest_of, packages_in
 from ledger.ecosystems.npm.notation import is_range, satisfies
 from ledger.model.claim import Claim
-from ledger.model.errors import Broken, Unavailable
+from ledger.model.errors import Broken
 from ledger.model.evidence import RecordedEnvironment
 from ledger.model.values import tail
 from ledger.system import seals
-from ledger.system.files import READY, lock_of, locked
+from ledger.system.files import discard, kept_from_pruning, lock_of, locked
 from ledger.system.sandbox.allowance import Allowance
 from ledger.system.sandbox.sandbox import SYSTEM_PATH, Sandbox
 
@@ -46,12 +44,8 @@ class NpmEnvironment(Struct, eq=False):
             built=self.built or None,
         )
 
-    @contextmanager
-    def in_use(self) -> Iterator[None]:
-        with locked(lock_of(self.folder), shared=True):
-            if not (self.folder / READY).exists():
-                raise Unavailable("the cache was pruned during this run; run it again")
-            yield
+    def in_use(self) -> AbstractContextManager[None]:
+        return kept_from_pruning(self.folder)
 
     def modules_of(self, name: str) -> list[Path]:
         folder = self.folder / "node_modules" / name
@@ -87,8 +81,7 @@ class NpmEnvironment(Struct, eq=False):
         with locked(lock_of(self.folder)):
             if self.is_intact():
                 return
-            (self.folder / READY).unlink(missing_ok=True)
-            shutil.rmtree(self.folder, ignore_errors=True)
+            discard(self.folder)
             self.folder.mkdir(parents=True)
             (self.folder / "package.json").write_text(manifest_of(self.lockfile), "utf-8")
             (self.folder / "package-lock.json").write_text(self.lockfile, "utf-8")

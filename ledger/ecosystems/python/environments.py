@@ -2,9 +2,8 @@
 
 import json
 import os
-import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
@@ -22,7 +21,7 @@ from ledger.model.evidence import RecordedEnvironment
 from ledger.model.replies import Described, decode_reply
 from ledger.model.requests import DescribeRequest
 from ledger.model.values import tail
-from ledger.system.files import READY, lock_of, locked
+from ledger.system.files import READY, discard, kept_from_pruning, lock_of, locked
 from ledger.system.network.downloads import local_path
 from ledger.system.sandbox.allowance import Allowance
 from ledger.system.sandbox.sandbox import Sandbox
@@ -49,16 +48,8 @@ class PythonEnvironment(Struct, eq=False):
             hash_seed = claim.env.get("PYTHONHASHSEED", HASH_SEED)
         return RecordedEnvironment(python=self.version, packages=self.pins, hash_seed=hash_seed)
 
-    @contextmanager
-    def in_use(self) -> Iterator[None]:
-        """Keeps pruning away: half an environment would make names look absent."""
-        if not self.cached_in:
-            yield
-            return
-        with locked(lock_of(self.cached_in), shared=True):
-            if not (self.cached_in / READY).exists():
-                raise Unavailable("the cache was pruned during this run; run it again")
-            yield
+    def in_use(self) -> AbstractContextManager[None]:
+        return kept_from_pruning(self.cached_in) if self.cached_in else nullcontext()
 
     def distribution(self, name: str) -> "Distribution | None":
         from importlib.metadata import distributions
@@ -119,22 +110,17 @@ def install(folder: Path, resolution: Resolution, uv: Uv, from_source: bool) -> 
         sound = False
         # A build never uses the shared cache, so a second try would only repeat the first.
         if not from_source:
-            _clear(folder)
+            discard(folder)
             with suppress(InstallFailed):
                 uv.install(folder, python, pins, build=False)
                 sound = seals.matches_its_wheels(folder, len(pins))
         if not sound:
             # uv's cache may be the user's own and in use, so damage there is avoided, not mended.
             # What comes straight from the wheels is right, even where their own lists are not.
-            _clear(folder)
+            discard(folder)
             with uv.without_cache() as afresh:
                 afresh.install(folder, python, pins, from_source)
         seals.seal(folder)
-
-
-def _clear(folder: Path) -> None:
-    (folder / READY).unlink(missing_ok=True)
-    shutil.rmtree(folder, ignore_errors=True)
 
 
 def installed_in(folder: Path, resolution: Resolution) -> PythonEnvironment:

@@ -10,10 +10,10 @@ from ledger.model.errors import CannotCheck
 from ledger.model.issues import IssueRef
 from ledger.model.times import between
 from ledger.model.values import Json, digest
-from ledger.sources.github import rest as rest
+from ledger.sources.github import rest
 from ledger.sources.github.api import GitHubApi
 from ledger.sources.github.settings import github_token
-from ledger.system.files import read_cached, write_atomically
+from ledger.system.files import read_record, write_atomically
 from ledger.system.once import Once
 
 
@@ -22,6 +22,11 @@ class Item(Struct, frozen=True):
     facts: Json
     private: bool
     moved_to: str | None
+
+
+class _KeptReply(Struct, frozen=True):
+    etag: str
+    body: Json
 
 
 class GitHub:
@@ -73,10 +78,10 @@ class GitHub:
         """GitHub is always asked. With a token, "not modified" costs nothing against the limit."""
         name = digest(os.environ.get("GITHUB_API_URL"), github_token(), path)
         file = self._cache / f"{name}.json"
-        kept = read_cached(file)
-        reply = self.api.request("GET", path, if_none_match=kept["etag"] if kept else None)
+        kept = read_record(file, _KeptReply)
+        reply = self.api.request("GET", path, if_none_match=kept.etag if kept else None)
         if kept and reply.status == 304:
-            return kept["body"]
+            return kept.body
         if etag := reply.headers.get("etag"):
             write_atomically(file, json.dumps({"etag": etag, "body": reply.body}))
         return reply.body

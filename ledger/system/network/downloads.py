@@ -1,6 +1,5 @@
 """Files fetched once, checked against their hash, and kept under it."""
 
-import hashlib
 import os
 import shutil
 from pathlib import Path
@@ -9,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from ledger.model.errors import Broken, Unavailable
 from ledger.model.values import sha256
-from ledger.system.files import lock_of, locked, read_record, write_record
+from ledger.system.files import lock_of, locked, read_record, sha256_of, write_record
 from ledger.system.network.connections import Connections
 
 
@@ -39,7 +38,7 @@ class Downloads:
             try:
                 with draft.open("wb") as file:
                     self._copy(url, file, name)
-                found = _hash(draft)
+                found = sha256_of(draft)
                 if not expected:
                     write_record(path.with_suffix(".hash"), found)
                 elif found != expected:
@@ -53,7 +52,7 @@ class Downloads:
         if not path.exists():
             return False
         if path not in self._checked:
-            if _hash(path) != (expected or read_record(path.with_suffix(".hash"), str)):
+            if sha256_of(path) != (expected or read_record(path.with_suffix(".hash"), str)):
                 return False
             self._checked.add(path)
         return True
@@ -68,8 +67,3 @@ class Downloads:
                 shutil.copyfileobj(file, into)
         except OSError as error:
             raise Broken(f"cannot read {name}: {error.strerror}") from error
-
-
-def _hash(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
