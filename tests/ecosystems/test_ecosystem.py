@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from ledger.ecosystems import as_recorded, at_release, ecosystem_of
-from ledger.ecosystems.python import bytecode
+from ledger.ecosystems.python import cached_environments
 from ledger.ecosystems.python.environments import PythonEnvironment
 from ledger.model.claim import Claim
 from ledger.model.evidence import RecordedEnvironment
@@ -53,9 +53,11 @@ def test_a_replay_resolves_its_control_as_it_was_declared():
 
 
 def test_an_edit_to_the_worker_makes_a_new_copy(tmp_path, monkeypatch):
-    worker = shutil.copytree(bytecode.WORKER, tmp_path / "worker")
-    monkeypatch.setattr(bytecode, "WORKER", worker)
+    worker = shutil.copytree(cached_environments.WORKER, tmp_path / "worker")
+    monkeypatch.setattr(cached_environments, "WORKER", worker)
     environment = PythonEnvironment(sys.executable, "3", (), (), ())
-    first = bytecode.compiled_worker(environment, tmp_path / "cache", Processes())
+    first = cached_environments.compiled_worker(environment, tmp_path / "cache", Processes())
     os.utime(worker / "launch.py", (1, 1))
-    assert bytecode.compiled_worker(environment, tmp_path / "cache", Processes()) != first
+    assert (
+        cached_environments.compiled_worker(environment, tmp_path / "cache", Processes()) != first
+    )

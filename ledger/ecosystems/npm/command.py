@@ -71,7 +71,7 @@ def find_program(name: str) -> str:
     return os.path.abspath(path)
 
 
-def find_node(resources: Resources) -> Node:
+def _find_node(resources: Resources) -> Node:
     """What is on PATH may be a version manager's shim, so Node is asked where it is."""
     argv = [find_program("node"), "-p", "process.versions.node + ' ' + process.execPath"]
     ending = resources.processes.run(argv, env=os.environ, cwd=resources.root, timeout=60)
@@ -107,7 +107,7 @@ def registries(root: Path) -> list[tuple[str, str]]:
     return [(key, value) for key, value in _settings(root) if key.endswith("registry")]
 
 
-def no_cutoff(root: Path) -> str:
+def _no_cutoff(root: Path) -> str:
     """The option that admits releases of any age. npm 11.11 refuses to have both kinds set."""
     keys = {key.replace("_", "-") for key, _ in _settings(root)}
     is_by_age = "min-release-age" in keys and "before" not in keys
@@ -146,7 +146,7 @@ class Npm:
 
     @property
     def node(self) -> Node:
-        return self._resources.once("node", lambda: find_node(self._resources))
+        return self._resources.once("node", lambda: _find_node(self._resources))
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
@@ -159,7 +159,7 @@ class Npm:
         """What it prints. `what` names the step in an error, as in "installing uuid 9.0.0"."""
         resources, node = self._resources, self.node
         cache = resources.cache / INSTALLER_FOLDER
-        argv = [find_program("npm"), *_OPTIONS, no_cutoff(resources.root), f"--cache={cache}"]
+        argv = [find_program("npm"), *_OPTIONS, _no_cutoff(resources.root), f"--cache={cache}"]
         if resources.offline:
             argv.append("--offline")
         named = {name.lower() for name in os.environ}

@@ -1,27 +1,25 @@
-"""Environments: installed once per set of pins and cached, or the user's own and left untouched."""
+"""A Python environment and what is installed in it, and adopting one of the user's own."""
 
 import json
 import os
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from ledger.ecosystems.python import HASH_SEED, seals
+from ledger.ecosystems.python import HASH_SEED
 from ledger.ecosystems.python.launching import start_worker
 from ledger.ecosystems.python.releases import PythonRelease
 from ledger.ecosystems.python.requirements import canonical_name
-from ledger.ecosystems.python.resolving import Resolution
-from ledger.ecosystems.python.uv import InstallFailed, Uv
 from ledger.model.claim import Claim
 from ledger.model.errors import Broken, Unavailable
 from ledger.model.evidence import RecordedEnvironment
 from ledger.model.replies import Described, decode_reply
 from ledger.model.requests import DescribeRequest
 from ledger.model.values import tail
-from ledger.system.files import READY, discard, kept_from_pruning, lock_of, locked
+from ledger.system.files import kept_from_pruning
 from ledger.system.network.downloads import local_path
 from ledger.system.sandbox.allowance import Allowance
 from ledger.system.sandbox.sandbox import Sandbox
@@ -100,40 +98,6 @@ class PythonEnvironment(Struct, eq=False):
     def _files_of(self, name: str) -> list["PackagePath"]:
         distribution = self.distribution(name)
         return (distribution.files or []) if distribution else []
-
-
-def install(folder: Path, resolution: Resolution, uv: Uv, from_source: bool) -> None:
-    with locked(lock_of(folder)):
-        if seals.is_intact(folder):
-            return
-        python, pins = resolution.python, resolution.pins
-        sound = False
-        # A build never uses the shared cache, so a second try would only repeat the first.
-        if not from_source:
-            discard(folder)
-            with suppress(InstallFailed):
-                uv.install(folder, python, pins, build=False)
-                sound = seals.matches_its_wheels(folder, len(pins))
-        if not sound:
-            # uv's cache may be the user's own and in use, so damage there is avoided, not mended.
-            # What comes straight from the wheels is right, even where their own lists are not.
-            discard(folder)
-            with uv.without_cache() as afresh:
-                afresh.install(folder, python, pins, from_source)
-        seals.seal(folder)
-
-
-def installed_in(folder: Path, resolution: Resolution) -> PythonEnvironment:
-    python = resolution.python
-    os.utime(folder / READY)
-    return PythonEnvironment(
-        python=str(folder / "bin" / "python"),
-        version=python.version,
-        pins=resolution.pins,
-        search_path=tuple(map(str, folder.glob("lib/python*/site-packages"))),
-        readable=(str(folder), python.prefix),
-        cached_in=folder,
-    )
 
 
 def adopt(path: Path, sandbox: Sandbox) -> PythonEnvironment:

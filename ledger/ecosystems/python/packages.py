@@ -5,8 +5,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from ledger.ecosystems.python.bytecode import compile_if_reused, compiled_worker
-from ledger.ecosystems.python.environments import PythonEnvironment, adopt, install, installed_in
+from ledger.ecosystems.python.cached_environments import (
+    compile_if_reused,
+    compiled_worker,
+    install,
+    installed_in,
+    is_intact,
+)
+from ledger.ecosystems.python.environments import PythonEnvironment, adopt
 from ledger.ecosystems.python.index.package_index import PackageIndex
 from ledger.ecosystems.python.index.settings import index_settings
 from ledger.ecosystems.python.launching import start_worker
@@ -14,7 +20,6 @@ from ledger.ecosystems.python.projects import ProjectBuilder, ProjectWheel
 from ledger.ecosystems.python.releases import PythonRelease
 from ledger.ecosystems.python.requirements import name_in
 from ledger.ecosystems.python.resolving import Resolver
-from ledger.ecosystems.python.seals import is_intact
 from ledger.ecosystems.python.uv import Uv
 from ledger.ecosystems.releases import Builds
 from ledger.model.errors import Broken, NoWheel

@@ -13,19 +13,19 @@ from ledger.ecosystems.interface import HeaderMeaning
 # Each function raises ValueError for text that is not of its kind.
 
 
-def same_name(a: str, b: str) -> bool:
+def _same_name(a: str, b: str) -> bool:
     return canonicalize_name(a, validate=True) == canonicalize_name(b, validate=True)
 
 
-def name_has(whole: str, part: str) -> bool:
+def _name_has(whole: str, part: str) -> bool:
     return canonicalize_name(part) in canonicalize_name(whole)
 
 
-def same_specifier(a: str, b: str) -> bool:
+def _same_specifier(a: str, b: str) -> bool:
     return _allow_the_same(SpecifierSet(a), SpecifierSet(b))
 
 
-def specifier_has(whole: str, part: str) -> bool:
+def _specifier_has(whole: str, part: str) -> bool:
     """`>=3.8,<4` has `>= 3.8.0`, and the version `3.8`."""
     if re.fullmatch(r"\d+(\.\d+)*", part):
         wanted = SpecifierSet(f"=={part}.*")
@@ -33,21 +33,21 @@ def specifier_has(whole: str, part: str) -> bool:
     return _has_clauses(SpecifierSet(whole), SpecifierSet(part))
 
 
-def same_requirement(a: str, b: str) -> bool:
+def _same_requirement(a: str, b: str) -> bool:
     first, second = Requirement(a), Requirement(b)
     return (
-        same_name(first.name, second.name)
+        _same_name(first.name, second.name)
         and _extras(first) == _extras(second)
         and _allow_the_same(first.specifier, second.specifier)
         and (first.url, first.marker) == (second.url, second.marker)
     )
 
 
-def requirement_has(whole: str, part: str) -> bool:
+def _requirement_has(whole: str, part: str) -> bool:
     """Whether it is about the same package, and says all that `part` does."""
     found, wanted = Requirement(whole), Requirement(part)
     return (
-        same_name(found.name, wanted.name)
+        _same_name(found.name, wanted.name)
         and _extras(wanted) <= _extras(found)
         and _has_clauses(found.specifier, wanted.specifier)
         and wanted.url in (None, found.url)
@@ -55,7 +55,7 @@ def requirement_has(whole: str, part: str) -> bool:
     )
 
 
-def requirement_mentions(whole: str, part: str) -> bool:
+def _requirement_mentions(whole: str, part: str) -> bool:
     """For a part with no package's name: a specifier, or a piece of a marker."""
     found = Requirement(whole)
     if part.startswith(tuple("<>=!~")):
@@ -95,8 +95,8 @@ def _edges_near(version: Version) -> Iterator[Version]:
 
 
 _REQUIREMENT = HeaderMeaning(
-    [same_requirement],
-    [requirement_has, requirement_mentions],
+    [_same_requirement],
+    [_requirement_has, _requirement_mentions],
     names_packages=True,
     keywords=re.compile(r"extra|os_name|sys_platform|(python|platform|implementation)_\w+"),
 )
@@ -104,7 +104,7 @@ MEANINGS = {
     "requires-dist": _REQUIREMENT,
     "provides-dist": _REQUIREMENT,
     "obsoletes-dist": _REQUIREMENT,
-    "requires-python": HeaderMeaning([same_specifier], [specifier_has]),
-    "provides-extra": HeaderMeaning([same_name], [same_name]),
-    "name": HeaderMeaning([same_name], [name_has]),
+    "requires-python": HeaderMeaning([_same_specifier], [_specifier_has]),
+    "provides-extra": HeaderMeaning([_same_name], [_same_name]),
+    "name": HeaderMeaning([_same_name], [_name_has]),
 }

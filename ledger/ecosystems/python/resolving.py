@@ -20,6 +20,8 @@ from ledger.system.resources import Resources
 
 # pytest and what only it needs. One as old as a release seldom runs on today's Python.
 _NEVER_HELD_BACK = ("pytest", "pluggy", "iniconfig")
+# To be downloaded just for its metadata, since uv will download it again.
+_LARGEST_WHEEL = 1 << 20
 
 
 class Resolution(Struct, frozen=True):
@@ -106,12 +108,10 @@ class Resolver:
         """As uv would write it, if the release is all that is asked for and needs nothing."""
         from packaging.version import Version
 
-        from ledger.ecosystems.python.standing_alone import stands_alone
-
         is_plain = requirements == [f"{release.name}=={release.version}"]
         # uv's own copy of the listing may lack a new release, and only resolving renews it.
         is_settled = release.published and release.published < today()
-        if is_plain and is_settled and self._uv.online and stands_alone(release, self._downloads):
+        if is_plain and is_settled and self._uv.online and _stands_alone(release, self._downloads):
             return f"{canonical_name(release.name)}=={Version(release.version)}"
         return None
 
@@ -146,6 +146,28 @@ class Resolver:
     def _installed(self) -> Iterator[Python]:
         yield own_python()
         yield from (python for python in self._uv.pythons if python != own_python())
+
+
+def _stands_alone(release: PythonRelease, downloads: Downloads) -> bool:
+    """Whether it needs no other package here. Reading that is much quicker than resolving."""
+    from email.parser import HeaderParser
+
+    from packaging.requirements import Requirement
+    from packaging.specifiers import SpecifierSet
+
+    if len(release.wheels) != 1:
+        return False
+    (wheel,) = release.wheels
+    if not wheel.name.endswith("py3-none-any.whl") or not 0 < (wheel.size or 0) <= _LARGEST_WHEEL:
+        return False
+    try:
+        headers = HeaderParser().parsestr(release.metadata(downloads))
+        pythons = SpecifierSet(headers.get("Requires-Python", ""))
+        markers = [Requirement(text).marker for text in headers.get_all("Requires-Dist", [])]
+        needs_another = any(not marker or marker.evaluate({"extra": ""}) for marker in markers)
+    except (Broken, ValueError):
+        return False
+    return pythons.contains(own_python().version, prereleases=True) and not needs_another
 
 
 def _cutoff(setup: Setup, release: PythonRelease | None) -> str | None:

@@ -47,7 +47,7 @@ def is_named(name: str, text: str) -> bool:
     return wanted in (found, "".join(c for c in found if unicodedata.category(c) != "So"))
 
 
-def titles_meant(name: str, titles: Sequence[str]) -> set[str]:
+def _titles_meant(name: str, titles: Sequence[str]) -> set[str]:
     """Those that match whole; otherwise the only one of which a part does."""
     if whole := {title for title in titles if is_named(name, title)}:
         return whole
@@ -55,7 +55,7 @@ def titles_meant(name: str, titles: Sequence[str]) -> set[str]:
     return partly if len(partly) == 1 else set()
 
 
-def near_misses(name: str, titles: Sequence[str]) -> str:
+def _near_misses(name: str, titles: Sequence[str]) -> str:
     """A sentence to append to a message; empty when nothing is close."""
     wanted = plain_words(name).casefold()
     near = [title for title in titles if _has_part(title, name)]
@@ -235,9 +235,9 @@ class Document:
         whole = Span(0, len(self.text))
         headings = sorted(self._tagged(_HEADINGS, [whole]), key=lambda found: found[1].start)
         titles = [self.text_of(span) for _, span in headings]
-        meant = titles_meant(heading, titles)
+        meant = _titles_meant(heading, titles)
         if not meant:
-            raise NotFound(f'has no heading "{heading}".{near_misses(heading, titles)}')
+            raise NotFound(f'has no heading "{heading}".{_near_misses(heading, titles)}')
         sections = []
         for index, (tag, span) in enumerate(headings):
             if titles[index] in meant:

@@ -12,7 +12,7 @@ from ledger.model.errors import Broken, CannotCheck, Unavailable
 from ledger.model.values import clip, fold
 from ledger.sources.git.command import Answer, Git
 from ledger.sources.git.settings import anonymous, with_logins
-from ledger.sources.github.settings import github_server, github_token
+from ledger.sources.github.api import github_server, github_token
 
 LISTING_TIMEOUT = 10
 _NEEDS_LOGIN = re.compile(

@@ -13,7 +13,7 @@ from ledger.sources.git.command import Git
 from ledger.sources.git.mirrors import Mirror
 from ledger.sources.git.remotes import Remote
 from ledger.sources.git.settings import with_logins
-from ledger.sources.github.settings import github_server
+from ledger.sources.github.api import github_server
 from ledger.system.network.downloads import local_path
 
 FULL_COMMIT = re.compile(r"[0-9a-f]{40}([0-9a-f]{24})?")

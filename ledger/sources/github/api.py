@@ -16,7 +16,6 @@ import msgspec
 from ledger.model.errors import Broken, CannotCheck, Unavailable
 from ledger.model.times import stamp, to_minute
 from ledger.model.values import Json, clip
-from ledger.sources.github.settings import github_token
 
 if TYPE_CHECKING:
     from github.Requester import Requester
@@ -28,6 +27,14 @@ API_VERSION = "2022-11-28"
 PATIENCE = 11
 # Each has an hourly limit of its own, and either may be down alone.
 _REST, _GRAPHQL = "REST", "GraphQL"
+
+
+def github_token() -> str | None:
+    return (os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN") or "").strip() or None
+
+
+def github_server() -> str:
+    return (os.environ.get("GITHUB_SERVER_URL") or "https://github.com").rstrip("/")
 
 
 class GraphqlError(msgspec.Struct):
@@ -75,7 +82,7 @@ class Limit(msgspec.Struct, frozen=True):
         return f"GitHub's {name} is used up" + (f" until {self.until}" if self.until else "")
 
 
-def limit_in(reply: Reply) -> Limit | None:
+def _limit_in(reply: Reply) -> Limit | None:
     """The limit that a reply reports, which it may do with status 200."""
     words = " ".join([reply.message, *(error.message or "" for error in reply.errors)])
     is_spent = reply.headers.get("x-ratelimit-remaining") == "0"
@@ -210,7 +217,7 @@ class GitHubApi:
 
     def _accept(self, api: str, path: str, reply: Reply) -> Reply:
         status, body = reply.status, reply.body
-        if limit := limit_in(reply):
+        if limit := _limit_in(reply):
             advice = "" if self.has_token else "; GITHUB_TOKEN raises it"
             refusal = RateLimited(f"{limit}{advice}")
             self._closed[api] = refusal

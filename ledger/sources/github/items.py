@@ -11,8 +11,7 @@ from ledger.model.issues import IssueRef
 from ledger.model.times import between
 from ledger.model.values import Json, digest
 from ledger.sources.github import rest
-from ledger.sources.github.api import GitHubApi
-from ledger.sources.github.settings import github_token
+from ledger.sources.github.api import GitHubApi, github_token
 from ledger.system.files import read_record, write_atomically
 from ledger.system.once import Once
 
