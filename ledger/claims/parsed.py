@@ -33,8 +33,7 @@ class _Cached(msgspec.Struct, frozen=True):
 def parsed(
     root: Path, name: str, data: bytes, read: Callable[[str, bytes], ClaimFile]
 ) -> ClaimFile:
-    # Older versions share the cache, and expect another layout under plain `.json`.
-    path = cache_root() / "parsed" / f"{digest(str(root), name)}.claims.json"
+    path = cache_root() / "parsed" / f"{digest(str(root), name)}.json"
     cached = _read_cached(path)
     if cached and cached.tool_stamp == tool_stamp() and cached.sha256 == sha256(data):
         for claim, digests in zip(cached.file.claims, cached.digests, strict=False):

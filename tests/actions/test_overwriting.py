@@ -126,7 +126,7 @@ def test_pruning_removes_only_what_the_tool_made(tmp_path, monkeypatch):
         "uv/Cargo.toml",
         "npm/_cacache/index",
     ]
-    ours = [f"downloads/{long}", f"environments/{short}/x", f"parsed/{short}.claims.json"]
+    ours = [f"downloads/{long}", f"environments/{short}/x", f"parsed/{short}.json"]
     make(tmp_path, dict.fromkeys(theirs + ours, ""))
     (tmp_path / "trees").mkdir()
     (tmp_path / "trees" / short).symlink_to(tmp_path / "projects")
