@@ -3,7 +3,6 @@
 import fcntl
 import hashlib
 import os
-import shutil
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -112,5 +111,7 @@ def kept_from_pruning(folder: Path) -> Iterator[None]:
 
 def discard(folder: Path) -> None:
     """Removes a folder of the cache so that, if interrupted, what is left is not taken as whole."""
+    import shutil
+
     (folder / READY).unlink(missing_ok=True)
     shutil.rmtree(folder, ignore_errors=True)
