@@ -141,6 +141,7 @@ def test_pruning_removes_only_what_the_tool_made(tmp_path, monkeypatch):
 def test_pruning_leaves_the_users_own_uv_cache(tmp_path, monkeypatch, folder, is_kept):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "shared"))
     monkeypatch.setenv("LEDGER_CACHE_DIR", str(tmp_path / folder))
-    make(tmp_path / folder, {"uv/archive-v0/wheel": "", "uv/CACHEDIR.TAG": ""})
+    tag = "Signature: 8a477f597d28d172789f06886806bc55"
+    make(tmp_path / folder, {"uv/archive-v0/wheel": "", "uv/CACHEDIR.TAG": tag})
     folders.prune(timedelta(0))
     assert (tmp_path / folder / "uv/archive-v0/wheel").exists() == is_kept
