@@ -1,67 +1,81 @@
-"""`scan`: what the user's code assumes about its dependencies, checked against real releases."""
+"""`scan`: what the user's code assumes about its dependencies, and which workarounds can go."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
-from itertools import chain
+import os
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeVar
 
-from ledger.actions.links import check_links
-from ledger.claims.workspace import Workspace
-from ledger.claims.writing import workspace_of
+from msgspec.structs import replace
+
+from ledger.claims.workspace import Workspace, load_workspace
+from ledger.claims.writing import refuse_unwritable, workspace_of, write_claims
 from ledger.ecosystems.python.index.settings import index_settings
-from ledger.engine.check_many import MOST_JOBS, in_parallel, open_run
-from ledger.model.claim import Claim
-from ledger.model.errors import CannotCheck, LedgerError
+from ledger.engine.check_many import open_run
+from ledger.model.errors import LedgerError
+from ledger.model.issues import Watch, is_elsewhere
 from ledger.model.progress import Progress
-from ledger.model.reports.scan import Scan
+from ledger.model.reports.scan import Dependency, Link, Mention, Scan
 from ledger.model.values import Record
-from ledger.scanning.bounds.dependency import Examined, Listed, ask_ahead, examine, install, look_up
-from ledger.scanning.bounds.import_names import divided, own_modules
-from ledger.scanning.bounds.ladder import Bench
-from ledger.scanning.bounds.named import examine_named, install_named
-from ledger.scanning.bounds.ranges import ranges_of
-from ledger.scanning.code import merged, uses_through_imports
-from ledger.scanning.declared import Project, read_project
-from ledger.scanning.files import python_files
-from ledger.scanning.instances import Instances
-from ledger.scanning.instances.vendors import Vendors
-from ledger.scanning.use import FoundUses
-from ledger.system.host import usable_cores
-
-T = TypeVar("T")
-R = TypeVar("R")
+from ledger.scanning.context import ScanContext
+from ledger.scanning.issue_links import find_mentions
+from ledger.scanning.project.declared import Project
+from ledger.scanning.project.find import read_project
+from ledger.scanning.saving import claims_to_save
+from ledger.scanning.scan import scan_packages, scan_project
+from ledger.sources.git.command import own_remotes
+from ledger.tracking.workarounds import (
+    check_workarounds,
+    is_named_after,
+    repositories_in,
+    repository_names,
+)
 
 
 def scan(
-    paths: Sequence[str], packages: Sequence[str], options: Record, progress: Progress
+    root: Path,
+    paths: Sequence[str],
+    packages: Sequence[str],
+    options: Record,
+    progress: Progress,
+    write: Path | None = None,
 ) -> Scan:
-    """Without `packages`, all that the project declares. `options` are keys of a claim."""
-    nearest = read_project(paths)
-    project = None if packages else nearest
-    named = [{"package": package} for package in packages] or [{}]
-    claims = tuple(Claim({"id": "scan", "says": "", **options, **keys}) for keys in named)
+    """Checks the code at `paths` against `packages`, or else all that its project declares.
+
+    `root` is the workspace, which need have no claims. `options` are keys of a claim. `write` is
+    a claim file for what was decided.
+    """
+    project = read_project(paths)
+    if write:
+        refuse_unwritable(write)
+        _refuse_other_indexes(project, write)
     # Packages come from where the scanned project takes them, wherever the command is run.
-    folder = nearest.root if nearest else Path.cwd()
-    run, scrub = open_run(Workspace(Path.cwd(), claims), progress, project=folder)
-    bench = Bench(run, scrub, options, project.requires_python if project else "")
-    if packages or project:
-        with Instances(python_files(paths)) as instances, run.skimming():
-            if project:
-                return _scan_project(paths, project, instances, bench, progress)
-            return _scan_named(paths, packages, instances, bench, progress)
-    if links := check_links(paths, {}, run, scrub, progress):
-        problem = "there is no project file, so no dependency was checked"
-        return Scan("", (), (), links=links, passed_over=[problem])
-    raise LedgerError(
-        f"no pyproject.toml, setup.cfg or requirements file is at or above {paths[0]}. "
-        "Name what to check with `--package`."
-    )
+    run, scrub = open_run(Workspace(root, ()), progress, project=project.root if project else root)
+    context = ScanContext(run, scrub, progress, options)
+    with run.skimming():
+        if packages:
+            report = scan_packages(paths, packages, context)
+        elif project:
+            context = replace(context, requires_python=project.requires_python)
+            report = scan_project(paths, project, context)
+            texts = [*paths, *dict.fromkeys(line.file for line in project.dependencies)]
+            links = _check_links(texts, project, report.dependencies, context)
+            report = replace(report, links=links)
+        elif links := _check_links(paths, Project(root, ()), (), context):
+            problem = "there is no project file, so no dependency was checked"
+            report = Scan("", (), (), links=links, passed_over=[problem])
+        else:
+            raise LedgerError(
+                f"no pyproject.toml, setup.cfg or requirements file is at or above {paths[0]}. "
+                "Name what to check with `--package`."
+            )
+    if write:
+        written = write_claims(write, claims_to_save(report), _watches_to_save(report.links))
+        report = replace(report, written=written)
+    return report
 
 
-def refuse_other_sources(paths: Sequence[str], claim_file: Path) -> None:
+def _refuse_other_indexes(project: Project | None, claim_file: Path) -> None:
     """`verify` takes packages where its workspace does, which may have a stranger's namesake."""
-    project, workspace = read_project(paths), workspace_of(claim_file)
+    workspace = workspace_of(claim_file)
     if not project or not workspace or project.root.resolve() == workspace.resolve():
         return
     if index_settings(project.root).identity != index_settings(workspace).identity:
@@ -71,120 +85,58 @@ def refuse_other_sources(paths: Sequence[str], claim_file: Path) -> None:
         )
 
 
-def _scan_named(
-    paths: Sequence[str],
-    packages: Sequence[str],
-    instances: Instances,
-    bench: Bench,
-    progress: Progress,
-) -> Scan:
-    try:
-        distinct, work = list(dict.fromkeys(packages)), partial(install_named, bench=bench)
-        installed = _for_each(distinct, work, "installs", bench, progress)
-        modules = {module for each in installed for module in each.modules}
-        folders = [each.search_path for each in installed]
-        more = _follow(instances, _vendors(modules, folders), [], bench, progress)
-        code = merged(uses_through_imports(paths), more)
-        check = partial(examine_named, code=code, bench=bench)
-        named = _for_each(installed, check, "packages", bench, progress)
-    except CannotCheck as failure:
-        raise LedgerError(bench.scrub(str(failure))) from failure
-    return Scan(
-        release=", ".join(each.title for each in named),
-        uses=[use for each in named for use in each.uses],
-        unread=code.unread,
-        packages=[each.tried for each in named],
-        unfollowed=sorted({place for each in named for place in each.unfollowed}),
-    )
+def _check_links(
+    paths: Sequence[str], project: Project, dependencies: Sequence[Dependency], context: ScanContext
+) -> list[Link]:
+    """The links to others' issues, and whether their fixes are in the dependencies' floors."""
+    mentions = find_mentions(paths)
+    if not mentions:
+        return []
+    first = Path(paths[0])
+    remotes = own_remotes(first if first.is_dir() else first.parent)
+    own = repositories_in([*project.repositories, *remotes])
 
+    def is_own(repository: str) -> bool:
+        if own:
+            return repository.lower() in own
+        return bool(project.name and is_named_after(repository, project.name))
 
-def _scan_project(
-    paths: Sequence[str], project: Project, instances: Instances, bench: Bench, progress: Progress
-) -> Scan:
-    ranges = ranges_of(project)
-    if ranges:
-        bench.run.sandbox.try_ahead()
-    # A look-up is all waiting for the index, however few cores there are.
-    look = partial(look_up, bench=bench)
-    listed = _for_each(ranges, look, "look-ups", bench, progress, jobs=MOST_JOBS)
-    modules = divided({each.range.name: each.shipped for each in listed}, own_modules(project.root))
-    imported = uses_through_imports(paths)
-    used = [each for each in listed if imported.of(modules[each.range.name]).uses]
-    folders = _for_each(used, partial(install, bench=bench), "installs", bench, progress)
-    names = {module for each in used for module in modules[each.range.name]}
-    meanwhile = [
-        partial(ask_ahead, each, imported.of(modules[each.range.name]), bench) for each in used
-    ]
-    more = _follow(instances, _vendors(names, folders), meanwhile, bench, progress)
-    code = merged(imported, more)
-
-    def work(each: Listed) -> Examined:
-        return examine(each, modules[each.range.name], code, bench)
-
-    examined = _for_each(listed, work, "dependencies", bench, progress)
-    dependencies = [each.dependency for each in examined]
+    mentions = [mention for mention in mentions if not is_own(mention.ref.repository)]
+    watches = _watches(mentions, context.run.root)
+    pulls = {watches[mention.ref.key].ref for mention in mentions if mention.is_pull_request}
     floors = {each.name: each.floor.version if each.floor else None for each in dependencies}
-    texts = [*paths, *dict.fromkeys(line.file for line in project.dependencies)]
-    return Scan(
-        release="",
-        uses=[use for each in examined for use in each.uses],
-        unread=code.unread,
-        dependencies=dependencies,
-        unfollowed=sorted({place for each in examined for place in each.unfollowed}),
-        problems=project.problems,
-        passed_over=project.passed_over,
-        links=check_links(
-            texts,
-            floors,
-            bench.run,
-            bench.scrub,
-            progress,
-            own_urls=project.repositories,
-            own_name=project.name,
-        ),
+    checked = check_workarounds(
+        list(watches.values()), pulls, floors, context.run, context.scrub, context.progress
     )
+    workarounds = dict(zip(watches, checked, strict=True))
+    links = []
+    for mention in mentions:
+        workaround = workarounds[mention.ref.key]
+        # It may be the project's own, under a former name.
+        if not is_own(repository_names(mention.ref, workaround.tracked.item.facts)[-1]):
+            links.append(Link(mention, workaround))
+    return links
 
 
-def _vendors(modules: set[str], folders: Sequence[Sequence[str]]) -> Vendors:
-    return Vendors(sorted(modules), list(dict.fromkeys(chain(*folders))))
+def _watches_to_save(links: Sequence[Link]) -> list[Watch]:
+    watches = (link.workaround.tracked.watch for link in links)
+    return list({watch.key: watch for watch in watches if not is_elsewhere(watch.ref)}.values())
 
 
-def _follow(
-    instances: Instances,
-    vendors: Vendors,
-    meanwhile: Sequence[Callable[[], None]],
-    bench: Bench,
-    progress: Progress,
-) -> FoundUses:
-    """jedi is slow and uses one core, so other work goes on while it does."""
-    if (known := instances.remembered(vendors)) is not None:
-        return known
-    progress.announce("following instances")
-    found: list[FoundUses] = []
-    works = [lambda: found.append(instances.follow(vendors)), *meanwhile]
-    _for_each(works, lambda work: work(), "first looks", bench, progress, usable_cores())
-    return found[0]
-
-
-def _for_each(
-    items: Sequence[T],
-    work: Callable[[T], R],
-    noun: str,
-    bench: Bench,
-    progress: Progress,
-    jobs: int | None = None,
-) -> list[R]:
-    """In parallel, with the results in the order of the items."""
-    results: dict[int, R] = {}
-
-    def task(number: int) -> Iterator[tuple[int, R]]:
-        yield number, work(items[number])
-
-    def keep(numbered: tuple[int, R]) -> None:
-        results.update([numbered])
-        progress.advance()
-
-    with progress.counting(len(items), noun):
-        tasks = [partial(task, number) for number in range(len(items))]
-        in_parallel(tasks, bench.run, jobs, keep, progress.show)
-    return [results[number] for number in range(len(items))]
+def _watches(mentions: Sequence[Mention], root: Path) -> dict[str, Watch]:
+    """One for each issue, by its key. A fix that the workspace names for it counts here too."""
+    try:
+        fixes = {watch.key: watch.fixes for watch in load_workspace(root).listed_watches}
+    except LedgerError:
+        # Mistakes in claim files are for `check` to report.
+        fixes = {}
+    places: dict[str, list[str]] = {}
+    for mention in mentions:
+        place = f"{os.path.relpath(mention.file, root)}:{mention.line}"
+        places.setdefault(mention.ref.key, []).append(place)
+    watches: dict[str, Watch] = {}
+    for ref in (mention.ref for mention in mentions):
+        if ref.key not in watches:
+            vendor, where = ref.partition("/")[0], tuple(places[ref.key])
+            watches[ref.key] = Watch(ref, vendor, fixes.get(ref.key, ()), relied_on_at=where)
+    return watches

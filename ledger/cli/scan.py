@@ -48,29 +48,23 @@ def scan(
     """
     from pathlib import Path
 
-    from ledger.actions.links import watches_to_save
-    from ledger.actions.scan import refuse_other_sources, scan
+    from ledger.actions.scan import scan
     from ledger.claims.keys import read_options
-    from ledger.claims.writing import refuse_unwritable, write_claims
     from ledger.publish.findings_json import scan_json
     from ledger.publish.terminal.folders import written_text
     from ledger.publish.terminal.scans import scan_text
-    from ledger.scanning.saving import claims_to_save
 
-    if write:
-        refuse_unwritable(Path(write))
-        refuse_other_sources(paths, Path(write))
     named = [read_options({"package": package})["package"] for package in packages if package]
     options = read_options({**keys, "with": list(extra)})
+    claim_file = Path(write) if write else None
     ending.leave_no_children()
-    report = scan(paths, named, options, shared.progress())
+    report = scan(Path.cwd(), paths, named, options, shared.progress(), claim_file)
     shared.emit(scan_json(report) if as_json else scan_text(report, everything=everything))
-    if write:
-        written = write_claims(Path(write), claims_to_save(report), watches_to_save(report.links))
-        ending.echo(written_text(written), err=True)
+    if report.written:
+        ending.echo(written_text(report.written), err=True)
     if junit or shared.under_github_actions():
         _write_for_ci(report, junit, as_json)
-    sys.exit(_exit_status(report))
+    sys.exit(report.exit_status)
 
 
 def _write_for_ci(report: "Scan", junit: str | None, as_json: bool) -> None:
@@ -83,22 +77,6 @@ def _write_for_ci(report: "Scan", junit: str | None, as_json: bool) -> None:
     if shared.under_github_actions():
         for line in scan_ci.annotations(report):
             ending.echo(line, err=as_json)
-
-
-def _exit_status(report: "Scan") -> int:
-    from ledger.model.outcome import Outcome
-
-    outcomes = {use.judgement.outcome for use in report.uses}
-    outcomes |= {dependency.outcome for dependency in report.dependencies}
-    outcomes |= {package.outcome for package in report.packages}
-    if Outcome.ERROR in outcomes:
-        return ending.COULD_NOT_CHECK
-    if Outcome.FAIL in outcomes:
-        return ending.FINDING
-    checked = report.uses or (report.links and not report.dependencies)
-    if report.unread or report.problems or Outcome.SKIPPED in outcomes or not checked:
-        return ending.COULD_NOT_CHECK
-    return 0
 
 
 COMMANDS = (scan,)

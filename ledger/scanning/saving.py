@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from ledger.ecosystems.python.requirements import canonical_name, name_in
+from ledger.engine.check_uses import claim_about
 from ledger.model.claim import Claim
 from ledger.model.outcome import Outcome
 from ledger.model.reports.scan import At, Checked, Scan, Tried
@@ -13,7 +15,7 @@ from ledger.model.values import digest
 _LONGEST_ID = 110
 
 
-class _Group(NamedTuple):
+class _Group(Struct, frozen=True):
     """The uses of one package at one release, and what tells their claims from others'."""
 
     package: str
@@ -53,26 +55,17 @@ def _pinned(name: str, tried: Tried, at: At | None) -> _Group:
 
 
 def _decided(scan: Scan, group: _Group) -> dict[str, Checked]:
-    """No probe says whether a whole call fits, so that is not saved."""
     decided: dict[str, Checked] = {}
     for use in scan.uses:
         if (use.package, use.version, use.at) != (group.package, group.tried.version, group.at):
             continue
-        if use.judgement.outcome in (Outcome.PASS, Outcome.FAIL) and not use.call:
+        if use.judgement.outcome in (Outcome.PASS, Outcome.FAIL) and not use.is_instance_only:
             decided.setdefault(use.name, use)
     return decided
 
 
 def _claim(claim_id: str, use: Checked, group: _Group) -> Claim:
-    if use.keyword:
-        says = f"{use.target} takes {use.keyword}{group.where}."
-        probe = {"parameter": use.target, "name": use.keyword}
-    else:
-        says = f"There is {use.target}{group.where}."
-        probe = {"attribute": use.target}
-    expect = "FAIL" if use.judgement.outcome is Outcome.FAIL else None
-    if expect and use.lacks_module:
-        # On its own, a probe cannot tell a module that is not shipped from a misspelt one.
-        expect = "INCONCLUSIVE"
-    base = Claim({**group.tried.keys, "source": {"by": "self"}, "tags": ["scanned"]})
-    return base.changed({"id": claim_id, "says": says, "probe": [probe], "expect": expect})
+    keys = {**group.tried.keys, "source": {"by": "self"}, "tags": ["scanned"]}
+    if use.judgement.outcome is Outcome.FAIL:
+        keys["expect"] = "FAIL"
+    return claim_about(use.subject, claim_id, keys, group.where)

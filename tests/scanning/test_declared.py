@@ -3,8 +3,9 @@
 from textwrap import dedent
 
 import pytest
+from packaging.markers import Marker
 
-from ledger.scanning.declared import read_project
+from ledger.scanning.project.find import read_project
 
 
 @pytest.fixture
@@ -83,9 +84,57 @@ def test_poetrys_tables_become_ordinary_requirements(read):
     rich, _, numpy, _ = project.dependencies
     assert [rich.allows(v) for v in ("10.7", "11.0", "12.6")] == [True, False, True]
     assert numpy.marker == 'python_version >= "3.12" and sys_platform == "linux"'
-    assert project.requires_python == ">=3.9,<4"
+    assert project.requires_python == ">=3.9,<4.0"
     assert places(project.passed_over) == ["pyproject.toml:8"]
     assert places(project.problems) == ["pyproject.toml:9"]
+
+
+def poetry_dependency(read, entry):
+    project = read({"pyproject.toml": f"[tool.poetry.dependencies]\nrich = {entry}"})
+    [dependency] = project.dependencies
+    return dependency
+
+
+@pytest.mark.parametrize(
+    ("constraint", "specifier", "allowed"),
+    [
+        ("^0.0.3", ">=0.0.3,<0.0.4", []),
+        ("^2.0b1", ">=2.0b1,<3.0", ["2.0"]),
+        ("~1", ">=1,<2", ["1.0", "1.5"]),
+        ("1.5", "==1.5", ["1.5"]),
+        ("1.*", "==1.*", ["1.0", "1.5"]),
+        ("*", "", ["1.0", "1.5", "2.0", "3.0"]),
+        (">=1 !=1.5 <3", ">=1,!=1.5,<3", ["1.0", "2.0"]),
+        ("^1.2 || >=3", ">=1.2", ["1.5", "3.0"]),
+        ("3.0 | 1.0", ">=1.0,<=3.0", ["1.0", "3.0"]),
+        ("<1.5 || >=3", "", ["1.0", "3.0"]),
+    ],
+)
+def test_a_poetry_constraint_keeps_its_ends_and_its_gaps(read, constraint, specifier, allowed):
+    dependency = poetry_dependency(read, f'"{constraint}"')
+    assert dependency.specifier == specifier
+    assert list(filter(dependency.allows, ["1.0", "1.5", "2.0", "3.0"])) == allowed
+
+
+@pytest.mark.parametrize("constraint", ["latest", "^", ">=1,,<", "=>1", "1.0 - 2.0", ">2,<1"])
+def test_a_poetry_constraint_that_allows_nothing_is_a_problem(read, constraint):
+    project = read({"pyproject.toml": f'[tool.poetry.dependencies]\nrich = "{constraint}"'})
+    assert (lines(project), places(project.problems)) == ([], ["pyproject.toml:2"])
+
+
+@pytest.mark.parametrize(
+    ("condition", "machine", "applies"),
+    [
+        ('platform = "!=win32"', {"sys_platform": "linux"}, True),
+        ('platform = "!=win32"', {"sys_platform": "win32"}, False),
+        ('platform = "linux || darwin"', {"sys_platform": "darwin"}, True),
+        ('python = ">3.10"', {"python_version": "3.10", "python_full_version": "3.10.4"}, True),
+        ('python = ">3.10"', {"python_version": "3.10", "python_full_version": "3.10.0"}, False),
+    ],
+)
+def test_a_poetry_condition_holds_where_poetry_says(read, condition, machine, applies):
+    dependency = poetry_dependency(read, f'{{version = "*", {condition}}}')
+    assert Marker(dependency.marker).evaluate(machine) is applies
 
 
 def test_a_group_for_development_counts_as_an_extra(read):

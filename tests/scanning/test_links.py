@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from ledger.scanning.links import find_mentions, mentions_in
+from ledger.scanning.issue_links import find_mentions, mentions_in
 from ledger.tracking.workarounds import repositories_in
 from support.repository import Repository
 

@@ -1,6 +1,6 @@
 import random
 
-from ledger.scanning.bounds.search import MOST_MISSES, boundary, spread
+from ledger.scanning.releases.boundaries import MOST_MISSES, boundary, spread
 
 
 def test_a_boundary_is_the_nearest_pair_that_could_be_tried():

@@ -6,7 +6,9 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from ledger.model.issues import IssueRef
+from ledger.model.observation import Arguments
 from ledger.model.outcome import Judgement, Outcome
+from ledger.model.reports.draft import Written
 from ledger.model.reports.issues import Tracked
 from ledger.model.values import Record
 
@@ -43,30 +45,44 @@ class Link(Struct, frozen=True):
     workaround: Workaround
 
 
+class Subject(Struct, frozen=True):
+    """What a use needs of a package: a name, one keyword of a call to it, or a whole call."""
+
+    target: str
+    keyword: str | None = None
+    arguments: Arguments | None = None
+
+    def __str__(self) -> str:
+        if self.arguments:
+            return f"{self.target}({self.arguments})"
+        if self.keyword:
+            return f"{self.target}({self.keyword}=)"
+        return self.target
+
+
 class Checked(Struct, frozen=True):
     """One use of the vendor's API in the user's code."""
 
-    target: str
-    keyword: str | None
+    subject: Subject
     file: str
     line: int
     judgement: Judgement
-    package: str = ""
-    version: str = ""
+    package: str
+    version: str
     # None with `--package`, which checks the one release that it names.
     at: At | None = None
-    # Set when this is about a call's positional arguments, which do not fit.
-    call: str | None = None
     # Set on a finding that a comment on its line accepts.
     accepted: str | None = None
-    # Whether it fails because the release does not ship the module at all.
-    lacks_module: bool = False
+    # Whether only instances have the name. An `attribute` probe leaves that undecided.
+    is_instance_only: bool = False
 
     @property
     def name(self) -> str:
-        if self.call:
-            return f"{self.target}({self.call})"
-        return f"{self.target}({self.keyword}=)" if self.keyword else self.target
+        return str(self.subject)
+
+    @property
+    def keyword(self) -> str | None:
+        return self.subject.keyword
 
 
 class Place(NamedTuple):
@@ -78,13 +94,19 @@ class Tried(Struct, frozen=True):
     """A dependency at one release: one end of its range, or what `--package` names."""
 
     version: str
-    # PASS or FAIL; otherwise it could not be installed or imported, and `reason` says why.
+    # PASS or FAIL; otherwise it could not be installed or imported.
     outcome: Outcome
-    reason: str = ""
+    # Which of those, in a few words such as "cannot be installed", and then why.
+    problem: str = ""
+    detail: str = ""
     # The names that the code uses unguarded, and that this release does not have.
     lacks: Sequence[str] = ()
     # The keys of a claim that say which environment that was.
     keys: Record = {}
+
+    @property
+    def reason(self) -> str:
+        return ": ".join(filter(None, (self.problem, self.detail)))
 
 
 class Dependency(Struct, frozen=True):
@@ -123,3 +145,20 @@ class Scan(Struct, frozen=True):
     problems: Sequence[str] = ()
     passed_over: Sequence[str] = ()
     links: Sequence[Link] = ()
+    # What `--write` saved.
+    written: Written | None = None
+
+    @property
+    def exit_status(self) -> int:
+        """1 for a broken use, and 2 for an ERROR or for what was left unchecked."""
+        outcomes = {use.judgement.outcome for use in self.uses}
+        outcomes |= {dependency.outcome for dependency in self.dependencies}
+        outcomes |= {package.outcome for package in self.packages}
+        if Outcome.ERROR in outcomes:
+            return 2
+        if Outcome.FAIL in outcomes:
+            return 1
+        checked = self.uses or (self.links and not self.dependencies)
+        if self.unread or self.problems or Outcome.SKIPPED in outcomes or not checked:
+            return 2
+        return 0

@@ -79,8 +79,7 @@ def _finding(tried: Tried) -> str:
     if tried.outcome is Outcome.FAIL:
         return f"{tried.version} lacks {count(len(tried.lacks), 'name')}"
     # The rest of the reason is too long for a column, and stands below it.
-    brief = tried.reason.partition(":")[0] if tried.reason.startswith("cannot") else "not checked"
-    return f"{tried.version} {brief}"
+    return f"{tried.version} {tried.problem or 'not checked'}"
 
 
 def _first_of(names: Sequence[str]) -> str:

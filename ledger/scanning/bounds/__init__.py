@@ -1,1 +1,0 @@
-"""Whether the code works at each end of a dependency's range, and where it stops working."""

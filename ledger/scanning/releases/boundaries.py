@@ -1,0 +1,168 @@
+"""The release that the code needs, and the one that breaks it. Both sides of each were tried."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from ledger.model.outcome import Outcome
+from ledger.scanning.releases.trials import ReleaseTrials, has_usable_wheel
+from ledger.scanning.releases.wheels import mentioned_in, words_of
+from ledger.uses.records import Use
+
+# How many releases are sampled for a name that both ends of the range lack.
+_MOST_SAMPLES = 7
+_MOST_NAMED = 3
+# Among fewer releases, confirming a guess costs as much as the search.
+_WORTH_A_GUESS = 6
+# Of releases in a row that cannot be tried, before the search gives up narrowing.
+MOST_MISSES = 8
+
+
+def lowest_usable(trials: ReleaseTrials, top: int) -> int | None:
+    """The floor or, if that cannot be tried, the lowest allowed release that can be."""
+    if trials.tried(0):
+        return 0
+    later = _installable(trials, 0, top + 1)
+    places = [0, *(place for place in later if not trials.releases[place].yanked)]
+    failed = 0
+    for step in [*_widening(len(places)), len(places) - 1]:
+        if trials.tried(places[step]):
+            found = boundary(failed, step, lambda step: bool(trials.tried(places[step])))
+            return places[found.after]
+        failed = step
+    return None
+
+
+def sample_for_missing(trials: ReleaseTrials, low: int, top: int) -> None:
+    """For what neither end has, tries the latest release of all, and some in between."""
+
+    def nowhere() -> set[Use]:
+        return trials.lacking(low) - set(_first_with_each(trials, low))
+
+    members = trials.done[low].missing_members
+    if nowhere() or members.difference(*(trial.present for trial in trials.done.values())):
+        trials.tried(len(trials.releases) - 1)
+    places = [low, *_installable(trials, low, top), top]
+    for step in islice(spread(0, len(places) - 1), _MOST_SAMPLES):
+        if nowhere():
+            trials.tried(places[step])
+
+
+def lowest_sufficient(trials: ReleaseTrials, low: int) -> int:
+    """Climbs for as long as a later release has something that the one reached lacks."""
+    while True:
+        if not (found := _first_with_each(trials, low)):
+            return low
+        high = max(found.values())
+        wanted = trials.lacking(low) & trials.sound(high)
+        low = _narrow(trials, low, high, wanted, to_lacking=False)
+
+
+def first_break(trials: ReleaseTrials, good: int, top: int) -> int | None:
+    """The first allowed release after `good` to lack something that `good` does not."""
+    if good >= top or not trials.tried(top):
+        return None
+    if not (lost := trials.lacking(top) - trials.lacking(good)):
+        return None
+    rows = trials.rows(good).items()
+    had = {use for use, row in rows if row.judgement.outcome is Outcome.PASS}
+    return _narrow(trials, good, top, had | lost, to_lacking=True)
+
+
+def _first_with_each(trials: ReleaseTrials, low: int) -> dict[Use, int]:
+    """For each use that fails at `low`, the first later release so far tried where it does not."""
+    lacking = trials.lacking(low)
+    later = sorted((place for place in trials.done if place > low), reverse=True)
+    return {use: place for place in later for use in lacking & trials.sound(place)}
+
+
+def _narrow(
+    trials: ReleaseTrials, low: int, high: int, wanted: set[Use], *, to_lacking: bool
+) -> int:
+    """The first place after `low` where `wanted` are seen to go missing, or to be there."""
+    places = [low, *_installable(trials, low, high), high]
+
+    def has_changed(step: int) -> bool | None:
+        lacks = trials.lacks_any(places[step], wanted)
+        return None if lacks is None else lacks == to_lacking
+
+    first, last = 0, len(places) - 1
+    if len(places) >= _WORTH_A_GUESS and (guess := _guess(trials, places, wanted, to_lacking)):
+        trials.try_together(*(places[step] for step in guess))
+        for step in guess:
+            if first < step < last and (changed := has_changed(step)) is not None:
+                first, last = (first, step) if changed else (step, last)
+    before, after = (places[step] for step in boundary(first, last, has_changed))
+    if untried := [release.version for release in trials.releases[before + 1 : after]]:
+        which = ", ".join(untried)
+        if len(untried) > _MOST_NAMED:
+            which = f"{untried[0]} to {untried[-1]}"
+        seen = f"{trials.releases[before].version} and {trials.releases[after].version}"
+        trials.notes.append(f"The change lies between {seen}; {which} could not be tried.")
+    return after
+
+
+def _guess(
+    trials: ReleaseTrials, places: list[int], wanted: set[Use], to_lacking: bool
+) -> tuple[int, int] | None:
+    """Where the releases' source starts, or ceases, to mention the names. Nothing is installed."""
+    missing = {name for trial in trials.done.values() for name in trial.missing_members}
+    members = words_of(use for use in trials.uses if use.dotted in missing)
+    words = words_of(wanted) | members
+
+    def mentions(step: int) -> set[str] | None:
+        return mentioned_in(trials.releases[places[step]], words, trials.context.run)
+
+    first, last = mentions(0), mentions(len(places) - 1)
+    if first is None or last is None:
+        return None
+    telling = words_of(wanted) & (first - last if to_lacking else last - first)
+    members_unseen = members - first - last
+
+    def has_changed(step: int) -> bool | None:
+        if (found := mentions(step)) is None:
+            return None
+        # A member that both ends lack counts as missing only once a release is seen to have it.
+        if found & members_unseen:
+            members_unseen.difference_update(found)
+            trials.tried(places[step])
+        return (telling <= found) != to_lacking
+
+    return boundary(0, len(places) - 1, has_changed) if telling else None
+
+
+def _installable(trials: ReleaseTrials, low: int, high: int) -> list[int]:
+    return [place for place in range(low + 1, high) if has_usable_wheel(trials.releases[place])]
+
+
+def boundary(before: int, after: int, has_changed: Callable[[int], bool | None]) -> tuple[int, int]:
+    """It has not changed at `before`, and has at `after`. None is for a place with no answer.
+
+    Gives the nearest two places with answers. Any between them have none, or were given up on.
+    """
+    while True:
+        for place in islice(spread(before, after), MOST_MISSES):
+            if (changed := has_changed(place)) is not None:
+                before, after = (before, place) if changed else (place, after)
+                break
+        else:
+            return before, after
+
+
+def spread(low: int, high: int) -> Iterator[int]:
+    """Every place between two: the middle, then the middle of each half, and so on."""
+    stretches = deque([(low, high)])
+    while stretches:
+        low, high = stretches.popleft()
+        if high - low > 1:
+            middle = (low + high) // 2
+            yield middle
+            stretches += [(middle, high), (low, middle)]
+
+
+def _widening(count: int) -> Iterator[int]:
+    """0, 1, 2, 4, 8 and so on, below `count`."""
+    place = 0
+    while place < count:
+        yield place
+        place = place * 2 or 1

@@ -1,0 +1,157 @@
+"""Calls, patches and handlers, weighed against a real package. A line says what FAILs on it."""
+
+from textwrap import dedent
+
+import pytest
+
+from ledger.claims.workspace import Workspace
+from ledger.engine.check_many import open_run
+from ledger.engine.check_uses import check_uses
+from ledger.model.progress import NoProgress
+from ledger.uses.find import uses_in_text
+
+DEMO = """
+    import collections, dataclasses, functools, typing
+    def send(text, urgent=False, *, retries=0): ...
+    def first(items, /): ...
+    def tagged(name, /, **tags): ...
+    def many(*items): ...
+    def supplies_session(function):
+        @functools.wraps(function)
+        def wrapper(*args, **kwargs): return function("session", *args, **kwargs)
+        return wrapper
+    @supplies_session
+    def query(session, text): ...
+    @typing.overload
+    def get(a): ...
+    def get(a, b=None): ...
+    class Client:
+        def __init__(self, url): ...
+        def post(self, text): ...
+        @classmethod
+        def parse(cls, text): ...
+        @staticmethod
+        def quote(text): ...
+    class Meta(type):
+        def __call__(cls, *anything): return super().__call__(1)
+    class Made(metaclass=Meta):
+        def __init__(self, one): ...
+    class Proxy:
+        def __getattr__(self, name): raise RuntimeError("outside of a request")
+    current = Proxy()
+    Point = collections.namedtuple("Point", "x y")
+    @dataclasses.dataclass
+    class Row:
+        cells: list = dataclasses.field(default_factory=list)
+"""
+
+
+@pytest.fixture(scope="module")
+def check(story_workspace, story_index):
+    story_index.publish("demo", "1.0", DEMO)
+
+    def checking(source):
+        source = dedent(source)
+        uses = uses_in_text(source).of(["demo"]).uses
+        rows = check_uses({"package": "demo"}, uses, run, scrub).checked().values()
+        for number, line in enumerate(source.splitlines(), 1):
+            failed = [r.name for r in rows if (r.line, r.judgement.outcome) == (number, "FAIL")]
+            assert "; ".join(failed) == line.partition("# FAIL ")[2], line
+        return {row.name: row.judgement for row in rows}
+
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in story_workspace.env.items():
+            patch.setenv(name, value)
+        run, scrub = open_run(Workspace(story_workspace.root, ()), NoProgress())
+        with run.skimming():
+            yield checking
+
+
+def test_a_call_fails_only_when_python_would_refuse_it(check):
+    source = """\
+        import demo
+        from demo import send
+        send(1, 2, 3)                 # FAIL demo.send(3 positional)
+        send(1, 2, 3, *more)          # FAIL demo.send(3 positional)
+        send()                        # FAIL demo.send(0 positional)
+        send(1, text=2)               # FAIL demo.send(1 positional, text=)
+        send(txt=1)                   # FAIL demo.send(txt=)
+        demo.first(items=1)           # FAIL demo.first(0 positional, items=)
+        demo.Client(1, 2)             # FAIL demo.Client(2 positional)
+        demo.Point(1)                 # FAIL demo.Point(1 positional)
+        send(*more); send(**more); send(text=1, retries=2); send(1, 2)
+        demo.tagged(1, name=2); demo.many(1, 2, 3); demo.query(1); demo.get(1, 2)
+        demo.Made(); demo.Row(); demo.Point(1, 2)
+        client = demo.Client(1)
+        client.post(1); client.parse(1); client.quote(1)
+        demo.Client.post(client, 1); demo.Client.parse(1); demo.Client.quote(1)
+        client.post(1, 2)             # FAIL demo.Client.post(2 positional)
+        demo.Client.parse(1, 2)       # FAIL demo.Client.parse(2 positional)
+    """
+    check(source)
+
+
+def test_a_patch_needs_its_target_unless_it_creates_it(check):
+    source = """\
+        import demo, requests
+        from unittest import mock
+        from unittest.mock import patch
+        @patch("demo.gone")                           # FAIL demo.gone
+        def test(monkeypatch, mocker):
+            mock.patch.object(demo.Client, "put")     # FAIL demo.Client.put
+            mocker.patch("demo.Client.head")          # FAIL demo.Client.head
+            monkeypatch.setattr(demo, "a", 1)         # FAIL demo.a
+            monkeypatch.setattr("demo.b", 1)          # FAIL demo.b
+            patch.multiple("demo", c=1, spec=True)    # FAIL demo.c
+            monkeypatch.setattr(demo, "d", 1, raising=False)
+            patch("demo.open"); requests.patch("demo.example")
+            with patch("demo.new", create=True), patch("demo.send"):
+                demo.new(); demo.send(1, 2, 3); demo.send.assert_called_with(a=1)
+                demo.other()                          # FAIL demo.other
+    """
+    check(source)
+
+
+def test_a_handler_guards_only_what_it_catches(check):
+    source = """\
+        import contextlib, demo
+        try: from demo import a                       # FAIL demo.a
+        except ModuleNotFoundError: pass
+        try: from demo.absent import b
+        except ModuleNotFoundError: pass
+        try: demo.c                                   # FAIL demo.c
+        except (ImportError, TypeError): pass
+        try: demo.send(1, d=1)                        # FAIL demo.send(d=)
+        except AttributeError: pass
+        try: demo.send(1, 2, 3)
+        except TypeError: demo.older()
+        try: from demo import e                       # FAIL demo.e
+        except ImportError: raise
+        with contextlib.suppress(KeyError): demo.f    # FAIL demo.f
+        with contextlib.suppress(AttributeError): demo.g
+        try:
+            from demo import Fast
+            demo.comes_with_fast()
+        except ImportError: pass
+        else: Fast.start()
+        try:
+            from demo import Client
+            Client.h                                  # FAIL demo.Client.h
+        except ImportError: pass
+        demo.accepted()  # ledger: ignore never called
+    """
+    last = check(source)["demo.accepted"]
+    assert last.outcome == "INCONCLUSIVE"
+    assert last.reason.endswith("a comment accepts it: never called")
+
+
+def test_a_proxy_is_undecided_and_no_reason_has_advice_for_claims(check):
+    source = """\
+        import demo
+        demo.current.config
+        demo.tagged(1, colour=2)
+        demo.gone                                     # FAIL demo.gone
+    """
+    uses = check(source)
+    assert uses["demo.current.config"].outcome == "INCONCLUSIVE"
+    assert uses["demo.tagged(colour=)"].reason.endswith("but takes any keyword")
