@@ -2,6 +2,10 @@
 
 import pytest
 
+from ledger.actions import scan as action
+from ledger.model.progress import NoProgress
+from ledger.publish.findings_json import scan_json
+
 REQUIREMENTS = """\
     fine>=1
     low>=1
@@ -136,17 +140,34 @@ def test_an_unchanged_scan_finds_and_writes_nothing_new(scanned, story_workspace
     assert saved.read_text() == before
 
 
-def test_an_edit_and_a_new_release_are_seen_through_the_cache(workspace, index):
+@pytest.fixture
+def scan(workspace, monkeypatch):
+    """Scans the workspace in this process, and gives the report's JSON."""
+    monkeypatch.chdir(workspace.root)
+
+    def scanning(code):
+        for name, value in workspace.env.items():
+            monkeypatch.setenv(name, value)
+        report = action.scan(workspace.root, ["."], [], {}, NoProgress())
+        assert report.exit_status == code
+        return scan_json(report)
+
+    return scanning
+
+
+def test_an_edit_and_a_new_release_are_seen_through_the_cache(workspace, index, scan):
     index.publish("demo", "1.0", F)
     workspace.write("requirements.txt", "demo>=1")
     workspace.write("app.py", "import demo")
-    workspace.run("scan", ".", code=0)
+    scan(code=0)
     workspace.write("app.py", "import demo\ndemo.f")
     index.publish("demo", "2.0", "")
-    assert dependency(workspace.json("scan", ".", code=1), "demo")["breaks_in"] == "2.0"
+    assert dependency(scan(code=1), "demo")["breaks_in"] == "2.0"
 
 
-def test_a_member_fails_only_where_instances_lack_it_and_another_release_has_it(workspace, index):
+def test_a_member_fails_only_where_instances_lack_it_and_another_release_has_it(
+    workspace, index, scan
+):
     old = "class Client:\n def __init__(self): self.url = 1"
     index.publish("demo", "1.0", old)
     index.publish(
@@ -154,33 +175,33 @@ def test_a_member_fails_only_where_instances_lack_it_and_another_release_has_it(
     )
     workspace.write("requirements.txt", "demo>=1")
     workspace.write("app.py", "import demo\ndef f(c: demo.Client): c.url, c.send, c.sent, c.never")
-    found = workspace.json("scan", ".", code=1)
+    found = scan(code=1)
     failed = [(use["name"], use["at"]) for use in found["uses"] if use["outcome"] == "FAIL"]
     assert sorted(failed) == [("demo.Client.send", "floor"), ("demo.Client.sent", "floor")]
 
 
-def test_a_failed_import_is_tried_again_unless_it_lacks_a_name(workspace, index):
+def test_a_failed_import_is_tried_again_unless_it_lacks_a_name(workspace, index, scan):
     chance = "import os\nword = 'x' + os.urandom(8).hex()\n"
     index.publish("lacking", "1.0", chance + "getattr(os, word)")
     index.publish("unlucky", "1.0", chance + "raise OSError(word)")
     workspace.write("requirements.txt", "lacking>=1\nunlucky>=1")
     workspace.write("app.py", "import lacking, unlucky")
-    first, second = (workspace.json("scan", ".", code=2) for _ in range(2))
+    first, second = (scan(code=2) for _ in range(2))
     assert "has no attribute 'x" in str(dependency(first, "lacking"))
     assert dependency(first, "lacking") == dependency(second, "lacking")
     assert dependency(first, "unlucky") != dependency(second, "unlucky")
 
 
-def test_a_long_search_sees_all_uses_at_its_boundary_and_members_on_its_way(workspace, index):
+def test_a_long_search_sees_all_uses_at_its_boundary_and_members_on_its_way(workspace, index, scan):
     for number in range(1, 14):
         lines = ["class Client:", f" {'brief' if number == 7 else 'other'} = property(id)"]
         lines += ["late = 1" if number >= 10 else "", "" if number == 10 else "steady = 1"]
         index.publish("demo", f"{number}.0", "\n".join(lines))
     workspace.write("requirements.txt", "demo>=1")
     workspace.write("app.py", "import demo\ndemo.late, demo.steady")
-    assert dependency(workspace.json("scan", ".", code=1), "demo")["needs"] == "11.0"
+    assert dependency(scan(code=1), "demo")["needs"] == "11.0"
     workspace.write("app.py", "import demo\ndef f(c: demo.Client): demo.late, c.brief")
-    uses = workspace.json("scan", ".", code=1)["uses"]
+    uses = scan(code=1)["uses"]
     assert {use["outcome"] for use in uses if use["name"] == "demo.Client.brief"} == {"FAIL"}
 
 
@@ -190,7 +211,7 @@ def test_a_long_search_sees_all_uses_at_its_boundary_and_members_on_its_way(work
     ids=["where it is first mentioned", "after it is first mentioned", "always mentioned"],
 )
 def test_the_source_only_says_where_to_try_first(
-    workspace, index, tmp_path, mentioned, defined, most_installs
+    workspace, index, scan, tmp_path, mentioned, defined, most_installs
 ):
     workspace.env["LEDGER_CACHE_DIR"] = str(tmp_path / "cache")
     for number in range(1, 15):
@@ -198,15 +219,53 @@ def test_the_source_only_says_where_to_try_first(
         index.publish("demo", f"{number}.0", text)
     workspace.write("requirements.txt", "demo>=1")
     workspace.write("app.py", "import demo\ndemo.late")
-    assert dependency(workspace.json("scan", ".", code=1), "demo")["needs"] == "9.0"
+    assert dependency(scan(code=1), "demo")["needs"] == "9.0"
     installed = list((tmp_path / "cache/environments").glob("*/pyvenv.cfg"))
     assert 4 <= len(installed) <= most_installs
 
 
-def test_a_name_that_another_import_removes_is_not_missing(workspace, index):
+def test_a_name_that_another_import_removes_is_not_missing(workspace, index, scan):
     files = {"demo/__init__.py": "z = 1", "demo/a.py": "import demo; del demo.z"}
     index.publish("demo", "1.0", files)
     workspace.write("requirements.txt", "demo>=1")
     workspace.write("one.py", "import demo.a")
     workspace.write("two.py", "from demo import z")
-    assert dependency(workspace.json("scan", ".", code=0), "demo")["outcome"] == "PASS"
+    assert dependency(scan(code=0), "demo")["outcome"] == "PASS"
+
+
+def test_a_name_that_only_instances_had_fails_where_it_is_gone(workspace, index, scan):
+    other = "class Theme:\n    def __init__(self): self.dark = True\n"
+    app = "class App:\n    def __init__(self): self.size = {}\n"
+    index.publish("screens", "1.0", other + app.format("self.dark = 1"))
+    index.publish("screens", "2.0", other + app.format("1"))
+    workspace.write("requirements.txt", "screens>=1\n")
+    code = "import screens\ndef draw(app: screens.App):\n    app.dark, app.size, app.never\n"
+    workspace.write("draw.py", code)
+    report = scan(code=1)
+    newest = {use["name"]: use["outcome"] for use in report["uses"] if use["at"] == "newest"}
+    assert newest["screens.App.dark"] == "FAIL"
+    assert newest["screens.App.size"] == "PASS"
+    assert newest["screens.App.never"] == "INCONCLUSIVE"
+
+
+def test_a_name_set_from_the_classs_own_table_is_not_missing(workspace, index, scan):
+    base = "class Event:\n    def __init__(self, **given): self.__dict__.update(given)\n"
+    old = base + "class Request(Event):\n    _fields = ['method']\n"
+    index.publish("events", "1.0", old)
+    index.publish("events", "2.0", "class Request:\n    method = target = ''\n")
+    workspace.write("requirements.txt", "events>=1\n")
+    code = "import events\ndef serve(asked: events.Request):\n    asked.method, asked.target\n"
+    workspace.write("serve.py", code)
+    report = scan(code=1)
+    floor = {use["name"]: use["outcome"] for use in report["uses"] if use["at"] == "floor"}
+    assert floor["events.Request.method"] == "PASS"
+    assert floor["events.Request.target"] == "FAIL"
+
+
+def test_a_table_that_sets_nothing_does_not_supply_a_name(workspace, index, scan):
+    index.publish("themes", "1.0", "class App:\n    dark = True\n")
+    styled = "class App:\n    _STYLES = {'dark': 1}\n    def set(self, k, v): setattr(self, k, v)\n"
+    index.publish("themes", "2.0", styled)
+    workspace.write("requirements.txt", "themes>=1\n")
+    workspace.write("draw.py", "import themes\ndef draw(app: themes.App): app.dark\n")
+    assert scan(code=1)["dependencies"][0]["breaks_in"] == "2.0"

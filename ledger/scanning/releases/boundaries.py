@@ -27,8 +27,8 @@ def lowest_usable(trials: ReleaseTrials, top: int) -> int | None:
     failed = 0
     for step in [*_widening(len(places)), len(places) - 1]:
         if trials.tried(places[step]):
-            found = boundary(failed, step, lambda step: bool(trials.tried(places[step])))
-            return places[found.after]
+            _, first_usable = boundary(failed, step, lambda step: bool(trials.tried(places[step])))
+            return places[first_usable]
         failed = step
     return None
 
