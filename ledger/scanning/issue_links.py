@@ -23,6 +23,8 @@ _SHORT = re.compile(rf"(?<![\w./@%~-])(?!(?<=:)\d+/){_NAME}#{_NUMBER}(?![-.]?\w)
 _DOCUMENTS = (".md", ".rst", ".txt", ".html", ".htm", ".pdf", ".svg", ".png")
 # Each is quick to search for, and few lines have one.
 _HINTS = (re.compile(r"#\d"), re.compile(r"/(?:issues|pulls?)/\d"))
+# Decoding is slow, so most files are ruled out before it. Wide encodings pad ASCII with zeros.
+_HINT_IN_BYTES = re.compile("|".join(hint.pattern for hint in _HINTS).encode())
 # Other tools' YAML has a `watch` too, so a claim file is known by both.
 _CLAIM_FILE = (re.compile(r"(?m)^(?:claims|watch):"), re.compile(r"\b(?:says|issue):"))
 _NOT_THE_PROJECTS = (".git", ".hg", ".svn", "node_modules", "site-packages", "__pycache__")
@@ -39,8 +41,6 @@ def find_mentions(paths: Sequence[str]) -> list[Mention]:
 
 def mentions_in(text: str, file: str) -> Iterator[Mention]:
     """Those in one text, which `file` names."""
-    if not any(hint.search(text) for hint in _HINTS):
-        return
     for number, line in enumerate(text.split("\n"), 1):
         if "/" in line and any(hint.search(line) for hint in _HINTS):
             yield from _mentions_on(line, file, number)
@@ -79,9 +79,11 @@ def _is_passed_over(folder: Path) -> bool:
 
 
 def _text(file: Path) -> str:
-    """Empty for what is huge, binary or unreadable, and for a claim file: it is no workaround."""
+    """Empty for what is huge, binary, unreadable or without links, and for a claim file."""
     try:
         data = file.read_bytes() if file.stat().st_size <= MOST_BYTES else b""
+        if not _HINT_IN_BYTES.search(data.replace(b"\0", b"")):
+            return ""
         text = decode(data, encoding_of(data, prose=False))
     except (OSError, ValueError):
         return ""
