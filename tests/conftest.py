@@ -116,6 +116,8 @@ def sandbox(request, workspace):
     if not works_here(request.param):
         pytest.skip(f"{request.param} does not work here")
     workspace.env["LEDGER_SANDBOX"] = request.param
+    # /proc does not show a fork's new variables, so a leak of them would go unseen.
+    workspace.may_fork = False
     return request.param
 
 

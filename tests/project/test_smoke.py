@@ -8,6 +8,7 @@ from support import github as replies
 
 
 def test_claims_are_checked_published_and_served(workspace, index, github, vendor):
+    workspace.may_fork = False
     index.publish("demo", "1.0", "X = {'a': 1}", readme="Very **fast** indeed.")
     index.routes[index.route_ending("/demo/")] = (
         200,

@@ -6,6 +6,8 @@ from textwrap import dedent
 
 import yaml
 
+from support import fork_server
+
 
 def document_of(run, code=None):
     """What a command printed with --json."""
@@ -24,6 +26,8 @@ class Workspace:
 
     def __init__(self, root):
         self.root, self.env = root, {}
+        # Turn it off to test start-up, or what /proc shows of the command.
+        self.may_fork = True
         (root / "claims").mkdir(parents=True, exist_ok=True)
 
     def use_index(self, index):
@@ -53,11 +57,16 @@ class Workspace:
         return subprocess.Popen(argv, cwd=self.root, env=os.environ | self.env, **pipes, **options)
 
     def run(self, *arguments, code=None, **options):
-        with self.start(*arguments, **options) as process:
-            stdout, stderr = process.communicate(timeout=600)
+        env = os.environ | self.env
+        if self.may_fork and not options and fork_server.can_run(env):
+            exited, stdout, stderr = fork_server.run([*map(str, arguments)], self.root, env)
+        else:
+            with self.start(*arguments, **options) as process:
+                stdout, stderr = process.communicate(timeout=fork_server.TIMEOUT)
+            exited = process.returncode
         assert "Traceback" not in stderr and "a fault in the tool" not in stderr, stderr
-        assert code in (None, process.returncode), stdout + stderr
-        return subprocess.CompletedProcess(arguments, process.returncode, stdout, stderr)
+        assert code in (None, exited), stdout + stderr
+        return subprocess.CompletedProcess(arguments, exited, stdout, stderr)
 
     def json(self, *arguments, code=None):
         return document_of(self.run(*arguments, "--json"), code)
