@@ -4,17 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ledger.api import status, verify
+    from ledger.api import cite, draft, scan, status, sweep, verify
     from ledger.model.errors import LedgerError
 
 __version__ = "0.2.0"
-__all__ = ["LedgerError", "__version__", "status", "verify"]
+__all__ = ["LedgerError", "__version__", "cite", "draft", "scan", "status", "sweep", "verify"]
 
 
 def __getattr__(name: str) -> object:
     # Loaded on first use, so that the command line does not pay for them.
     if name not in __all__:
         raise AttributeError(f"module 'ledger' has no attribute {name!r}")
-    return getattr(
-        import_module("ledger.model.errors" if name == "LedgerError" else "ledger.api"), name
-    )
+    return getattr(import_module("ledger.api"), name)

@@ -28,8 +28,11 @@ def sweep(
     *,
     commits: bool,
     refresh: bool,
-    jobs: int | None,
+    jobs: int | None = None,
 ) -> SweepReport:
+    """With `refresh`, what the history already has is run again."""
+    if not selection:
+        raise LedgerError("name the claims to sweep; '*' takes them all.")
     run, scrub = open_run(workspace, progress)
     claims = selection.apply(workspace.claims)
     passed_over = {claim.id: why for claim in claims if (why := _obstacle(claim, commits))}

@@ -106,8 +106,6 @@ def sweep(
     from ledger.publish.json_reports import sweeps_json
     from ledger.publish.terminal.verification import sweeps_text
 
-    if not selection:
-        raise click.UsageError("Name the claims to sweep; '*' takes them all.")
     ending.leave_no_children()
     choice = ReleaseChoice(releases, pre, yanked)
     report = sweep(shared.workspace(), selection, shared.progress(), choice, **options)

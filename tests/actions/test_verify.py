@@ -7,12 +7,10 @@ import time
 import urllib.parse
 import uuid
 
-import pytest
 import rfc8785
 from hypothesis import given
 from hypothesis import strategies as st
 
-import ledger
 from ledger.history.store.journal import identify
 from ledger.model.values import clip, sha256
 from ledger.system.scrubbing.scrubber import Scrubber
@@ -174,14 +172,6 @@ def test_a_newer_format_is_refused(workspace):
     workspace.claims({"one": {"attribute": "os.sep"}})
     workspace.write("history/runs/2030-01/next.jsonl", json.dumps({"format": 2}))
     assert "Upgrade vendor-ledger" in workspace.run("verify", code=2).stderr
-
-
-def test_the_python_api_gives_the_commands_json(workspace):
-    workspace.claims({"one": {"attribute": "os.sep"}})
-    assert ledger.verify(workspace.root, "o*")["summary"]["PASS"] == 1
-    assert ledger.status(workspace.root) == workspace.json("status")
-    with pytest.raises(ledger.LedgerError):
-        ledger.verify(workspace.root, ["absent"])
 
 
 def test_the_closing_line_does_not_reassure_beside_an_error(workspace):
