@@ -51,12 +51,17 @@ def sweep(
 ) -> Record:
     """Checks the claims that `ids` match on every release, or on those in the range `releases`."""
     from ledger.actions.sweep import sweep
-    from ledger.engine.sweeps import ReleaseChoice
     from ledger.publish.json_reports import sweeps_json
 
-    selection, choice = Selection(_listed(ids)), ReleaseChoice(releases, pre, yanked)
     report = sweep(
-        _load(workspace), selection, NoProgress(), choice, commits=commits, refresh=refresh
+        _load(workspace),
+        Selection(_listed(ids)),
+        NoProgress(),
+        releases=releases,
+        pre=pre,
+        yanked=yanked,
+        commits=commits,
+        refresh=refresh,
     )
     if report.interrupted:
         raise KeyboardInterrupt

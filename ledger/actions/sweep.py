@@ -24,13 +24,15 @@ def sweep(
     workspace: Workspace,
     selection: Selection,
     progress: Progress,
-    choice: ReleaseChoice,
     *,
-    commits: bool,
-    refresh: bool,
+    releases: str = "",
+    pre: bool = False,
+    yanked: bool = False,
+    commits: bool = False,
+    refresh: bool = False,
     jobs: int | None = None,
 ) -> SweepReport:
-    """With `refresh`, what the history already has is run again."""
+    """`releases` is a range of versions. With `refresh`, what the history has is run again."""
     if not selection:
         raise LedgerError("name the claims to sweep; '*' takes them all.")
     run, scrub = open_run(workspace, progress)
@@ -40,6 +42,7 @@ def sweep(
         raise LedgerError(f"{claims[0].id} cannot be swept: {passed_over[claims[0].id]}.")
     with open_history(workspace.root) as history:
         corrections = history.corrections
+    choice = ReleaseChoice(releases, pre, yanked)
     sweeps, failures = [], {}
     for claim in claims:
         if claim.id in passed_over:

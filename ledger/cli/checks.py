@@ -97,18 +97,14 @@ def _write_for_ci(report: "Verification", root: "Path", junit: str | None, as_js
 @click.option("--refresh", is_flag=True, help="Run again what the history already has.")
 @shared.jobs_option
 @shared.json_option
-def sweep(
-    selection: "Selection", releases: str, pre: bool, yanked: bool, as_json: bool, **options: Any
-) -> None:
+def sweep(selection: "Selection", as_json: bool, **options: Any) -> None:
     """Check claims on every release, and show the ranges."""
     from ledger.actions.sweep import sweep
-    from ledger.engine.sweeps import ReleaseChoice
     from ledger.publish.json_reports import sweeps_json
     from ledger.publish.terminal.verification import sweeps_text
 
     ending.leave_no_children()
-    choice = ReleaseChoice(releases, pre, yanked)
-    report = sweep(shared.workspace(), selection, shared.progress(), choice, **options)
+    report = sweep(shared.workspace(), selection, shared.progress(), **options)
     shared.emit(sweeps_json(report) if as_json else sweeps_text(report))
     sys.exit(report.exit_status)
 
