@@ -11,10 +11,7 @@ from typing import Any
 
 import click
 
-from ledger.model.reports import COULD_NOT_CHECK, FINDING, INTERRUPTED
 from ledger.system.interruptions import STOP_SIGNALS
-
-__all__ = ["COULD_NOT_CHECK", "FINDING", "INTERRUPTED", "echo", "leave_no_children", "prepare"]
 
 # A closing terminal, `timeout` and CI runners all send one request to stop as several signals.
 _SAME_REQUEST_SECONDS = 2

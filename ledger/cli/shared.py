@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ledger.cli import ending
+from ledger.model.reports import COULD_NOT_CHECK, INTERRUPTED
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -102,7 +103,7 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except KeyboardInterrupt:
             ending.echo("Interrupted.", err=True)
-            ctx.exit(ending.INTERRUPTED)
+            ctx.exit(INTERRUPTED)
         except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
             raise
         except Exception as error:
@@ -112,7 +113,7 @@ class Commands(click.Group):
                 traceback.print_exc()
             _report(error)
             # Never 1, which would read as a finding.
-            ctx.exit(ending.COULD_NOT_CHECK)
+            ctx.exit(COULD_NOT_CHECK)
 
 
 def _report(error: Exception) -> None:
