@@ -1,7 +1,8 @@
 """`site/site.yaml`."""
 
-from dataclasses import dataclass
 from pathlib import Path
+
+import msgspec
 
 from ledger.claims.yaml_nodes import read_documents
 from ledger.model.entry import Entry
@@ -20,8 +21,7 @@ SETTINGS = Struct(
 )
 
 
-@dataclass(frozen=True)
-class SiteSettings:
+class SiteSettings(msgspec.Struct, frozen=True):
     title: str = "Vendor ledger"
     url: str | None = None
     github: str = "https://github.com"

@@ -3,10 +3,12 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
 from pathlib import Path
+
+from msgspec import Struct
 
 from ledger.claims.parsed import ClaimFile, parsed, tool_stamp
 from ledger.claims.relations import (
@@ -75,8 +77,9 @@ def find_root(named: str | os.PathLike[str] | None = None) -> Path:
     )
 
 
-@dataclass(frozen=True)
-class Selection:
+class Selection(Struct, frozen=True):
+    """The claims that a command line names. Ids may be globs."""
+
     ids: Sequence[str] = ()
     vendors: Sequence[str] = ()
     tags: Sequence[str] = ()
@@ -105,11 +108,11 @@ class Selection:
 
 
 def overlap(wanted: Sequence[str], present: Sequence[str]) -> bool:
+    """Whether any that is wanted is present, in any case. Wanting none admits everything."""
     return not wanted or bool({w.casefold() for w in wanted} & {p.casefold() for p in present})
 
 
-@dataclass(frozen=True)
-class Workspace:
+class Workspace(Struct, frozen=True, dict=True):
     root: Path
     claims: tuple[Claim, ...]
     listed_watches: tuple[Watch, ...] = ()
@@ -197,7 +200,7 @@ def _fingerprint(root: Path, path: str) -> str | None:
 
 
 def _read_afresh(name: str, data: bytes) -> ClaimFile:
-    # This loads YAML and every probe kind, which `status` on unchanged files does without.
+    # This loads YAML and the probe kinds, which `status` on unchanged files does without.
     from ledger.claims.reading import read_file
 
     return read_file(name, data)

@@ -12,6 +12,7 @@ from ledger.model.values import Json, compact, fold, spelling
 
 
 def changed_readings(result: Result, evidence: Evidence) -> set[str]:
+    """The releases, commits and files that are no longer as the evidence read them."""
     then = evidence.read
     return {r.what for r in result.inputs if then.get(r.what) not in (None, r.fingerprint)}
 
@@ -51,7 +52,10 @@ def _differ(probe: Probe, then: Finding, now: Finding) -> bool:
 
 
 def _figures(finding: Finding) -> list[str]:
-    """Of its reason, whose words are the tool's and may change with it."""
+    """The numbers in a finding's reason, which is all that is stored of some observations.
+
+    Its wording may change between versions, so only these are compared.
+    """
     return sorted(re.findall(r"\d+(?:\.\d+)?", finding.reason))
 
 

@@ -1,4 +1,4 @@
-"""The probe kinds. A new kind is one module in `kinds/`, one name here, and one in the docs."""
+"""The probe kinds. A new one has a module or folder in `kinds/`, a name here, and an example."""
 
 from collections.abc import Iterator, Mapping
 from functools import cache

@@ -56,6 +56,7 @@ def _warnings_to_watch(probe: Probe) -> WarningsWatched:
 
 
 def with_warnings(observation: Seen | Raised, reply: CallEnded, call: str) -> Observation:
+    """The observation with the warnings that were issued around the call."""
     issued = tuple(
         Issued((*each.classes, *each.known_as), each.message, each.when, each.is_cut)
         for each in reply.warnings

@@ -72,6 +72,14 @@ def relative_path(path: str) -> str:
     return tidy
 
 
+def script_function(text: str) -> str:
+    """FILE::FUNCTION in its usual spelling."""
+    path, _, name = text.removesuffix("()").partition("::")
+    if not name.strip().isidentifier():
+        raise ValueError("write the file and its function, as in probes/vendor.py::my_check.")
+    return f"{relative_path(path.strip())}::{name.strip()}"
+
+
 def _location(text: str) -> str:
     scheme, colon, path = text.partition(":")
     if colon and scheme not in ("sdist", "git"):
@@ -125,12 +133,6 @@ ROW_OPTIONS: Fields = {
 }
 
 
-class MemberOptions(Struct):
-    """Of `field`."""
-
-    name: str
-
-
 def own(probe: Probe, record: type[_Options]) -> _Options:
     """The keys that are the kind's own, which validation has checked. Matchers are left out."""
     return convert(probe.options, record)
@@ -147,6 +149,7 @@ def attributes_wanted(matchers: Matchers) -> list[str]:
 
 
 def needs_environment(probe: Probe, claim: Claim) -> Iterator[str]:
+    """The mistake of a claim that installs nothing for a target outside the standard library."""
     named = claim.package or claim.setup.extra or claim.setup.existing
     if not named and probe.target.split(".")[0] not in sys.stdlib_module_names:
         yield f"`{probe.kind}` needs something to look in. Add `package` or `environment`."

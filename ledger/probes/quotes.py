@@ -13,6 +13,7 @@ _JOINED = re.compile(r"(?<=\w)\w|(?<=\d)\.\d|(?<=\d\.)\d")
 
 
 def quote_probe(claim: Claim) -> Probe | None:
+    """The probe that reads the place where the claim's quote should stand."""
     source = claim.source
     if "quote" not in source:
         return None

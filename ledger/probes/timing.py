@@ -18,16 +18,9 @@ from ledger.system.host import this_host
 MOST_CALLS = 100_000
 
 
-def _function(text: str) -> str:
-    path, _, name = text.removesuffix("()").partition("::")
-    if not name.strip().isidentifier():
-        raise ValueError("write the file and its function, as in probes/vendor.py::search.")
-    return f"{options.relative_path(path.strip())}::{name.strip()}"
-
-
 def _setup(text: str) -> str:
     name = text.removesuffix("()")
-    return name if name.isidentifier() else _function(text)
+    return name if name.isidentifier() else options.script_function(text)
 
 
 def _metric(text: str) -> str:
@@ -43,7 +36,7 @@ def _calls(fewest: int) -> Number:
     return Number(wanted, lambda calls: fewest <= calls <= MOST_CALLS and calls == int(calls))
 
 
-FUNCTION = Text("a function, as in probes/vendor.py::search", parse=_function)
+FUNCTION = Text("a function, as in probes/vendor.py::search", parse=options.script_function)
 OPTIONS: Fields = {
     "setup": Text("a function, as in probes/vendor.py::fill", parse=_setup),
     "args": ListOf(Literal()),

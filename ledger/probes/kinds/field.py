@@ -22,7 +22,7 @@ print([getattr(field, "name", field) for field in fields])"""
 
 
 def question(probe: Probe) -> FieldQuestion:
-    return FieldQuestion(probe.target, options.own(probe, options.MemberOptions).name)
+    return FieldQuestion(probe.target, probe.options["name"])
 
 
 def observe(probe: Probe, context: ProbeContext) -> Observation:

@@ -21,13 +21,6 @@ from ledger.probes.kind import Inputs, Kind
 from ledger.probes.kinds.script.trimming import trimmed
 
 
-def _target(text: str) -> str:
-    path, _, function = text.removesuffix("()").partition("::")
-    if not function.strip().isidentifier():
-        raise ValueError("write the file and its function, as in probes/vendor.py::my_check.")
-    return f"{options.relative_path(path.strip())}::{function.strip()}"
-
-
 def observe(probe: Probe, context: ProbeContext) -> Observation:
     path, function = probe.target.split("::")
     reply = context.serve(calls.request(probe, context, function, script=path))
@@ -81,7 +74,7 @@ def short(probe: Probe, finding: Finding, claim: Claim) -> str:
 KIND = Kind(
     name="script",
     basis=Basis.MEASURED,
-    target=Text("a function, as in probes/vendor.py::my_check", parse=_target),
+    target=Text("a function, as in probes/vendor.py::my_check", parse=options.script_function),
     options=options.CALL_OPTIONS,
     mistakes=mistakes,
     scripts=lambda probe: [probe.target.split("::")[0]],
