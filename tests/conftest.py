@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 from hypothesis import settings
 
+from ledger.system.host import usable_cores
 from support import markers
 from support.packages import Index
 from support.repository import Repository
@@ -27,6 +28,12 @@ def pytest_configure(config):
     for name, meaning in markers.MARKERS.items():
         config.addinivalue_line("markers", f"{name}: {meaning}")
     config.addinivalue_line("markers", "quick: has none of the markers above")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since tests also wait: for an index, or for a time limit."""
+    return usable_cores() + 1
 
 
 @pytest.hookimpl(tryfirst=True)
