@@ -12,9 +12,9 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from ledger.ecosystems import workers
 from ledger.ecosystems.python.requirements import canonical_name, project_pin
 from ledger.ecosystems.python.uv import own_python
+from ledger.ecosystems.workers import serve
 from ledger.model.errors import Broken
 from ledger.model.replies import Built, Failed
 from ledger.model.requests import BuildRequest, Request
@@ -136,7 +136,7 @@ class ProjectBuilder:
             request = BuildRequest(
                 path, system.build_backend, system.backend_path, requires, str(out)
             )
-            reply = workers.serve(lambda sent: self._run_worker(setup, sent, allowance), request)
+            reply = serve(lambda sent: self._run_worker(setup, sent, allowance), request)
             if not isinstance(reply, Built):
                 why = reply.reason if isinstance(reply, Failed) else "it gave no answer"
                 raise Broken(f"the project in {path} does not build: {clip(fold(why), 400)}")
