@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from ledger.claims.workspace import Workspace, load_workspace
 from ledger.history.reading import History, open_history
+from ledger.history.run_writer import Draft
 from ledger.history.store.audit import Auditor, GitArchive
 from ledger.history.store.indexing import open_index
 from ledger.history.store.journal import Journal
-from ledger.history.store.run_writer import Draft
 from ledger.model.entry import Acceptance
 from ledger.model.errors import CannotCheck
 from ledger.model.reports.corrections import Audit, Problem

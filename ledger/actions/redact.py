@@ -16,7 +16,7 @@ from ledger.history.redacting import (
     words_of,
     words_of_claim,
 )
-from ledger.history.store.run_writer import Draft
+from ledger.history.run_writer import Draft
 from ledger.model.entry import Entry, Redaction
 from ledger.model.errors import LedgerError
 from ledger.model.issues import IssueRef

@@ -11,7 +11,7 @@ from ledger.history.freshness import changed_readings, seen_otherwise
 from ledger.history.lookup import find
 from ledger.history.reading import History, open_history
 from ledger.history.recording import verdict_entry
-from ledger.history.store.run_writer import Draft, actor
+from ledger.history.run_writer import Draft, actor
 from ledger.model.claim import Claim
 from ledger.model.entry import JudgedEntry, Review
 from ledger.model.errors import LedgerError

@@ -7,7 +7,7 @@ from ledger.claims.workspace import Workspace, read_script
 from ledger.engine.secrets import tidy_reason
 from ledger.history.lookup import find, find_entry
 from ledger.history.reading import open_history
-from ledger.history.store.run_writer import Draft
+from ledger.history.run_writer import Draft
 from ledger.model.entry import Entry, Redaction, Retirement, Retraction
 from ledger.model.errors import LedgerError
 from ledger.model.reports.corrections import Correction

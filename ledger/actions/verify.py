@@ -19,7 +19,7 @@ from ledger.model.observation import Result
 from ledger.model.outcome import Outcome
 from ledger.model.progress import Progress
 from ledger.model.reports.checks import Verification
-from ledger.system.interruptions import signals_held
+from ledger.system.concurrency import signals_held
 from ledger.system.scrubbing.scrubber import Scrubber
 
 

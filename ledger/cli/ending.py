@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from ledger.system.interruptions import STOP_SIGNALS
+from ledger.system.concurrency import STOP_SIGNALS
 
 # A closing terminal, `timeout` and CI runners all send one request to stop as several signals.
 _SAME_REQUEST_SECONDS = 2

@@ -14,7 +14,7 @@ from ledger.judge import obstacles
 from ledger.judge.combining import combine
 from ledger.judge.excerpts import excerpt
 from ledger.judge.verdicts import judge
-from ledger.model.causes import Cause, Obstacle
+from ledger.model.causes import Obstacle, Obstructed, Obstruction
 from ledger.model.claim import Claim, Probe
 from ledger.model.concealing import OwnRecord, concealing
 from ledger.model.errors import Broken, CannotCheck
@@ -34,7 +34,6 @@ from ledger.model.observation import (
     Undecided,
     Unshipped,
 )
-from ledger.model.obstacles import Obstructed
 from ledger.model.outcome import Basis, Judgement, Outcome
 from ledger.model.probe_options import is_timed
 from ledger.model.values import Json, is_deeper_than
@@ -171,7 +170,9 @@ def _run_probe(probe: Probe, context: ClaimContext) -> _Probed:
         is_refuted = judgement.outcome in (Outcome.FAIL, Outcome.PARTIAL)
         if is_refuted and context.refused and not kind.question:
             refusal = f"The sandbox refused the probe {context.refused}, which may be why"
-            raise obstacles.obstructed(judgement.reason, Cause(Obstacle.SANDBOX, detail=refusal))
+            raise obstacles.obstructed(
+                judgement.reason, Obstruction(Obstacle.SANDBOX, detail=refusal)
+            )
     except Exception as error:
         judgement, evidence, observation = _judgement_of_error(error), Finding(), None
     finding = structs.replace(evidence, outcome=str(judgement.outcome), reason=judgement.advised)

@@ -21,8 +21,8 @@ from ledger.model.progress import Progress
 from ledger.model.requests import Question
 from ledger.probes import KINDS
 from ledger.probes.quotes import quote_probe
+from ledger.system.concurrency import signals_held
 from ledger.system.host import usable_cores
-from ledger.system.interruptions import signals_held
 from ledger.system.scrubbing.scrubber import Scrubber
 
 T = TypeVar("T")

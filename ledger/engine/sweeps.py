@@ -20,7 +20,7 @@ from ledger.model.progress import Progress
 from ledger.model.reports.checks import SweepReport
 from ledger.model.sweep import Point, Sweep
 from ledger.probes import KINDS
-from ledger.system.interruptions import signals_held
+from ledger.system.concurrency import signals_held
 from ledger.system.scrubbing.scrubber import Scrubber
 
 NOT_ASKED = "outside --releases"

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from ledger.history.reading import History
-from ledger.history.store.run_writer import Draft
+from ledger.history.run_writer import Draft
 from ledger.history.store.runs import RollLine
 from ledger.model.entry import IssueEntry
 from ledger.model.issues import IssueRef, encode_facts, readable_facts, updated_facts

@@ -9,7 +9,7 @@ from ledger.history.freshness import seen_otherwise
 from ledger.history.issues import record_look
 from ledger.history.mending import is_known
 from ledger.history.reading import History, open_history
-from ledger.history.store.run_writer import Draft, Parts
+from ledger.history.run_writer import Draft, Parts
 from ledger.history.store.runs import Roll
 from ledger.model import fingerprints
 from ledger.model.claim import Claim

@@ -8,7 +8,7 @@ import msgspec
 
 from ledger.history.reading import open_history
 from ledger.history.recording import SweptAt, record
-from ledger.history.store.run_writer import Draft, Parts
+from ledger.history.run_writer import Draft, Parts
 from ledger.history.store.runs import SWEEP
 from ledger.history.sweeps import ListedPoint, Listing, recorded_sweep, swept_entries
 from ledger.model.observation import Result

@@ -11,8 +11,7 @@ from functools import cache
 
 from msgspec import Struct
 
-from ledger.model.causes import Cause, Obstacle
-from ledger.model.obstacles import Failure, Obstructed
+from ledger.model.causes import Failure, Obstacle, Obstructed, Obstruction
 
 
 class Weight(IntEnum):
@@ -203,13 +202,17 @@ def cause_of(
     *,
     at_least: Weight = Weight.LACKING,
     has_network: bool = False,
-) -> Cause | None:
+) -> Obstruction | None:
     """The weightiest obstacle that the failures or the text show; of equals, one that is a fact."""
     rows = {obstacle: row for obstacle, row in _TABLE.items() if row.weight >= at_least}
     facts = {fact for failure in failures for fact in _facts_of(failure)}
     said = _unwrapped("\n".join([*(failure.text for failure in failures), text]))
-    causes = [Cause(obstacle) for obstacle, row in rows.items() if facts.intersection(row.facts)]
-    causes += [Cause(obstacle, is_certain=False) for obstacle in rows if _says(said, obstacle)]
+    causes = [
+        Obstruction(obstacle) for obstacle, row in rows.items() if facts.intersection(row.facts)
+    ]
+    causes += [
+        Obstruction(obstacle, is_certain=False) for obstacle in rows if _says(said, obstacle)
+    ]
     if has_network:
         causes = [_given_the_network(cause) for cause in causes]
     weighty = [cause for cause in causes if weight_of(cause) >= at_least]
@@ -220,23 +223,23 @@ def tells_of(text: str, obstacle: Obstacle) -> bool:
     return _says(_unwrapped(text), obstacle)
 
 
-def weight_of(cause: Cause) -> Weight:
+def weight_of(cause: Obstruction) -> Weight:
     return _TABLE[cause.obstacle].weight
 
 
-def phrase(cause: Cause) -> str:
+def phrase(cause: Obstruction) -> str:
     """Reads on from "it"."""
     what = _TABLE[cause.obstacle].what
     return what if cause.is_certain else f"probably {what}"
 
 
-def sentence(cause: Cause) -> str:
+def sentence(cause: Obstruction) -> str:
     said = cause.detail.removesuffix(".") or f"It {phrase(cause)}"
     remedy = _TABLE[cause.obstacle].remedy
     return f"{said}; {remedy}." if remedy else f"{said}."
 
 
-def obstructed(what_happened: str, cause: Cause) -> Obstructed:
+def obstructed(what_happened: str, cause: Obstruction) -> Obstructed:
     return Obstructed(f"{what_happened.removesuffix('.')}. {sentence(cause)}", cause)
 
 
@@ -244,9 +247,9 @@ def _facts_of(failure: Failure) -> list[str | None]:
     return [*failure.classes, failure.code, failure.during, f"{failure.during} {failure.code}"]
 
 
-def _given_the_network(cause: Cause) -> Cause:
+def _given_the_network(cause: Obstruction) -> Obstruction:
     if cause.obstacle is Obstacle.CONNECTION:
-        return Cause(Obstacle.SERVICE, cause.is_certain)
+        return Obstruction(Obstacle.SERVICE, cause.is_certain)
     return cause
 
 

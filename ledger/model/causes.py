@@ -1,9 +1,11 @@
 """Why a check came out as it did, as records. Code reads these, and never a reason's words."""
 
 from enum import Enum, auto
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from msgspec import Struct
+
+from ledger.model.errors import Broken
 
 
 class Obstacle(Enum):
@@ -34,7 +36,7 @@ class Obstacle(Enum):
     PREPARATION = auto()
 
 
-class Cause(Struct, frozen=True):
+class Obstruction(Struct, frozen=True):
     obstacle: Obstacle
     # False if only a program's words suggest it.
     is_certain: bool = True
@@ -60,4 +62,24 @@ class Misfit(Struct, frozen=True):
     unknown_keywords: tuple[str, ...] = ()
 
 
-AnyCause: TypeAlias = Cause | Missing | Misfit
+Cause: TypeAlias = Obstruction | Missing | Misfit
+
+
+class Failure(Struct, frozen=True):
+    """What a worker knows of one exception in a chain, or of one error reply."""
+
+    classes: list[str] = []
+    # The name of its errno, Node's or SQLite's code, or a JSON-RPC error's number.
+    code: str | None = None
+    # What an error of the operating system interrupted, going by its frames.
+    during: Literal["spawn", "socket"] | None = None
+    # Only to be searched: it may be cut through a secret.
+    text: str = ""
+
+
+class Obstructed(Broken):
+    """An ERROR whose cause is known."""
+
+    def __init__(self, reason: str, cause: Obstruction) -> None:
+        super().__init__(reason)
+        self.cause = cause

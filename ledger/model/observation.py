@@ -6,7 +6,7 @@ from typing import TypeAlias
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ledger.model.causes import AnyCause, Cause, Missing
+from ledger.model.causes import Cause, Missing, Obstruction
 from ledger.model.claim import Claim
 from ledger.model.evidence import Finding, RecordedEnvironment
 from ledger.model.outcome import Basis, Judgement, Outcome
@@ -149,7 +149,7 @@ class Raised(Struct, frozen=True):
     # Through a script, even the subject's exception may only mean that a precondition failed.
     in_script: bool = False
     # What the machine or the setup may have done to bring it about.
-    cause: Cause | None = None
+    cause: Obstruction | None = None
     message: str = ""
     is_cut: bool = False
     warnings: Warnings | None = None
@@ -197,7 +197,7 @@ class Result(Struct, frozen=True):
     environment: RecordedEnvironment = RecordedEnvironment()
     # These three are never recorded. `lookup` is from its first probe.
     lookup: Lookup | None = None
-    cause: AnyCause | None = None
+    cause: Cause | None = None
     # Of a claim with one probe: how `reason` ends, if that is advice to the claim's author.
     advice: str = ""
     # How long the check took. It differs from run to run, so it is never recorded.

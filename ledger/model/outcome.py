@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from ledger.model.causes import AnyCause
+from ledger.model.causes import Cause
 
 
 class Outcome(StrEnum):
@@ -43,7 +43,7 @@ _WEAKEST_FIRST = tuple(Basis)
 class Judgement(Struct, frozen=True):
     outcome: Outcome
     reason: str
-    cause: AnyCause | None = None
+    cause: Cause | None = None
     # What the claim's author could change to get a verdict.
     advice: str = ""
 

@@ -5,8 +5,8 @@ from typing import Annotated, Literal, TypeAlias
 from msgspec import UNSET, Meta, Struct, UnsetType, convert
 
 from ledger.model import wire
+from ledger.model.causes import Failure
 from ledger.model.observation import Signature
-from ledger.model.obstacles import Failure
 from ledger.model.reports.draft import DocumentedName
 from ledger.model.values import Json, clip
 

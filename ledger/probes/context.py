@@ -8,7 +8,7 @@ from ledger.model.claim import Claim
 from ledger.model.observation import ProbeInput
 from ledger.model.replies import Reply
 from ledger.model.requests import Question, Request
-from ledger.system.once import Once
+from ledger.system.concurrency import Once
 
 if TYPE_CHECKING:
     from ledger.ecosystems.interface import Environment

@@ -13,10 +13,9 @@ from ledger.ecosystems.interface import Language
 from ledger.ecosystems.python import crashes
 from ledger.judge import obstacles
 from ledger.judge.obstacles import NOT_FOUND, Weight
-from ledger.model.causes import Cause, Obstacle
+from ledger.model.causes import Failure, Obstacle, Obstructed, Obstruction
 from ledger.model.claim import Probe
 from ledger.model.error_output import complaint
-from ledger.model.obstacles import Failure, Obstructed
 from ledger.model.replies import Threw
 from ledger.model.values import clip
 from ledger.probes.context import ProbeContext
@@ -74,7 +73,7 @@ class EndedCommand(Struct, frozen=True):
             return any(crashes.is_own(path, self.context.modules()) for path in paths)
         return program in environment.programs_of(self.context.release().name)
 
-    def obstacle(self, failures: list[Failure]) -> Cause | None:
+    def obstacle(self, failures: list[Failure]) -> Obstruction | None:
         """What the machine withheld from it or ran out of, which no matcher can overrule."""
         has_network = self.context.claim.needs.network
         cause = obstacles.cause_of(
@@ -140,7 +139,7 @@ def refuse_hidden(paths: Iterable[str], what: str) -> None:
         if os.path.isabs(path) or path.startswith("../"):
             remedy = "Name it by a path within the workspace, there and in `needs.workspace`"
         reason = f"{what} cannot see {path}, which the sandbox hides. {remedy}."
-        raise Obstructed(reason, Cause(Obstacle.HIDDEN_FILE))
+        raise Obstructed(reason, Obstruction(Obstacle.HIDDEN_FILE))
 
 
 def _paths_in(text: str, context: ProbeContext) -> Iterator[str]:

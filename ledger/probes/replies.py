@@ -9,7 +9,7 @@ from ledger.ecosystems.module_names import module_names
 from ledger.judge import obstacles
 from ledger.judge.excerpts import LONGEST_TEXT
 from ledger.judge.obstacles import Weight
-from ledger.model.causes import Cause, Missing, Obstacle
+from ledger.model.causes import Missing, Obstacle, Obstruction
 from ledger.model.concealing import OwnRecord
 from ledger.model.errors import Broken, Unavailable
 from ledger.model.observation import Lookup, Observation, Presence, Raised, Undecided, Unshipped
@@ -66,12 +66,12 @@ def _absent(
     return Presence(False, reason, lookup=lookup, cause=missing)
 
 
-def _unmet_setup(context: ProbeContext) -> Cause | None:
+def _unmet_setup(context: ProbeContext) -> Obstruction | None:
     """What the package declares that it needs, and was not given."""
     if not context.claim.setup.package:
         return None
     shortfall = context.environment().shortfall_for(context.release().name)
-    return Cause(Obstacle.SETUP, detail=shortfall) if shortfall else None
+    return Obstruction(Obstacle.SETUP, detail=shortfall) if shortfall else None
 
 
 def _no_module(name: str, context: ProbeContext, is_meant: bool) -> Observation:
@@ -143,13 +143,13 @@ def raised_in_script(reply: Threw, context: ProbeContext, what: str) -> Raised:
     return raised(reply, context, what, in_script=True)
 
 
-def cause_of(reply: Threw, context: ProbeContext) -> Cause | None:
+def cause_of(reply: Threw, context: ProbeContext) -> Obstruction | None:
     """What the machine did to bring the exception about, if anything."""
     cause = obstacles.cause_of(reply.failures, has_network=context.claim.needs.network)
     if cause and obstacles.weight_of(cause) is Weight.EXHAUSTED:
         return cause
     if any(_is_hidden(path, context) for path in reply.missing_files):
-        return Cause(Obstacle.HIDDEN_FILE)
+        return Obstruction(Obstacle.HIDDEN_FILE)
     return cause
 
 
@@ -157,7 +157,7 @@ def _is_hidden(path: str, context: ProbeContext) -> bool:
     return os.path.lexists(context.root / path) and os.path.normpath(path) not in context.copies()
 
 
-def _origin(reply: Threw, cause: Cause | None, context: ProbeContext) -> str:
+def _origin(reply: Threw, cause: Obstruction | None, context: ProbeContext) -> str:
     if cause and obstacles.weight_of(cause) is Weight.WITHHELD:
         return "sandbox" if cause.is_certain else "surroundings"
     if cause and cause.obstacle is Obstacle.SERVICE:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ledger.model.setup import Setup
+from ledger.system.concurrency import Once
 from ledger.system.files import cache_root
-from ledger.system.once import Once
 from ledger.system.sandbox.processes import Processes
 from ledger.system.sandbox.sandbox import Sandbox
 from ledger.system.workspace_files import Brought, bring

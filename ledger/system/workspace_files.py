@@ -11,7 +11,7 @@ from ledger.model import fingerprints
 from ledger.model.errors import Broken
 from ledger.model.setup import PYTEST_SETTINGS, PYTEST_SETTINGS_FILES
 from ledger.system.files import cache_root, sha256_of
-from ledger.system.git_variables import ignored_by_git
+from ledger.system.git import ignored_by_git
 
 _OF_THE_LEDGER = ("history", "claims", "site")
 _LEFT_BY_TOOLS = ("build", "dist", "htmlcov", ".coverage")

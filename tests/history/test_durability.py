@@ -13,8 +13,8 @@ import pytest
 import ledger
 from ledger.actions.retract import retract
 from ledger.claims.workspace import load_workspace
+from ledger.history import run_writer
 from ledger.history.reading import open_history
-from ledger.history.store import run_writer
 from ledger.history.store.audit import Auditor
 from ledger.history.store.journal import Journal
 from support.paths import FROZEN

@@ -9,9 +9,9 @@ import pytest
 import ledger
 from ledger.actions.audit import accept, audit
 from ledger.claims.workspace import load_workspace
+from ledger.history import run_writer
 from ledger.history.reading import open_history
 from ledger.history.standing import standings
-from ledger.history.store import run_writer
 from support.repository import Repository
 
 ACCEPT = ("audit", "--accept-gaps", "--reason", "The branch was deleted.")

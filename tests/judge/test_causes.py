@@ -3,14 +3,14 @@
 import pytest
 
 from ledger.judge.verdicts import judge
-from ledger.model.causes import Cause, Missing, Obstacle
+from ledger.model.causes import Missing, Obstacle, Obstruction
 from ledger.model.claim import Claim
 from ledger.model.matchers import Matchers
 from ledger.model.observation import Presence, Raised, Result, Undecided, Unshipped
 from ledger.model.outcome import Judgement, Outcome
 
 MODULE = Missing("yaml", is_module=True)
-NETWORK = Cause(Obstacle.NETWORK)
+NETWORK = Obstruction(Obstacle.NETWORK)
 
 
 @pytest.mark.parametrize(

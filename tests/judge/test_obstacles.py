@@ -5,7 +5,7 @@ import textwrap
 import pytest
 
 from ledger.judge.obstacles import Weight, cause_of, sentence
-from ledger.model.obstacles import Cause, Failure, Obstacle
+from ledger.model.causes import Failure, Obstacle, Obstruction
 
 WORDS = {
     "OSError: [Errno 30] Read-only file system: '/x'": Obstacle.FILE_ACCESS,
@@ -39,12 +39,12 @@ WORDS = {
     ],
 )
 def test_facts_give_a_certain_cause(failure, obstacle):
-    assert cause_of([failure]) == (obstacle and Cause(obstacle))
+    assert cause_of([failure]) == (obstacle and Obstruction(obstacle))
 
 
 @pytest.mark.parametrize(("text", "obstacle"), WORDS.items())
 def test_words_give_the_same_uncertain_cause_however_they_are_wrapped(text, obstacle):
-    wanted = obstacle and Cause(obstacle, is_certain=False)
+    wanted = obstacle and Obstruction(obstacle, is_certain=False)
     for width in range(20, 60):
         first, *rest = textwrap.wrap(text, width)
         logged = [f"ERROR    {first:{width}} server.py:12", *(f"         {line}" for line in rest)]
@@ -55,12 +55,12 @@ def test_words_give_the_same_uncertain_cause_however_they_are_wrapped(text, obst
 
 def test_a_refused_connection_is_the_sandboxs_only_without_the_network():
     refused = [Failure(code="ECONNREFUSED")]
-    assert cause_of(refused, at_least=Weight.WITHHELD) == Cause(Obstacle.CONNECTION)
-    assert cause_of(refused, has_network=True) == Cause(Obstacle.SERVICE)
+    assert cause_of(refused, at_least=Weight.WITHHELD) == Obstruction(Obstacle.CONNECTION)
+    assert cause_of(refused, has_network=True) == Obstruction(Obstacle.SERVICE)
     assert cause_of(refused, has_network=True, at_least=Weight.WITHHELD) is None
 
 
 @pytest.mark.parametrize("obstacle", Obstacle)
 def test_a_guess_is_worded_as_one(obstacle):
-    assert "probably" not in sentence(Cause(obstacle))
-    assert sentence(Cause(obstacle, is_certain=False)).startswith("It probably ")
+    assert "probably" not in sentence(Obstruction(obstacle))
+    assert sentence(Obstruction(obstacle, is_certain=False)).startswith("It probably ")

@@ -1,14 +1,18 @@
 """A figure recomputed from one value per row, in bounded memory."""
 
+import heapq
 import json
 import math
 import re
+import tempfile
 import unicodedata
+from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import islice
-from typing import TypedDict
+from typing import IO, TypedDict
 
 from msgspec import Struct
 
@@ -20,7 +24,6 @@ from ledger.readers.paths import Missing, picker
 from ledger.readers.rows.csv_text import Ambiguous
 from ledger.readers.rows.reading import RowFilter, Unusable
 from ledger.readers.rows.spreadsheets import Cells
-from ledger.system.sorting import sorted_on_disk
 
 # Chinese and Japanese have no spaces, so there each character is a word.
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
@@ -29,6 +32,25 @@ METRIC = r"mean|sum|count|median|mrr|p(100|[0-9]{1,2}(\.[0-9]+)?)|recall@[1-9][0
 _BATCH = 500_000
 
 Values = Iterable[tuple[str, Json]]
+
+
+@contextmanager
+def sorted_on_disk(batches: Iterable[list[float]]) -> Iterator[tuple[int, Iterable[float]]]:
+    """How many numbers there are, and all of them in ascending order."""
+    with ExitStack() as stack:
+        total, runs = 0, []
+        for batch in batches:
+            total += len(batch)
+            file = stack.enter_context(tempfile.TemporaryFile())
+            file.write(array("d", sorted(batch)))
+            runs.append(_read_back(file))
+        yield total, heapq.merge(*runs)
+
+
+def _read_back(file: IO[bytes]) -> Iterator[float]:
+    file.seek(0)
+    while chunk := file.read(1 << 16):
+        yield from array("d", chunk)
 
 
 def row_filter(where: str | Mapping[str, Json] | None) -> RowFilter:

@@ -6,11 +6,11 @@ from collections import Counter
 from ledger.ecosystems.interface import PYTHON
 from ledger.judge import obstacles
 from ledger.judge.obstacles import Weight
+from ledger.model.causes import Obstacle, Obstruction
 from ledger.model.claim import Claim, Probe
 from ledger.model.concealing import OwnRecord
 from ledger.model.errors import Broken
 from ledger.model.observation import Decided, Observation
-from ledger.model.obstacles import Cause, Obstacle
 from ledger.model.outcome import Basis, Judgement, Outcome
 from ledger.model.replies import EndedTest, Tested, Threw
 from ledger.model.requests import PytestRequest
@@ -112,7 +112,7 @@ def _remedy(test: EndedTest, context: ProbeContext) -> str:
     return obstacles.sentence(cause) if cause and cause.obstacle is not Obstacle.MODULE else ""
 
 
-def _cause(test: EndedTest, context: ProbeContext) -> Cause | None:
+def _cause(test: EndedTest, context: ProbeContext) -> Obstruction | None:
     if not test.exception:
         return None
     cause = replies.cause_of(test.exception, context)

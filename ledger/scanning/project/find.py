@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 from packaging.utils import canonicalize_name
 
-from ledger.ecosystems.python.requirements_files import requirements_files
+from ledger.ecosystems.python.requirements import requirements_files
 from ledger.scanning.project.declared import Place, Project, Reading
 from ledger.scanning.project.pyproject import read_pyproject
 from ledger.scanning.project.requirements import read_requirements

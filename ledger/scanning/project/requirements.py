@@ -4,7 +4,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from ledger.ecosystems.python.requirements_files import (
+from ledger.ecosystems.python.requirements import (
     CONSTRAINT_FLAGS,
     REQUIREMENT_FLAGS,
     entries_in,

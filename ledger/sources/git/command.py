@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from ledger.model.errors import Unavailable
-from ledger.system.git_variables import ask_git, ignored_by_git
+from ledger.system.git import ask_git, ignored_by_git
 
 
 class Answer(Struct, frozen=True):

@@ -12,7 +12,7 @@ from typing import TypeAlias
 
 from ledger.model.errors import Broken, Unavailable
 from ledger.model.values import clip, fold
-from ledger.system.git_variables import outside_any_hook, without_gits_variables
+from ledger.system.git import outside_any_hook, without_gits_variables
 
 Setting: TypeAlias = tuple[str, str]
 

@@ -12,8 +12,8 @@ from ledger.model.times import between
 from ledger.model.values import Json, digest
 from ledger.sources.github import rest
 from ledger.sources.github.api import GitHubApi, github_token
+from ledger.system.concurrency import Once
 from ledger.system.files import read_record, write_atomically
-from ledger.system.once import Once
 
 
 class Item(Struct, frozen=True):

@@ -17,9 +17,9 @@ from msgspec import Struct
 
 from ledger.model.errors import Broken, CannotCheck, Unavailable
 from ledger.model.values import sha256
+from ledger.system.concurrency import Once
 from ledger.system.files import write_atomically
 from ledger.system.network.settings import NetworkSettings
-from ledger.system.once import Once
 
 if TYPE_CHECKING:
     import requests

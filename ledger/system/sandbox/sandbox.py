@@ -13,7 +13,7 @@ from shutil import copyfile
 from msgspec.structs import replace
 
 from ledger.model.errors import Broken, CannotCheck, Unavailable
-from ledger.system.once import Once
+from ledger.system.concurrency import Once
 from ledger.system.sandbox import bubblewrap, landlock, seatbelt
 from ledger.system.sandbox.allowance import Allowance
 from ledger.system.sandbox.processes import Ending, Processes

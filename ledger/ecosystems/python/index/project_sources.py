@@ -8,10 +8,10 @@ from pathlib import Path
 from msgspec import Struct, convert
 
 from ledger.ecosystems.python.index.sources import read_settings_file
-from ledger.ecosystems.python.requirements import canonical_name
-from ledger.ecosystems.python.requirements_files import (
+from ledger.ecosystems.python.requirements import (
     CONSTRAINT_FLAGS,
     REQUIREMENT_FLAGS,
+    canonical_name,
     entries_in,
     requirements_files,
 )

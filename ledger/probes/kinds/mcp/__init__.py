@@ -9,13 +9,13 @@ from ledger.ecosystems.interface import JAVASCRIPT, PYTHON
 from ledger.judge import obstacles
 from ledger.judge.obstacles import Weight
 from ledger.judge.verdicts import judge
+from ledger.model.causes import Failure, Obstacle, Obstructed, Obstruction
 from ledger.model.claim import Claim, Probe
 from ledger.model.concealing import OwnRecord
 from ledger.model.error_output import complaint
 from ledger.model.errors import Broken
 from ledger.model.matchers import Matchers
 from ledger.model.observation import Decided, Observation, Seen, Undecided
-from ledger.model.obstacles import Cause, Failure, Obstacle, Obstructed
 from ledger.model.outcome import Basis, Judgement, Outcome
 from ledger.model.replies import Conversed
 from ledger.model.requests import McpRequest, ToolCall
@@ -52,10 +52,10 @@ class _Server(Struct, frozen=True):
         ]
         return Broken(" ".join(f"{each.removesuffix('.')}." for each in sentences if each))
 
-    def obstructed(self, what: str, sent: str, cause: Cause) -> Obstructed:
+    def obstructed(self, what: str, sent: str, cause: Obstruction) -> Obstructed:
         return Obstructed(str(self.broken(what, sent, obstacles.sentence(cause))), cause)
 
-    def cause_of(self, sent: str, at_least: Weight, code: str | None = None) -> Cause | None:
+    def cause_of(self, sent: str, at_least: Weight, code: str | None = None) -> Obstruction | None:
         """A server may keep the reason for an error from its client, and only log it."""
         failures = [Failure(code=code, text=sent), *self.said.failures]
         has_network = self.context.claim.needs.network
@@ -88,7 +88,7 @@ def observe(probe: Probe, context: ProbeContext) -> Observation:
     # A server may log a refused write and carry on, with nothing stored.
     if obstacles.tells_of(said.stderr, Obstacle.FILE_ACCESS):
         raise server.obstructed(
-            "logged an error", "", Cause(Obstacle.FILE_ACCESS, is_certain=False)
+            "logged an error", "", Obstruction(Obstacle.FILE_ACCESS, is_certain=False)
         )
     if calls:
         return _last_reply(server, calls, probe.matchers)
@@ -151,10 +151,10 @@ def _last_reply(server: _Server, calls: list[ToolCall], matchers: Matchers) -> O
         match said.tools[call.tool]:
             case {"execution": {"taskSupport": "required"}}:
                 what = f"runs `{call.tool}` only as a task"
-                raise server.obstructed(what, "", Cause(Obstacle.MCP_CLIENT))
+                raise server.obstructed(what, "", Obstruction(Obstacle.MCP_CLIENT))
     if said.wanted:
         what = f"could not finish `{calls[len(said.responses) - 1].tool}`"
-        raise server.obstructed(what, ", ".join(said.wanted), Cause(Obstacle.MCP_CLIENT))
+        raise server.obstructed(what, ", ".join(said.wanted), Obstruction(Obstacle.MCP_CLIENT))
     for number, (call, response) in enumerate(zip(calls, said.responses, strict=False), 1):
         reply = _reply(server, call, response)
         if number < len(calls) and answers.tells_of_failure(reply):
@@ -197,13 +197,13 @@ def _reply(server: _Server, call: ToolCall, response: Record) -> Record:
         code = str(response["error"].get("code")) if "error" in response else None
         _refuse_obstacle(server, call, text, server.cause_of(text, Weight.WITHHELD, code))
         if obstacles.tells_of(f"{text}\n{server.said.stderr}", Obstacle.MODULE):
-            _refuse_obstacle(server, call, text, Cause(Obstacle.MODULE, is_certain=False))
+            _refuse_obstacle(server, call, text, Obstruction(Obstacle.MODULE, is_certain=False))
     elif obstacles.tells_of(text, Obstacle.FILE_ACCESS):
-        _refuse_obstacle(server, call, text, Cause(Obstacle.FILE_ACCESS, is_certain=False))
+        _refuse_obstacle(server, call, text, Obstruction(Obstacle.FILE_ACCESS, is_certain=False))
     return reply
 
 
-def _refuse_obstacle(server: _Server, call: ToolCall, text: str, cause: Cause | None) -> None:
+def _refuse_obstacle(server: _Server, call: ToolCall, text: str, cause: Obstruction | None) -> None:
     if cause:
         raise server.obstructed(f"failed at `{call.tool}`", text, cause)
 

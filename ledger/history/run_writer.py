@@ -22,7 +22,7 @@ from ledger.model.entry import Entry, KnownEntry
 from ledger.model.errors import LedgerError
 from ledger.model.times import now
 from ledger.model.values import Json, Record, fold, sha256
-from ledger.system.git_variables import outside_any_hook
+from ledger.system.git import outside_any_hook
 
 E = TypeVar("E", bound=KnownEntry)
 _BASES_TRIED = 3
