@@ -1,14 +1,10 @@
 """The command that checks the user's own code: `scan`."""
 
 import sys
-from typing import TYPE_CHECKING
 
 import click
 
 from ledger.cli import ending, shared
-
-if TYPE_CHECKING:
-    from ledger.model.reports.scan import Scan
 
 
 @click.command()
@@ -50,6 +46,7 @@ def scan(
 
     from ledger.actions.scan import scan
     from ledger.claims.keys import read_options
+    from ledger.publish import scan_ci
     from ledger.publish.findings_json import scan_json
     from ledger.publish.terminal.folders import written_text
     from ledger.publish.terminal.scans import scan_text
@@ -62,21 +59,8 @@ def scan(
     shared.emit(scan_json(report) if as_json else scan_text(report, everything=everything))
     if report.written:
         ending.echo(written_text(report.written), err=True)
-    if junit or shared.under_github_actions():
-        _write_for_ci(report, junit, as_json)
+    shared.emit_for_ci("ledger scan", scan_ci.cases(report), junit, as_json)
     sys.exit(report.exit_status)
-
-
-def _write_for_ci(report: "Scan", junit: str | None, as_json: bool) -> None:
-    from pathlib import Path
-
-    from ledger.publish import junit_file, scan_ci
-
-    if junit:
-        junit_file.write_report(Path(junit), scan_ci.junit(report))
-    if shared.under_github_actions():
-        for line in scan_ci.annotations(report):
-            ending.echo(line, err=as_json)
 
 
 COMMANDS = (scan,)

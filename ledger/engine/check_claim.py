@@ -35,7 +35,6 @@ from ledger.model.observation import (
     Unshipped,
 )
 from ledger.model.outcome import Basis, Judgement, Outcome
-from ledger.model.probe_options import is_timed
 from ledger.model.values import Json, is_deeper_than
 from ledger.probes import KINDS
 from ledger.probes.quotes import is_quoted
@@ -118,7 +117,7 @@ def _check(claim: Claim, run: RunContext, scrub: Scrubber, started: float) -> Re
 
 
 def _basis_of(probe: Probe) -> Basis:
-    return Basis.MEASURED if is_timed(probe) else KINDS[probe.kind].basis
+    return Basis.MEASURED if probe.is_timed else KINDS[probe.kind].basis
 
 
 def _shelf_life_days(inputs: Sequence[ProbeInput]) -> int | None:

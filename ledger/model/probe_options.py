@@ -8,7 +8,7 @@ import msgspec
 from ledger.model.values import Json
 
 if TYPE_CHECKING:
-    from ledger.model.claim import Probe
+    pass
 
 
 class Timing(msgspec.Struct, frozen=True):
@@ -41,10 +41,6 @@ class Timing(msgspec.Struct, frozen=True):
     @property
     def scripts(self) -> list[str]:
         return [path for path, _ in filter(None, (self.function, self.setup_function))]
-
-
-def is_timed(probe: "Probe") -> bool:
-    return probe.is_timed
 
 
 def package_of_side(name: str) -> str:

@@ -54,10 +54,6 @@ def folder_of_tests(target: str) -> str:
     return path.partition("/")[0]
 
 
-def is_npm(package: str | None) -> bool:
-    return bool(package and package.startswith(NPM_PREFIX))
-
-
 class Setup(Struct, frozen=True):
     """The environment that a claim declares. Claims with equal setups share one."""
 

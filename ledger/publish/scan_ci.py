@@ -2,11 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 from ledger.model.outcome import Outcome
 from ledger.model.reports.scan import Scan
-from ledger.publish import ci
 from ledger.publish.ci import Case, finding
 from ledger.publish.terminal.scans import reason_at_release, summary
 
@@ -33,11 +31,3 @@ def _placed(group: str, outcome: Outcome, message: str) -> Case:
     if parts := re.fullmatch(r"(.+?):(\d+): (.*)", message, re.DOTALL):
         return finding(group, group, parts[1], int(parts[2]), outcome, parts[3])
     return finding(group, group, ".", 1, outcome, message)
-
-
-def junit(report: Scan) -> bytes:
-    return ci.junit("ledger scan", list(cases(report)))
-
-
-def annotations(report: Scan) -> Iterator[str]:
-    return ci.annotations(cases(report), Path())

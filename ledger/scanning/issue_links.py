@@ -7,8 +7,8 @@ from pathlib import Path
 from ledger.claims.workspace import claim_files
 from ledger.model.issues import IssueRef, is_elsewhere, is_public, resolve
 from ledger.model.reports.scan import Mention
-from ledger.sources.git.command import ignored_under
 from ledger.system.files import MOST_BYTES, files_under
+from ledger.system.git import ignored_by_git
 from ledger.system.text import decode, encoding_of
 
 _NAME = r"(?P<repository>[A-Za-z0-9][\w-]{0,38}/(?!\.+\W)[\w.-]{1,100})"
@@ -68,7 +68,7 @@ def _ref(found: re.Match[str]) -> IssueRef:
 
 
 def _files(path: str) -> Iterator[Path]:
-    ignored = ignored_under(Path(path)) if Path(path).is_dir() else set()
+    ignored = ignored_by_git(Path(path)) if Path(path).is_dir() else set()
     files = files_under([path], lambda folder: folder in ignored or _is_passed_over(folder))
     return (file for file in files if file not in ignored)
 

@@ -1,6 +1,5 @@
 """npm as an `Ecosystem`. Every run imports this, so each method imports what it uses."""
 
-import json
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -8,6 +7,7 @@ from shlex import quote
 from typing import TYPE_CHECKING
 
 from ledger.ecosystems.interface import HeaderMeaning, Language, Packages, Version
+from ledger.ecosystems.npm import INSTALLER_FOLDER
 from ledger.ecosystems.npm.notation import (
     TAG,
     Requirement,
@@ -23,8 +23,6 @@ from ledger.model.setup import NPM_PREFIX, Setup
 if TYPE_CHECKING:
     from ledger.system.network.settings import NetworkSettings
     from ledger.system.resources import Resources
-
-INSTALLER_FOLDER = "npm"
 
 
 class NpmEcosystem:
@@ -87,6 +85,8 @@ class NpmEcosystem:
     def install_commands(
         self, recorded: RecordedEnvironment, release: str | None, programs: str
     ) -> list[str]:
+        from ledger.ecosystems.npm.lockfiles import manifest_of
+
         options = "--ignore-scripts --no-audit --no-fund --loglevel=error >&2"
         if not recorded.lockfile:
             if not release:
@@ -132,8 +132,3 @@ class NpmEcosystem:
                 # The cache may be a folder with other things in it, so only npm's own go.
                 for part in ("_cacache", "_logs"):
                     shutil.rmtree(folder / part, ignore_errors=True)
-
-
-def manifest_of(lockfile: str) -> str:
-    """The package.json that a lockfile was made from."""
-    return json.dumps(json.loads(lockfile)["packages"][""])

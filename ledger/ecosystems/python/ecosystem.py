@@ -7,6 +7,7 @@ from shlex import quote
 from typing import TYPE_CHECKING
 
 from ledger.ecosystems.interface import HeaderMeaning, Language, Packages, Version
+from ledger.ecosystems.python import HASH_SEED
 from ledger.ecosystems.python.requirements import (
     EXACT_PIN,
     canonical_name,
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
     from ledger.system.network.settings import NetworkSettings
     from ledger.system.resources import Resources
 
-HASH_SEED = "0"
 _SIMPLE_REQUIREMENT = re.compile(r"[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?(==\d+(\.\d+)*)?", re.ASCII)
 
 

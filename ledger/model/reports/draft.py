@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from ledger.model.claim import Claim
 from ledger.model.outcome import Outcome
+from ledger.model.reports import COULD_NOT_CHECK, FINDING, INTERRUPTED
 
 
 class DocumentedName(Struct, frozen=True):
@@ -87,12 +88,12 @@ class Draft(Struct, frozen=True):
     @property
     def exit_status(self) -> int:
         if self.not_saved:
-            return 2
+            return COULD_NOT_CHECK
         if self.interrupted:
-            return 130
+            return INTERRUPTED
         if self.contradictions:
-            return 1
-        return 2 if self.is_incomplete else 0
+            return FINDING
+        return COULD_NOT_CHECK if self.is_incomplete else 0
 
     @property
     def contradictions(self) -> list[CheckedStatement]:

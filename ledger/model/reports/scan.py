@@ -8,6 +8,7 @@ from msgspec import Struct
 from ledger.model.issues import IssueRef
 from ledger.model.observation import Arguments
 from ledger.model.outcome import Judgement, Outcome
+from ledger.model.reports import COULD_NOT_CHECK, FINDING
 from ledger.model.reports.draft import Written
 from ledger.model.reports.issues import Tracked
 from ledger.model.values import Record
@@ -155,10 +156,10 @@ class Scan(Struct, frozen=True):
         outcomes |= {dependency.outcome for dependency in self.dependencies}
         outcomes |= {package.outcome for package in self.packages}
         if Outcome.ERROR in outcomes:
-            return 2
+            return COULD_NOT_CHECK
         if Outcome.FAIL in outcomes:
-            return 1
+            return FINDING
         checked = self.uses or (self.links and not self.dependencies)
         if self.unread or self.problems or Outcome.SKIPPED in outcomes or not checked:
-            return 2
+            return COULD_NOT_CHECK
         return 0

@@ -18,9 +18,9 @@ from ledger.model.reports.cite import ShortForm
 from ledger.model.reports.issues import Tracked
 from ledger.model.standing import Standing, State
 from ledger.model.values import Json, digest
+from ledger.probes.reproduction import short_form
 from ledger.publish.gather_citation import gather_citation, observed_text
 from ledger.publish.json_reports import standing_json, sweep_json
-from ledger.publish.short_form import short_form
 from ledger.publish.site.content import Content, Event, events_of, since, vendor_path
 from ledger.publish.site.folder import replaced_by
 from ledger.publish.site.overviews import Overviews

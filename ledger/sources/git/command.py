@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from ledger.model.errors import Unavailable
-from ledger.system.git import ask_git, ignored_by_git
+from ledger.system.git import ask_git
 
 
 class Answer(Struct, frozen=True):
@@ -65,11 +65,6 @@ def ignoring_rules(folder: Path, names: Sequence[str]) -> dict[str, str]:
         for source, line, pattern, name in matches
         if not pattern.startswith("!")
     }
-
-
-def ignored_under(folder: Path) -> set[Path]:
-    """Files, and whole folders."""
-    return ignored_by_git(folder)
 
 
 def own_remotes(folder: Path) -> list[str]:
