@@ -5,8 +5,9 @@ parsing only keeps the addresses, and they are resolved each time that a workspa
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
+
+from msgspec.structs import replace
 
 from ledger.model import issues
 from ledger.model.claim import Claim, Probe

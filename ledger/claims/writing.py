@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from ledger.claims.appending import CannotAppend, with_items
 from ledger.claims.keys import CLAIM, FILE, MERGED, SHARED

@@ -7,6 +7,8 @@ from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from ledger.history import mending
 from ledger.history.corrections import KINDS, Corrections
 from ledger.history.store.index import Index
@@ -74,7 +76,7 @@ class History:
         doubtful = self._runs_in_doubt()
         for name, latest in known.items():
             if latest.entry and (latest.observed_run in doubtful or not self.held(latest.entry)):
-                known[name] = latest._replace(entry=None, doubted=latest.entry)
+                known[name] = replace(latest, entry=None, doubted=latest.entry)
         return known
 
     @cached_property

@@ -1,6 +1,6 @@
 """Joins a claim's standing verdict, its earlier ones and its sweep into one state."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from ledger.ecosystems import ecosystem_of
 from ledger.history.reading import History

@@ -1,10 +1,10 @@
 """Records a sweep: an entry per verdict, and a listing of every release with what became of it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from ledger.history.reading import open_history
 from ledger.history.recording import SweptAt, record

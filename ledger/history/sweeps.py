@@ -1,8 +1,7 @@
 """A sweep as it is stored: a listing of every release, and what became of those with no verdict."""
 
-from dataclasses import replace
-
 from msgspec import Struct, convert, structs
+from msgspec.structs import replace
 
 from ledger.history.reading import History
 from ledger.model.claim import Claim

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypedDict, cast
 
-from msgspec import Struct
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from ledger.model import fingerprints
 from ledger.model.matchers import Matchers
@@ -165,8 +165,7 @@ class Source(TypedDict, total=False):
     readme: str
 
 
-@dataclass(frozen=True)
-class Claim:
+class Claim(Struct, frozen=True, dict=True):
     definition: Record
     # The text of each workspace file that the probes run; None for one that cannot be read.
     scripts: Mapping[str, str | None] = field(default_factory=dict)

@@ -1,7 +1,5 @@
 """What an entry's blobs hold. Fields stand in the order in which they are written."""
 
-from dataclasses import dataclass
-
 from msgspec import UNSET, Struct, structs
 
 from ledger.model.claim import Claim
@@ -77,8 +75,7 @@ class RecordedEnvironment(Struct, frozen=True, kw_only=True):
         return {key: value for key, value in fields.items() if value is not None}
 
 
-@dataclass(frozen=True)
-class AlteredClaim(Claim):
+class AlteredClaim(Claim, frozen=True):
     """It may be shown, but never run: it could give another verdict than the recorded one."""
 
     why: str = ""

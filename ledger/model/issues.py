@@ -5,10 +5,10 @@ The same `owner/name#N` may exist on two hosts, and be about different things.
 
 import os
 import re
-from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import msgspec
+from msgspec import Struct
 
 from ledger.model.errors import Broken
 from ledger.model.values import Json
@@ -124,8 +124,7 @@ def _host(address: str) -> str | None:
     return found[1] if found else None
 
 
-@dataclass(frozen=True)
-class Watch:
+class Watch(Struct, frozen=True):
     ref: IssueRef
     vendor: str
     fixes: tuple[IssueRef, ...] = ()
@@ -144,7 +143,7 @@ class Watch:
         return self.ref.key
 
 
-class _Facts(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="type"):
+class _Facts(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="type"):
     """A field that has a default is one that a look may miss. It is stored only if it was seen."""
 
     # open or closed; a pull request can also be merged.

@@ -1,7 +1,6 @@
 """Where a claim stands: its verdict and flags, worked out once for every page and report."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -27,7 +26,7 @@ FLAGS = {
 }
 
 
-class Latest(NamedTuple):
+class Latest(Struct, frozen=True):
     """One claim's last observation and last attempt. Runs are numbered in history order."""
 
     entry: str | None = None

@@ -1,10 +1,12 @@
 """A claim across releases or commits, the ranges that its verdicts form, and their wording."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby, pairwise
 from typing import TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ledger.model.claim import Claim
 from ledger.model.entry import JudgedEntry
@@ -15,8 +17,7 @@ T = TypeVar("T")
 PASSED_OVER = ("yanked", "pre-release")
 
 
-@dataclass(frozen=True)
-class Point:
+class Point(Struct, frozen=True):
     version: str
     day: str | None = None
     yanked: bool = False
@@ -41,8 +42,7 @@ class Point:
         return replace(judged, left_out=None, reason=None, asked=True)
 
 
-@dataclass(frozen=True)
-class Range:
+class Range(Struct, frozen=True):
     first: str
     last: str
     # Whether it reaches the newest release.
@@ -61,8 +61,7 @@ class Range:
         return f"in {self.ends}" if self.first == self.last else self.ends
 
 
-@dataclass(frozen=True)
-class Sweep:
+class Sweep(Struct, frozen=True, dict=True):
     claim: Claim
     # "release" or "commit"
     axis: str

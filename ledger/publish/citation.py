@@ -3,8 +3,9 @@
 import html
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, replace
 from itertools import groupby, takewhile
+
+from msgspec.structs import asdict, replace
 
 from ledger.ecosystems import ecosystem_of
 from ledger.model.claim import Claim, Probe

@@ -21,9 +21,11 @@ def cases(report: Scan) -> Iterator[Case]:
         yield _placed("not read", Outcome.ERROR, message)
     for message in report.passed_over:
         yield _placed("passed over", Outcome.SKIPPED, message)
-    for file, line in report.unfollowed:
+    for place in report.unfollowed:
         message = "a vendor's object goes out of sight here"
-        yield finding("not followed", "not followed", file, line, Outcome.UNCHECKED, message)
+        yield finding(
+            "not followed", "not followed", place.file, place.line, Outcome.UNCHECKED, message
+        )
 
 
 def _placed(group: str, outcome: Outcome, message: str) -> Case:

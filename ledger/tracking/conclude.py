@@ -1,7 +1,8 @@
 """After a refresh is recorded: tries the fixes, and says where every watched issue stands."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ledger.claims.workspace import Workspace
 from ledger.engine.check_claim import refuse_retracted

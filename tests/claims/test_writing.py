@@ -1,9 +1,9 @@
 """The claim writer, on real files."""
 
 import random
-from dataclasses import replace
 
 import pytest
+from msgspec.structs import replace
 
 from ledger.claims.reading import read_file
 from ledger.claims.workspace import load_workspace

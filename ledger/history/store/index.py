@@ -37,7 +37,7 @@ class Index:
             yield Index(self.journal, connection)
 
     def latest(self) -> dict[str, Latest]:
-        return {row[0]: Latest._make(row[1:]) for row in self.query("select * from latest")}
+        return {row[0]: Latest(*row[1:]) for row in self.query("select * from latest")}
 
     def latest_at(self, time: str) -> dict[str, Latest]:
         rows = self.query("select number, record from runs where recorded_at <= ? order by 1", time)

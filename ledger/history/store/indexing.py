@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import astuple
 
 from ledger.history.store.index import Index
 from ledger.history.store.journal import Damage, Journal, RunFile, stamp_of
@@ -61,7 +62,9 @@ def _create_tables(connection: sqlite3.Connection) -> None:
     database.create_table("heads", {"entry": str, "about": str}, pk="entry")
     database.create_table("sweeps", {"about": str, "run": int, "listing": str}, pk="about")
     database.create_table("gaps", {"run": str}, pk="run")
-    latest = {name: int if name.endswith("_run") else str for name in ("about", *Latest._fields)}
+    latest = {
+        name: int if name.endswith("_run") else str for name in ("about", *Latest.__struct_fields__)
+    }
     database.create_table("latest", latest, pk="about")
     for table, column in (
         ("entries", "about"),
@@ -121,8 +124,8 @@ def _extend(index: Index, files: dict[str, str], known: dict[str, str]) -> bool:
         index.query("replace into gaps values (?)", name)
     changed = latest_after(new, index.roll_of, index.latest(), partial)
     index.connection.executemany(
-        f"replace into latest values (?{', ?' * len(Latest._fields)})",
-        [(about, *latest) for about, latest in changed.items()],
+        f"replace into latest values (?{', ?' * len(Latest.__struct_fields__)})",
+        [(about, *astuple(latest)) for about, latest in changed.items()],
     )
     return True
 

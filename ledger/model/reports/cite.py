@@ -1,14 +1,13 @@
 """Evidence that is ready to paste into a vendor's issue, and what `cite` did with it."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from ledger.model.claim import Claim
 from ledger.model.entry import JudgedEntry
 from ledger.model.issues import IssueRef
 
 
-@dataclass(frozen=True)
-class ShortForm:
+class ShortForm(Struct, frozen=True):
     """What a maintainer would type to see the same."""
 
     # Empty if the standard library is enough.
@@ -19,8 +18,7 @@ class ShortForm:
     advice: str
 
 
-@dataclass(frozen=True)
-class Citation:
+class Citation(Struct, frozen=True):
     entry: JudgedEntry
     claim: Claim
     # The exact release or commit, in words.
@@ -35,8 +33,7 @@ class Citation:
     short_form: ShortForm | None = None
 
 
-@dataclass(frozen=True)
-class CiteReport:
+class CiteReport(Struct, frozen=True):
     citations: list[Citation]
     # The issue that it is meant for.
     target: IssueRef | None = None

@@ -1,7 +1,7 @@
 """What `scan` found."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from msgspec import Struct
 
@@ -86,7 +86,7 @@ class Checked(Struct, frozen=True):
         return self.subject.keyword
 
 
-class Place(NamedTuple):
+class Place(Struct, frozen=True, order=True):
     file: str
     line: int
 
