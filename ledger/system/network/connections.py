@@ -128,7 +128,12 @@ class Connections:
         if {parts.netloc, parts.hostname, "*"} & set(settings.insecure_hosts):
             verify = False
             warnings.filterwarnings("ignore", "Unverified HTTPS request")
-        proxies = dict.fromkeys(("http", "https"), settings.proxy) if settings.proxy else None
+        named = requests.utils.get_environ_proxies(url)
+        if settings.proxy:
+            named = dict.fromkeys(("http", "https"), settings.proxy)
+        # Installers take `user:password@host` for a proxy, and requests takes `user` for a scheme.
+        proxies = {key: to if "://" in to else f"http://{to}" for key, to in named.items()}
+        proxies.pop("no", None)
         context = partial(self._once, "context", partial(context_trusting, self.authorities))
         with requests.Session() as session:
             session.mount("https://", SharedTrust(context))
