@@ -14,10 +14,10 @@ from ledger.judge import obstacles
 from ledger.judge.combining import combine
 from ledger.judge.excerpts import excerpt
 from ledger.judge.verdicts import judge
-from ledger.model.causes import Obstacle, Obstructed, Obstruction
+from ledger.model.causes import Obstacle, Obstruction
 from ledger.model.claim import Claim, Probe
 from ledger.model.concealing import OwnRecord, concealing
-from ledger.model.errors import Broken, CannotCheck
+from ledger.model.errors import Broken, CannotCheck, Obstructed
 from ledger.model.evidence import Finding, RecordedEnvironment
 from ledger.model.matchers import Matchers
 from ledger.model.observation import (

@@ -16,7 +16,6 @@ from ledger.engine.secrets import scrubber_for, secrets_of
 from ledger.model.claim import Claim
 from ledger.model.concealing import concealing
 from ledger.model.observation import Result
-from ledger.model.probe_options import is_timed
 from ledger.model.progress import Progress
 from ledger.model.requests import Question
 from ledger.probes import KINDS
@@ -169,7 +168,7 @@ def tasks_for(claims: Sequence[Claim], run: RunContext, scrub: Scrubber) -> list
 
 def _takes_times(claim: Claim) -> bool:
     control = claim.control
-    return any(map(is_timed, (*claim.probes, *(control.probes if control else ()))))
+    return any(probe.is_timed for probe in (*claim.probes, *(control.probes if control else ())))
 
 
 def _only_inspects(claim: Claim) -> bool:

@@ -11,7 +11,8 @@ from functools import cache
 
 from msgspec import Struct
 
-from ledger.model.causes import Failure, Obstacle, Obstructed, Obstruction
+from ledger.model.causes import Failure, Obstacle, Obstruction
+from ledger.model.errors import Obstructed
 
 
 class Weight(IntEnum):

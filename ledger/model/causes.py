@@ -5,8 +5,6 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
-from ledger.model.errors import Broken
-
 
 class Obstacle(Enum):
     """What kept a check from working when the fault is not the vendor's."""
@@ -75,11 +73,3 @@ class Failure(Struct, frozen=True):
     during: Literal["spawn", "socket"] | None = None
     # Only to be searched: it may be cut through a secret.
     text: str = ""
-
-
-class Obstructed(Broken):
-    """An ERROR whose cause is known."""
-
-    def __init__(self, reason: str, cause: Obstruction) -> None:
-        super().__init__(reason)
-        self.cause = cause

@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from msgspec import Struct
 
+from ledger.model.causes import Obstruction
 from ledger.model.outcome import Outcome
 
 
@@ -55,3 +56,11 @@ class Broken(CannotCheck):
 
 class NoWheel(Broken):
     """The release would have to be built from source, which the claim does not allow."""
+
+
+class Obstructed(Broken):
+    """An ERROR whose cause is known."""
+
+    def __init__(self, reason: str, cause: Obstruction) -> None:
+        super().__init__(reason)
+        self.cause = cause

@@ -13,9 +13,10 @@ from ledger.ecosystems.interface import Language
 from ledger.ecosystems.python import crashes
 from ledger.judge import obstacles
 from ledger.judge.obstacles import NOT_FOUND, Weight
-from ledger.model.causes import Failure, Obstacle, Obstructed, Obstruction
+from ledger.model.causes import Failure, Obstacle, Obstruction
 from ledger.model.claim import Probe
 from ledger.model.error_output import complaint
+from ledger.model.errors import Obstructed
 from ledger.model.replies import Threw
 from ledger.model.values import clip
 from ledger.probes.context import ProbeContext

@@ -13,10 +13,9 @@ from ledger.ecosystems.interface import JAVASCRIPT, PYTHON, SHELL
 from ledger.ecosystems.npm.snippets import source
 from ledger.judge import obstacles
 from ledger.judge.verdicts import judge
-from ledger.model.causes import Obstructed
 from ledger.model.claim import Claim, Probe
 from ledger.model.concealing import OwnRecord
-from ledger.model.errors import Broken
+from ledger.model.errors import Broken, Obstructed
 from ledger.model.evidence import Finding
 from ledger.model.observation import Decided, Observation, Seen, Undecided
 from ledger.model.outcome import Basis, Judgement, Outcome

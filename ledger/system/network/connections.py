@@ -133,7 +133,6 @@ class Connections:
             named = dict.fromkeys(("http", "https"), settings.proxy)
         # Installers take `user:password@host` for a proxy, and requests takes `user` for a scheme.
         proxies = {key: to if "://" in to else f"http://{to}" for key, to in named.items()}
-        proxies.pop("no", None)
         context = partial(self._once, "context", partial(context_trusting, self.authorities))
         with requests.Session() as session:
             session.mount("https://", SharedTrust(context))

@@ -9,11 +9,11 @@ from ledger.ecosystems.interface import JAVASCRIPT, PYTHON
 from ledger.judge import obstacles
 from ledger.judge.obstacles import Weight
 from ledger.judge.verdicts import judge
-from ledger.model.causes import Failure, Obstacle, Obstructed, Obstruction
+from ledger.model.causes import Failure, Obstacle, Obstruction
 from ledger.model.claim import Claim, Probe
 from ledger.model.concealing import OwnRecord
 from ledger.model.error_output import complaint
-from ledger.model.errors import Broken
+from ledger.model.errors import Broken, Obstructed
 from ledger.model.matchers import Matchers
 from ledger.model.observation import Decided, Observation, Seen, Undecided
 from ledger.model.outcome import Basis, Judgement, Outcome
