@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 import msgspec
 import yaml
+from msgspec.structs import asdict
 from sqlite_utils import Database
 
 from ledger.claims.site_settings import entry_path
@@ -133,7 +134,7 @@ def _rows(content: Content) -> Iterator[tuple[str, Json]]:
             yield from _entry_rows(events, claim.id, content)
             for position, point in enumerate(state.points):
                 where = {"claim": claim.id, "position": position}
-                yield "releases", vars(point) | where | _evidence(point.entry, content)
+                yield "releases", asdict(point) | where | _evidence(point.entry, content)
     for events in content.other_stories():
         yield from _entry_rows(events, None, content)
     published = {standing.claim.id for standing in content.standings}
