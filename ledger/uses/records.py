@@ -21,13 +21,20 @@ class Guard(IntFlag):
 
 
 class Use(Struct, frozen=True):
-    """A name; or with `keyword`, one keyword of a call to it; or with `arguments`, a whole call."""
+    """A name, unless one of `keyword`, `arguments`, `override` and `defines` says more of it."""
 
     file: str
     line: int
     dotted: str
+    # One keyword of a call to it.
     keyword: str | None = None
+    # A whole call. Unless that is `partial`, it leaves out every parameter that it does not give.
     arguments: Arguments | None = None
+    # The parameters of a subclass's method, without `self`, as in `a, b=..., *args, c, **kwargs`.
+    # `dotted` is `Base.method`, which need not exist: the method may be the subclass's own.
+    override: str | None = None
+    # An instance is made of a subclass of `dotted`, and these are all the names that it defines.
+    defines: tuple[str, ...] | None = None
     # How the name is reached, which decides the error that its absence raises.
     access: Literal["import", "from", "attribute"] = "attribute"
     guard: Guard = Guard.NONE
@@ -39,6 +46,12 @@ class Use(Struct, frozen=True):
     made_by: str | None = None
     # Whether this is `Class.name` for an object whose class was inferred.
     through_instance: bool = False
+    # Whether the call is of a subclass of `dotted`, or of `super().__init__`. A metaclass or an
+    # `__init_subclass__` of the vendor's may give the subclass another constructor.
+    inherited: bool = False
+    # Whether the name is only the text of a string. That may be no name at all, as a logger's is
+    # not, so it is missing only if another release has it.
+    in_string: bool = False
 
 
 class Unfollowed(Struct, frozen=True):
