@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import asdict
+
 from ledger.model.reports.draft import CheckedStatement, Draft
 from ledger.model.reports.scan import Checked, Dependency, Link, Scan
 from ledger.model.values import Json, Record
@@ -62,12 +64,14 @@ def scan_json(report: Scan) -> Record:
     return {
         "uses": list(map(_use_json, report.uses)),
         "release": report.release,
-        "unread": report.unread,
+        "unread": list(map(str, report.unread)),
         "dependencies": list(map(_dependency_json, report.dependencies)),
-        "unfollowed": [{"file": place.file, "line": place.line} for place in report.unfollowed],
+        "unfollowed": [asdict(place) for place in report.unfollowed],
         "links": links_json(report.links),
-        "problems": report.problems,
-        "passed_over": report.passed_over,
+        "problems": list(map(str, report.problems)),
+        "passed_over": list(map(str, report.passed_over)),
+        "notices": [asdict(notice) for notice in report.notices],
+        "interrupted": report.interrupted,
     }
 
 
@@ -83,6 +87,9 @@ def _use_json(use: Checked) -> Record:
         "version": use.version,
         "at": use.at,
         "accepted": use.accepted is not None,
+        "breaks_in": use.breaks_in,
+        "needs": use.needs,
+        "replacement": use.replacement,
     }
 
 
@@ -98,4 +105,5 @@ def _dependency_json(dependency: Dependency) -> Record:
         "reason": summary(dependency),
         "file": dependency.file,
         "line": dependency.line,
+        "through": dependency.through,
     }

@@ -18,9 +18,9 @@ def cases(report: Scan) -> Iterator[Case]:
         outcome = use.judgement.outcome
         yield finding(use.package, name, use.file, use.line, outcome, reason_at_release(use))
     for message in (*report.problems, *report.unread):
-        yield _placed("not read", Outcome.ERROR, message)
+        yield _placed("not read", Outcome.ERROR, str(message))
     for message in report.passed_over:
-        yield _placed("passed over", Outcome.SKIPPED, message)
+        yield _placed("passed over", Outcome.SKIPPED, str(message))
     for place in report.unfollowed:
         message = "a vendor's object goes out of sight here"
         yield finding(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ledger.system.files import MOST_BYTES, files_under
-from ledger.uses.sources import UNREADABLE, Sources, parse, unread_note
+from ledger.uses.sources import UNREADABLE, Parsed, Sources, parse, unread_note
 
 _NOT_SOURCE = ("node_modules", "site-packages", "__pycache__")
 _NOT_PYTHON = (
@@ -13,20 +13,25 @@ _NOT_PYTHON = (
 )
 
 
-def read_sources(paths: Sequence[str]) -> Sources:
+def read_sources(paths: Sequence[str], exclude: Sequence[str] = ()) -> Sources:
     """Parses the Python files at and under these paths."""
     parsed, unread = [], []
-    for file in python_files(paths):
+    for file in python_files(paths, exclude):
         try:
-            if file.stat().st_size > MOST_BYTES:
-                raise ValueError(f"it is larger than {MOST_BYTES >> 20} MB")
-            parsed.append(parse(file.read_bytes(), file))
+            parsed.append(read_source(file))
         except UNREADABLE as error:
             unread.append(unread_note(file, error))
     return Sources(parsed, unread)
 
 
-def python_files(paths: Sequence[str]) -> list[Path]:
+def read_source(file: Path) -> Parsed:
+    """A file's Python text, and its tree. Raises one of UNREADABLE."""
+    if file.stat().st_size > MOST_BYTES:
+        raise ValueError(f"it is larger than {MOST_BYTES >> 20} MB")
+    return parse(file.read_bytes(), file)
+
+
+def python_files(paths: Sequence[str], exclude: Sequence[str] = ()) -> list[Path]:
     """A file that is named outright counts unless its suffix is that of prose or data."""
     named = set(map(Path, paths))
     files = files_under(paths, _is_passed_over)
@@ -34,6 +39,7 @@ def python_files(paths: Sequence[str]) -> list[Path]:
         file
         for file in dict.fromkeys(files)
         if file.suffix == ".py" or (file in named and _is_script(file))
+        if not any(each.match(glob) for each in (file, *file.parents) for glob in exclude)
     ]
 
 

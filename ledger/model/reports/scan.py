@@ -8,7 +8,7 @@ from msgspec import Struct
 from ledger.model.issues import IssueRef
 from ledger.model.observation import Arguments
 from ledger.model.outcome import Judgement, Outcome
-from ledger.model.reports import COULD_NOT_CHECK, FINDING
+from ledger.model.reports import COULD_NOT_CHECK, FINDING, INTERRUPTED
 from ledger.model.reports.draft import Written
 from ledger.model.reports.issues import Tracked
 from ledger.model.values import Record
@@ -76,6 +76,11 @@ class Checked(Struct, frozen=True):
     accepted: str | None = None
     # Whether only instances have the name. An `attribute` probe leaves that undecided.
     is_instance_only: bool = False
+    # Of a broken use: the first release that broke it, or else the first that has what it needs.
+    breaks_in: str | None = None
+    needs: str | None = None
+    # A likely replacement, as the user would write it: `a.b.new_name`, or `new_keyword=`.
+    replacement: str | None = None
 
     @property
     def name(self) -> str:
@@ -89,6 +94,33 @@ class Checked(Struct, frozen=True):
 class Place(Struct, frozen=True, order=True):
     file: str
     line: int
+    # The vendor's name that goes out of sight there, and how, such as "passed on".
+    name: str = ""
+    how: str = ""
+
+
+class Remark(Struct, frozen=True):
+    """Why a file, or one line of it, was not read or was passed over."""
+
+    # Empty if it is about no one file.
+    file: str
+    line: int
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}: {self.message}" if self.file else self.message
+
+
+class Notice(Struct, frozen=True):
+    """Worth knowing, but no break."""
+
+    kind: Literal["deprecated", "default", "extra", "undeclared"]
+    name: str
+    file: str
+    line: int
+    package: str
+    version: str
+    reason: str
 
 
 class Tried(Struct, frozen=True):
@@ -131,33 +163,42 @@ class Dependency(Struct, frozen=True):
     broken_names: Sequence[str] = ()
     # What limits those two, such as releases beside them that could not be tried.
     notes: Sequence[str] = ()
+    # Of one that the project imports but does not declare: the dependency that brings it.
+    through: str | None = None
 
 
 class Scan(Struct, frozen=True):
     # What `--package` named, as in "click 8.1.7, rich 13.0.0". Empty for a whole project.
     release: str
     uses: Sequence[Checked]
-    unread: Sequence[str]
+    unread: Sequence[Remark | str]
     dependencies: Sequence[Dependency] = ()
     # With `--package`: each of them.
     packages: Sequence[Tried] = ()
     unfollowed: Sequence[Place] = ()
     # What could not be read of the project files, and requirements with no releases to check.
-    problems: Sequence[str] = ()
-    passed_over: Sequence[str] = ()
+    problems: Sequence[Remark | str] = ()
+    passed_over: Sequence[Remark | str] = ()
     links: Sequence[Link] = ()
     # What `--write` saved.
     written: Written | None = None
+    notices: Sequence[Notice] = ()
+    # Whether notices count as findings.
+    strict: bool = False
+    # Whether it was stopped, so that this is only what was known by then.
+    interrupted: bool = False
 
     @property
     def exit_status(self) -> int:
         """1 for a broken use, and 2 for an ERROR or for what was left unchecked."""
+        if self.interrupted:
+            return INTERRUPTED
         outcomes = {use.judgement.outcome for use in self.uses}
         outcomes |= {dependency.outcome for dependency in self.dependencies}
         outcomes |= {package.outcome for package in self.packages}
         if Outcome.ERROR in outcomes:
             return COULD_NOT_CHECK
-        if Outcome.FAIL in outcomes:
+        if Outcome.FAIL in outcomes or (self.strict and self.notices):
             return FINDING
         checked = self.uses or (self.links and not self.dependencies)
         if self.unread or self.problems or Outcome.SKIPPED in outcomes or not checked:
