@@ -87,3 +87,18 @@ class Instances:
         folders = map(Path, vendors.search_path)
         installed = sorted(found.name for folder in folders for found in folder.glob("*.dist-info"))
         return self._folder / f"{digest(vendors.modules, vendors.search_path, installed)}.json"
+
+
+def with_uses_through_objects(
+    code: FoundUses,
+    files: Sequence[Path],
+    modules: Sequence[str],
+    environments: Sequence[Sequence[str]],
+) -> FoundUses:
+    """`code`, and what the files use of these modules through objects.
+
+    Each environment is a search path. The newest releases come first, and then the floors.
+    """
+    with Instances(files) as instances:
+        vendors = Vendors(sorted(modules), list(environments[0]) if environments else [])
+        return code.merged(instances.follow(vendors))
