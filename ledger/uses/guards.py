@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ledger.uses.bindings import Meaning, Resolver, imported_name
+from ledger.uses.conditions import ALWAYS, NEVER, Condition
 from ledger.uses.records import Guard
 from ledger.uses.scopes import FUNCTIONS, Binding, Module, Scope, is_none, last_name
 
@@ -212,6 +213,10 @@ class Protection(Struct, frozen=True):
     def guard(self) -> Guard:
         return Guard.ALL if self.is_conditional else self.catches
 
+    @property
+    def is_guarded(self) -> bool:
+        return bool(self.guard)
+
     def after(self, names: list[str]) -> "Protection":
         return replace(self, behind=(*self.behind, *names)) if names else self
 
@@ -234,6 +239,10 @@ class Guards:
         for parent in reversed(unknown):
             self._protect_children(parent, self._protections[parent])
         return self._protections[node]
+
+    def condition_at(self, node: ast.AST, dotted: str) -> Condition:
+        """When this use of `dotted` is reached."""
+        return NEVER if self.at(node).is_conditional else ALWAYS
 
     def _protect_children(self, node: ast.AST, outer: Protection) -> None:
         protections = self._protections
