@@ -29,7 +29,7 @@ def judge_arguments(receiver: Receiver) -> Judgement:
 
 def _judge(receiver: Receiver, *, passes_self: bool) -> Judgement:
     signature, arguments = receiver.signature, receiver.arguments
-    parameters = _as_python(signature)
+    parameters = as_python(signature)
     function = f"{receiver.name}{clip(str(parameters), 200)}"
     declared = {*signature.positional, *signature.keyword_only}
     if signature.takes_any_keyword:
@@ -48,7 +48,13 @@ def _judge(receiver: Receiver, *, passes_self: bool) -> Judgement:
     if is_refused:
         reason = f"{function} does not declare {', '.join(unknown)}"
         return Judgement(Outcome.FAIL, reason, Misfit(unknown))
-    if unknown or (signature.takes_any_keyword and signature.takes_any_positional):
+    ends = {name: end for name, end in receiver.destinations.items() if name in unknown}
+    if refused := tuple(name for name, end in ends.items() if not end.is_taken):
+        reason = f"{function} hands {refused[0]} on {ends[refused[0]]}"
+        return Judgement(Outcome.FAIL, reason, Misfit(refused))
+    # What it hands its keywords to may need more than the call gives.
+    is_open = bool(unknown) and not (arguments.partial and len(ends) == len(unknown))
+    if is_open or (signature.takes_any_keyword and signature.takes_any_positional):
         reason = f"{function} may pass ({arguments}) on to another function"
         return Judgement(Outcome.INCONCLUSIVE, reason, advice=_ADVICE)
     return Judgement(Outcome.PASS, f"{function} takes ({arguments})")
@@ -61,7 +67,9 @@ class _Unread:
         return "..."
 
 
-def _as_python(signature: Signature) -> inspect.Signature:
+def as_python(signature: Signature) -> inspect.Signature:
+    """For binding arguments to it, and for showing it."""
+
     def parameter(name: str, kind: "inspect._ParameterKind") -> Parameter:
         default = Parameter.empty if name in signature.required else _Unread()
         return Parameter(name, kind, default=default)

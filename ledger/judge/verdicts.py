@@ -3,16 +3,19 @@
 from ledger.judge.arguments import judge_arguments
 from ledger.judge.calls import judge_exception, judge_warnings, mistaken_for_raising
 from ledger.judge.combining import all_hold, both_hold, merit
+from ledger.judge.subclasses import judge_override, judge_subclass
 from ledger.judge.values.matchers import apply_matchers, lacks
 from ledger.model.matchers import Matchers
 from ledger.model.observation import (
     Decided,
     Observation,
+    Override,
     Passages,
     Presence,
     Raised,
     Receiver,
     Seen,
+    Subclass,
     Undecided,
     Unshipped,
 )
@@ -32,6 +35,10 @@ def judge(observation: Observation, matchers: Matchers) -> Judgement:
             return _judge_unshipped(observation, matchers)
         case Receiver():
             return judge_arguments(observation)
+        case Override():
+            return judge_override(observation)
+        case Subclass():
+            return judge_subclass(observation)
         case Raised():
             return judge_exception(observation, matchers)
         case Presence():

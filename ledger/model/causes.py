@@ -60,7 +60,17 @@ class Misfit(Struct, frozen=True):
     unknown_keywords: tuple[str, ...] = ()
 
 
-Cause: TypeAlias = Obstruction | Missing | Misfit
+class Incompatible(Struct, frozen=True):
+    """An override that refuses a call which its base takes."""
+
+
+class Abstract(Struct, frozen=True):
+    """A class that cannot be instantiated, as nothing defines these methods."""
+
+    methods: tuple[str, ...]
+
+
+Cause: TypeAlias = Obstruction | Missing | Misfit | Incompatible | Abstract
 
 
 class Failure(Struct, frozen=True):

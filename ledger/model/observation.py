@@ -43,6 +43,32 @@ class Arguments(Struct, frozen=True):
         return ", ".join([f"{self.positional} positional", *(f"{k}=" for k in self.keywords)])
 
 
+class Destination(Struct, frozen=True):
+    """Where a keyword ends up that a function hands on, untouched, in its `**kwargs`."""
+
+    # The functions that it is handed to, in order.
+    path: tuple[str, ...]
+    # Whether the last of them declares it. If not, the call raises TypeError.
+    is_taken: bool
+
+    def __str__(self) -> str:
+        takes = "takes" if self.is_taken else "does not take"
+        return f"to {self.path[-1]}, which {takes} it"
+
+
+class Description(Struct, frozen=True):
+    """What a release says of a name. Each part is there only if its `Detail` was asked for."""
+
+    # For "notices": the vendor's words, of the name and of each keyword that is deprecated.
+    deprecated: str | None = None
+    deprecated_keywords: dict[str, str] = {}
+    # For "notices": the `repr` of each default that is a literal, by parameter.
+    defaults: dict[str, str] = {}
+    # For "text": as in "(a, b=1)", and the docstring's first paragraph.
+    signature: str | None = None
+    summary: str | None = None
+
+
 class Lookup(Struct, frozen=True):
     """What was learnt of a dotted name on the way to it."""
 
@@ -55,6 +81,9 @@ class Lookup(Struct, frozen=True):
     signature: Signature | None = None
     # The dotted name as far as a part that its class gives only to instances.
     member: str | None = None
+    # The names like the one that is `missing`, closest first.
+    similar: tuple[str, ...] = ()
+    description: Description | None = None
 
 
 class Issued(Struct, frozen=True):
@@ -120,6 +149,24 @@ class Receiver(Struct, frozen=True):
     name: str
     signature: Signature
     arguments: Arguments
+    # Of the keywords that only its `**kwargs` takes, where that is certain.
+    destinations: dict[str, Destination] = {}
+
+
+class Override(Struct, frozen=True):
+    """A vendor's method, and the one that a subclass would put in its place."""
+
+    name: str
+    base: Signature
+    own: Signature
+
+
+class Subclass(Struct, frozen=True):
+    """A vendor's class with its abstract methods, and the names that a subclass defines."""
+
+    name: str
+    abstract: tuple[str, ...]
+    defines: tuple[str, ...]
 
 
 class Undecided(Struct, frozen=True):
@@ -165,7 +212,16 @@ class Decided(Struct, frozen=True):
 
 
 Observation: TypeAlias = (
-    Seen | Passages | Presence | Unshipped | Receiver | Undecided | Raised | Decided
+    Seen
+    | Passages
+    | Presence
+    | Unshipped
+    | Receiver
+    | Override
+    | Subclass
+    | Undecided
+    | Raised
+    | Decided
 )
 
 

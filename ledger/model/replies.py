@@ -6,7 +6,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType, convert
 
 from ledger.model import wire
 from ledger.model.causes import Failure
-from ledger.model.observation import Signature
+from ledger.model.observation import Description, Destination, Signature
 from ledger.model.reports.draft import DocumentedName
 from ledger.model.values import Json, clip
 
@@ -87,6 +87,10 @@ class AttributeFound(_Message, tag="attribute"):
     type: str
     value: SentValue | None = None
     signature: Signature | None = None
+    # The rest are there only if they were asked for.
+    destinations: dict[str, Destination] = {}
+    abstract: tuple[str, ...] | None = None
+    description: Description | None = None
 
 
 class ParametersFound(_Message, tag="parameter"):
@@ -96,6 +100,7 @@ class ParametersFound(_Message, tag="parameter"):
     disguised: bool
     default: SentValue | None = None
     computed_default: bool = False
+    destinations: dict[str, Destination] = {}
 
 
 class FieldsFound(_Message, tag="field"):

@@ -13,14 +13,24 @@ class _Question(Struct, frozen=True, tag_field="ask"):
     target: str
 
 
-class AttributeQuestion(_Question, frozen=True, tag="attribute"):
+# What takes time to find out: a class's abstract methods, or a part of a `Description`.
+Detail: TypeAlias = Literal["abstract", "notices", "text"]
+
+
+class _DetailedQuestion(_Question, frozen=True, kw_only=True):
+    details: tuple[Detail, ...] = ()
+    # The keywords to follow through `**kwargs`.
+    keywords: tuple[str, ...] = ()
+
+
+class AttributeQuestion(_DetailedQuestion, frozen=True, tag="attribute"):
     # Without this, only a number, a text or the like is sent back.
     wants_value: bool = False
     # The value's attributes that the matchers look at, as often as each is named.
     attributes: tuple[str, ...] = ()
 
 
-class ParameterQuestion(_Question, frozen=True, tag="parameter"):
+class ParameterQuestion(_DetailedQuestion, frozen=True, tag="parameter"):
     name: str
     wants_value: bool = False
     attributes: tuple[str, ...] = ()
