@@ -37,6 +37,8 @@ def scan(
     options: Record,
     progress: Progress,
     write: Path | None = None,
+    exclude: Sequence[str] = (),
+    strict: bool = False,
 ) -> Scan:
     """Checks the code at `paths` against `packages`, or else all that its project declares.
 
@@ -64,8 +66,8 @@ def scan(
             report = Scan("", (), (), links=links, passed_over=[problem])
         else:
             raise LedgerError(
-                f"no pyproject.toml, setup.cfg or requirements file is at or above {paths[0]}. "
-                "Name what to check with `--package`."
+                f"no pyproject.toml, setup.cfg, setup.py or requirements file is at or above "
+                f"{paths[0]}. Name what to check with `--package`."
             )
     if write:
         written = write_claims(write, claims_to_save(report), _watches_to_save(report.links))

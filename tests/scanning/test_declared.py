@@ -294,3 +294,23 @@ def test_a_dependency_from_its_own_index_is_not_taken_for_a_namesake(read, text)
     project = read({"pyproject.toml": text})
     assert [each.name for each in project.dependencies] == ["rich"]
     assert ['ours comes from the index "company"' in each for each in project.passed_over] == [True]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("setup(install_requires=['a>=1',\n'b'])", [("a", 1, ""), ("b", 2, "")]),
+        ("A = ['a']\nsetuptools.setup(install_requires=A + ['b'])", [("a", 1, ""), ("b", 2, "")]),
+        ("K = dict(install_requires='a')\nsetup(**K)", [("a", 1, "")]),
+        ("setup(name='x', extras_require={'fast': ['a']})", [("a", 1, "fast")]),
+        ("A = ['a']\nif old: A.append('b')\nsetup(install_requires=A)", None),
+        ("A = ['a']\nif old: A += ['b']\nsetup(install_requires=A)", None),
+        ("K = {}\nK['install_requires'] = ['a']\nsetup(name='x', **K)", None),
+        ("setup(install_requires=['a>=' + '1'])", None),
+        ("print 'Python 2'", None),
+    ],
+)
+def test_setup_py_is_read_only_where_it_is_literal(read, text, expected):
+    project = read({"setup.py": text})
+    assert [(d.name, d.line, d.extra) for d in project.dependencies] == (expected or [])
+    assert bool(project.problems) == (expected is None)

@@ -50,6 +50,9 @@ class Project(Struct, frozen=True):
     name: str = ""
     requires_python: str = ""
     repositories: Sequence[str] = ()  # the addresses that it gives as its own
+    # Its own name, and those of what is passed over. No package of the index stands for these.
+    left_out: frozenset[str] = frozenset()
+    exclude: Sequence[str] = ()  # the globs in `[tool.ledger]`
 
 
 class Place(Struct, frozen=True):
@@ -80,6 +83,7 @@ class Reading(Struct):
     name: str = ""
     requires_python: str = ""
     repositories: list[str] = []
+    exclude: list[str] = []
 
     def text_of(self, file: Path, named_at: Place | None = None) -> str | None:
         """None if it cannot be read, which is then complained of."""

@@ -9,10 +9,11 @@ from msgspec.structs import replace
 from packaging.utils import canonicalize_name
 
 from ledger.ecosystems.python.requirements import requirements_files
-from ledger.scanning.project.declared import Place, Project, Reading
+from ledger.scanning.project.declared import Project, Reading
 from ledger.scanning.project.pyproject import read_pyproject
 from ledger.scanning.project.requirements import read_requirements
 from ledger.scanning.project.setup_cfg import read_setup_cfg
+from ledger.scanning.project.setup_py import read_setup_py, report_computed
 
 _MAIN_NAMES = ("", "base", "common", "main", "prod", "production", "runtime", "default")
 
@@ -53,6 +54,9 @@ def _read_folder(root: Path) -> Project | None:
         dynamic = read_pyproject(root / "pyproject.toml", reading)
     if not reading.has_main_list and (root / "setup.cfg").is_file():
         read_setup_cfg(root / "setup.cfg", reading)
+    computed = None
+    if not reading.has_main_list and (root / "setup.py").is_file():
+        computed = read_setup_py(root / "setup.py", reading)
     has_extras = any(d.extra and not d.file.endswith(".toml") for d in reading.dependencies)
     for key, place in dynamic:
         if not (reading.has_main_list if key == "dependencies" else has_extras):
@@ -60,7 +64,8 @@ def _read_folder(root: Path) -> Project | None:
             reading.complain(place, f"the {key} are dynamic, and no build is run; {remedy}")
     if not reading.has_main_list:
         _read_requirements_files(root, reading)
-        _mention_setup_py(root / "setup.py", reading)
+    if computed:
+        report_computed(computed, reading)
     if not (reading.name or reading.has_main_list or reading.dependencies or reading.problems):
         return None
     # An extra may require the project itself, to take in its other extras.
@@ -73,6 +78,8 @@ def _read_folder(root: Path) -> Project | None:
         reading.name,
         reading.requires_python,
         reading.repositories,
+        frozenset(left_out),
+        reading.exclude,
     )
 
 
@@ -98,18 +105,3 @@ def _read_requirements_files(root: Path, reading: Reading) -> None:
 def _extra_of(file: Path) -> str:
     name = re.sub(r"[-_.]?requirements[-_.]?", "", file.stem)
     return "" if name in _MAIN_NAMES else name
-
-
-def _mention_setup_py(file: Path, reading: Reading) -> None:
-    if not file.is_file():
-        return
-    text = reading.text_of(file) or ""
-    if reading.name and not re.search(r"install_requires|extras_require|\*\*", text):
-        return  # Another file describes the project, and this adds no requirement.
-    line = text.count("\n", 0, max(text.find("install_requires"), 0)) + 1
-    message = "setup.py is never run, so what it requires is not read"
-    if not reading.has_main_list:
-        remedy = "declare that in pyproject.toml, or name each dependency with --package"
-        reading.complain(Place(file, line), f"{message}; {remedy}")
-    elif "install_requires" in text:
-        reading.passed_over.append(Place(file, line).says(f"{message}; requirements files are"))

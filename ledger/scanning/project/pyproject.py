@@ -38,6 +38,7 @@ def read_pyproject(file: Path, reading: Reading) -> list[tuple[str, Place]]:
     reading.name = toml.get(str, "project", "name") or ""
     reading.requires_python = toml.get(str, "project", "requires-python") or ""
     reading.repositories += (toml.get(dict[str, str], "project", "urls") or {}).values()
+    reading.exclude = toml.get(list[str], "tool", "ledger", "exclude") or []
 
     reading.has_main_list = toml.get(list[object], "project", "dependencies") is not None
     _read_list(toml, reading, ("project", "dependencies"), "")
