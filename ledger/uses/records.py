@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from ledger.model.observation import Arguments
+from ledger.uses.conditions import ALWAYS, Condition
 
 
 class Guard(IntFlag):
@@ -38,6 +39,8 @@ class Use(Struct, frozen=True):
     # How the name is reached, which decides the error that its absence raises.
     access: Literal["import", "from", "attribute"] = "attribute"
     guard: Guard = Guard.NONE
+    # With which releases the code comes here.
+    condition: Condition = ALWAYS
     # Names that the code tries first, and without which it does not come here.
     behind: tuple[str, ...] = ()
     # The reason in the line's `# ledger: ignore`, which may be empty.

@@ -2,7 +2,9 @@
 
 import ast
 import os
+from collections import defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 
 from msgspec import Struct
@@ -54,6 +56,9 @@ class Module:
         self.parents: dict[ast.AST, ast.AST] = {}
         # Each name, attribute, call and import, with the scope that it is in.
         self.scopes: dict[ast.AST, Scope] = {}
+        self.classes: list[Scope] = []
+        # The strings with a dot in them, which may be names.
+        self.strings: list[ast.Constant] = []
         pending: list[tuple[ast.AST, Scope]] = [(tree, self.scope)]
         while pending:
             node, scope = pending.pop()
@@ -64,6 +69,14 @@ class Module:
                     self.parents[child] = node
                     pending.append((child, scope if child in outside else inner))
 
+    @cached_property
+    def mentions(self) -> dict[str, list[ast.Name]]:
+        found = defaultdict(list)
+        for node in self.scopes:
+            if isinstance(node, ast.Name):
+                found[node.id].append(node)
+        return found
+
     def _enter(self, node: ast.AST, scope: Scope) -> Scope:
         """Notes what the node binds, and gives the scope of its children."""
         if isinstance(node, ast.Name | ast.Attribute):
@@ -72,6 +85,8 @@ class Module:
                 self._store(node, scope)
         elif isinstance(node, ast.Call):
             self.scopes[node] = scope
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str) and "." in node.value:
+            self.strings.append(node)
         elif isinstance(node, ast.alias):
             self.scopes[node] = scope
             scope.bind(node.asname or node.name.partition(".")[0], Binding(node, scope, node))
@@ -88,6 +103,8 @@ class Module:
         elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
             inner = Scope(node, scope, self)
             scope.bind(node.name, Binding(node, scope, inner))
+            if inner.is_class:
+                self.classes.append(inner)
             return inner
         elif isinstance(node, (ast.Lambda, *_COMPREHENSIONS)):
             return Scope(node, scope, self)

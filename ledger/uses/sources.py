@@ -16,7 +16,9 @@ from msgspec.structs import replace
 
 from ledger.model.observation import Arguments
 from ledger.uses.bindings import Meaning, Resolver
+from ledger.uses.conditions import all_of
 from ledger.uses.guards import Flags, Guards
+from ledger.uses.keywords import Key, keys_of
 from ledger.uses.patches import Patch, patches_in
 from ledger.uses.records import Guard, Use
 from ledger.uses.scopes import Module, OwnModules
@@ -71,6 +73,16 @@ class Sources:
             if (meaning := source.meaning(node)) and not meaning.made_by
         }
 
+    @cached_property
+    def reached_from_outside(self) -> set[str]:
+        """Every name that is imported or read as an attribute, and so may be another file's."""
+        return {
+            node.name if isinstance(node, ast.alias) else node.attr
+            for source in self.files
+            for node in source.module.scopes
+            if isinstance(node, ast.alias | ast.Attribute)
+        }
+
 
 class Source:
     def __init__(self, parsed: Parsed, module: Module, project: Sources) -> None:
@@ -93,16 +105,17 @@ class Source:
 
     def use(
         self,
-        node: ast.expr | ast.alias,
+        node: ast.expr | ast.alias | ast.stmt,
         meaning: Meaning,
         access: Literal["import", "from", "attribute"] = "attribute",
     ) -> Use:
         """The use that this node is, with what guards it."""
-        protection = self._guards[self.module].at(node)
+        guards = self._guards[self.module]
+        protection = guards.at(node)
         guard, behind = protection.guard, list(protection.behind)
         for origin in meaning.origins:
             is_within = f"{meaning.dotted}.".startswith(f"{origin.dotted}.")
-            if is_within and self._guards[origin.module].at(origin.site).guard:
+            if is_within and self._guards[origin.module].at(origin.site).is_guarded:
                 behind.append(origin.dotted)
         if access == "attribute" and _is_under(meaning.dotted, self._provided):
             guard = Guard.ALL
@@ -113,6 +126,7 @@ class Source:
             meaning.dotted,
             access=access,
             guard=guard,
+            condition=guards.condition_at(node, meaning.dotted),
             behind=tuple(
                 name for name in dict.fromkeys(behind) if name.partition(".")[0] == package
             ),
@@ -120,22 +134,51 @@ class Source:
             made_by=meaning.made_by,
         )
 
+    def also_guarded(self, use: Use, site: ast.AST, module: Module) -> Use:
+        """The use, given that it happens only if the code has come to this other place too."""
+        guards = self._guards[module]
+        condition = all_of(use.condition, guards.condition_at(site, use.dotted))
+        return replace(use, guard=use.guard | guards.at(site).guard, condition=condition)
+
     def call_uses(self, node: ast.expr, use: Use) -> list[Use]:
-        """If `node` is called: a use for each keyword, and one for the arguments as a whole."""
+        """Those of the arguments, if `node` is called or is the function of a `partial`."""
         call = self.module.parents[node]
-        if not isinstance(call, ast.Call) or call.func is not node:
+        if not isinstance(call, ast.Call):
             return []
+        return self.argument_uses(call, use) if self.callee(call) is node else []
+
+    def callee(self, call: ast.Call) -> ast.expr:
+        """What gets the call's arguments."""
+        function = self.meaning(call.func)
+        is_partial = function and (function.dotted, function.made_by) == ("functools.partial", None)
+        return call.args[0] if is_partial and call.args else call.func
+
+    def argument_uses(self, call: ast.Call, use: Use) -> list[Use]:
+        """A use for each keyword, and one for the arguments as a whole."""
         if _is_under(use.dotted, self.replaced):
             use = replace(use, guard=Guard.ALL)
-        uses = [
-            replace(use, keyword=keyword.arg, line=keyword.lineno, accepted=self._accepted(keyword))
-            for keyword in call.keywords
-            if keyword.arg
-        ]
-        plain = [argument for argument in call.args if not isinstance(argument, ast.Starred)]
-        keywords = tuple(keyword.arg for keyword in call.keywords if keyword.arg)
-        is_partial = len(plain) < len(call.args) or len(keywords) < len(call.keywords)
-        return [*uses, replace(use, arguments=Arguments(len(plain), keywords, is_partial))]
+        uses, certain = [], []
+        is_partial = self.callee(call) is not call.func
+        given = call.args[1:] if is_partial else call.args
+        for keyword in call.keywords:
+            for key in keys_of(keyword, self.module, self._project.reached_from_outside):
+                if key.name:
+                    uses.append(self._keyword_use(use, key, keyword))
+                if key.name and key.is_certain:
+                    certain.append(key.name)
+                else:
+                    is_partial = True
+        plain = [argument for argument in given if not isinstance(argument, ast.Starred)]
+        is_partial = is_partial or len(plain) < len(given)
+        arguments = Arguments(len(plain), tuple(dict.fromkeys(certain)), is_partial)
+        return [*uses, replace(use, arguments=arguments)]
+
+    def _keyword_use(self, use: Use, key: Key, keyword: ast.keyword) -> Use:
+        accepted = self._accepted(keyword)
+        if not keyword.arg:
+            use = self.also_guarded(use, key.site, self.module)
+            accepted = self._accepted(key.site) if accepted is None else accepted
+        return replace(use, keyword=key.name, line=keyword.lineno, accepted=accepted)
 
     @cached_property
     def patches(self) -> list[Patch]:
@@ -174,11 +217,11 @@ class Source:
         created = {patch.target.dotted for patch in self.patches if patch.creates}
         return provided | created | self._project.added
 
-    def _accepted(self, node: ast.expr | ast.alias | ast.keyword) -> str | None:
+    def _accepted(self, node: ast.expr | ast.alias | ast.keyword | ast.stmt) -> str | None:
         """The comment may be on the use's own line, or where its call or import begins or ends."""
         if not self._comments:
             return None
-        lines = [node.lineno, node.end_lineno]
+        lines = [node.lineno] if isinstance(node, ast.stmt) else [node.lineno, node.end_lineno]
         parent = self.module.parents[node]
         if isinstance(parent, ast.Call | ast.Import | ast.ImportFrom):
             lines += [parent.lineno, parent.end_lineno]
