@@ -9,13 +9,14 @@ from ledger.model.requests import AttributeQuestion
 from ledger.model.shapes import Flag, ListOf, Number, Text
 from ledger.probes import options, replies
 from ledger.probes.context import ProbeContext
+from ledger.probes.forwarding import reproduce_forwarding
 from ledger.probes.kind import Inputs, Kind
 
 _MOST_POSITIONAL = 10_000
 
 
 def question(probe: Probe) -> AttributeQuestion:
-    return AttributeQuestion(probe.target)
+    return AttributeQuestion(probe.target, keywords=options.own(probe, Arguments).keywords)
 
 
 def observe(probe: Probe, context: ProbeContext) -> Observation:
@@ -25,7 +26,9 @@ def observe(probe: Probe, context: ProbeContext) -> Observation:
     if not reply.signature:
         reason = f"{probe.target} has no signature to read"
         return Undecided(reason, advice="a `call` probe can decide")
-    return Receiver(probe.target, reply.signature, options.own(probe, Arguments))
+    return Receiver(
+        probe.target, reply.signature, options.own(probe, Arguments), reply.destinations
+    )
 
 
 def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
@@ -43,7 +46,7 @@ def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
         "    signature = inspect.signature(function, follow_wrapped=False, **as_text)\n"
         f"    return signature.{bind}(*range({count}), **{dict.fromkeys(arguments.keywords)!r})\n"
         "show(bind)"
-    )
+    ) + reproduce_forwarding(probe.target, arguments.keywords)
 
 
 def _is_count(number: float) -> bool:

@@ -27,6 +27,8 @@ def observe(probe: Probe, context: ProbeContext) -> Observation:
         return replies.unobserved(reply, context)
     if not reply.signature or reply.type == "class":
         return Undecided(f"{probe.target} is not a method with a signature to read")
+    if probe.target.endswith((".__init__", ".__new__")):
+        return Undecided(f"{probe.target} is a constructor, which a subclass is free to change")
     base, own = reply.signature, parse_signature(probe.options["signature"])
     if base.is_bound or base.positional[:1] == ("self",):
         base, own = _with_unnamed_first(base), _with_unnamed_first(own)

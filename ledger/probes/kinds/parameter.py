@@ -16,6 +16,7 @@ from ledger.model.shapes import Flag, Text
 from ledger.model.values import brief, clip
 from ledger.probes import options, replies
 from ledger.probes.context import ProbeContext
+from ledger.probes.forwarding import reproduce_forwarding
 from ledger.probes.kind import Inputs, Kind
 
 
@@ -28,7 +29,12 @@ def question(probe: Probe) -> ParameterQuestion:
     own = options.own(probe, _Options)
     wanted = tuple(options.attributes_wanted(probe.matchers))
     return ParameterQuestion(
-        probe.target, own.name, probe.matchers.judges_value, wanted, own.documented
+        probe.target,
+        own.name,
+        probe.matchers.judges_value,
+        wanted,
+        own.documented,
+        keywords=(own.name,),
     )
 
 
@@ -41,6 +47,12 @@ def observe(probe: Probe, context: ProbeContext) -> Observation:
     if not reply.declared:
         reason = f"{target}({clip(', '.join(reply.names), 200)}) does not declare {name}"
         if any(other.startswith("**") for other in reply.names):
+            # One that is taken further on is still not declared here, and has no default here.
+            asks_only_if_taken = probe.matchers.expects_presence and not asked.wants_value
+            end = reply.destinations.get(name)
+            if end and (asks_only_if_taken or not end.is_taken):
+                callee = Seen("the last callee", end.path[-1], {"handed_to": list(end.path)})
+                return Presence(end.is_taken, f"{target} hands {name} on {end}", callee, lookup)
             return Undecided(
                 f"{reason}, but takes any keyword", lookup, advice="a `call` probe can decide"
             )
@@ -80,10 +92,12 @@ def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
         "# Format 4 leaves annotations unevaluated.\n"
         "as_text = {'annotation_format': 4} if sys.version_info >= (3, 14) else {}\n"
         f"show(lambda: str(inspect.signature(find({probe.target!r}), **as_text)))"
-    )
+    ) + reproduce_forwarding(probe.target, (probe.options["name"],))
 
 
 def short(probe: Probe, finding: Finding, claim: Claim) -> str:
+    if finding.has_details:
+        return ""  # The keyword was handed on, which this signature would not show.
     opening, subject = short_snippets.imported(probe.target, finding)
     lines = [f"print(inspect.signature({subject}))"]
     return short_snippets.program(opening, lines, claim, ["inspect"])

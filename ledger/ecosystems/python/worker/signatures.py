@@ -24,7 +24,7 @@ def signature_of(found: Any) -> dict[str, Any] | None:
 
     It is read from the code, as `__wrapped__` and `__signature__` may be too strict.
     """
-    function = _receiver(found)
+    function = receiver(found)
     if type(function) is not types.FunctionType:
         return None
     code = function.__code__
@@ -43,16 +43,17 @@ def signature_of(found: Any) -> dict[str, Any] | None:
     }
 
 
-def _receiver(found: Any) -> Any:
+def receiver(found: Any) -> Any:
+    """The function that a call of `found` enters first. None if a metaclass decides."""
     if type(found) is types.MethodType:
         return found.__func__
     if not issubclass(type(found), type):
         return found
-    if _defined(type(found), "__call__") is not _defined(type, "__call__"):
+    if defined(type(found), "__call__") is not defined(type, "__call__"):
         return None
-    new = _defined(found, "__new__")
-    return new.__func__ if type(new) is staticmethod else _defined(found, "__init__")
+    new = defined(found, "__new__")
+    return new.__func__ if type(new) is staticmethod else defined(found, "__init__")
 
 
-def _defined(cls: type, name: str) -> Any:
+def defined(cls: type, name: str) -> Any:
     return next((vars(base)[name] for base in cls.__mro__ if name in vars(base)), None)

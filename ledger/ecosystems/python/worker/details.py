@@ -1,0 +1,113 @@
+"""What takes time to find out about an object, and so is found out only when a question asks."""
+
+from __future__ import annotations
+
+import contextlib
+import inspect
+import sys
+from typing import Any
+
+from .absence import MISSING
+from .names import peek
+from .signatures import declared_signature
+
+_SCALARS = (bool, int, float, str, bytes, type(None))
+# Their hooks neither add methods nor make instances of another class.
+_PLAIN_MODULES = ("builtins", "abc", "typing", "typing_extensions")
+
+
+def details_of(found: Any, question: dict[str, Any]) -> dict[str, Any]:
+    """More keys for the reply to a question about an attribute or a parameter."""
+    wanted, target = question["details"], question["target"]
+    reply: dict[str, Any] = {}
+    if question["keywords"]:
+        from .forwarding import destination
+
+        ends = {name: destination(found, _holder(target), name) for name in question["keywords"]}
+        reply["destinations"] = {name: end for name, end in ends.items() if end}
+    if "abstract" in wanted and issubclass(type(found), type):
+        reply["abstract"] = abstract_methods(found)
+    for detail, describe in (("notices", _notices), ("text", _text)):
+        # A name that cannot be described is there all the same.
+        with contextlib.suppress(Exception):
+            if detail in wanted:
+                reply.setdefault("description", {}).update(describe(found, target))
+    return reply
+
+
+def _holder(target: str) -> Any:
+    """What the last part of the name was read from, which has been imported by now."""
+    parts, holder = target.split("."), MISSING
+    for end in range(1, len(parts)):
+        holder = peek(holder, parts[end - 1])
+        if holder is MISSING:
+            holder = sys.modules.get(".".join(parts[:end]), MISSING)
+    return holder
+
+
+def abstract_methods(cls: type) -> list[str] | None:
+    """What a subclass must define to have instances. None if the class may see to that itself."""
+    names = sorted(getattr(cls, "__abstractmethods__", ()))
+    if not names:
+        return names
+    # Only `object.__new__` refuses an abstract class: that of a dict or an exception does not.
+    makers = (_definers(cls, "__new__"), _definers(type(cls), "__call__"))
+    if any(maker.__module__ not in _PLAIN_MODULES for each in makers for maker in each):
+        return None
+    if any(base.__module__ == "builtins" for base in _definers(cls, "__new__")[:-1]):
+        return None
+    hooks = [vars(base)["__init_subclass__"] for base in _definers(cls, "__init_subclass__")]
+    for name in ("__new__", "__init__"):
+        hooks += [vars(base)[name] for base in _definers(type(cls), name)]
+    for hook in hooks:
+        code = getattr(getattr(hook, "__func__", hook), "__code__", None)
+        if code and {"setattr", "__abstractmethods__", *names} & {*code.co_names, *code.co_consts}:
+            return None
+    return names
+
+
+def _definers(cls: type, name: str) -> list[type]:
+    return [base for base in cls.__mro__ if name in vars(base)]
+
+
+def _notices(found: Any, target: str) -> dict[str, Any]:
+    from . import deprecations
+
+    return {
+        "deprecated": deprecations.of_name(found, _holder(target), target),
+        "deprecated_keywords": deprecations.of_keywords(found),
+        "defaults": _literal_defaults(found),
+    }
+
+
+def _signature(found: Any) -> inspect.Signature | None:
+    try:
+        return declared_signature(found) if callable(found) else None
+    except (TypeError, ValueError):
+        return None
+
+
+def _literal_defaults(found: Any) -> dict[str, str]:
+    signature = _signature(found)
+    parameters = signature.parameters.values() if signature else ()
+    return {each.name: repr(each.default) for each in parameters if _is_literal(each.default)}
+
+
+def _is_literal(value: Any) -> bool:
+    """Not a set, whose order changes from one process to the next."""
+    if type(value) is dict:
+        return all(map(_is_literal, value.items()))
+    if type(value) in (tuple, list):
+        return all(map(_is_literal, value))
+    return type(value) in _SCALARS
+
+
+def _text(found: Any, target: str) -> dict[str, Any]:
+    signature, docstring = _signature(found), inspect.getdoc(found) or ""
+    # A constant has no docstring: what it shows is that of its built-in type.
+    if type(found).__module__ == "builtins" and docstring == inspect.getdoc(type(found)):
+        docstring = ""
+    return {
+        "signature": str(signature) if signature else None,
+        "summary": " ".join(docstring.split("\n\n")[0].split()) or None,
+    }
