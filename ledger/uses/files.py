@@ -1,9 +1,17 @@
 """Finds the user's Python files, and parses them."""
 
-from collections.abc import Sequence
+import os
+import re
+import tokenize
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from importlib.util import decode_source
 from pathlib import Path
 
 from ledger.system.files import MOST_BYTES, files_under
+from ledger.system.git import ignored_by_git
+from ledger.uses.newer_syntax import in_older_syntax
+from ledger.uses.notebooks import notebook_code
 from ledger.uses.sources import UNREADABLE, Parsed, Sources, parse, unread_note
 
 _NOT_SOURCE = ("node_modules", "site-packages", "__pycache__")
@@ -11,6 +19,10 @@ _NOT_PYTHON = (
     *(".md", ".markdown", ".rst", ".txt", ".csv", ".tsv", ".json", ".yaml", ".yml"),
     *(".toml", ".cfg", ".ini", ".in", ".lock", ".log", ".html", ".sh", ".js", ".ts"),
 )
+_PYTHON = (".py", ".pyw", ".ipynb")
+# With any other suffix, a file with a shebang is more likely a template.
+_MAYBE_SCRIPT = ("", ".cgi", ".fcgi", ".wsgi")
+_SHEBANG = re.compile(rb"#!.*\b(python[\d.]*|pypy[\d.]*|uv run.*--script)(\s|$)")
 
 
 def read_sources(paths: Sequence[str], exclude: Sequence[str] = ()) -> Sources:
@@ -25,28 +37,81 @@ def read_sources(paths: Sequence[str], exclude: Sequence[str] = ()) -> Sources:
 
 
 def read_source(file: Path) -> Parsed:
-    """A file's Python text, and its tree. Raises one of UNREADABLE."""
+    """A file's Python text, and its tree. Raises one of UNREADABLE.
+
+    The text has the file's line numbers, but is rewritten for a notebook and for newer syntax.
+    """
     if file.stat().st_size > MOST_BYTES:
         raise ValueError(f"it is larger than {MOST_BYTES >> 20} MB")
-    return parse(file.read_bytes(), file)
+    text = decode_source(file.read_bytes())
+    if file.suffix == ".ipynb":
+        text = notebook_code(text)
+    try:
+        return parse(text, file)
+    except SyntaxError as error:
+        try:
+            older = in_older_syntax(text)
+        except (SyntaxError, tokenize.TokenError):
+            raise error from None
+    return parse(older, file)
 
 
 def python_files(paths: Sequence[str], exclude: Sequence[str] = ()) -> list[Path]:
-    """A file that is named outright counts unless its suffix is that of prose or data."""
-    named = set(map(Path, paths))
-    files = files_under(paths, _is_passed_over)
-    return [
+    """A path that is named outright counts even if git ignores it, but not if it is excluded."""
+    files = (
         file
-        for file in dict.fromkeys(files)
-        if file.suffix == ".py" or (file in named and _is_script(file))
-        if not any(each.match(glob) for each in (file, *file.parents) for glob in exclude)
-    ]
+        for path in map(Path, paths)
+        for file in _python_files_at(path)
+        if not is_excluded(file, path, exclude)
+    )
+    return list(dict.fromkeys(files))
 
 
-def _is_script(file: Path) -> bool:
-    return file.suffix.lower() not in _NOT_PYTHON
+def is_excluded(file: Path, scanned: Path, globs: Sequence[str]) -> bool:
+    """Whether a glob fits the file or a folder that it is in, with any folders before it."""
+    if not globs:
+        return False
+    # The names of folders above both the current one and the scanned one say nothing.
+    start = Path.cwd() if file.absolute().is_relative_to(Path.cwd()) else scanned
+    relative = f"/{os.path.relpath(file, start)}/"
+    for glob in map(os.path.normpath, globs):
+        if os.path.isabs(glob):
+            name, pattern = f"{os.path.abspath(file)}/", f"{glob}/*"
+        else:
+            name, pattern = relative, f"*/{glob}/*"
+        # `**` may stand for no folder at all.
+        if fnmatchcase(name, pattern) or fnmatchcase(name, pattern.replace("/**/", "/")):
+            return True
+    return False
 
 
-def _is_passed_over(folder: Path) -> bool:
-    is_environment = (folder / "pyvenv.cfg").exists()
-    return is_environment or folder.name.startswith(".") or folder.name in _NOT_SOURCE
+def _python_files_at(path: Path) -> Iterator[Path]:
+    """With the folders that cannot be listed, so that they are reported as not read."""
+    if not path.is_dir():
+        if path.is_file() and path.suffix.lower() not in _NOT_PYTHON:
+            yield path
+        return
+    ignored, closed = ignored_by_git(path), []
+
+    def passes_over(folder: Path) -> bool:
+        if folder in ignored or folder.name.startswith(".") or folder.name in _NOT_SOURCE:
+            return True
+        if not os.access(folder, os.R_OK | os.X_OK):
+            closed.append(folder)
+            return True
+        return (folder / "pyvenv.cfg").exists()
+
+    for file in files_under([str(path)], passes_over):
+        if file not in ignored and (file.suffix in _PYTHON or _has_python_shebang(file)):
+            yield file
+    yield from closed
+
+
+def _has_python_shebang(file: Path) -> bool:
+    if file.suffix not in _MAYBE_SCRIPT:
+        return False
+    try:
+        with file.open("rb") as stream:
+            return bool(_SHEBANG.match(stream.readline(256)))
+    except OSError:
+        return False

@@ -1,0 +1,82 @@
+"""The Python of a Jupyter notebook, with each line of code where the notebook's file has it."""
+
+import io
+import json
+import re
+import textwrap
+import tokenize
+
+import msgspec
+from msgspec import Struct
+
+_SOURCE_KEY = re.compile(r'"source"\s*:\s*(?=(?P<bracket>\[?\s*))')
+# With any other cell magic, the cell is in another language.
+_FOREIGN_CELL = re.compile(r"\s*%%(?!(time|timeit|capture|prun|debug)\b)")
+_MAGIC = re.compile(
+    r"(?P<indent>\s*)(?:(?P<target>[\w., ]+=)\s*[%!]|[%!?]|(pip|conda) \w|[\w.*]+\?+\s*$)"
+)
+
+
+class _Cell(Struct):
+    cell_type: str
+    source: str | list[str] = ""
+
+
+class _Kernel(Struct):
+    language: str = "python"
+
+
+class _Metadata(Struct):
+    kernelspec: _Kernel | None = None
+
+
+class _Notebook(Struct):
+    cells: list[_Cell]
+    metadata: _Metadata | None = None
+
+
+def notebook_code(text: str) -> str:
+    """Magics and shell lines are passed over. Raises ValueError for what is no notebook."""
+    try:
+        notebook = msgspec.convert(json.loads(text), _Notebook)
+    except (ValueError, msgspec.ValidationError) as error:
+        raise ValueError(f"it is not a notebook of format 4: {error}") from error
+    kernel = notebook.metadata.kernelspec if notebook.metadata else None
+    if kernel and not kernel.language.lower().startswith("python"):
+        return ""
+    lines: list[str] = []
+    keys, decoder = _SOURCE_KEY.finditer(text), json.JSONDecoder()
+    for cell in notebook.cells:
+        code = "".join(cell.source)
+        if cell.cell_type != "code" or not code or _FOREIGN_CELL.match(code):
+            continue
+        # Outputs and other cells have such keys too.
+        key = next((k for k in keys if decoder.raw_decode(text, k.end())[0] == cell.source), None)
+        if key:
+            lines += [""] * (text.count("\n", 0, key.end("bracket")) - len(lines))
+        lines += _without_magics(code)
+    return "\n".join(lines)
+
+
+def _without_magics(cell: str) -> list[str]:
+    lines: list[str] = []
+    is_continued = False
+    for line in textwrap.dedent(cell.replace("\r\n", "\n")).split("\n"):
+        if is_continued:
+            lines.append("")
+        elif (magic := _MAGIC.match(line)) and _is_between_statements(lines):
+            lines.append(f"{magic['indent']}{magic['target'] or ''}...")
+        else:
+            lines.append(line)
+            continue
+        is_continued = line.endswith("\\")
+    return lines
+
+
+def _is_between_statements(lines: list[str]) -> bool:
+    """Inside brackets or a string, `% count` is no magic."""
+    try:
+        list(tokenize.generate_tokens(io.StringIO("\n".join([*lines, ""])).readline))
+    except (SyntaxError, tokenize.TokenError):
+        return False
+    return True
