@@ -119,6 +119,7 @@ def scan(
     python: str | None = None,
     dependencies_as_of: str | None = None,
     write: PathName | None = None,
+    exclude: Sequence[str] = (),
 ) -> Record:
     """Checks what the code at `paths` assumes about `packages`, or else about its dependencies."""
     from ledger.actions.scan import scan
@@ -135,7 +136,10 @@ def scan(
         {"with": _listed(with_packages), "python": python, "dependencies_as_of": dependencies_as_of}
     )
     names = [os.fspath(path) for path in paths]
-    report = scan(Path.cwd(), names, named, options, NoProgress(), Path(write) if write else None)
+    claim_file = Path(write) if write else None
+    report = scan(Path.cwd(), names, named, options, NoProgress(), claim_file, _listed(exclude))
+    if report.interrupted:
+        raise KeyboardInterrupt
     return _as_printed(scan_json(report))
 
 

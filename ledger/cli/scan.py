@@ -25,14 +25,18 @@ from ledger.cli import ending, shared
     metavar="FILE",
     help="Save the uses as claims, and the links as issues to watch.",
 )
+@click.option("--exclude", multiple=True, metavar="GLOB", help="Leave out these files or folders.")
+@click.option("--strict", is_flag=True, help="Exit with 1 if there is a notice.")
 @shared.junit_option
-@click.option("--all", "everything", is_flag=True, help="List every place, however many.")
+@click.option("--all", "everything", is_flag=True, help="Also list what is undecided.")
 @shared.json_option
 def scan(
     paths: tuple[str, ...],
     packages: tuple[str, ...],
     extra: tuple[str, ...],
     write: str | None,
+    exclude: tuple[str, ...],
+    strict: bool,
     junit: str | None,
     everything: bool,
     as_json: bool,
@@ -55,7 +59,7 @@ def scan(
     options = read_options({**keys, "with": list(extra)})
     claim_file = Path(write) if write else None
     ending.leave_no_children()
-    report = scan(Path.cwd(), paths, named, options, shared.progress(), claim_file)
+    report = scan(Path.cwd(), paths, named, options, shared.progress(), claim_file, exclude, strict)
     shared.emit(scan_json(report) if as_json else scan_text(report, everything=everything))
     if report.written:
         ending.echo(written_text(report.written), err=True)

@@ -48,7 +48,7 @@ def _link_json(link: Link) -> Json:
     tracked, facts = workaround.tracked, workaround.tracked.item.facts
     return {
         "ref": mention.ref,
-        "file": mention.file,
+        "file": _encodable(mention.file),
         "line": mention.line,
         "state": tracked.item.state,
         "stage": tracked.stage if facts else None,
@@ -64,13 +64,17 @@ def scan_json(report: Scan) -> Record:
     return {
         "uses": list(map(_use_json, report.uses)),
         "release": report.release,
-        "unread": list(map(str, report.unread)),
-        "dependencies": list(map(_dependency_json, report.dependencies)),
-        "unfollowed": [asdict(place) for place in report.unfollowed],
+        "unread": [_encodable(str(remark)) for remark in report.unread],
+        "dependencies": [_dependency_json(each, report.uses) for each in report.dependencies],
+        "unfollowed": [
+            asdict(place) | {"file": _encodable(place.file)} for place in report.unfollowed
+        ],
         "links": links_json(report.links),
-        "problems": list(map(str, report.problems)),
-        "passed_over": list(map(str, report.passed_over)),
-        "notices": [asdict(notice) for notice in report.notices],
+        "problems": [_encodable(str(remark)) for remark in report.problems],
+        "passed_over": [_encodable(str(remark)) for remark in report.passed_over],
+        "notices": [
+            asdict(notice) | {"file": _encodable(notice.file)} for notice in report.notices
+        ],
         "interrupted": report.interrupted,
     }
 
@@ -78,7 +82,7 @@ def scan_json(report: Scan) -> Record:
 def _use_json(use: Checked) -> Record:
     return {
         "name": use.name,
-        "file": use.file,
+        "file": _encodable(use.file),
         "line": use.line,
         "keyword": use.keyword,
         "outcome": use.judgement.outcome,
@@ -93,7 +97,7 @@ def _use_json(use: Checked) -> Record:
     }
 
 
-def _dependency_json(dependency: Dependency) -> Record:
+def _dependency_json(dependency: Dependency, uses: Sequence[Checked]) -> Record:
     return {
         "name": dependency.name,
         "declared": dependency.declared,
@@ -102,8 +106,13 @@ def _dependency_json(dependency: Dependency) -> Record:
         "needs": dependency.needs,
         "breaks_in": dependency.breaks_in,
         "outcome": dependency.outcome,
-        "reason": summary(dependency),
-        "file": dependency.file,
+        "reason": summary(dependency, uses),
+        "file": _encodable(dependency.file),
         "line": dependency.line,
         "through": dependency.through,
     }
+
+
+def _encodable(text: str) -> str:
+    """A file's name need not be UTF-8, and strict readers of JSON refuse a lone surrogate."""
+    return text.encode(errors="backslashreplace").decode()

@@ -23,8 +23,9 @@ def test_a_finding_reaches_the_table_the_annotations_and_junit(project):
     project.env |= {"GITHUB_ACTIONS": "true", "GITHUB_WORKSPACE": str(project.root)}
     lines = project.run("scan", ".", "--junit=out/scan.xml", code=1).stdout.splitlines()
 
-    assert " ".join(lines[0].split()) == (
-        "FAIL demo >=1.0 floor 1.0 lacks 1 name; needs >=1.1 breaks in 2.0: demo.old"
+    assert lines[0].startswith("FAIL  demo.new")
+    assert (
+        "FAIL  demo  >=1.0  floor 1.0 lacks 1 name; needs >=1.1  breaks in 2.0: demo.old" in lines
     )
     assert "3 uses of 1 dependency: 2 FAIL, 1 PASS." in lines
     assert sorted(line.partition(",title")[0] for line in lines if line.startswith("::")) == [

@@ -1,24 +1,173 @@
-"""The text of `scan`: the dependencies, the findings, and what was not examined."""
+"""The text of `scan`: breaks, then notices, the dependencies, and what was not examined."""
 
+import os
+import re
 import textwrap
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from ledger.model.outcome import Outcome
-from ledger.model.reports.scan import Checked, Dependency, Floor, Link, Scan, Tried, Workaround
+from ledger.model.reports.scan import Checked, Dependency, Notice, Place, Scan, Tried
 from ledger.model.values import clip, count, fold
-from ledger.publish.issues import problem_of, progress_text
-from ledger.publish.terminal.layout import Row, coloured, heading, inert, paragraphs, table, tally
+from ledger.publish.terminal.layout import coloured, heading, inert, paragraphs, wrapped
+from ledger.publish.terminal.workarounds import links_lines
 
+_WORST_FIRST = (Outcome.FAIL, Outcome.ERROR, Outcome.SKIPPED, Outcome.INCONCLUSIVE, Outcome.PASS)
+_TEST_FILE = re.compile(r"(^|/)(tests?/.*|test_[^/]*|[^/]*_test\.py|tests\.py|conftest\.py)$")
 _LONGEST_NOTE = 200
-_REMOVABLE, _NEEDED, _UNKNOWN, _NOT_READ = _LABELS = ("removable", "needed", "unknown", "not read")
-_MOST_PLACES = 5
-_MOST_REASONS = 5
+_MOST_LISTED = 5
 
 
-def dependency_lines(dependencies: Sequence[Dependency], everything: bool) -> list[str]:
-    used = [each for each in dependencies if each.outcome is not Outcome.UNCHECKED]
-    rows = [[d.outcome, d.name, d.declared or "any", _at_floor(d), _at_newest(d)] for d in used]
+def scan_text(report: Scan, *, everything: bool = False) -> str:
+    """`everything` adds what is undecided or not followed, and shortens no list."""
+    uses: dict[Outcome, list[Checked]] = defaultdict(list)
+    for use in report.uses:
+        uses[use.judgement.outcome].append(use)
+    return paragraphs(
+        [
+            *_break_blocks(uses[Outcome.FAIL], everything),
+            *_trouble_blocks(uses[Outcome.ERROR] + uses[Outcome.SKIPPED], everything),
+            *_notice_blocks(report.notices, everything),
+            _dependency_lines(report, everything),
+            _unchecked_lines(report.dependencies),
+            links_lines(report.links),
+            *(_undecided_blocks(uses[Outcome.INCONCLUSIVE]) if everything else []),
+            _unfollowed_lines(report.unfollowed) if everything else [],
+            [inert(f"Not read: {what}") for what in (*report.problems, *report.unread)],
+            [inert(f"Passed over: {what}") for what in report.passed_over],
+            _closing_lines(report, everything),
+        ]
+    )
+
+
+def _block(label: str, title: str, details: Iterable[str]) -> list[str]:
+    lines = [line for text in dict.fromkeys(details) if text for line in wrapped(text, "  ")]
+    return [f"{coloured(label)}  {inert(title)}", *lines]
+
+
+def _break_blocks(uses: Sequence[Checked], everything: bool) -> list[list[str]]:
+    """Each name once. Those that only tests use come last."""
+    blocks = []
+    for group in sorted(_by_name(uses), key=_is_only_in_tests):
+        title = "  ".join(filter(None, [group[0].name, _turning_points(group)]))
+        if _is_only_in_tests(group):
+            title += "  (only in tests)"
+        details = [_places(group, everything), *map(reason_at_release, group)]
+        blocks.append(_block(Outcome.FAIL, title, [*details, *map(_suggestion, group)]))
+    return blocks
+
+
+def _by_name(uses: Iterable[Checked]) -> list[list[Checked]]:
+    groups = defaultdict(list)
+    for use in uses:
+        groups[use.name].append(use)
+    return list(groups.values())
+
+
+def _is_only_in_tests(uses: Sequence[Checked]) -> bool:
+    return all(_TEST_FILE.search(os.path.relpath(use.file)) for use in uses)
+
+
+def _turning_points(uses: Sequence[Checked]) -> str:
+    points = [f"needs {use.package}>={use.needs}" for use in uses if use.needs]
+    points += [f"breaks in {use.package} {use.breaks_in}" for use in uses if use.breaks_in]
+    return "; ".join(dict.fromkeys(points))
+
+
+def _suggestion(use: Checked) -> str:
+    return f"Likely replacement: {use.replacement}" if use.replacement else ""
+
+
+def reason_at_release(use: Checked) -> str:
+    reason = use.judgement.reason
+    if use.version in reason:
+        return reason
+    return f"{use.package} {use.version}: {reason}"
+
+
+def explanation(use: Checked) -> str:
+    """All that the report says of one use, as one text."""
+    parts = [reason_at_release(use), _turning_points([use]), _suggestion(use)]
+    return "; ".join(filter(None, parts))
+
+
+def _trouble_blocks(uses: Sequence[Checked], everything: bool) -> list[list[str]]:
+    """Each reason once, as one failed import keeps many uses from being checked."""
+    groups = defaultdict(list)
+    for use in uses:
+        groups[use.judgement.outcome, reason_at_release(use)].append(use)
+    return [
+        _block(
+            outcome,
+            _listed((use.name for use in group), everything),
+            [_places(group, everything), reason],
+        )
+        for (outcome, reason), group in groups.items()
+    ]
+
+
+def _notice_blocks(notices: Sequence[Notice], everything: bool) -> list[list[str]]:
+    groups = defaultdict(list)
+    for notice in notices:
+        groups[notice.kind, notice.name].append(notice)
+    return [
+        _block(
+            "notice",
+            f"{name}  ({kind})",
+            [_places(group, everything), *map(notice_reason, group)],
+        )
+        for (kind, name), group in groups.items()
+    ]
+
+
+def notice_reason(notice: Notice) -> str:
+    if notice.version in notice.reason:
+        return notice.reason
+    return f"{notice.package} {notice.version}: {notice.reason}"
+
+
+def _undecided_blocks(uses: Sequence[Checked]) -> list[list[str]]:
+    return [
+        _block(
+            Outcome.INCONCLUSIVE,
+            group[0].name,
+            [_places(group, everything=True), *map(reason_at_release, group)],
+        )
+        for group in _by_name(uses)
+    ]
+
+
+def _unfollowed_lines(places: Sequence[Place]) -> list[str]:
+    if not places:
+        return []
+    title = heading("Not followed: a vendor's object goes out of sight, so its uses are unchecked")
+    lines = [f"  {each.file}:{each.line}  {each.name} {each.how}" for each in sorted(places)]
+    return [title, *(inert(line.rstrip()) for line in lines)]
+
+
+def _places(found: Iterable[Checked | Notice], everything: bool) -> str:
+    return _listed((f"{each.file}:{each.line}" for each in found), everything)
+
+
+def _listed(items: Iterable[str], everything: bool) -> str:
+    unique = list(dict.fromkeys(items))
+    if everything or len(unique) <= _MOST_LISTED:
+        return ", ".join(unique)
+    return f"{', '.join(unique[:_MOST_LISTED])} and {len(unique) - _MOST_LISTED} more"
+
+
+def _dependency_lines(report: Scan, everything: bool) -> list[str]:
+    used = [each for each in report.dependencies if each.outcome is not Outcome.UNCHECKED]
+    rows = [
+        [
+            each.outcome,
+            each.name,
+            f"through {each.through}" if each.through else each.declared or "any",
+            _at_floor(each, report.uses),
+            _at_newest(each, report.uses),
+        ]
+        for each in used
+    ]
     rows = [[inert(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = []
@@ -31,7 +180,7 @@ def dependency_lines(dependencies: Sequence[Dependency], everything: bool) -> li
     return lines
 
 
-def unchecked_lines(dependencies: Sequence[Dependency]) -> list[str]:
+def _unchecked_lines(dependencies: Sequence[Dependency]) -> list[str]:
     names_by_reason: dict[str, list[str]] = {}
     for dependency in dependencies:
         if dependency.outcome is Outcome.UNCHECKED:
@@ -43,43 +192,54 @@ def unchecked_lines(dependencies: Sequence[Dependency]) -> list[str]:
     return lines
 
 
-def summary(dependency: Dependency) -> str:
+def summary(dependency: Dependency, uses: Sequence[Checked]) -> str:
     """The table's line and notes, as one text."""
     if dependency.outcome is Outcome.UNCHECKED:
         return dependency.reason
-    parts = [_at_floor(dependency), _at_newest(dependency), *_notes(dependency)]
+    parts = [_at_floor(dependency, uses), _at_newest(dependency, uses), *_notes(dependency)]
     return "; ".join(filter(None, parts))
 
 
-def _at_floor(dependency: Dependency) -> str:
+def _at_floor(dependency: Dependency, uses: Sequence[Checked]) -> str:
     floor, stand_in = dependency.floor, dependency.stand_in
     parts = []
     if not dependency.has_lower_bound:
         parts.append("no lower bound")
     elif floor:
-        parts.append(f"floor {_finding(floor)}")
+        parts.append(f"floor {_finding(dependency, floor, uses)}")
         if stand_in:
-            parts.append(_finding(stand_in))
+            parts.append(_finding(dependency, stand_in, uses))
     lacks = any(tried and tried.outcome is Outcome.FAIL for tried in (floor, stand_in))
     if dependency.needs and (lacks or not dependency.has_lower_bound):
         parts.append(f"needs >={dependency.needs}")
     return "; ".join(parts)
 
 
-def _at_newest(dependency: Dependency) -> str:
+def _at_newest(dependency: Dependency, uses: Sequence[Checked]) -> str:
     newest = dependency.newest
     if dependency.breaks_in:
         return f"breaks in {dependency.breaks_in}: {_first_of(dependency.broken_names)}"
-    return f"newest {_finding(newest)}" if newest else ""
+    return f"newest {_finding(dependency, newest, uses)}" if newest else ""
 
 
-def _finding(tried: Tried) -> str:
+def _finding(dependency: Dependency, tried: Tried, uses: Sequence[Checked]) -> str:
     if tried.outcome is Outcome.PASS:
-        return f"{tried.version} ok"
+        release = (dependency.name, tried.version)
+        outcomes = _outcomes(use for use in uses if (use.package, use.version) == release)
+        return f"{tried.version} {_ok(outcomes)}"
     if tried.outcome is Outcome.FAIL:
         return f"{tried.version} lacks {count(len(tried.lacks), 'name')}"
     # The rest of the reason is too long for a column, and stands below it.
     return f"{tried.version} {tried.problem or 'not checked'}"
+
+
+def _ok(outcomes: Counter[Outcome]) -> str:
+    """Says how many uses it rests on, and is not said of none."""
+    passed, total = outcomes[Outcome.PASS], outcomes.total()
+    if not passed:
+        return "undecided"
+    share = "" if passed == total else f"{passed} of "
+    return f"ok ({share}{count(total, 'use')})"
 
 
 def _first_of(names: Sequence[str]) -> str:
@@ -98,150 +258,40 @@ def _notes(dependency: Dependency) -> list[str]:
     return notes
 
 
-def links_lines(links: Sequence[Link]) -> list[str]:
-    """Each issue once, with its places. Those whose workaround can go come first."""
-    if not links:
-        return []
-    workarounds = {link.mention.ref.key: link.workaround for link in links}
-    places: dict[str, list[str]] = {key: [] for key in workarounds}
-    for link in links:
-        places[link.mention.ref.key].append(f"{link.mention.file}:{link.mention.line}")
-    rows = [_row(workaround, places[key]) for key, workaround in workarounds.items()]
-    rows.sort(key=lambda row: _LABELS.index(row.outcome))
-    items = (workaround.tracked.item for workaround in workarounds.values())
-    reasons = Counter(item.problem for item in items if not item.facts)
-    return [
-        heading("Workarounds"),
-        *table(rows),
-        *(
-            inert(f"{count(times, 'issue')} not read: {reason}")
-            for reason, times in reasons.most_common(_MOST_REASONS)
-        ),
-        tally(len(rows), "linked issue", Counter(row.outcome for row in rows).items()),
-    ]
-
-
-def _row(workaround: Workaround, places: Sequence[str]) -> Row:
-    tracked = workaround.tracked
-    where = ", ".join(places[:_MOST_PLACES])
-    if len(places) > _MOST_PLACES:
-        where += f" and {len(places) - _MOST_PLACES} more"
-    if not tracked.item.facts:
-        return Row(_NOT_READ, tracked.watch.ref, where)
-    parts = [progress_text(tracked)]
-    if tracked.fix.is_merged:
-        parts += [_floor_text(floor) for floor in workaround.floors]
-    elif tracked.item.state == "closed" and not tracked.fix.pull_requests:
-        needs_token = getattr(tracked.item.facts, "closers", None) is None
-        parts.append("GITHUB_TOKEN is needed to find its fix" if needs_token else "no fix is known")
-    notes = [tracked.item.facts.title, where, problem_of(tracked) or ""]
-    return Row(_label(workaround.removable), tracked.watch.ref, "; ".join(parts), notes)
-
-
-def _label(removable: bool | None) -> str:
-    if removable is None:
-        return _UNKNOWN
-    return _REMOVABLE if removable else _NEEDED
-
-
-def _floor_text(floor: Floor) -> str:
-    if not floor.version:
-        return f"{floor.package} has no floor"
-    if floor.has_fix is None:
-        return f"the tags do not tell whether {floor.package} {floor.version} has it"
-    return f"the floor, {floor.package} {floor.version}, {'has' if floor.has_fix else 'lacks'} it"
-
-
-_WORST_FIRST = (Outcome.FAIL, Outcome.ERROR, Outcome.SKIPPED, Outcome.INCONCLUSIVE, Outcome.PASS)
-_MOST_LINES = 10
-
-
-def scan_text(report: Scan, *, everything: bool = False) -> str:
-    doubtful = [use for use in report.uses if use.judgement.outcome is not Outcome.PASS]
-    undecided = [use for use in doubtful if use.judgement.outcome is Outcome.INCONCLUSIVE]
-    troubled = [use for use in doubtful if use.judgement.outcome is not Outcome.INCONCLUSIVE]
-    undecided_rows = _rows(undecided, everything)
-    # In a whole project they would push the table off the screen.
-    shown = len(undecided_rows) if everything or report.release else _MOST_LINES
-    return paragraphs(
-        [
-            dependency_lines(report.dependencies, everything),
-            unchecked_lines(report.dependencies),
-            table(_rows(troubled, everything)),
-            table(undecided_rows[:shown]) + _more(len(undecided_rows) - shown, "undecided name"),
-            _unfollowed_lines(report, everything),
-            links_lines(report.links),
-            [inert(f"Not read: {what}") for what in (*report.problems, *report.unread)],
-            [inert(f"Passed over: {what}") for what in report.passed_over],
-            _closing_lines(report),
-        ]
-    )
-
-
-def _rows(uses: Sequence[Checked], everything: bool) -> list[Row]:
-    """Each name once, with its reasons and its places."""
-    groups: dict[tuple[Outcome, str], list[Checked]] = {}
-    for use in sorted(uses, key=lambda use: _WORST_FIRST.index(use.judgement.outcome)):
-        groups.setdefault((use.judgement.outcome, use.name), []).append(use)
-    rows = []
-    for (outcome, name), group in groups.items():
-        first, *reasons = dict.fromkeys(map(reason_at_release, group))
-        if outcome is Outcome.INCONCLUSIVE and not everything:
-            reasons = []
-        places = _listed((f"{use.file}:{use.line}" for use in group), everything)
-        rows.append(Row(outcome, name, first, [*reasons, places]))
-    return rows
-
-
-def reason_at_release(use: Checked) -> str:
-    reason = use.judgement.reason
-    if use.version in reason:
-        return reason
-    return f"{use.package} {use.version}: {reason}"
-
-
-def _unfollowed_lines(report: Scan, everything: bool) -> list[str]:
-    if not report.unfollowed:
-        return []
-    lines_of: dict[str, list[str]] = {}
-    for place in sorted(report.unfollowed):
-        lines_of.setdefault(place.file, []).append(str(place.line))
-    lines = [
-        inert(f"  {file}:{_listed(numbers, everything, most=20)}")
-        for file, numbers in lines_of.items()
-    ]
-    shown = len(lines) if everything else _MOST_LINES
-    title = heading("Not followed: a vendor's object goes out of sight, so its uses are unchecked")
-    return [title, *lines[:shown], *_more(len(lines) - shown, "file")]
-
-
-def _listed(items: Iterable[str], everything: bool, most: int = _MOST_PLACES) -> str:
-    unique = list(dict.fromkeys(items))
-    if everything or len(unique) <= most:
-        return ", ".join(unique)
-    return f"{', '.join(unique[:most])} and {len(unique) - most} more"
-
-
-def _more(number: int, noun: str) -> list[str]:
-    return [f"  … and {count(number, f'more {noun}')}; --all lists them"] if number > 0 else []
-
-
-def _closing_lines(report: Scan) -> list[str]:
+def _outcomes(uses: Iterable[Checked]) -> Counter[Outcome]:
     """A use that was checked at two releases counts once, by its worse outcome."""
     worst: dict[tuple[str, int, str], Outcome] = {}
-    for use in sorted(report.uses, key=lambda use: _WORST_FIRST.index(use.judgement.outcome)):
+    for use in sorted(uses, key=lambda use: _WORST_FIRST.index(use.judgement.outcome)):
         worst.setdefault((use.file, use.line, use.name), use.judgement.outcome)
-    totals = ", ".join(f"{n} {outcome}" for outcome, n in Counter(worst.values()).most_common())
+    return Counter(worst.values())
+
+
+def _closing_lines(report: Scan, everything: bool) -> list[str]:
+    outcomes = _outcomes(report.uses)
+    totals = ", ".join(f"{number} {outcome}" for outcome, number in outcomes.items())
     used = len({use.package for use in report.uses})
     subject = report.release or count(used, "dependency", "dependencies")
-    sentences = [f"{count(len(worst), 'use')} of {subject}: {totals or 'nothing was checked'}."]
+    sentences = [
+        f"{count(outcomes.total(), 'use')} of {subject}: {totals or 'nothing was checked'}."
+    ]
+    if notices := {(each.kind, each.name) for each in report.notices}:
+        sentences.append(f"{count(len(notices), 'notice')}.")
     accepted = {(use.file, use.line, use.name) for use in report.uses if use.accepted is not None}
     if accepted:
         sentences.append(f"{len(accepted)} accepted by a comment.")
-    if report.unfollowed:
-        sentences.append(f"{count(len(report.unfollowed), 'place')} not followed.")
     if report.unread:
         sentences.append(f"{count(len(report.unread), 'file')} not read.")
     if report.problems:
         sentences.append("Some dependencies may be missing from this report.")
-    return [inert(" ".join(sentences))]
+    lines = [inert(" ".join(sentences))]
+
+    left = []
+    if undecided := outcomes[Outcome.INCONCLUSIVE]:
+        left.append(f"{count(undecided, 'use')} undecided")
+    if report.unfollowed:
+        left.append(f"{count(len(report.unfollowed), 'place')} not followed")
+    if left:
+        lines.append(" and ".join(left) + ("." if everything else "; --all lists them."))
+    if report.interrupted:
+        lines.append("Interrupted: this is only what was known by then.")
+    return lines
