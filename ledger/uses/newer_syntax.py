@@ -72,7 +72,9 @@ class _Strings:
                 return at
             if found[0] == "{":
                 end = self.skip_code(at, in_field=True)
-                self.characters[end : end + 1] = " " if self.text[at:end].rstrip().endswith(",") else ","
+                self.characters[end : end + 1] = (
+                    " " if self.text[at:end].rstrip().endswith(",") else ","
+                )
                 at = end + 1
             start = at
         raise SyntaxError("a string does not end")

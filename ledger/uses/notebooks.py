@@ -5,6 +5,10 @@ import json
 import re
 import textwrap
 import tokenize
+from contextlib import suppress
+from functools import lru_cache
+from importlib.util import decode_source
+from pathlib import Path
 
 import msgspec
 from msgspec import Struct
@@ -35,27 +39,47 @@ class _Notebook(Struct):
     metadata: _Metadata | None = None
 
 
+class _Line(Struct, frozen=True):
+    code: str = ""
+    # Such as "cell 3, line 2". Cells of every type count, from 1.
+    place: str = ""
+
+
 def notebook_code(text: str) -> str:
     """Magics and shell lines are passed over. Raises ValueError for what is no notebook."""
+    return "\n".join(line.code for line in _lines(text))
+
+
+def place_in_notebook(file: str, line: int) -> str:
+    """Where Jupyter shows that line of the file. Empty if it is no notebook, or is gone."""
+    if file.endswith(".ipynb"):
+        with suppress(OSError, ValueError, IndexError):
+            return _lines(decode_source(Path(file).read_bytes()))[line - 1].place
+    return ""
+
+
+@lru_cache(maxsize=8)
+def _lines(text: str) -> list[_Line]:
     try:
         notebook = msgspec.convert(json.loads(text), _Notebook)
     except (ValueError, msgspec.ValidationError) as error:
         raise ValueError(f"it is not a notebook of format 4: {error}") from error
     kernel = notebook.metadata.kernelspec if notebook.metadata else None
     if kernel and not kernel.language.lower().startswith("python"):
-        return ""
-    lines: list[str] = []
+        return []
+    lines: list[_Line] = []
     keys, decoder = _SOURCE_KEY.finditer(text), json.JSONDecoder()
-    for cell in notebook.cells:
-        code = "".join(cell.source)
-        if cell.cell_type != "code" or not code or _FOREIGN_CELL.match(code):
+    for number, cell in enumerate(notebook.cells, 1):
+        source = "".join(cell.source)
+        if cell.cell_type != "code" or not source or _FOREIGN_CELL.match(source):
             continue
         # Outputs and other cells have such keys too.
         key = next((k for k in keys if decoder.raw_decode(text, k.end())[0] == cell.source), None)
         if key:
-            lines += [""] * (text.count("\n", 0, key.end("bracket")) - len(lines))
-        lines += _without_magics(code)
-    return "\n".join(lines)
+            lines += [_Line()] * (text.count("\n", 0, key.end("bracket")) - len(lines))
+        for line, code in enumerate(_without_magics(source), 1):
+            lines.append(_Line(code, f"cell {number}, line {line}"))
+    return lines
 
 
 def _without_magics(cell: str) -> list[str]:

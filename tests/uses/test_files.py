@@ -9,6 +9,7 @@ import pytest
 
 from ledger.uses.files import python_files, read_source, read_sources
 from ledger.uses.find import uses_in_files
+from ledger.uses.notebooks import place_in_notebook
 
 
 @pytest.fixture(autouse=True)
@@ -95,12 +96,11 @@ def test_a_notebooks_code_has_the_lines_of_its_file():
     assert all(f"d.{name}" in lines[line - 1] for line, name in found)
 
 
-def test_a_notebook_on_one_line_is_read_too():
-    assert [name for _, name in attributes(notebook(*CELLS, indent=None))] == [
-        "one",
-        "two",
-        "three",
-    ]
+@pytest.mark.parametrize("indent", [1, None])
+def test_a_notebooks_line_has_its_cell(indent):
+    found = attributes(notebook(*CELLS, indent=indent))
+    places = [place_in_notebook("a.ipynb", line) for line, _ in found]
+    assert places == ["cell 2, line 4", "cell 4, line 6", "cell 5, line 1"]
 
 
 def test_a_notebook_in_another_language_has_no_code():

@@ -11,6 +11,7 @@ from ledger.model.reports.scan import Checked, Dependency, Notice, Place, Scan, 
 from ledger.model.values import clip, count, fold
 from ledger.publish.terminal.layout import coloured, heading, inert, paragraphs, wrapped
 from ledger.publish.terminal.workarounds import links_lines
+from ledger.uses.notebooks import place_in_notebook
 
 _WORST_FIRST = (Outcome.FAIL, Outcome.ERROR, Outcome.SKIPPED, Outcome.INCONCLUSIVE, Outcome.PASS)
 _TEST_FILE = re.compile(r"(^|/)(tests?/.*|test_[^/]*|[^/]*_test\.py|tests\.py|conftest\.py)$")
@@ -141,12 +142,17 @@ def _unfollowed_lines(places: Sequence[Place]) -> list[str]:
     if not places:
         return []
     title = heading("Not followed: a vendor's object goes out of sight, so its uses are unchecked")
-    lines = [f"  {each.file}:{each.line}  {each.name} {each.how}" for each in sorted(places)]
+    lines = [f"  {_where(each)}  {each.name} {each.how}" for each in sorted(places)]
     return [title, *(inert(line.rstrip()) for line in lines)]
 
 
 def _places(found: Iterable[Checked | Notice], everything: bool) -> str:
-    return _listed((f"{each.file}:{each.line}" for each in found), everything)
+    return _listed(map(_where, found), everything)
+
+
+def _where(found: Checked | Notice | Place) -> str:
+    cell = place_in_notebook(found.file, found.line)
+    return f"{found.file}:{found.line}" + (f" ({cell})" if cell else "")
 
 
 def _listed(items: Iterable[str], everything: bool) -> str:
