@@ -16,6 +16,22 @@ MISSING: Any = object()
 _ANY_NAME = "instances answer through __getattr__"
 # What a table of an instance's members tends to be called.
 _OF_MEMBERS = re.compile("field|attr|prop|member|default|option|param|key|column", re.IGNORECASE)
+# What Python has taken from its own classes since 3.8, and so from all that inherit from them.
+_REMOVED_FROM_PYTHON = {
+    "unittest.case.TestCase": "assert_ assertEquals assertNotEquals assertAlmostEquals "
+    "assertNotAlmostEquals assertRegexpMatches assertNotRegexpMatches assertRaisesRegexp "
+    "assertDictContainsSubset failIf failUnless failIfEqual failUnlessEqual failIfAlmostEqual "
+    "failUnlessAlmostEqual failUnlessRaises",
+    "configparser.RawConfigParser": "readfp",
+    "html.parser.HTMLParser": "unescape",
+    "threading.Thread": "isAlive",
+    "array.array": "tostring fromstring",
+    "asyncio.tasks.Task": "all_tasks current_task",
+    "_asyncio.Task": "all_tasks current_task",
+    "pathlib.Path": "link_to",
+    "xml.etree.ElementTree.Element": "getchildren getiterator",
+    "xml.etree.ElementTree.ElementTree": "getiterator",
+}
 
 
 class NotThere(Exception):
@@ -26,7 +42,8 @@ class NotThere(Exception):
 
 
 def type_name(found: Any) -> str:
-    return "class" if isinstance(found, type) else type(found).__name__
+    # `isinstance` would ask a lazy object for its class, and so wake it.
+    return "class" if issubclass(type(found), type) else type(found).__name__
 
 
 def absence_of(holder: Any, name: str, path: str) -> NotThere:
@@ -41,7 +58,7 @@ def absence_of(holder: Any, name: str, path: str) -> NotThere:
         if doubt := _instance_hint(holder, name):
             member = None if doubt is _ANY_NAME else dotted
             return undecided(doubt, member=member, advice="use a `script` probe on an instance")
-        doubt = hint_for_class(holder, name)
+        doubt = _removed_by_python(holder, name) or hint_for_class(holder, name)
     elif isinstance(holder, types.ModuleType):
         if hasattr(holder, "__path__") and getattr(holder, "__file__", None) is None:
             doubt = "it is a namespace package, so another distribution may supply that"
@@ -62,7 +79,29 @@ def absence_of(holder: Any, name: str, path: str) -> NotThere:
 
         names.update((m.name.lower(), m.name) for m in pkgutil.iter_modules(holder.__path__))
     similar = [names[close] for close in difflib.get_close_matches(name.lower(), names, 3, 0.75)]
-    return NotThere("absent", holder=path, name=name, similar=similar)
+    holder_type = type_name(holder)
+    if isinstance(holder, type) and any(
+        _sets_on_instances(subclass, name, set()) for subclass in subclasses(holder)
+    ):
+        holder_type = "base class"
+    return NotThere("absent", holder=path, holder_type=holder_type, name=name, similar=similar)
+
+
+def subclasses(cls: type) -> Iterator[type]:
+    """Those that are loaded, at any depth."""
+    subclass: type
+    for subclass in type.__subclasses__(cls):
+        yield subclass
+        yield from subclasses(subclass)
+
+
+def _removed_by_python(cls: type, name: str) -> str | None:
+    for base in cls.__mro__:
+        dotted = f"{base.__module__}.{base.__name__}"
+        is_pythons_own = cls.__module__.partition(".")[0] == dotted.partition(".")[0]
+        if name in _REMOVED_FROM_PYTHON.get(dotted, "").split() and not is_pythons_own:
+            return f"it was Python that removed it, from {dotted}"
+    return None
 
 
 def _instance_hint(cls: type, name: str) -> str | None:

@@ -26,7 +26,7 @@ _UNBOUND, _BOUND = "unbound", "bound"
 
 
 def hint_for_module(module: types.ModuleType, name: str, seen: tuple[str, ...] = ()) -> str | None:
-    tree = _tree_mentioning(module, name)
+    tree = tree_mentioning(module, name)
     if any(isinstance(node, ast.Global) and name in node.names for node in ast.walk(tree)):
         return "one of the module's functions sets it"
     if _is_served_lazily(tree, name):
@@ -37,7 +37,7 @@ def hint_for_module(module: types.ModuleType, name: str, seen: tuple[str, ...] =
 
 def hint_for_class(cls: type, name: str) -> str | None:
     for base in cls.__mro__[:-1]:
-        tree = _tree_mentioning(sys.modules.get(base.__module__), name)
+        tree = tree_mentioning(sys.modules.get(base.__module__), name)
         for node in ast.walk(tree):
             is_its_source = isinstance(node, ast.ClassDef) and node.name == base.__name__
             if is_its_source and (hint := _Search(name, "class").hint(_parts(node))):
@@ -47,7 +47,7 @@ def hint_for_class(cls: type, name: str) -> str | None:
     return None
 
 
-def _tree_mentioning(module: types.ModuleType | None, name: str) -> ast.Module:
+def tree_mentioning(module: types.ModuleType | None, name: str) -> ast.Module:
     try:
         source = inspect.getsource(module) if module else ""
         return _parsed(source if name in source or _STAR.search(source) else "")
@@ -98,6 +98,8 @@ class _Search(NamedTuple):
         if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
             brought = self._brought_by(node)
             return state if brought == _UNBOUND else brought
+        if isinstance(node, ast.AnnAssign) and not node.value and state == _UNBOUND:
+            return f"the {self.holder} declares it, and may set it at run time"
         if isinstance(node, _DEFINITIONS) or not (_parts(node) or hasattr(node, "cases")):
             return _UNBOUND if ast.Del in ways else _BOUND
         if ways == {ast.Del} and state == _UNBOUND:

@@ -12,10 +12,12 @@ import sys
 from functools import partial
 from typing import Any, NamedTuple
 
+from . import django_setup
 from .absence import MISSING, NotThere
 from .blame import describe
 from .channel import Send, in_a_fork
-from .names import ambiguity, module_parts, namesakes, peek, step
+from .names import ambiguity, module_parts, namesakes, peek
+from .proxies import Unmade, look_up
 from .questions import QUESTIONS
 
 
@@ -83,7 +85,7 @@ def _take_step(walks: list[Walk], send: Send) -> None:
         send(_message(first, _run_example(first)))
         return
     try:
-        found = step(first.found, first.parts[: first.depth + 1])
+        found = look_up(first.found, first.parts[: first.depth + 1])
     except NotThere as absence:
         reply = absence.reply
     except BaseException as error:
@@ -114,6 +116,8 @@ def _answer(walk: Walk) -> dict[str, Any]:
 def _run_example(walk: Walk) -> dict[str, Any]:
     from .examples import run_example
 
+    if type(walk.found) is Unmade:
+        return _only_when_running(walk.question)
     try:
         return {"status": "example", **run_example(walk.found, walk.question)}
     except NotThere as absence:
@@ -122,10 +126,22 @@ def _run_example(walk: Walk) -> dict[str, Any]:
         return {"status": "broken", "reason": f"{type(error).__name__}: {error}"}
 
 
+def _only_when_running(question: dict[str, Any]) -> dict[str, Any]:
+    reason = f"{question['target']} has a value only in a running program"
+    return {"status": "undecided", "reason": reason}
+
+
 def _ask(found: Any, question: dict[str, Any]) -> dict[str, Any]:
+    if type(found) is Unmade and question["ask"] == "attribute":
+        return {"status": "attribute", "type": found.cls.__name__ if found.cls else "object"}
+    if type(found) is Unmade:
+        return _only_when_running(question)
     try:
         return {"status": question["ask"], **QUESTIONS[question["ask"]](found, question)}
     except NotThere as absence:
         return absence.reply
     except Exception as error:
+        if django_setup.is_wanted_by(error):
+            django_setup.set_up()
+            return _ask(found, question)
         return {"status": "broken", "reason": f"{type(error).__name__}: {error}"}

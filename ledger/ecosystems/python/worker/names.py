@@ -32,7 +32,7 @@ def peek(holder: Any, name: str) -> Any:
     """The next step, if taking it runs no vendor code. Otherwise MISSING."""
     if type(holder) is types.ModuleType:
         return vars(holder).get(name, MISSING)
-    if isinstance(holder, type):
+    if issubclass(type(holder), type):
         member = inspect.getattr_static(holder, name, MISSING)
         if type(member) in _PLAIN_MEMBERS or not hasattr(type(member), "__get__"):
             return MISSING if member is MISSING else getattr(holder, name, MISSING)
@@ -52,8 +52,9 @@ def step(holder: Any, parts: list[str]) -> Any:
         except Exception as failure:
             failures.append(failure)
     least_certain = max(failures, key=_doubt)
-    if isinstance(least_certain, NotThere) and least_certain.reply["status"] == "absent":
-        least_certain.reply["holder_type"] = type_name(holder)
+    reply = least_certain.reply if isinstance(least_certain, NotThere) else {}
+    if reply.get("status") == "absent" and reply["holder_type"] != "base class":
+        reply["holder_type"] = type_name(holder)
     raise least_certain
 
 
@@ -69,7 +70,7 @@ def resolve(name: str) -> Any:
 def namesakes(found: Any, parts: list[str]) -> Iterator[tuple[str, Any]]:
     """Other things that go by the same name, each with the hidden module that leads to it."""
     # After `from .thing import thing`, everybody means the function and not its module.
-    longest = len(parts) if isinstance(found, types.ModuleType) else len(parts) - 1
+    longest = len(parts) if _is_a_module(found) else len(parts) - 1
     for end in range(2, longest + 1):
         path = ".".join(parts[:end])
         module = sys.modules.get(path)
@@ -130,22 +131,27 @@ def _member(holder: Any, parts: list[str]) -> Any:
     except Exception as error:
         failure = error
     # A module that is held under an alias keeps its submodules under its own name.
-    own_path = f"{holder.__name__}.{name}" if isinstance(holder, types.ModuleType) else path
+    own_path = f"{holder.__name__}.{name}" if _is_a_module(holder) else path
     for module in (own_path, path):
         if _is_module(module):
             return importlib.import_module(module)
     if _means_absent(failure, (own_path, path)):
         raise absence_of(holder, name, ".".join(parts[:-1]))
-    if _is_proxy(holder) and not _is_breakage(failure):
+    if is_proxy(holder) and not _is_breakage(failure):
         reason = (
             f"{'.'.join(parts[:-1])} stands for an object that exists only in a running program: "
             f"reading {name} raised {type(failure).__name__}"
         )
-        raise NotThere("undecided", reason=reason)
+        raise NotThere("undecided", reason=reason) from failure
     raise failure
 
 
-def _is_proxy(holder: Any) -> bool:
+def _is_a_module(found: Any) -> bool:
+    # `isinstance` would ask a lazy object for its class, and so wake it.
+    return issubclass(type(found), types.ModuleType)
+
+
+def is_proxy(holder: Any) -> bool:
     is_object = not issubclass(type(holder), (type, types.ModuleType))
     return is_object and hasattr(type(holder), "__getattr__")
 
