@@ -17,6 +17,9 @@ from ledger.model.replies import Absent, Failed, NoModule, Reply, Threw, Unreada
 from ledger.model.values import clip, fold
 from ledger.probes.context import ProbeContext
 
+# The `holder_type` of a class that lacks a name, which a subclass sets on its instances.
+BASE_CLASS = "base class"
+
 
 def absence(reply: Reply, context: ProbeContext, *, own_module: bool = False) -> Observation:
     """A Presence only where the name is certainly not there.
@@ -29,7 +32,8 @@ def absence(reply: Reply, context: ProbeContext, *, own_module: bool = False) ->
             holder = "" if reply.holder == context.claim.package_name else f": {reply.holder}"
             reason = f"{context.title}{holder} has no attribute {reply.name}{similar}"
             name = f"{reply.holder}.{reply.name}"
-            return _absent(reason, context, Missing(name), Lookup(reply.holder_type, name))
+            holder_type = "class" if reply.holder_type == BASE_CLASS else reply.holder_type
+            return _absent(reason, context, Missing(name), Lookup(holder_type, name))
         case NoModule():
             return _no_module(reply.name, context, own_module)
         case Unsure(not_in_namespace=str(name)):

@@ -8,7 +8,7 @@ from ledger.model.claim import Claim, Probe
 from ledger.model.evidence import Finding
 from ledger.model.observation import Lookup, Observation, Presence, Seen, Undecided
 from ledger.model.outcome import Basis
-from ledger.model.replies import AttributeFound
+from ledger.model.replies import Absent, AttributeFound, Reply, Unsure
 from ledger.model.requests import AttributeQuestion
 from ledger.model.shapes import Flag
 from ledger.model.values import brief
@@ -26,6 +26,8 @@ def question(probe: Probe) -> AttributeQuestion:
 
 def observe(probe: Probe, context: ProbeContext) -> Observation:
     reply = context.inspect(question(probe))
+    if probe.options.get("on_instance") and (seen := _on_instance(reply, probe, context)):
+        return seen
     if not isinstance(reply, AttributeFound):
         return replies.absence(reply, context, own_module=probe.options.get("own_module", False))
     found = f"{context.title} has {probe.target}"
@@ -33,14 +35,43 @@ def observe(probe: Probe, context: ProbeContext) -> Observation:
     if reply.value:
         value = reply.value.decoded()
         return Presence(True, f"{found} = {brief(value)}", Seen(probe.target, value), lookup)
-    no_value = Undecided(
-        f"{probe.target} has a value only on instances", advice="use a `script` probe"
-    )
-    return Presence(True, f"{found} ({reply.type})", no_value, lookup)
+    return Presence(True, f"{found} ({reply.type})", _no_value(probe), lookup)
+
+
+def _on_instance(reply: Reply, probe: Probe, context: ProbeContext) -> Observation | None:
+    """Where the answer for an instance is not that for its class."""
+    match reply:
+        case Unsure(member=probe.target):
+            reason = f"{context.title} has {probe.target} on instances"
+            return Presence(True, reason, _no_value(probe), Lookup(member=probe.target))
+        case Absent(holder_type=replies.BASE_CLASS):
+            return Undecided(
+                f"{reply.holder} has no attribute {reply.name}, but a subclass sets it"
+            )
+    return None
+
+
+def _no_value(probe: Probe) -> Undecided:
+    return Undecided(f"{probe.target} has a value only on instances", advice="use a `script` probe")
 
 
 def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
-    return f"show(lambda: find({probe.target!r}))"
+    holder, _, name = probe.target.rpartition(".")
+    if not (probe.options.get("on_instance") and holder):
+        return f"show(lambda: find({probe.target!r}))"
+    return (
+        f"def member(holder, name={name!r}):\n"
+        "    lines = []\n"
+        "    for base in () if hasattr(holder, name) else getattr(holder, '__mro__', ()):\n"
+        "        try:\n"
+        "            lines += inspect.getsource(base).splitlines()\n"
+        "        except (OSError, TypeError):\n"
+        "            pass\n"
+        "    setting = re.compile(rf'\\bself\\.{name}\\b[^=(]*=(?!=)|^\\s*{name}\\s*:')\n"
+        "    found = [line.strip() for line in lines if setting.search(line)]\n"
+        "    return found or getattr(holder, name)\n"
+        f"show(lambda: member(find({holder!r})))"
+    )
 
 
 def reproduce_js(probe: Probe, claim: Claim, inputs: Inputs) -> str:
@@ -64,6 +95,7 @@ KIND = Kind(
     target=options.MEMBER,
     options={
         "own_module": Flag(),
+        "on_instance": Flag(),
         **options.LOAD,
         **options.EXISTS,
         **options.VALUE_MATCHERS,
