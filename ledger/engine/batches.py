@@ -30,22 +30,33 @@ _Lasting = AttributeFound | ParametersFound | Absent | NoModule | Unsure
 _LACKS_A_NAME = re.compile(r"cannot import name '|(module|type object) '[\w.]+' has no attribute '")
 
 
-def check_batch(claims: Sequence[Claim], run: RunContext, scrub: Scrubber) -> dict[str, Result]:
+def check_batch(
+    claims: Sequence[Claim], questions: Sequence[Question], run: RunContext, scrub: Scrubber
+) -> tuple[dict[str, Result], list[Reply]]:
     """The results, by id, of claims that differ only in their wording and their probes.
 
+    The same worker replies to the `questions`, which no claim asks.
     Raises CannotCheck if their setup cannot be installed.
     """
-    with _cached_answers(claims, run):
-        return {each.claim.id: each for task in tasks_for(claims, run, scrub) for each in task()}
+    if not claims:
+        return {}, []
+    probes = [probe for claim in claims for probe in claim.probes]
+    asked = [*questions, *(ask(probe) for probe in probes if (ask := KINDS[probe.kind].question))]
+    context = ClaimContext(claims[0], run)
+    with _cached_answers(context, asked, run):
+        replies = context.inspect_all(asked)[: len(questions)]
+        results = {each.claim.id: each for task in tasks_for(claims, run, scrub) for each in task()}
+    return results, replies
 
 
 @contextmanager
-def _cached_answers(claims: Sequence[Claim], run: RunContext) -> Iterator[None]:
+def _cached_answers(
+    context: ClaimContext, questions: Sequence[Question], run: RunContext
+) -> Iterator[None]:
     # The user's own environment may change at any time.
-    if not claims or claims[0].setup.existing:
+    if context.setup.existing:
         yield
         return
-    context = ClaimContext(claims[0], run)
     environment, worker = context.environment(), context.worker_key
     # An environment's folder is named for its interpreter, its exact pins and their index.
     key = digest(tool_stamp(), environment.search_path, environment.pins, str(environment))
@@ -54,11 +65,10 @@ def _cached_answers(claims: Sequence[Claim], run: RunContext) -> Iterator[None]:
     run.answers.update({(worker, question): reply for question, reply in known.items()})
     yield
     new = {}
-    for probe in (probe for claim in claims for probe in claim.probes):
-        if (ask := KINDS[probe.kind].question) and (question := ask(probe)) not in known:
-            reply = run.answers.get((worker, question))
-            if reply and _lasts(reply):
-                new[question] = reply
+    for question in questions:
+        reply = run.answers.get((worker, question))
+        if question not in known and reply and _lasts(reply):
+            new[question] = reply
     if new:
         with suppress(OSError, UnicodeError):
             write_record(path, list((known | new).items()))

@@ -3,27 +3,32 @@
 The code around a use can then only withhold a FAIL, as when it catches the error.
 """
 
-import re
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from pathlib import Path
+from typing import Literal
 
 from msgspec.structs import replace
+from packaging.version import Version
 
 from ledger.engine.batches import check_batch
+from ledger.engine.notices import changed_defaults, deprecation
 from ledger.engine.run_context import RunContext
 from ledger.engine.setup_context import SetupContext
-from ledger.model.causes import Misfit
+from ledger.model.causes import Abstract, Misfit
 from ledger.model.claim import Claim
-from ledger.model.observation import Lookup, Result
+from ledger.model.observation import Description, Lookup, Result
 from ledger.model.outcome import Judgement, Outcome
-from ledger.model.reports.scan import Checked, Subject
+from ledger.model.replies import AttributeFound
+from ledger.model.reports.scan import Checked, Notice, Subject
+from ledger.model.requests import AttributeQuestion
 from ledger.model.values import Record
 from ledger.system.scrubbing.scrubber import Scrubber
-from ledger.uses.cache import cached
+from ledger.uses.conditions import Installed, tested_names
 from ledger.uses.records import Guard, Use
 
-_SET_ON_SELF = re.compile(rb"\bself\.(\w+)\s*(?::[^=\n]+)?(?:,[\w\s.,]*)?=(?!=)")
+# Through these, a class can give its subclasses another constructor than its own.
+_HOOKS = ("__class__", "__init_subclass__")
+_MODULES_OF_PLAIN_HOOKS = (None, "builtins", "abc", "typing", "typing_extensions")
 
 
 def check_uses(keys: Record, uses: Sequence[Use], run: RunContext, scrub: Scrubber) -> "Trial":
@@ -36,8 +41,15 @@ def check_uses(keys: Record, uses: Sequence[Use], run: RunContext, scrub: Scrubb
     run.announce(f"checking {context.title}")
     subjects = dict.fromkeys(subject for use in uses for subject in _subjects_behind(use))
     claims = {each: claim_about(each, f"use-{n}", keys) for n, each in enumerate(subjects)}
-    results = check_batch(list(claims.values()), run, scrub)
-    return Trial(keys, context, uses, {each: results[claims[each].id] for each in subjects})
+    questions = list(dict.fromkeys(question for use in uses for question in _questions(use)))
+    results, replies = check_batch(list(claims.values()), questions, run, scrub)
+    found = {
+        question.target: reply
+        for question, reply in zip(questions, replies, strict=True)
+        if isinstance(reply, AttributeFound)
+    }
+    by_subject = {each: results[claims[each].id] for each in subjects}
+    return Trial(keys, context, uses, by_subject, found, scrub)
 
 
 def claim_about(subject: Subject, claim_id: str, keys: Record, where: str = "") -> Claim:
@@ -55,26 +67,56 @@ def claim_about(subject: Subject, claim_id: str, keys: Record, where: str = "") 
     elif subject.keyword:
         says = f"{subject.target} takes {subject.keyword}"
         probe = {"parameter": subject.target, "name": subject.keyword}
+    elif subject.override is not None:
+        signature = ", ".join(filter(None, ("self", subject.override)))
+        says = f"A method that takes ({signature}) can override {subject.target}"
+        probe = {"override": subject.target, "signature": signature}
+    elif subject.defines is not None:
+        defined = ", ".join(subject.defines) or "nothing"
+        says = f"A subclass of {subject.target} that defines {defined} is not abstract"
+        probe = {"subclass": subject.target}
+        if subject.defines:
+            probe["defines"] = list(subject.defines)
     else:
         says = f"There is {subject.target}"
         # Some release ships the module, so its name is not misspelt.
         probe = {"attribute": subject.target, "own_module": True}
+        if subject.on_instance:
+            probe["on_instance"] = True
     return Claim({**keys, "id": claim_id, "says": f"{says}{where}.", "probe": [probe]})
 
 
 def _subject_of(use: Use) -> Subject:
-    if not use.arguments:
-        return Subject(use.dotted, use.keyword)
     on_instance = use.through_instance or use.dotted.rpartition(".")[0] == use.made_by
-    return Subject(use.dotted, arguments=replace(use.arguments, on_instance=on_instance))
+    if use.arguments:
+        return Subject(use.dotted, arguments=replace(use.arguments, on_instance=on_instance))
+    if _is_name(use):
+        return Subject(use.dotted, on_instance=on_instance)
+    return Subject(use.dotted, use.keyword, override=use.override, defines=use.defines)
+
+
+def _is_name(use: Use) -> bool:
+    return all(more is None for more in (use.keyword, use.arguments, use.override, use.defines))
 
 
 def _subjects_behind(use: Use) -> Iterator[Subject]:
     """The use's own, and the names that it rests on."""
     yield _subject_of(use)
-    for name in (use.dotted, use.made_by, *use.behind):
+    for name in (use.dotted, use.made_by, *use.behind, *tested_names(use.condition)):
         if name:
             yield Subject(name)
+
+
+def _questions(use: Use) -> Iterator[AttributeQuestion]:
+    """What must be known of a use, and is no claim."""
+    if use.override is None:
+        yield AttributeQuestion(use.dotted, details=("notices",))
+    if use.inherited:
+        yield from map(AttributeQuestion, _modules_of_hooks(use))
+
+
+def _modules_of_hooks(use: Use) -> list[str]:
+    return [f"{use.dotted}.{hook}.__module__" for hook in _HOOKS]
 
 
 class Trial:
@@ -86,8 +128,11 @@ class Trial:
         context: SetupContext,
         uses: Sequence[Use],
         results: dict[Subject, Result],
+        found: dict[str, AttributeFound],
+        scrub: Scrubber,
     ) -> None:
         self.keys, self.context, self.uses, self.results = keys, context, uses, results
+        self._found, self._scrub = found, scrub
 
     @property
     def version(self) -> str:
@@ -106,7 +151,7 @@ class Trial:
     @cached_property
     def errors(self) -> list[str]:
         """Why names that the code needs could not be looked up."""
-        needed = [use for use in self.uses if use.accepted is None and use.guard != Guard.ALL]
+        needed = [use for use in self._running if not use.in_string and use.override is None]
         results = (self._of_name(use.dotted) for use in needed)
         return [result.judgement.reason for result in results if not result.outcome.is_verdict]
 
@@ -116,31 +161,81 @@ class Trial:
 
     @cached_property
     def missing_members(self) -> set[str]:
-        """What instances are asked for, their class lacks, and no method seems to give them."""
-        asked = {use.dotted for use in self.uses if use.through_instance or use.made_by}
-        names = {name for name in asked if _lookup(self._of_name(name)).missing == name}
-        if not names:
-            return names
-        key = ("set on self", self.context.environment().search_path, self.context.title)
-        assigned = set(cached(key, list[str], lambda: _set_on_self(self.context.modules())))
+        """Names that are not here, but count as missing only if another release has them."""
         return {
-            name
-            for name in names
-            if assigned.isdisjoint((name.rpartition(".")[2], ".".join(name.split(".")[-2:])))
+            use.dotted
+            for use in filter(_is_name, self.uses)
+            if (lookup := _lookup(self.results[_subject_of(use)])).missing
+            if use.in_string or (lookup.missing == use.dotted and _is_of_an_object(use, lookup))
         }
 
     def checked(self, others: Iterable["Trial"] = ()) -> dict[Use, Checked]:
         """What the results mean for each use, leaving out those with nothing to say.
 
-        A member that an instance may have gained counts as missing only if another release has it.
+        Some uses are broken only if they are sound in one of the `others`.
         """
-        elsewhere = {name for other in others for name in self.missing_members & other.present}
-        return {use: self._weigh(use, elsewhere) for use in self.uses if self._is_telling(use)}
+        others = list(others)
+        rows = {}
+        for use in self.uses:
+            is_sound_elsewhere = any(other._is_sound(use) for other in others)
+            if self._is_telling(use, is_sound_elsewhere):
+                rows[use] = self._weigh(use, is_sound_elsewhere)
+        return rows
+
+    def notices(self, others: Iterable["Trial"] = ()) -> list[Notice]:
+        """What this release deprecates, and the defaults that it changed since an earlier one."""
+        earlier = [other for other in others if Version(other.version) < Version(self.version)]
+        earlier.sort(key=lambda other: Version(other.version))
+        package = self.context.release().name
+        notices: dict[tuple[str, str, str, int], Notice] = {}
+        for use in self._running:
+            remarks: list[tuple[Literal["deprecated", "default"], Subject, str]] = []
+            if words := deprecation(use, self._description(use.dotted)):
+                remarks.append(("deprecated", Subject(use.dotted, use.keyword), words))
+            for other in earlier:
+                for name, before, now in self._changed_defaults(use, other):
+                    change = f"the default of {name} is {now}, and was {before} in {other.version}"
+                    remarks.append(("default", Subject(use.dotted, name), change))
+            for kind, subject, reason in remarks:
+                key = kind, str(subject), use.file, use.line
+                notices.setdefault(key, Notice(*key, package, self.version, self._scrub(reason)))
+        return list(notices.values())
+
+    @cached_property
+    def _installed(self) -> Installed:
+        environment, modules = self.context.environment(), self.context.modules()
+        return Installed.of(environment.pins, str(environment), self.version, modules, self.present)
+
+    @cached_property
+    def _running(self) -> list[Use]:
+        """The uses that the code comes to with this release, and that no comment accepts."""
+        return [
+            use
+            for use in self.uses
+            if use.accepted is None and use.guard != Guard.ALL
+            if self._installed.holds(use.condition)
+        ]
+
+    def _description(self, name: str) -> Description:
+        found = self._found.get(name)
+        return found.description if found and found.description else Description()
+
+    def _changed_defaults(self, use: Use, earlier: "Trial") -> Iterator[tuple[str, str, str]]:
+        call, found = _subject_of(use).arguments, self._found.get(use.dotted)
+        if call and found and found.signature and earlier._installed.holds(use.condition):
+            before, now = earlier._description(use.dotted), self._description(use.dotted)
+            yield from changed_defaults(call, found.signature, before, now)
 
     def _of_name(self, name: str) -> Result:
         return self.results[Subject(name)]
 
-    def _is_telling(self, use: Use) -> bool:
+    def _is_sound(self, use: Use) -> bool:
+        if _is_name(use):
+            return use.dotted in self.present
+        result = self.results.get(_subject_of(use))
+        return result is not None and result.outcome is Outcome.PASS
+
+    def _is_telling(self, use: Use, is_sound_elsewhere: bool) -> bool:
         if use.made_by:
             maker = _lookup(self._of_name(use.made_by))
             if maker.missing or maker.type != "class":
@@ -151,27 +246,31 @@ class Trial:
             return isinstance(result.cause, Misfit) and not result.cause.unknown_keywords
         if use.keyword:
             return result.lookup is not None and not result.lookup.member
-        return True
+        if use.defines is not None:
+            return isinstance(result.cause, Abstract)
+        # A method that the base lacks is the subclass's own, and a text may be no name at all.
+        if use.override is not None:
+            return self._of_name(use.dotted).outcome is Outcome.PASS
+        return not use.in_string or result.outcome is Outcome.PASS or is_sound_elsewhere
 
-    def _weigh(self, use: Use, elsewhere: Container[str]) -> Checked:
+    def _weigh(self, use: Use, is_sound_elsewhere: bool) -> Checked:
         subject, release = _subject_of(use), self.context.release()
         result = self.results[subject]
         judgement, lookup = result.judgement, _lookup(result)
-        is_instance_only = use.through_instance and lookup.member == use.dotted
         doubt = accepted = None
-        if is_instance_only:
-            judgement = Judgement(Outcome.PASS, f"the class gives its instances {use.dotted}")
+        if result.outcome is Outcome.ERROR and use.in_string:
+            doubt = "it is only named in a string"
         elif result.outcome is Outcome.ERROR:
             doubt = self._way_around(use, lookup)
         elif result.outcome is Outcome.FAIL:
-            doubt = self._way_around(use, lookup) or _doubt(use, lookup, elsewhere)
+            doubt = self._way_around(use, lookup) or self._doubt(use, lookup, is_sound_elsewhere)
             if not doubt and use.accepted is not None:
                 accepted = use.accepted
                 doubt = f"a comment accepts it: {accepted}" if accepted else "a comment accepts it"
         if doubt:
             judgement = Judgement(Outcome.INCONCLUSIVE, f"{judgement.reason}; but {doubt}")
-        if lookup.missing:
-            subject = replace(subject, target=lookup.missing)
+        if lookup.missing and lookup.missing != use.dotted:
+            subject = Subject(lookup.missing)
         return Checked(
             subject,
             use.file,
@@ -180,7 +279,7 @@ class Trial:
             release.name,
             release.version,
             accepted=accepted,
-            is_instance_only=is_instance_only,
+            replacement=_replacement(use, lookup) if judgement.outcome is Outcome.FAIL else None,
         )
 
     def _way_around(self, use: Use, lookup: Lookup) -> str | None:
@@ -190,7 +289,29 @@ class Trial:
         for name in use.behind:
             if self._of_name(name).outcome in (Outcome.FAIL, Outcome.ERROR):
                 return f"the code tries {name} first, and does without it"
-        return None
+        return self._installed.why_not_reached(use.condition)
+
+    def _doubt(self, use: Use, lookup: Lookup, is_sound_elsewhere: bool) -> str | None:
+        """Why the user's code may work all the same."""
+        if lookup.disguised:
+            return "a decorator or a custom signature may accept it"
+        if use.override is not None and not is_sound_elsewhere:
+            return "it fits no other release that was tried, so it may be meant to differ"
+        if use.inherited and self._has_hooks(use) and not is_sound_elsewhere:
+            return "the class may give its subclasses another constructor"
+        if not lookup.missing:
+            return None
+        if use.through_instance and lookup.missing != use.dotted:
+            return "the object may be of another class in this release"
+        is_certain = lookup.type in ("module", "class", "proxy")
+        if _is_of_an_object(use, lookup):
+            is_certain = is_certain and is_sound_elsewhere and lookup.missing == use.dotted
+        return None if is_certain else "an object may gain attributes at run time"
+
+    def _has_hooks(self, use: Use) -> bool:
+        replies = [self._found.get(name) for name in _modules_of_hooks(use)]
+        modules = [reply.value.decoded() for reply in replies if reply and reply.value]
+        return any(module not in _MODULES_OF_PLAIN_HOOKS for module in modules)
 
 
 def _lookup(result: Result) -> Lookup:
@@ -199,7 +320,7 @@ def _lookup(result: Result) -> Lookup:
 
 def _error_of(use: Use, lookup: Lookup) -> Guard:
     """The error that this use would raise."""
-    if use.keyword or use.arguments:
+    if not _is_name(use):
         return Guard.WRONG_CALL
     if use.access == "attribute":
         return Guard.MISSING_ATTRIBUTE
@@ -208,27 +329,13 @@ def _error_of(use: Use, lookup: Lookup) -> Guard:
     return Guard.MISSING_MODULE
 
 
-def _doubt(use: Use, lookup: Lookup, elsewhere: Container[str]) -> str | None:
-    """Why the user's code may work all the same."""
-    if lookup.disguised:
-        return "a decorator or a custom signature may accept it"
-    if not lookup.missing:
+def _is_of_an_object(use: Use, lookup: Lookup) -> bool:
+    return use.through_instance or bool(use.made_by) or lookup.type == "proxy"
+
+
+def _replacement(use: Use, lookup: Lookup) -> str | None:
+    if not lookup.similar:
         return None
-    if use.through_instance and lookup.missing != use.dotted:
-        return "the object may be of another class in this release"
-    is_certain = lookup.type in ("module", "class")
-    if use.through_instance or use.made_by:
-        is_certain = is_certain and use.dotted in elsewhere
-    return None if is_certain else "an object may gain attributes at run time"
-
-
-def _set_on_self(modules: Sequence[Path]) -> list[str]:
-    """`Class.name` for a class without bases, as no other class's instance can be one of those."""
-    files = [file for path in modules for file in (path, *path.rglob("*.py"))]
-    texts = (file.read_bytes() for file in files if file.suffix == ".py" and file.is_file())
-    names: set[str] = set()
-    for block in (block for text in texts for block in re.split(rb"\n(?=class )", text)):
-        baseless = re.match(rb"class (\w+):", block)
-        prefix = baseless[1] + b"." if baseless else b""
-        names.update((prefix + name).decode() for name in _SET_ON_SELF.findall(block))
-    return sorted(names)
+    if lookup.missing:
+        return f"{lookup.missing.rpartition('.')[0]}.{lookup.similar[0]}"
+    return f"{lookup.similar[0]}=" if use.keyword else None

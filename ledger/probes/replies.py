@@ -33,7 +33,8 @@ def absence(reply: Reply, context: ProbeContext, *, own_module: bool = False) ->
             reason = f"{context.title}{holder} has no attribute {reply.name}{similar}"
             name = f"{reply.holder}.{reply.name}"
             holder_type = "class" if reply.holder_type == BASE_CLASS else reply.holder_type
-            return _absent(reason, context, Missing(name), Lookup(holder_type, name))
+            lookup = Lookup(holder_type, name, similar=tuple(reply.similar))
+            return _absent(reason, context, Missing(name), lookup)
         case NoModule():
             return _no_module(reply.name, context, own_module)
         case Unsure(not_in_namespace=str(name)):

@@ -59,7 +59,7 @@ def _decided(scan: Scan, group: _Group) -> dict[str, Checked]:
     for use in scan.uses:
         if (use.package, use.version, use.at) != (group.package, group.tried.version, group.at):
             continue
-        if use.judgement.outcome in (Outcome.PASS, Outcome.FAIL) and not use.is_instance_only:
+        if use.judgement.outcome in (Outcome.PASS, Outcome.FAIL):
             decided.setdefault(use.name, use)
     return decided
 

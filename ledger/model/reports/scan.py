@@ -47,13 +47,23 @@ class Link(Struct, frozen=True):
 
 
 class Subject(Struct, frozen=True):
-    """What a use needs of a package: a name, one keyword of a call to it, or a whole call."""
+    """What a use needs of a package: a name, unless a further field says more of it."""
 
     target: str
     keyword: str | None = None
     arguments: Arguments | None = None
+    # The parameters of a subclass's method, without `self`.
+    override: str | None = None
+    # The names that a subclass defines, of which an instance is made.
+    defines: tuple[str, ...] | None = None
+    # Whether the name is read from an instance of its class.
+    on_instance: bool = False
 
     def __str__(self) -> str:
+        if self.override is not None:
+            return f"{self.target}(overridden with {self.override or 'no parameters'})"
+        if self.defines is not None:
+            return f"{self.target}(abstract methods)"
         if self.arguments:
             return f"{self.target}({self.arguments})"
         if self.keyword:
@@ -74,8 +84,6 @@ class Checked(Struct, frozen=True):
     at: At | None = None
     # Set on a finding that a comment on its line accepts.
     accepted: str | None = None
-    # Whether only instances have the name. An `attribute` probe leaves that undecided.
-    is_instance_only: bool = False
     # Of a broken use: the first release that broke it, or else the first that has what it needs.
     breaks_in: str | None = None
     needs: str | None = None

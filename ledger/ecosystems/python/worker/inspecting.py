@@ -16,6 +16,7 @@ from . import django_setup
 from .absence import MISSING, NotThere
 from .blame import describe
 from .channel import Send, in_a_fork
+from .details import details_of
 from .names import ambiguity, module_parts, namesakes, peek
 from .proxies import Unmade, look_up
 from .questions import QUESTIONS
@@ -137,7 +138,8 @@ def _ask(found: Any, question: dict[str, Any]) -> dict[str, Any]:
     if type(found) is Unmade:
         return _only_when_running(question)
     try:
-        return {"status": question["ask"], **QUESTIONS[question["ask"]](found, question)}
+        reply = {"status": question["ask"], **QUESTIONS[question["ask"]](found, question)}
+        return {**reply, **details_of(found, question)} if "details" in question else reply
     except NotThere as absence:
         return absence.reply
     except Exception as error:
