@@ -14,6 +14,8 @@ from ledger.uses.files import python_files, read_sources
 from ledger.uses.records import FoundUses, Guard, Use
 from ledger.uses.scopes import last_name
 from ledger.uses.sources import UNREADABLE, Source, Sources, parse, unread_note
+from ledger.uses.strings import string_uses
+from ledger.uses.subclasses import Subclasses
 from ledger.uses.unfollowed import unfollowed_in
 
 
@@ -44,9 +46,11 @@ def _content_of(file: Path) -> str:
 
 def _find_uses(sources: Sources) -> FoundUses:
     found = FoundUses(unread=list(sources.unread))
+    subclasses = Subclasses(sources)
     for source in sources.files:
         try:
-            found.uses += sorted(dict.fromkeys(_uses_in(source)), key=lambda use: use.line)
+            uses = [*_uses_in(source), *subclasses.uses_in(source), *string_uses(source)]
+            found.uses += sorted(dict.fromkeys(uses), key=lambda use: use.line)
         except RecursionError:
             found.unread.append(f"{source.file}:1: it is nested too deeply")
     # Only now is it known which functions' results were followed.

@@ -27,6 +27,11 @@ def keys_of(keyword: ast.keyword, module: Module, shared: set[str]) -> list[Key]
     return list(_Reader(module, shared).keys(keyword.value))
 
 
+def keeps_its_keys(variable: ast.Name, module: Module) -> bool:
+    """Whether a function's own dict still has every key that it began with."""
+    return _Reader(module, set()).other_mentions(variable) is not None
+
+
 class _Reader:
     def __init__(self, module: Module, shared: set[str]) -> None:
         self._module, self._shared = module, shared
@@ -56,32 +61,38 @@ class _Reader:
         for keyword in call.keywords:
             yield from [Key(keyword.arg, keyword)] if keyword.arg else self.keys(keyword.value)
 
-    def _variable(self, name: ast.Name) -> list[Key]:
-        """Nothing is known of one that is bound twice, or that anything could take a key from."""
-        scopes, unknown = self._module.scopes, [Key(None, name)]
+    def other_mentions(self, name: ast.Name) -> dict[ast.Name, list[Key]] | None:
+        """Each with the keys that it adds. None if anything could take a key from the dict."""
+        scopes = self._module.scopes
         bindings = scopes[name].look_up(name.id)
         if len(bindings) != 1:
-            return unknown
+            return None
         [binding] = bindings
         if binding.scope.is_class or (not binding.scope.parent and name.id in self._shared):
-            return unknown
-        others = [
-            other
-            for other in self._module.mentions[name.id]
-            if other not in (name, binding.site) and scopes[other].look_up(name.id) is bindings
-        ]
+            return None
+        mentions = {}
+        for other in self._module.mentions[name.id]:
+            if other not in (name, binding.site) and scopes[other].look_up(name.id) is bindings:
+                if (added := self._added(other)) is None:
+                    return None
+                mentions[other] = added
+        return mentions
+
+    def _variable(self, name: ast.Name) -> Iterator[Key]:
+        mentions = self.other_mentions(name)
+        if mentions is None:
+            yield Key(None, name)
+            return
+        scopes = self._module.scopes
+        first = scopes[name].look_up(name.id)[0].value
+        yield from self.keys(first) if isinstance(first, ast.expr) else [Key(None, name)]
         # Of several calls, each may get only the keys that were added on its own branch.
-        is_only_call = not any(map(self._is_unpacked, others))
-        keys = list(self.keys(binding.value)) if isinstance(binding.value, ast.expr) else unknown
-        for other in others:
-            added = self._added(other)
-            if added is None:
-                return [Key(None, name)]
+        is_only_call = not any(map(self._is_unpacked, mentions))
+        for other, added in mentions.items():
             if is_only_call and scopes[other] is scopes[name] and other.lineno < name.lineno:
-                keys += map(_uncertain, added)
+                yield from map(_uncertain, added)
             elif added:
-                keys.append(Key(None, other))
-        return keys
+                yield Key(None, other)
 
     def _added(self, name: ast.Name) -> list[Key] | None:
         """The keys that this mention of a dict adds to it. None if it may remove some."""
