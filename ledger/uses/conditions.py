@@ -10,7 +10,7 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-PYTHON = "python"
+PYTHON, ANY_PACKAGE = "python", ""
 OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt,
     "<=": operator.le,
@@ -50,7 +50,9 @@ class NameTest(Struct, frozen=True, tag=True):
 class Unclear(Struct, frozen=True, tag=True):
     """A test of this package that cannot be worked out."""
 
-    package: str
+    package: str = ANY_PACKAGE
+    # Of `hasattr(a, "b")` on an object of unknown class: "a.b".
+    attribute: str | None = None
 
 
 class AllOf(Struct, frozen=True, tag=True):
@@ -77,6 +79,14 @@ def any_of(*conditions: Condition) -> Condition:
     if ALWAYS in parts:
         return ALWAYS
     return parts[0] if len(parts) == 1 else AnyOf(parts)
+
+
+def rewritten(condition: Condition, change: Callable[[Condition], Condition]) -> Condition:
+    """With each single test changed."""
+    if not isinstance(condition, AllOf | AnyOf):
+        return change(condition)
+    join = all_of if isinstance(condition, AllOf) else any_of
+    return join(*(rewritten(part, change) for part in condition.parts))
 
 
 def tested_names(condition: Condition) -> Iterator[str]:
@@ -122,7 +132,8 @@ class Installed(Struct, frozen=True):
             case NameTest(dotted, expected):
                 return (dotted in self.present) == expected
             case Unclear(package):
-                return None if canonicalize_name(package) in self.versions else True
+                is_here = package == ANY_PACKAGE or canonicalize_name(package) in self.versions
+                return None if is_here else True
             case VersionTest(VersionOf(package)):
                 version = self.versions.get(canonicalize_name(package))
                 return True if version is None else _passes(condition, version)
@@ -149,7 +160,7 @@ def _as_held(held: VersionOf, version: str) -> list[object]:
     part = slice(held.start, held.stop)
     match held.form:
         case "text":
-            return [version]
+            return [version[part]]
         case "parsed":
             return [Version(version)]
         case "words":

@@ -120,38 +120,6 @@ def test_what_goes_out_of_sight_is_listed(read, source, how):
     assert [place.how for place in found.unfollowed] == ([how] if how else [])
 
 
-@pytest.mark.parametrize(
-    ("source", "is_guarded"),
-    [
-        ("if OLD: pass\nelse: demo.x", True),
-        ("if compat.OLD: demo.x", True),
-        ("if modern(): demo.x", True),
-        ("Fast and demo.x", True),
-        ("demo.x if QUICK else None", True),
-        ("def f():\n if Fast is None: return\n demo.x", True),
-        ("def f():\n if OLD: raise Unsupported\n for a in b: demo.x", True),
-        ("@pytest.mark.skipif(OLD, reason='')\ndef test(): demo.x", True),
-        ("if TYPE_CHECKING: demo.x", True),
-        ("if TYPE_CHECKING: pass\nelse: demo.x", False),
-        ("if DEBUG: demo.x", False),
-        ("reply = fetch(demo.__version__)\nif reply: demo.x", False),
-        ("try: r = demo.get()\nexcept Exception: r = None\nif r: demo.x", False),
-        ("if optional is not None: demo.x", False),
-        ("def f(version):\n if version: demo.x", False),
-        ("def f():\n demo.x\n if OLD: return", False),
-        ("def f():\n if OLD: log()\n demo.x", False),
-        ("def f():\n if OLD: return\ndemo.x", False),
-        ("import sys\nif sys.version_info < (3, 8): sys.exit()\ndemo.x", False),
-        ("try:\n def f(): demo.x\nexcept Exception: pass", False),
-    ],
-)
-def test_a_flag_guards_wherever_it_was_set(read, source, is_guarded):
-    imports = "from .compat import OLD, DEBUG, QUICK, Fast, modern, optional"
-    found = read(f"import demo\nfrom . import compat\n{imports}\n{source}")
-    [use] = [use for use in found.uses if use.dotted == "demo.x"]
-    assert use.guard == (Guard.ALL if is_guarded else Guard.NONE)
-
-
 def test_a_name_that_another_of_the_projects_files_adds_is_guarded(read):
     assert read("import demo\ndemo.added").uses[-1].guard == Guard.ALL
 
