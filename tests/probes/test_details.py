@@ -1,0 +1,218 @@
+"""What the worker reads from a vendor's source, held against what Python does when it is run."""
+
+import contextlib
+import importlib.util
+import io
+import sys
+import textwrap
+import warnings
+
+import pytest
+
+from ledger.ecosystems.python.snippets import program
+from ledger.ecosystems.python.worker.details import details_of
+from ledger.ecosystems.python.worker.names import resolve
+from ledger.probes.forwarding import reproduce_forwarding
+
+VENDOR = '''
+    import abc, functools, warnings
+    def last(kept=1): ...
+    def passes(**kw): return last(**kw)
+    def pops_another(**kw):
+        kw.pop("other", None)
+        last(**kw)
+    def pops(**kw):
+        kw.pop("old", None)
+        last(**kw)
+    def cleans(**kw):
+        dict.clear(kw)
+        last(**kw)
+    def sometimes(now=False, **kw):
+        if now: last(**kw)
+    def returns_first(now=False, **kw):
+        if not now: return
+        last(**kw)
+    def catches(**kw):
+        try: last(**kw)
+        except TypeError: pass
+    def shadows(last=dict, **kw): last(**kw)
+    def by_locals(**kw):
+        locals()["kw"].clear()
+        last(**kw)
+    def lazily(**kw):
+        yield
+        last(**kw)
+    def decorate(function):
+        @functools.wraps(function)
+        def wrapper(*args, **kw): return function(*args, **kw)
+        return wrapper
+    decorated = decorate(passes)
+    class Base:
+        def __init__(self, kept=1): ...
+        @classmethod
+        def make(cls, kept=1): ...
+    class Middle(Base):
+        def __init__(self, **kw): super().__init__(**kw)
+        @classmethod
+        def make(cls, **kw): super().make(**kw)
+    class Leaf(Middle):
+        def __init__(self, **kw): super(Leaf, self).__init__(**kw)
+    class Named(Base):
+        def __init__(self, **kw): Base.__init__(self, **kw)
+    class Takes(Base):
+        def __init__(self, old=None, **kw): super().__init__(**kw)
+    class Diamond(Middle, Takes): ...
+
+    def warns(): warnings.warn("Use " + "last.", DeprecationWarning)
+    def alias(new):
+        def old(): warnings.warn(f"Use {new}.", category=DeprecationWarning)
+        return old
+    aliased = alias("last")
+    wrapped = decorate(warns)
+    def slow(): warnings.warn("This is slow.")
+    def keywords(a=None, b=None, c=None, d=1, **kw):
+        if a is not None: warnings.warn("No a.", DeprecationWarning)
+        if b is None: warnings.warn("Give b.", DeprecationWarning)
+        if c is not None and d: warnings.warn("Not both.", DeprecationWarning)
+        if d is not None: warnings.warn("Give None.", DeprecationWarning)
+        if "e" in kw: warnings.warn("No e.", DeprecationWarning)
+    class Marked: __deprecated__ = "Use Base."
+    class Heir(Marked): ...
+    class Sized:
+        @property
+        def size(self): warnings.warn("Use len.", DeprecationWarning)
+    def documented():
+        """Does it.
+
+        .. deprecated:: 2.0
+            Use `last`.
+        """
+    def partly(old=None, mode=("a", 1), when=object()):
+        """Does
+        it.
+
+        :param old: A thing.
+
+            .. deprecated:: 2.0
+        :param mode: Another.
+
+            .. deprecated:: 2.0
+                Passing a list is deprecated.
+
+        .. deprecated:: 2.0
+            The ``when`` parameter.
+        """
+    def __getattr__(name):
+        if name != "moved": raise AttributeError(name)
+        warnings.warn("It has moved.", DeprecationWarning)
+        return last
+
+    class Shape(abc.ABC):
+        @abc.abstractmethod
+        def area(self): ...
+    class Table(Shape, dict): ...
+    class Filling(Shape):
+        def __init_subclass__(cls): cls.area = None
+    class Unenforced:
+        @abc.abstractmethod
+        def area(self): ...
+'''
+
+
+@pytest.fixture
+def load(tmp_path, monkeypatch):
+    def load(source):
+        path = tmp_path / "vendor.py"
+        path.write_text(textwrap.dedent(source))
+        spec = importlib.util.spec_from_file_location("vendor", path)
+        monkeypatch.setitem(sys.modules, "vendor", importlib.util.module_from_spec(spec))
+        spec.loader.exec_module(sys.modules["vendor"])
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        load(VENDOR)
+        yield load
+
+
+def details(name, *wanted, keywords=()):
+    question = {"target": f"vendor.{name}", "details": wanted, "keywords": keywords}
+    return details_of(resolve(question["target"]), question)
+
+
+def reproduced(name, keyword):
+    with contextlib.redirect_stdout(io.StringIO()) as output:
+        exec(program(reproduce_forwarding(f"vendor.{name}", (keyword,))), {})
+    return output.getvalue()
+
+
+@pytest.mark.parametrize(
+    "name", ["passes", "pops_another", "decorated", "Middle", "Middle.make", "Leaf", "Named"]
+)
+def test_a_keyword_is_followed_to_the_last_callee(load, name):
+    ends = details(name, keywords=("old", "kept"))["destinations"]
+    assert {key: end["is_taken"] for key, end in ends.items()} == {"old": False, "kept": True}
+    with pytest.raises(TypeError, match="old"):
+        resolve(f"vendor.{name}")(old=1)
+    assert reproduced(name, "old").endswith("does not take old\n")
+    assert reproduced(name, "kept").endswith("takes kept\n")
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["pops", "cleans", "sometimes", "returns_first", "catches", "shadows", "by_locals", "lazily"],
+)
+def test_a_keyword_that_may_not_arrive_is_not_followed(load, name):
+    resolve(f"vendor.{name}")(old=1)
+    assert details(name, keywords=("old",))["destinations"] == {}
+
+
+@pytest.mark.parametrize("name", ["Diamond", "Diamond.__init__"])
+def test_super_follows_the_bases_of_the_class_that_is_named(load, name):
+    end = details(name, keywords=("old",))["destinations"]["old"]
+    assert end == {"path": ["vendor.Takes.__init__"], "is_taken": True}
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("warns", "Use last."),
+        ("aliased", "Use last."),
+        ("wrapped", "Use last."),
+        ("Marked", "Use Base."),
+        ("Sized.size", "Use len."),
+        ("moved", "It has moved."),
+        ("documented", "Deprecated since 2.0. Use `last`."),
+        *((name, None) for name in ("last", "slow", "keywords", "Heir", "Sized", "partly")),
+    ],
+)
+def test_a_name_is_deprecated_only_if_every_use_is(load, name, words):
+    assert details(name, "notices")["description"]["deprecated"] == words
+
+
+def test_a_module_that_always_warns_deprecates_its_names(load):
+    load("import warnings\nwarnings.warn('Use other.', DeprecationWarning)\nsize = 1")
+    assert details("size", "notices")["description"]["deprecated"] == "Use other."
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [("keywords", {"a": "No a.", "e": "No e."}), ("partly", {"old": "Deprecated since 2.0."})],
+)
+def test_a_keyword_is_deprecated_only_if_giving_it_is_enough(load, name, words):
+    assert details(name, "notices")["description"]["deprecated_keywords"] == words
+
+
+def test_defaults_and_text_are_read_only_when_asked_for(load):
+    assert details("partly") == {}
+    defaults = details("partly", "notices")["description"]["defaults"]
+    assert defaults == {"old": "None", "mode": "('a', 1)"}
+    assert details("last", "text")["description"] == {"signature": "(kept=1)", "summary": None}
+    assert details("partly", "text")["description"]["summary"] == "Does it."
+
+
+@pytest.mark.parametrize(
+    ("name", "abstract"),
+    [("Shape", ["area"]), ("Unenforced", []), ("Table", None), ("Filling", None)],
+)
+def test_abstract_methods_count_only_where_python_enforces_them(load, name, abstract):
+    assert details(name, "abstract")["abstract"] == abstract
