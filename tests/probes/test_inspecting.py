@@ -160,3 +160,36 @@ def test_arguments_and_modules_that_are_meant(workspace, index):
         },
         package="demo==1.0",
     )
+
+
+def test_forwarded_keywords_overrides_and_subclasses(workspace, index):
+    source = """
+        import abc
+        class Base(abc.ABC):
+            def __init__(self, kept=1): ...
+            @abc.abstractmethod
+            def read(self, name, size): ...
+            @classmethod
+            def make(cls, name): ...
+        class Leaf(Base):
+            def __init__(self, **more): super().__init__(**more)
+    """
+    index.publish("demo", "1.0", {"demo/__init__.py": source})
+    kept = {"parameter": "demo.Leaf", "name": "kept"}
+    workspace.expect(
+        {
+            "taken": (kept, "PASS"),
+            "no-default-here": ({**kept, "equals": 2}, "INCONCLUSIVE"),
+            "not-declared-here": ({**kept, "exists": False}, "INCONCLUSIVE"),
+            "refused": ({**kept, "name": "old"}, "FAIL"),
+            "refused-call": ({"arguments": "demo.Leaf", "keywords": ["old"]}, "FAIL"),
+            "fits": ({"override": "demo.Base.read", "signature": "me, a, b"}, "PASS"),
+            "too-few": ({"override": "demo.Base.read", "signature": "self, name"}, "FAIL"),
+            "of-the-class": ({"override": "demo.Base.make", "signature": "cls, name"}, "PASS"),
+            "free": ({"override": "demo.Base.__init__", "signature": "self"}, "INCONCLUSIVE"),
+            "whole": ({"subclass": "demo.Base", "defines": ["read"]}, "PASS"),
+            "abstract": ({"subclass": "demo.Leaf"}, "FAIL"),
+            "no-class": ({"subclass": "demo.Base.read"}, "INCONCLUSIVE"),
+        },
+        package="demo==1.0",
+    )
