@@ -132,7 +132,8 @@ def _warning_in(body: list[ast.stmt], names: dict[str, Any], returns: bool = Tru
             continue
         message, category = call.args[0], None
         if isinstance(message, ast.Call) and message.args and not _is_formatting(message):
-            message, category = message.args[0], value_of(message.func, names)
+            category = value_of(message.func, names)
+            message = message.args[0]
         for node in (*call.args[1:2], *(k.value for k in call.keywords if k.arg == "category")):
             category = value_of(node, names)
         callee = getattr(call.func, "attr", None) or getattr(call.func, "id", "")
