@@ -20,14 +20,16 @@ from ledger.scanning.issue_links import find_mentions
 from ledger.scanning.project.declared import Project
 from ledger.scanning.project.find import read_project
 from ledger.scanning.saving import claims_to_save
-from ledger.scanning.scan import scan_packages, scan_project
+from ledger.scanning.scan import ProjectScan, scan_packages
 from ledger.sources.git.command import own_remotes
+from ledger.system.concurrency import signals_held
 from ledger.tracking.workarounds import (
     check_workarounds,
     is_named_after,
     repositories_in,
     repository_names,
 )
+from ledger.uses.files import python_files
 
 
 def scan(
@@ -43,7 +45,7 @@ def scan(
     """Checks the code at `paths` against `packages`, or else all that its project declares.
 
     `root` is the workspace, which need have no claims. `options` are keys of a claim. `write` is
-    a claim file for what was decided.
+    a claim file for what was decided, even if the scan is interrupted.
     """
     project = read_project(paths)
     if write:
@@ -52,27 +54,38 @@ def scan(
     # Packages come from where the scanned project takes them, wherever the command is run.
     run, scrub = open_run(Workspace(root, ()), progress, project=project.root if project else root)
     context = ScanContext(run, scrub, progress, options)
+    files = python_files(paths, [*exclude, *(project.exclude if project else ())])
     with run.skimming():
         if packages:
-            report = scan_packages(paths, packages, context)
+            report = scan_packages(files, packages, context)
         elif project:
             context = replace(context, requires_python=project.requires_python)
-            report = scan_project(paths, project, context)
-            texts = [*paths, *dict.fromkeys(line.file for line in project.dependencies)]
-            links = _check_links(texts, project, report.dependencies, context)
-            report = replace(report, links=links)
+            report = ProjectScan(files, project, context).run()
+            report = _with_links(report, paths, project, context)
         elif links := _check_links(paths, Project(root, ()), (), context):
             problem = "there is no project file, so no dependency was checked"
             report = Scan("", (), (), links=links, passed_over=[problem])
         else:
             raise LedgerError(
-                f"no pyproject.toml, setup.cfg, setup.py or requirements file is at or above "
+                "no pyproject.toml, setup.cfg, setup.py or requirements file is at or above "
                 f"{paths[0]}. Name what to check with `--package`."
             )
     if write:
-        written = write_claims(write, claims_to_save(report), _watches_to_save(report.links))
+        with signals_held():
+            written = write_claims(write, claims_to_save(report), _watches_to_save(report.links))
         report = replace(report, written=written)
-    return report
+    return replace(report, strict=strict)
+
+
+def _with_links(report: Scan, paths: Sequence[str], project: Project, context: ScanContext) -> Scan:
+    if report.interrupted:
+        return report
+    texts = [*paths, *dict.fromkeys(line.file for line in project.dependencies)]
+    declared = [each for each in report.dependencies if not each.through]
+    try:
+        return replace(report, links=_check_links(texts, project, declared, context))
+    except KeyboardInterrupt:
+        return replace(report, interrupted=True)
 
 
 def _refuse_other_indexes(project: Project | None, claim_file: Path) -> None:

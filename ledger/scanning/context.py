@@ -33,11 +33,24 @@ class ScanContext(Struct, frozen=True):
         def task(number: int) -> Iterator[tuple[int, R]]:
             yield number, work(items[number])
 
-        def keep(numbered: tuple[int, R]) -> None:
-            results.update([numbered])
-            self.progress.advance()
+        self.as_found(range(len(items)), task, lambda found: results.update([found]), noun, jobs)
+        return [results[number] for number in range(len(items))]
+
+    def as_found(
+        self,
+        items: Sequence[T],
+        work: Callable[[T], Iterator[R]],
+        keep: Callable[[R], None],
+        noun: str,
+        jobs: int | None = None,
+    ) -> None:
+        """In parallel. `keep` gets all that the work yields before any interruption."""
+
+        def task(item: T) -> Iterator[Callable[[], None]]:
+            for result in work(item):
+                yield partial(keep, result)
+            yield self.progress.advance
 
         with self.progress.counting(len(items), noun):
-            tasks = [partial(task, number) for number in range(len(items))]
-            in_parallel(tasks, self.run, jobs, keep, self.progress.show)
-        return [results[number] for number in range(len(items))]
+            tasks = [partial(task, item) for item in items]
+            in_parallel(tasks, self.run, jobs, lambda step: step(), self.progress.show)

@@ -5,6 +5,7 @@ import pytest
 from ledger.actions import scan as action
 from ledger.model.progress import NoProgress
 from ledger.publish.findings_json import scan_json
+from ledger.scanning.releases import boundaries
 
 REQUIREMENTS = """\
     fine>=1
@@ -145,10 +146,10 @@ def scan(workspace, monkeypatch):
     """Scans the workspace in this process, and gives the report's JSON."""
     monkeypatch.chdir(workspace.root)
 
-    def scanning(code):
+    def scanning(code, write=None):
         for name, value in workspace.env.items():
             monkeypatch.setenv(name, value)
-        report = action.scan(workspace.root, ["."], [], {}, NoProgress())
+        report = action.scan(workspace.root, ["."], [], {}, NoProgress(), write)
         assert report.exit_status == code
         return scan_json(report)
 
@@ -269,3 +270,48 @@ def test_a_table_that_sets_nothing_does_not_supply_a_name(workspace, index, scan
     workspace.write("requirements.txt", "themes>=1\n")
     workspace.write("draw.py", "import themes\ndef draw(app: themes.App): app.dark\n")
     assert scan(code=1)["dependencies"][0]["breaks_in"] == "2.0"
+
+
+def test_each_broken_use_has_the_release_that_broke_it(workspace, index, scan):
+    for version, text in {"1.0": "a = b = 1", "1.1": "b = 1", "1.1.1": "", "2.0": ""}.items():
+        index.publish("demo", version, text)
+    workspace.write("requirements.txt", "demo>=1")
+    workspace.write("app.py", "import demo\ndemo.a, demo.b")
+    broken = {
+        use["name"]: use["breaks_in"] for use in scan(code=1)["uses"] if use["outcome"] == "FAIL"
+    }
+    assert broken == {"demo.a": "1.1", "demo.b": "1.1.1"}
+
+
+def test_an_undeclared_package_is_checked_as_it_is_brought(workspace, index, scan):
+    for number, text in enumerate(["a = b = 1", "b = 1", ""], 1):
+        index.publish("base", f"{number}.0", text, day=f"202{number}-01-01")
+    index.publish("dropped", "1.0", F, day="2020-01-01")
+    index.publish("top", "1.0", F, requires=["base<3", "dropped"], day="2021-06-01")
+    index.publish("top", "2.0", F, requires=["base<3"], day="2024-01-01")
+    workspace.write("requirements.txt", "top>=1")
+    workspace.write("app.py", "from base import a, b\nimport dropped, unknown")
+    report = scan(code=1)
+    failed = {(use["name"], use["at"]) for use in report["uses"] if use["outcome"] == "FAIL"}
+    assert failed == {("base.a", "newest"), ("dropped", "newest")}
+    assert [dependency(report, "base")[key] for key in ("through", "breaks_in")] == ["top", "2.0"]
+    notices = {(each["kind"], each["name"]) for each in report["notices"]}
+    assert notices == {("undeclared", "base"), ("undeclared", "dropped")}
+    workspace.run("scan", ".", "--write=claims/uses.yaml", code=1)
+    assert workspace.verify(code=0)["uses-base.a-in-newest"]["outcome"] == "FAIL"
+
+
+def test_an_interrupted_scan_reports_and_saves_what_it_knows(workspace, index, scan, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    index.publish("demo", "1.0", F)
+    index.publish("demo", "2.0", "")
+    workspace.write("requirements.txt", "demo>=1")
+    workspace.write("app.py", "import demo\ndemo.f")
+    with monkeypatch.context() as patch:
+        patch.setattr(boundaries, "lowest_usable", interrupt)
+        stopped = dependency(scan(code=130, write=workspace.root / "claims/uses.yaml"), "demo")
+    assert (stopped["outcome"], stopped["breaks_in"]) == ("FAIL", None)
+    assert workspace.verify(code=0)["uses-demo.f-in-newest"]["outcome"] == "FAIL"
+    assert dependency(scan(code=1), "demo")["breaks_in"] == "2.0"

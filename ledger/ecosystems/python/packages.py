@@ -23,7 +23,7 @@ from ledger.ecosystems.python.resolving import Resolver
 from ledger.ecosystems.python.uv import Uv
 from ledger.ecosystems.releases import Builds
 from ledger.model.errors import Broken, NoWheel
-from ledger.model.requests import Request
+from ledger.model.requests import Request, SkimRequest
 from ledger.model.setup import Setup
 from ledger.model.values import digest
 from ledger.system.network.connections import Connections
@@ -95,7 +95,9 @@ class PythonPackages:
             env={"PATH": f"{Path(environment.python).parent}:{SYSTEM_PATH}", **allowance.env},
         )
         with environment.in_use():
-            compile_if_reused(environment, resources.processes)
+            # Most of the releases that a scan skims are never asked anything again.
+            if not isinstance(request, SkimRequest):
+                compile_if_reused(environment, resources.processes)
             return start_worker(resources.sandbox, environment.python, request, allowance, worker)
 
     def _as_published(self, setup: Setup) -> PythonRelease:

@@ -1,8 +1,10 @@
 """The release that the code needs, and the one that breaks it. Both sides of each were tried."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
+
+from packaging.version import Version
 
 from ledger.model.outcome import Outcome
 from ledger.scanning.releases.trials import ReleaseTrials, has_usable_wheel
@@ -24,11 +26,12 @@ def lowest_usable(trials: ReleaseTrials, top: int) -> int | None:
         return 0
     later = _installable(trials, 0, top + 1)
     places = [0, *(place for place in later if not trials.releases[place].yanked)]
+    starts = _series_starts(trials, places)
     failed = 0
-    for step in [*_widening(len(places)), len(places) - 1]:
+    for step in [*(starts[number] for number in _widening(len(starts))), len(places) - 1]:
         if trials.tried(places[step]):
-            _, first_usable = boundary(failed, step, lambda step: bool(trials.tried(places[step])))
-            return places[first_usable]
+            _, first = boundary(failed, step, lambda step: bool(trials.tried(places[step])), starts)
+            return places[first]
         failed = step
     return None
 
@@ -43,7 +46,9 @@ def sample_for_missing(trials: ReleaseTrials, low: int, top: int) -> None:
     if nowhere() or members.difference(*(trial.present for trial in trials.done.values())):
         trials.tried(len(trials.releases) - 1)
     places = [low, *_installable(trials, low, top), top]
-    for step in islice(spread(0, len(places) - 1), _MOST_SAMPLES):
+    for step in islice(
+        _likeliest(0, len(places) - 1, _series_starts(trials, places)), _MOST_SAMPLES
+    ):
         if nowhere():
             trials.tried(places[step])
 
@@ -69,6 +74,15 @@ def first_break(trials: ReleaseTrials, good: int, top: int) -> int | None:
     return _narrow(trials, good, top, had | lost, to_lacking=True)
 
 
+def turning_points(trials: ReleaseTrials, place: int) -> dict[Use, int]:
+    """For each use that fails there and works in an earlier release, the first that broke it."""
+    points: dict[Use, int] = {}
+    for use in sorted(trials.lacking(place), key=repr):
+        if working := [each for each in trials.done if each < place and use in trials.sound(each)]:
+            points[use] = _narrow(trials, max(working), place, {use}, to_lacking=True)
+    return points
+
+
 def _first_with_each(trials: ReleaseTrials, low: int) -> dict[Use, int]:
     """For each use that fails at `low`, the first later release so far tried where it does not."""
     lacking = trials.lacking(low)
@@ -86,13 +100,22 @@ def _narrow(
         lacks = trials.lacks_any(places[step], wanted)
         return None if lacks is None else lacks == to_lacking
 
-    first, last = 0, len(places) - 1
-    if len(places) >= _WORTH_A_GUESS and (guess := _guess(trials, places, wanted, to_lacking)):
-        trials.try_together(*(places[step] for step in guess))
-        for step in guess:
-            if first < step < last and (changed := has_changed(step)) is not None:
-                first, last = (first, step) if changed else (step, last)
-    before, after = (places[step] for step in boundary(first, last, has_changed))
+    def within_tried(first: int, last: int) -> tuple[int, int]:
+        """The releases that have been tried already cost nothing."""
+        for step in range(first + 1, last):
+            if places[step] in trials.done and (changed := has_changed(step)) is not None:
+                if changed:
+                    return first, step
+                first = step
+        return first, last
+
+    first, last = within_tried(0, len(places) - 1)
+    left = places[first : last + 1]
+    if len(left) >= _WORTH_A_GUESS and (guess := _guess(trials, left, wanted, to_lacking)):
+        trials.try_together(*(left[step] for step in guess))
+        first, last = within_tried(first, last)
+    steps = boundary(first, last, has_changed, _series_starts(trials, places))
+    before, after = (places[step] for step in steps)
     if untried := [release.version for release in trials.releases[before + 1 : after]]:
         which = ", ".join(untried)
         if len(untried) > _MOST_NAMED:
@@ -128,25 +151,46 @@ def _guess(
             trials.tried(places[step])
         return (telling <= found) != to_lacking
 
-    return boundary(0, len(places) - 1, has_changed) if telling else None
+    if not telling:
+        return None
+    return boundary(0, len(places) - 1, has_changed, _series_starts(trials, places))
 
 
 def _installable(trials: ReleaseTrials, low: int, high: int) -> list[int]:
     return [place for place in range(low + 1, high) if has_usable_wheel(trials.releases[place])]
 
 
-def boundary(before: int, after: int, has_changed: Callable[[int], bool | None]) -> tuple[int, int]:
+def _series_starts(trials: ReleaseTrials, places: Sequence[int]) -> list[int]:
+    """The steps at which a series such as 4.2 begins. A patch release seldom changes an API."""
+    series = [Version(trials.releases[place].version).release[:2] for place in places]
+    return [step for step in range(len(places)) if not step or series[step] != series[step - 1]]
+
+
+def boundary(
+    before: int, after: int, has_changed: Callable[[int], bool | None], likely: Sequence[int] = ()
+) -> tuple[int, int]:
     """It has not changed at `before`, and has at `after`. None is for a place with no answer.
 
     Gives the nearest two places with answers. Any between them have none, or were given up on.
+    The `likely` places are asked first.
     """
     while True:
-        for place in islice(spread(before, after), MOST_MISSES):
+        for place in islice(_likeliest(before, after, likely), MOST_MISSES):
             if (changed := has_changed(place)) is not None:
                 before, after = (before, place) if changed else (place, after)
                 break
         else:
             return before, after
+
+
+def _likeliest(low: int, high: int, likely: Sequence[int]) -> Iterator[int]:
+    """Every place between two, and first those that would show a change at a likely place."""
+    first = [place for place in likely if low < place < high]
+    first = [first[number] for number in spread(-1, len(first))]
+    if high in likely and high - 1 > low and high - 1 not in first:
+        first.append(high - 1)
+    yield from first
+    yield from (place for place in spread(low, high) if place not in first)
 
 
 def spread(low: int, high: int) -> Iterator[int]:

@@ -1,24 +1,31 @@
 """One declared dependency, checked at its floor and at the newest release allowed."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ledger.claims.parsed import tool_stamp
 from ledger.ecosystems.releases import Release
 from ledger.model.errors import Broken, CannotCheck
 from ledger.model.outcome import Judgement, Outcome
-from ledger.model.reports.scan import At, Checked, Dependency, Place, Tried
+from ledger.model.reports.scan import At, Checked, Dependency, Notice, Place, Tried
+from ledger.model.times import today
+from ledger.model.values import Record, sha256
 from ledger.scanning.context import ScanContext
 from ledger.scanning.project.ranges import Range
 from ledger.scanning.releases import boundaries
-from ledger.scanning.releases.trials import ReleaseTrials
+from ledger.scanning.releases.trials import Installed, ReleaseTrials, has_usable_wheel
 from ledger.scanning.releases.wheels import shipped_by
+from ledger.system.files import read_record, write_record
 from ledger.uses.records import FoundUses, Use
 
 
 class Listed(Struct, frozen=True):
-    """What the index says of a dependency."""
+    """A dependency: what the index says of it, and what is installed of it."""
 
     range: Range
     allowed: Sequence[Release] = ()
@@ -26,16 +33,53 @@ class Listed(Struct, frozen=True):
     # The modules at each end of the range. Empty if no allowed release has a wheel.
     shipped: Sequence[Collection[str]] = ()
     failure: Judgement | None = None
+    # The modules whose uses it answers for.
+    modules: set[str] = set()
+    installed: Mapping[At, Installed] = {}
+    # If it is not declared: the dependency that brings it, and that one's setups by version.
+    through: str | None = None
+    options: Mapping[str, Record] = {}
+
+    @property
+    def ends(self) -> dict[At, int]:
+        """The places in `allowed` of the releases to try."""
+        return {"floor": 0, "newest": len(self.allowed) - 1}
+
+    @property
+    def is_required(self) -> bool:
+        """Whether every install of the project has it."""
+        return bool(self.shipped) and not all(line.extra for line in self.range.lines)
+
+    def search_path(self, at: At) -> Sequence[str]:
+        """The folders with its code at that end, or else at another."""
+        installed = self.installed.get(at) or next(iter(self.installed.values()), None)
+        return installed.environment.search_path if installed else ()
 
     def trials(self, context: ScanContext, uses: Sequence[Use] = ()) -> ReleaseTrials:
         releases = [*self.allowed, *self.later]
-        return ReleaseTrials(context, self.range.with_extras, releases, self.allowed[-1], uses)
+        return ReleaseTrials(
+            context, self.range.with_extras, releases, self.allowed[-1], uses, self.options
+        )
 
 
 class Examined(Struct, frozen=True):
     dependency: Dependency
     uses: Sequence[Checked] = ()
     unfollowed: Sequence[Place] = ()
+    notices: Sequence[Notice] = ()
+
+
+# What the cache keeps. A judgement's cause cannot be read back, and no report needs it.
+class _CachedJudgement(Judgement, frozen=True):
+    cause: None = None
+
+
+class _CachedUse(Checked, frozen=True):
+    judgement: _CachedJudgement
+
+
+class _Cached(Examined, frozen=True):
+    uses: Sequence[_CachedUse] = ()
 
 
 def look_up(declared: Range, context: ScanContext) -> Listed:
@@ -52,80 +96,132 @@ def look_up(declared: Range, context: ScanContext) -> Listed:
     return Listed(declared, allowed, later, [end for end in ends if end is not None])
 
 
-def install(listed: Listed, context: ScanContext) -> Sequence[str]:
-    """The folders with the code of the newest release, or else of the floor."""
-    trials = listed.trials(context)
-    return trials.search_path(len(listed.allowed) - 1) or trials.search_path(0) or ()
+def install(listed: Listed, context: ScanContext) -> Listed:
+    """At each end of its range. For a floor without a wheel, the first release with one."""
+    trials, installed = listed.trials(context), {}
+    usable = [place for place, release in enumerate(listed.allowed) if has_usable_wheel(release)]
+    for at, place in listed.ends.items():
+        if usable and (found := trials.installed(max(place, usable[0]))):
+            installed[at] = found
+    return replace(listed, installed=installed)
 
 
-def ask_ahead(listed: Listed, found: FoundUses, context: ScanContext) -> None:
-    """Puts the uses that are known so far to both ends. The run keeps the answers for `examine`."""
-    trials, top = listed.trials(context, found.uses), len(listed.allowed) - 1
-    trials.tried(top)
-    boundaries.lowest_usable(trials, top)
+def not_reached(listed: Listed) -> Examined:
+    """What stands in the report until the dependency has been examined."""
+    reason = "the scan was interrupted before it was checked"
+    return Examined(replace(_blank(listed), outcome=Outcome.SKIPPED, reason=reason))
 
 
-def examine(
-    listed: Listed, modules: Collection[str], code: FoundUses, context: ScanContext
-) -> Examined:
-    """Tries the uses of `modules` at both ends of the range, and finds where they turn."""
+def examine(listed: Listed, code: FoundUses, context: ScanContext) -> Iterator[Examined]:
+    """Yields what is known so far: of the ends of the range, and then of where the uses turn."""
+    found = code.of(listed.modules)
+    if untried := _why_untried(listed, code, found):
+        yield Examined(untried)
+        return
+    places = [Place(each.file, each.line, each.dotted, each.how) for each in found.unfollowed]
+    path = _cache_file(listed, found.uses, context)
+    examined: Examined | None = read_record(path, _Cached)
+    if not examined:
+        trials = listed.trials(context, found.uses)
+        trials.try_together(*listed.ends.values())
+        yield _provisional(_conclude(_with_ends(listed), listed, trials, low=None))
+        examined = _search(listed, trials)
+        if trials.is_repeatable:
+            with suppress(OSError, UnicodeError):
+                write_record(path, examined)
+    yield replace(examined, unfollowed=places)
+
+
+def _cache_file(listed: Listed, uses: Sequence[Use], context: ScanContext) -> Path:
+    """With the day, as what is installed beside a release is resolved anew each day."""
+    environments = [each.environment.search_path for each in listed.installed.values()]
+    question = listed.range, listed.allowed, listed.later, listed.through, listed.options, uses
+    setting = context.options, context.requires_python, environments, today()
+    key = sha256(msgspec.json.encode((tool_stamp(), question, setting)))
+    return context.run.cache / "parsed" / f"{key}.scan.json"
+
+
+def _blank(listed: Listed) -> Dependency:
     declared, first = listed.range, listed.range.lines[0]
-    blank = Dependency(
+    return Dependency(
         declared.name,
-        declared.written,
+        "" if listed.through else declared.written,
         first.file,
         first.line,
         Outcome.UNCHECKED,
         has_lower_bound=declared.has_lower_bound,
+        through=listed.through,
     )
-    if listed.failure:
-        return Examined(_not_checked(blank, declared, listed.failure))
-    blank = replace(
-        blank,
+
+
+def _with_ends(listed: Listed) -> Dependency:
+    return replace(
+        _blank(listed),
         floor=Tried(listed.allowed[0].version, Outcome.UNCHECKED),
         newest=Tried(listed.allowed[-1].version, Outcome.UNCHECKED),
     )
+
+
+def _why_untried(listed: Listed, code: FoundUses, found: FoundUses) -> Dependency | None:
+    declared = listed.range
+    if listed.failure:
+        return _not_checked(_blank(listed), declared, listed.failure)
     if not listed.shipped:
         reason = "no allowed release has a wheel, so it can be neither read nor installed"
         is_used = code.of([declared.name.replace("-", "_")]).uses
         outcome = Outcome.SKIPPED if is_used else Outcome.INCONCLUSIVE
-        return Examined(_not_checked(blank, declared, Judgement(outcome, reason)))
-    found = code.of(modules)
+        return _not_checked(_with_ends(listed), declared, Judgement(outcome, reason))
     if not found.uses:
-        reason = "not imported" if modules else "it ships no module of its own"
-        return Examined(replace(blank, reason=reason))
-
-    dependency, uses = _check(blank, declared, listed.trials(context, found.uses))
-    return Examined(dependency, uses, [Place(each.file, each.line) for each in found.unfollowed])
+        reason = "not imported" if listed.modules else "it ships no module of its own"
+        return replace(_with_ends(listed), reason=reason)
+    return None
 
 
-def _check(
-    blank: Dependency, declared: Range, trials: ReleaseTrials
-) -> tuple[Dependency, list[Checked]]:
-    top = trials.releases.index(trials.newest)
-    trials.try_together(0, top)
+def _provisional(examined: Examined) -> Examined:
+    """A release between the ends may yet show that one of them lacks a name."""
+    if examined.dependency.outcome is not Outcome.PASS:
+        return examined
+    reason = "the scan was interrupted before it was fully checked"
+    dependency = replace(examined.dependency, outcome=Outcome.SKIPPED, reason=reason)
+    return replace(examined, dependency=dependency)
+
+
+def _search(listed: Listed, trials: ReleaseTrials) -> Examined:
+    top = listed.ends["newest"]
     low = boundaries.lowest_usable(trials, top)
-    dependency = blank if low is None else _with_boundaries(blank, trials, low, top)
+    dependency = _with_ends(listed)
+    if low is not None:
+        dependency = _with_boundaries(dependency, trials, low, top)
+    if top in trials.done:
+        trials.broken_at = boundaries.turning_points(trials, top)
+    return _conclude(dependency, listed, trials, low)
 
+
+def _conclude(
+    dependency: Dependency, listed: Listed, trials: ReleaseTrials, low: int | None
+) -> Examined:
+    """`low` is the lowest release that could be tried, if that has been looked for and found."""
+    declared, top = listed.range, listed.ends["newest"]
     floor, newest = _end(trials, 0, "floor"), _end(trials, top, "newest")
     if newest.keys:
         package = declared.requirement_for(newest.version)
         newest = replace(newest, keys={**newest.keys, "package": package})
-    uses = _rows(trials, top, "newest")
-    stand_in = None
-    if low is not None and (low == 0 or low < top):
-        uses = _rows(trials, low, "floor") + uses
-        stand_in = _end(trials, low, "floor") if low else None
-    dependency = replace(
-        dependency, floor=floor, newest=newest, stand_in=stand_in, notes=trials.notes
-    )
+    stand_in = _end(trials, low, "floor") if low and low < top else None
+    uses = _rows(trials, low if low and stand_in else 0, "floor") + _rows(trials, top, "newest")
+    notes = list(dict.fromkeys(trials.notes))
+    dependency = replace(dependency, floor=floor, newest=newest, stand_in=stand_in, notes=notes)
     ends = [end for end in (newest, floor, stand_in) if end]
     if any(end.outcome is Outcome.FAIL for end in ends):
-        return replace(dependency, outcome=Outcome.FAIL), uses
-    if doubtful := next((end for end in ends if end.outcome is not Outcome.PASS), None):
+        dependency = replace(dependency, outcome=Outcome.FAIL)
+    elif doubtful := next((end for end in ends if end.outcome is not Outcome.PASS), None):
         why = Judgement(doubtful.outcome, f"{doubtful.version} {doubtful.reason}")
-        return _not_checked(dependency, declared, why), uses
-    return replace(dependency, outcome=Outcome.PASS), uses
+        dependency = _not_checked(dependency, declared, why)
+    else:
+        dependency = replace(dependency, outcome=Outcome.PASS)
+    # Only the floor is compared, so that notices do not depend on where a search happened to look.
+    lowest = [trials.done[low]] if low is not None else []
+    notices = trials.done[top].notices(lowest) if top in trials.done else []
+    return Examined(dependency, uses, notices=notices)
 
 
 def _with_boundaries(
@@ -164,10 +260,12 @@ def _end(trials: ReleaseTrials, place: int, at: At) -> Tried:
 
 def _rows(trials: ReleaseTrials, place: int, at: At) -> list[Checked]:
     rows = []
-    for row in trials.rows(place).values() if place in trials.done else ():
+    for use, row in trials.rows(place).items() if place in trials.done else ():
+        if at == "newest" and use in trials.broken_at:
+            row = replace(row, breaks_in=trials.releases[trials.broken_at[use]].version)
         if at == "floor" and not row.judgement.outcome.is_verdict:
             row = replace(row, judgement=Judgement(Outcome.INCONCLUSIVE, row.judgement.reason))
-        rows.append(replace(row, at=at))
+        rows.append(replace(row, at=at, judgement=replace(row.judgement, cause=None)))
     return list(dict.fromkeys(rows))
 
 

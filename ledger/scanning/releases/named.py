@@ -12,7 +12,7 @@ from ledger.engine.check_uses import check_uses
 from ledger.engine.setup_context import SetupContext
 from ledger.model.errors import CannotCheck
 from ledger.model.outcome import Outcome
-from ledger.model.reports.scan import Checked, Place, Tried
+from ledger.model.reports.scan import Checked, Notice, Place, Tried
 from ledger.scanning.context import ScanContext
 from ledger.scanning.releases.wheels import modules_in_any, shipped_by
 from ledger.uses.records import FoundUses
@@ -31,6 +31,7 @@ class Named(Struct, frozen=True):
     tried: Tried
     uses: Sequence[Checked]
     unfollowed: Sequence[Place]
+    notices: Sequence[Notice] = ()
 
 
 def install_named(package: str, context: ScanContext) -> Installed:
@@ -63,5 +64,5 @@ def examine_named(installed: Installed, code: FoundUses, context: ScanContext) -
     tried = Tried(trial.version, outcome, lacks=lacks, keys=keys)
     if not lacks and trial.errors:
         tried = Tried(trial.version, Outcome.ERROR, detail=trial.errors[0], keys=keys)
-    places = [Place(each.file, each.line) for each in found.unfollowed]
-    return Named(trial.context.title, tried, rows, places)
+    places = [Place(each.file, each.line, each.dotted, each.how) for each in found.unfollowed]
+    return Named(trial.context.title, tried, rows, places, trial.notices(compared))

@@ -1,12 +1,13 @@
 """One dependency's releases in order, each tried at most once and only when it is asked for."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from msgspec import Struct
 from packaging.specifiers import SpecifierSet
 
+from ledger.ecosystems.interface import Environment
 from ledger.ecosystems.python.releases import PythonRelease
 from ledger.ecosystems.releases import Release
 from ledger.engine.check_many import in_parallel
@@ -25,11 +26,24 @@ _SOUND = (Outcome.PASS, Outcome.INCONCLUSIVE)
 # The worker needs Python 3.8.
 _MINORS = range(8, 20)
 _SUITS_THE_WORKER = re.compile(r"[-.](py3\d*|abi3|cp3[89]|cp3\d\d)[-.]")
+_LACKS_A_NAME = re.compile(r"cannot import name '|has no attribute '|No module named '")
 
 
 def has_usable_wheel(release: Release) -> bool:
     wheels = release.wheels if isinstance(release, PythonRelease) else []
     return any(_SUITS_THE_WORKER.search(wheel.name) for wheel in wheels)
+
+
+def _is_repeatable(trial: Trial) -> bool:
+    judgements = (result.judgement for result in trial.results.values())
+    return all(each.outcome.is_verdict or _LACKS_A_NAME.search(each.reason) for each in judgements)
+
+
+class Installed(Struct, frozen=True):
+    release: Release
+    # The keys of a claim that give this environment.
+    keys: Record
+    environment: Environment
 
 
 class ReleaseTrials(Struct):
@@ -42,9 +56,15 @@ class ReleaseTrials(Struct):
     # The newest allowed. Any after it are outside the declared range.
     newest: Release
     uses: Sequence[Use] = ()
+    # By version: the keys of a claim that stand in for the scan's own options.
+    options: Mapping[str, Record] = {}
     done: dict[int, Trial] = {}
     failures: dict[int, Tried] = {}
     notes: list[str] = []
+    # For each use that the newest release breaks, the first release to do so.
+    broken_at: dict[Use, int] = {}
+    # False once a try has ended in a way that this machine or this moment may be to blame for.
+    is_repeatable: bool = True
     _rows: dict[tuple[int, int], dict[Use, Checked]] = {}
 
     def tried(self, place: int) -> Trial | None:
@@ -98,14 +118,15 @@ class ReleaseTrials(Struct):
     def names(self, place: int, uses: set[Use]) -> list[str]:
         return sorted({row.name for use, row in self.rows(place).items() if use in uses})
 
-    def search_path(self, place: int) -> Sequence[str] | None:
+    def installed(self, place: int) -> Installed | None:
         """Installs the release, and asks it nothing."""
         release = self.releases[place]
         for keys in self._setups(release) if has_usable_wheel(release) else ():
             try:
-                return SetupContext.of(keys, self.context.run).environment().search_path
+                environment = SetupContext.of(keys, self.context.run).environment()
             except CannotCheck:
                 continue
+            return Installed(release, keys, environment)
         return None
 
     def _try(self, release: Release) -> Trial | Tried:
@@ -119,9 +140,11 @@ class ReleaseTrials(Struct):
             try:
                 trial = check_uses(keys, self.uses, run, scrub)
             except CannotCheck as why:
+                self.is_repeatable &= isinstance(why, NoWheel)
                 cause = _NO_WHEEL if isinstance(why, NoWheel) else scrub(str(why))
                 failure = failure or Tried(release.version, why.outcome, _NOT_INSTALLED, cause)
                 continue
+            self.is_repeatable &= _is_repeatable(trial)
             if best and not best.imports and trial.imports and release == self.newest:
                 self.notes.append(f"{best.errors[0]} It was checked as of its release.")
             if not best or len(trial.errors) < len(best.errors):
@@ -130,6 +153,7 @@ class ReleaseTrials(Struct):
                 break
         if not best:
             assert failure
+            self.is_repeatable = False
             return failure
         if not best.imports:
             return Tried(release.version, Outcome.ERROR, "cannot be imported", best.errors[0])
@@ -137,7 +161,7 @@ class ReleaseTrials(Struct):
 
     def _setups(self, release: Release) -> Iterator[Record]:
         """The fairest first. Old code often fails beside new dependencies, or on a new Python."""
-        options = self.context.options
+        options = self.options.get(release.version, self.context.options)
         today = {**options, "package": f"{self.package}=={release.version}"}
         then = {"dependencies_as_of": "release", **today} if release.published else today
         if release == self.newest and today != then:

@@ -107,6 +107,16 @@ def own_modules(root: Path) -> set[str]:
     return names
 
 
+def top_level_names(files: Iterable[Path]) -> set[str]:
+    """The names by which these files are imported, each with its folder on the path."""
+    names = set()
+    for file in files:
+        while (file.absolute().parent / "__init__.py").is_file() and file.absolute().parent.name:
+            file = file.absolute().parent
+        names.add(file.stem)
+    return names
+
+
 def words_of(uses: Iterable[Use]) -> set[str]:
     return {word for use in uses for word in (*use.dotted.split("."), use.keyword) if word}
 
