@@ -1,21 +1,22 @@
 """Following instances, over a real vendor's files. A comment says what each line uses."""
 
-import ast
 import os
 import subprocess
 import sysconfig
-from pathlib import Path
 from shutil import which
 
-import click
 import pytest
 
-from ledger.uses.instances import Instances
-from ledger.uses.instances.abridging import abridged
-from ledger.uses.instances.vendors import Vendors
+from ledger.uses.find import uses_in_text
+from ledger.uses.instances import (
+    ty_server,
+    with_uses_through_objects,
+    with_uses_through_objects_in_text,
+)
+from ledger.uses.records import FoundUses
 
 VENDOR = {
-    "acme/__init__.py": "from acme._core import Client, Job, connect, session\n",
+    "acme/__init__.py": "from acme._core import Client, Failure, Job, connect, session\n",
     "acme/parts.py": "from acme._core import Part, Special\n",
     "acme/_core.py": """
 from contextlib import contextmanager
@@ -23,6 +24,7 @@ from typing import Iterator
 class Part:
     def fit(self): ...
 class Special(Part): ...
+class Failure(Exception): ...
 class Job:
     part: Part
     def __enter__(self) -> "Job": ...
@@ -101,7 +103,7 @@ async def run(client: acme.Client, mine: Mine, text: str, unknown):
     client.extra
 
 def narrow(part: Part, either: acme.Client | acme.Job):
-    isinstance(part, Special) and part.special()  # unfollowed
+    isinstance(part, Special) and part.special()  # acme.parts.Special.special
     either.one()  # unfollowed
 
 def contained(client: acme.Client):
@@ -115,7 +117,7 @@ def contained(client: acme.Client):
 def comprehended(jobs: list[acme.Job], parts: list[Part], job: acme.Client):
     [1 for each in jobs if each.is_due]  # acme.Job.is_due
     [1 for job in jobs if job.is_late]  # acme.Job.is_late
-    [1 for job in jobs if job.part.is_worn]  # acme.Job.part unfollowed
+    [1 for job in jobs if job.part.is_worn]  # acme.Job.part acme.parts.Part.is_worn
     [1 for _ in jobs for part in parts if part.fits]  # acme.parts.Part.fits
     [step.name for job in jobs for step in job.steps]  # acme.Job.steps unfollowed
     [1 for each in jobs if any(each.is_free for each in parts)]  # acme.parts.Part.is_free
@@ -136,11 +138,11 @@ def far_from_any_vendor(client: acme.Client):
 
 def caught():
     try:
-        pass
-    except acme.Job as error:
-        error.code  # acme.Job.code
+        acme.connect()
+    except acme.Failure as error:
+        error.code  # acme.Failure.code
     except OSError as error:
-        error.errno  # unfollowed
+        error.errno
 
 def ready(client: acme.Client):
     try:
@@ -159,8 +161,7 @@ def write(folder, files):
 
 def follow(folder):
     files = sorted((folder / "project").rglob("*.py"))
-    with Instances(files) as instances:
-        return instances.follow(Vendors(["acme", "gi"], [str(folder / "site")]))
+    return with_uses_through_objects(FoundUses(), files, ["acme", "gi"], [[str(folder / "site")]])
 
 
 @pytest.fixture(scope="module")
@@ -209,70 +210,102 @@ def test_an_unfollowed_place_belongs_to_its_vendor(found):
     assert found.of(["acme"]).unfollowed == found.unfollowed != []
 
 
-def test_jedi_keeps_its_pickles_in_our_cache(folder, found):
-    assert list((folder / "cache").rglob("*.pkl"))
+def test_nothing_is_kept_outside_our_cache(folder, found):
     assert not (folder / "elsewhere").exists()
 
 
-def test_the_usual_cache_folder_serves_too(tmp_path, monkeypatch):
-    monkeypatch.delenv("LEDGER_CACHE_DIR")
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    monkeypatch.setenv("HOME", str(tmp_path))
-    write(tmp_path / "site", VENDOR)
-    write(tmp_path / "project", {"a.py": "import acme\nacme.connect().one"})
-    assert [use.dotted for use in follow(tmp_path).uses] == ["acme.Client.one"]
+def in_text(text, *sites):
+    environments = [[str(site)] for site in sites]
+    return with_uses_through_objects_in_text(uses_in_text(text), text, ["acme"], environments)
 
 
-def test_a_tree_that_was_half_written_is_parsed_again(tmp_path, monkeypatch):
-    monkeypatch.setenv("LEDGER_CACHE_DIR", str(tmp_path / "cache"))
-    write(tmp_path / "site", VENDOR)
-    write(tmp_path / "project", {"a.py": "import acme\nacme.connect().one"})
-    follow(tmp_path)
-    for number, tree in enumerate(sorted((tmp_path / "cache").rglob("*.pkl"))):
-        os.truncate(tree, tree.stat().st_size // 2 if number % 2 else 0)
-    write(tmp_path / "project", {"a.py": "import acme\nacme.connect().two"})
-    assert [use.dotted for use in follow(tmp_path).uses] == ["acme.Client.two"]
+def test_a_text_is_followed_at_its_own_lines(folder):
+    text, site = "import acme\r\nf'{acme.connect().job().stop}'", [[str(folder / "site")]]
+    found = with_uses_through_objects_in_text(FoundUses(), text, ["acme"], site, "README.md", 7)
+    assert {(use.file, use.line, use.dotted) for use in found.uses} == {
+        ("README.md", 8, "acme.Client.job"),
+        ("README.md", 8, "acme.Job.stop"),
+    }
+
+
+CLASSES = "class A:\n    def go(self): ...\nclass B: ...\n"
 
 
 @pytest.mark.parametrize(
-    ("body", "is_cut"),
+    ("newest", "floor", "expected"),
     [
-        ('"""Words."""\n    return make(\n1)', True),
-        ("yield make()", False),
-        ("self.made = make()", False),
-        ("self.made: Made = make()", False),
-        ("self.made, rest = make()", False),
-        ("global made; made = make()", False),
-        ("return self.made == make()", True),
+        (CLASSES + "def make() -> A: ...", CLASSES + "def make(): ...", ["acme.A.go"]),
+        (CLASSES + "def make(): ...", CLASSES + "def make() -> A: ...", ["acme.A.go"]),
+        (CLASSES + "def make(): ...", CLASSES + "def make() -> B: ...", []),
+        (CLASSES + "def make() -> B: ...", CLASSES + "def make() -> A: ...", ["acme.B.go"]),
+        (
+            CLASSES + "def make() -> A: ...",
+            "class A: ...\nclass B:\n    go = 1\ndef make() -> B: ...",
+            [],
+        ),
     ],
 )
-def test_only_a_body_that_adds_nothing_to_its_annotation_is_cut(body, is_cut):
-    text = f"def f(self) -> int:\n    {body}\nafter = 1"
-    assert abridged(text) == ("def f(self) -> int:\n    ...\nafter = 1" if is_cut else text)
-    assert abridged(text.replace(" -> int", "")) == text.replace(" -> int", "")
+def test_both_ends_are_asked(tmp_path, newest, floor, expected):
+    write(tmp_path, {"newest/acme.py": newest, "floor/acme.py": floor})
+    found = in_text("import acme\nacme.make().go", tmp_path / "newest", tmp_path / "floor")
+    assert [use.dotted for use in found.uses if use.through_instance] == expected
+    assert bool(found.unfollowed) == (not expected)
 
 
-@pytest.mark.parametrize("declared", ['T = TypeVar("T")', "class Box(Generic[S, T]): ..."])
-def test_a_body_stays_where_the_annotation_is_a_type_variable(declared):
-    text = f"{declared}\ndef f(self) -> list[T]:\n    return [make()]"
-    assert abridged(text) == text
+@pytest.mark.parametrize("declared", ["A", "AProxy"])
+def test_a_proxy_stands_for_the_class_that_it_is_declared_as(tmp_path, declared):
+    vendor = f"""import typing
+{CLASSES}
+class LocalProxy: ...
+if typing.TYPE_CHECKING:
+    class AProxy(B, A): ...
+current: {declared} = LocalProxy()
+plain = A()
+"""
+    write(tmp_path, {"acme.py": vendor})
+    found = in_text("import acme\nacme.current.go()\nacme.current.added\nacme.plain.go", tmp_path)
+    assert {(use.line, use.dotted) for use in found.uses} == {
+        (1, "acme"),
+        (2, "acme.current"),
+        (2, "acme.A.go"),
+        (3, "acme.current.added"),
+        (4, "acme.plain.go"),
+    }
 
 
-def test_abridging_keeps_every_signature_of_real_files():
-    def signatures(text):
-        holders = [ast.parse(text)]
-        for holder in holders:
-            holders += [node for node in holder.body if isinstance(node, ast.ClassDef)]
-        nodes = (node for holder in holders for node in holder.body)
-        return [(n.name, ast.dump(n.args)) for n in nodes if isinstance(n, ast.FunctionDef)]
+def test_the_settings_of_the_project_and_the_user_do_not_steer_ty(tmp_path, monkeypatch):
+    settings = f'[environment]\nextra-paths = ["{tmp_path / "decoy"}"]\n'
+    inline = "".join(f"# {line}\n" for line in settings.replace("[e", "[tool.ty.e").splitlines())
+    write(tmp_path / "site", VENDOR)
+    write(tmp_path / "decoy", {"acme.py": "def connect() -> int: ..."})
+    code = f"# /// script\n{inline}# ///\nimport acme\nacme.connect().one"
+    write(tmp_path / "project", {"a.py": code, "ty.toml": settings, "ty/ty.toml": settings})
+    monkeypatch.chdir(tmp_path / "project")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "decoy"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "project"))
+    monkeypatch.setenv("TY_CONFIG_FILE", str(tmp_path / "project/ty.toml"))
+    assert [use.dotted for use in follow(tmp_path).uses] == ["acme.Client.one"]
 
-    texts = [file.read_text("utf-8") for file in Path(click.__file__).parent.glob("*.py")]
-    assert [signatures(abridged(text)) for text in texts] == list(map(signatures, texts))
-    assert sum(len(abridged(text)) for text in texts) < 0.7 * sum(map(len, texts))
+
+@pytest.mark.parametrize(
+    ("script", "why"),
+    [("read line", "ty crashed"), ("while read line; do :; done", "did not answer")],
+)
+def test_a_failure_of_ty_is_unread_and_not_kept(tmp_path, monkeypatch, script, why):
+    write(tmp_path / "site", VENDOR)
+    write(
+        tmp_path, {"project/a.py": "import acme\nacme.connect().one", "ty": f"#!/bin/sh\n{script}"}
+    )
+    (tmp_path / "ty").chmod(0o700)
+    with monkeypatch.context() as patch:
+        patch.setattr(ty_server, "find_ty_bin", lambda: str(tmp_path / "ty"))
+        patch.setattr(ty_server, "SECONDS_UNTIL_HUNG", 0.2 if "answer" in why else 30)
+        assert why in str(follow(tmp_path).unread)
+    assert [use.dotted for use in follow(tmp_path).uses] == ["acme.Client.one"]
 
 
 def test_an_unchanged_project_starts_no_process(folder, found, monkeypatch):
-    monkeypatch.setattr("sys.executable", str(folder / "no-python"))
+    monkeypatch.setattr(ty_server, "find_ty_bin", lambda: str(folder / "no-ty"))
     monkeypatch.setenv("LEDGER_CACHE_DIR", str(folder / "cache"))
     assert follow(folder) == found
 
@@ -295,7 +328,6 @@ def test_no_code_of_the_vendor_or_the_project_is_run(tmp_path, monkeypatch):
     mark = tmp_path / "ran"
     effect = f"import os; os.mkdir({str(mark)!r})\n"
     site, project = tmp_path / "site", tmp_path / "project"
-    # jedi imports `gi` by default, and `-m` would import from the current folder.
     noisy = {"hook.pth": effect, "sitecustomize.py": effect, "gi/__init__.py": effect}
     write(site, VENDOR | noisy | {"acme/loud.py": effect + "class Loud: ...\n"})
     code = """
@@ -305,7 +337,7 @@ def run(loud: acme.loud.Loud):
     acme.native.make().x, gi.make().y
     (own.make() or loud).z
 """
-    write(project, {"main.py": code + effect, "jedi.py": effect, "conftest.py": effect})
+    write(project, {"main.py": code + effect, "ty.py": effect, "conftest.py": effect})
     c = f'#include <sys/stat.h>\n__attribute__((constructor)) void f() {{ mkdir("{mark}", 0700); }}'
     for module in (site / "acme/native", project / "own"):
         library = f"{module}{sysconfig.get_config_var('EXT_SUFFIX')}"

@@ -1,50 +1,67 @@
-"""Asks jedi what class an expression has, and by what name that class can be imported."""
+"""Asks ty what class an expression has in one environment, and by what name it is imported."""
 
 import ast
-import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-import jedi  # type: ignore[import-untyped]
-from jedi.api.classes import Name  # type: ignore[import-untyped]
-
-from ledger.uses.instances.jedi_setup import script_of
-from ledger.uses.instances.outline import Outline, OwnClass
+from ledger.uses.instances.mirror import Mirror
+from ledger.uses.instances.outline import Block, Outline, OwnClass
 from ledger.uses.instances.suspects import Suspects
-from ledger.uses.instances.vendors import Vendors
+from ledger.uses.instances.ty_server import Position, TyServer
 from ledger.uses.sources import Source
 
 # One of the project's, or the dotted name of any other.
 Class = OwnClass | str
 
-_SAYS_NOTHING = ("NoneType", "None", "Any", "object")
 _EMPTY_BASES = ("object", "Generic", "Protocol", "ABC")
+_NONE, _UNKNOWN = "types.NoneType", "typing.Any"
+_VAGUE = (_UNKNOWN, "builtins.object")
+# How ty writes a class, a module or a function, alone or in a union.
+_NO_INSTANCE = re.compile(r"(^|\| )\(?(type\[|<class |<module |def |bound method |Overload\[)")
+_CLASS = re.compile(r"class (\w+)")
+# The last base of a class that is not at the top of its module.
+_INNER_CLASS = re.compile(r"\s+class \w+Proxy\(.*?(\w+)\):")
+_PROXY = re.compile(r"\w+: .+ = [\w.]*Proxy\(")
+
+
+class Inferred(NamedTuple):
+    """The classes that an object may have. There are none if it is no instance."""
+
+    classes: set[Class]
+    may_be_other: bool
+    # Whether ty knows nothing of it, and so nothing of its attributes.
+    is_blank: bool = False
 
 
 class Classes:
     def __init__(
-        self, files: Sequence[str], vendors: Vendors, outline: Outline, suspects: Suspects
+        self,
+        ty: TyServer,
+        search_path: Sequence[str],
+        mirror: Mirror,
+        outline: Outline,
+        suspects: Suspects,
     ) -> None:
-        self._outline, self._suspects = outline, suspects
-        self._own = {(os.path.abspath(c.source.file), c.node.lineno): c for c in outline.classes}
-        self._folders = [*_roots(files, vendors.modules), *vendors.search_path]
-        self._scripts: dict[Source, tuple[jedi.Script, list[str]]] = {}
+        self._ty, self._mirror, self._outline, self._suspects = ty, mirror, outline, suspects
+        self._folders = [Path(folder).resolve() for folder in search_path]
+        self._own = {mirror.position(own.node, own.source)[:2]: own for own in outline.classes}
         self._bases: dict[OwnClass, list[Class | None]] = {}
-        self._public: dict[str, str] = {}
+        self._defined: dict[Position, Class | None] = {}
+        self._inferred: dict[object, Inferred] = {}
+        self._modules: dict[Path, str] = {}
+        self._has: dict[tuple[str, str], bool] = {}
+        self._lines: dict[Path, list[bytes]] = {}
         self._spellings = Counter(d for names in outline.imports.values() for d in names.values())
         self._spellings.update(outline.imported_name(n, b.source) for n, b in outline.attributes)
 
-    def of_instance(self, node: ast.expr, source: Source) -> set[Class] | None:
-        """The classes that it may have: none if it is no instance, and None if nothing is known."""
-        if not (asked := self._outline.misread.stand_in_for(node)):
-            return None
-        found = [name for name in self._infer(asked, source) if name.name not in _SAYS_NOTHING]
-        # jedi looks past a decorator that it cannot follow, which may have made an object.
-        if not found or any(name.type == "function" for name in found):
-            return None
-        return {self._class(name) for name in found if name.type == "instance"}
+    def of_instance(self, node: ast.expr, block: Block) -> Inferred:
+        key = (block, node.id) if isinstance(node, ast.Name) and block.is_steady(node.id) else node
+        if key not in self._inferred:
+            self._inferred[key] = self._infer(self._mirror.position(node, block.source))
+        return self._inferred[key]
 
     def bases(self, own: OwnClass) -> list[Class | None]:
         """None stands for one that is not known."""
@@ -57,12 +74,36 @@ class Classes:
         return self._bases[own]
 
     def has(self, dotted: str, name: str) -> bool:
-        module, _, class_name = dotted.rpartition(".")
-        return bool(self._script(f"import {module}\n{module}.{class_name}().{name}").goto())
+        """Whether the source of that class, or of its bases, shows the name."""
+        if (dotted, name) not in self._has:
+            module = dotted.rpartition(".")[0]
+            text = f"import {module}\ndef _(instance: {dotted}): instance.{name}"
+            self._has[dotted, name] = bool(self._ty.definitions(self._ty.end_of(text)))
+        return self._has[dotted, name]
 
-    def forget(self) -> None:
-        """An inference that was cut short leaves wrong answers in jedi's memory."""
-        self._scripts.clear()
+    def offers(self, dotted: str) -> bool:
+        return bool(self._class_named(dotted))
+
+    def is_proxy(self, node: ast.expr, source: Source) -> bool:
+        """Whether it is declared as what it stands for: `request: Request = LocalProxy(...)`."""
+        places = self._ty.definitions(self._mirror.position(node, source))
+        return any(_PROXY.match(self._line_at(place)) for place in places)
+
+    def is_defined_elsewhere(self, node: ast.Attribute, source: Source) -> bool:
+        """Whether ty finds this attribute, and not in a vendor's code."""
+        places = self._ty.definitions(self._mirror.position(node, source))
+        modules = (self._module_of(place.file) for place in places)
+        return bool(places) and not any(map(self._suspects.is_vendors, modules))
+
+    def _infer(self, position: Position) -> Inferred:
+        found = {self._class_at(place) for place in self._ty.type_definitions(position)}
+        if found and found <= {*_VAGUE, _NONE}:
+            return Inferred(set(), may_be_other=True, is_blank=True)
+        if _NO_INSTANCE.search(self._ty.type_text(position)):
+            return Inferred(set(), may_be_other=False)
+        found.discard(_NONE)
+        classes = {each for each in found if each and each not in _VAGUE}
+        return Inferred(classes, may_be_other=not classes or classes != found)
 
     def _base(self, node: ast.expr, source: Source) -> Class | None:
         dotted = self._outline.imported_name(node, source)
@@ -70,40 +111,34 @@ class Classes:
             return "builtins.dict"
         if self._suspects.is_vendors(dotted):
             return dotted
-        found = {self._class(name) for name in self._infer(node, source) if name.type == "class"}
-        return found.pop() if len(found) == 1 else None
+        if not isinstance(node, ast.Name | ast.Attribute):
+            return None
+        found = {
+            self._class_at(p)
+            for p in self._ty.type_definitions(self._mirror.position(node, source))
+        }
+        is_class = self._ty.type_text(self._mirror.position(node, source)).startswith("<class ")
+        return found.pop() if is_class and len(found) == 1 else None
 
-    def _infer(self, node: ast.expr, source: Source) -> list[Name]:
-        if source not in self._scripts:
-            self._scripts[source] = self._script(source.text, source.file), source.text.split("\n")
-        script, lines = self._scripts[source]
-        line = node.end_lineno or node.lineno
-        # `ast` counts bytes, and jedi characters.
-        column = len(lines[line - 1].encode()[: node.end_col_offset].decode())
-        if not isinstance(node, ast.Name | ast.Attribute | ast.Call | ast.Subscript):
-            # Only its closing bracket stands for the whole of `(await made())`.
-            if not lines[line - 1].startswith(")", column):
-                return []
-            column += 1
-        found: list[Name] = script.infer(line, column, prefer_stubs=True)
-        if len(found) > 1 and isinstance(node, ast.Attribute):
-            # jedi adds guesses from a property's body to what its definition declares.
-            declared = " ".join(name.get_line_code() for name in script.goto(line, column))
-            words = set(re.findall(r"\w+", declared)).difference(_SAYS_NOTHING)
-            return [name for name in found if name.name in words] or found
-        return found
+    def _class_at(self, place: Position) -> Class | None:
+        if place not in self._defined:
+            self._defined[place] = self._own.get(place[:2]) or self._outside_class_at(place)
+        return self._defined[place]
 
-    def _script(self, text: str, path: str | None = None) -> jedi.Script:
-        return script_of(text, self._folders, path)
-
-    def _class(self, found: Name) -> Class:
-        if own := self._own.get((str(found.module_path), found.line)):
-            return own
-        home: str = found.full_name or f"builtins.{found.name}"
-        if home not in self._public and self._suspects.is_vendors(home):
-            same = (name for name in self._names_for(home) if self._leads_to(name, home))
-            self._public[home] = next(same, home)
-        return self._public.get(home, home)
+    def _outside_class_at(self, place: Position) -> Class | None:
+        module, line = self._module_of(place.file), self._line_at(place)
+        if module.startswith("ty_extensions"):
+            return _UNKNOWN
+        if module and (match := _CLASS.match(line)):
+            home = f"{module}.{match[1]}"
+            if not self._suspects.is_vendors(home):
+                return home
+            return next((n for n in self._names_for(home) if place in self._class_named(n)), home)
+        # Such a class is there for type checkers alone, and stands for its base.
+        if match := _INNER_CLASS.match(line):
+            bases = self._ty.type_definitions(place._replace(column=match.start(1)))
+            return self._class_at(bases[0]) if len(bases) == 1 and bases != [place] else None
+        return None
 
     def _names_for(self, home: str) -> Iterator[str]:
         """Where a class is defined changes between releases more often than where it is offered."""
@@ -114,22 +149,28 @@ class Classes:
         for depth in range(1, len(modules)):
             yield ".".join([*modules[:depth], name])
 
-    def _leads_to(self, dotted: str, home: str) -> bool:
-        if dotted == home:
-            return True
+    def _class_named(self, dotted: str) -> list[Position]:
         module, _, name = dotted.rpartition(".")
-        found = self._script(f"from {module} import {name}").infer()
-        return any(each.full_name == home for each in found)
+        places = self._ty.type_definitions(self._ty.end_of(f"from {module} import {name}\n{name}"))
+        return [place for place in places if self._line_at(place).startswith(f"class {name}")]
 
+    def _module_of(self, file: Path) -> str:
+        """Empty for a file of the project."""
+        if file not in self._modules:
+            self._modules[file] = self._module_name(file.resolve())
+        return self._modules[file]
 
-def _roots(files: Sequence[str], modules: Sequence[str]) -> list[str]:
-    """The folders that the project's modules are imported from, unless one would hide a vendor."""
-    folders = {Path(os.path.abspath(file)).parent for file in files}
-    top = Path(os.path.commonpath(folders))
-    roots = set()
-    for folder in {top, top / "src", *folders}:
-        outside = (f for f in (folder, *folder.parents) if not (f / "__init__.py").exists())
-        roots.add(next(outside, folder))
-    hiding = [f"{module}{end}" for module in modules for end in (".py", "/__init__.py")]
-    clear = (root for root in roots if not any((root / name).exists() for name in hiding))
-    return [str(root) for root in sorted(clear, key=lambda root: (len(root.parts), root))]
+    def _module_name(self, file: Path) -> str:
+        folder = next((each for each in self._folders if file.is_relative_to(each)), None)
+        if file.is_relative_to(self._ty.cache):
+            folder = next((each for each in file.parents if each.name == "stdlib"), None)
+        if not folder:
+            return ""
+        parts = file.relative_to(folder).with_suffix("").parts
+        return ".".join(part.removesuffix("-stubs") for part in parts if part != "__init__")
+
+    def _line_at(self, place: Position) -> str:
+        if place.file not in self._lines:
+            self._lines[place.file] = place.file.read_bytes().splitlines()
+        lines = self._lines[place.file][place.line - 1 : place.line]
+        return b"".join(lines).decode(errors="replace")

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from ledger.uses.instances.misread import Misread
 from ledger.uses.sources import Source
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -33,7 +32,10 @@ class Block:
     within: OwnClass | None = None
     self_name: str | None = None
     bound: Counter[str] = field(default_factory=Counter)
-    # How many of those bindings are to a list, dict or set that is written out.
+    # How many of the bindings are by a comprehension, which has variables of its own.
+    comprehended: Counter[str] = field(default_factory=Counter)
+    annotated: set[str] = field(default_factory=set)
+    # How many of the bindings are to a list, dict or set that is written out.
     containers: Counter[str] = field(default_factory=Counter)
     # The names of the classes that each expression is tested to be an instance of.
     narrowed: dict[str, set[str]] = field(default_factory=dict)
@@ -47,6 +49,17 @@ class Block:
     def is_own_container(self, node: ast.expr) -> bool:
         if isinstance(node, ast.Name) and (function := self.binder(node.id)):
             return function.containers[node.id] == function.bound[node.id]
+        return False
+
+    def is_steady(self, name: str) -> bool:
+        """Whether it is the same thing wherever this block uses it."""
+        return self.bound[name] <= 1 and name not in self.narrowed
+
+    def is_redeclared(self, node: ast.expr) -> bool:
+        """ty goes by the annotation of a parameter that is given something unknown later."""
+        if isinstance(node, ast.Name) and (function := self.binder(node.id)):
+            bindings = function.bound[node.id] - function.comprehended[node.id]
+            return node.id in function.annotated and bindings > 1
         return False
 
     def class_of_self(self, node: ast.expr) -> OwnClass | None:
@@ -74,7 +87,6 @@ class Outline:
         self.flows: list[Flow] = []
         # The attributes that the project sets on objects other than `self`.
         self.planted: set[str] = set()
-        self.misread = Misread()
         self._heirs: dict[str, list[OwnClass]] = defaultdict(list)
         for source in sources:
             self._read(source.tree, Block(source), None)
@@ -99,7 +111,6 @@ class Outline:
             return self._function(node, block)
         if isinstance(node, ast.ClassDef):
             return self._class(node, block)
-        self.misread.note(node)
         self._note_names(node, block)
         for target, value in _assignments(node):
             self._flow(target, block, value, block)
@@ -110,11 +121,15 @@ class Outline:
         return None
 
     def _note_names(self, node: ast.AST, block: Block) -> None:
+        if isinstance(node, ast.arg) and node.annotation:
+            block.annotated.add(node.arg)
         match node:
             case ast.Name(name, ast.Store()) | ast.arg(name):
                 self._bind(name, block)
             case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
                 block.containers[name] += isinstance(value, _CONTAINERS)
+            case ast.comprehension(target):
+                block.comprehended.update(_words(target))
             case ast.ExceptHandler(name=str(name)) | ast.MatchAs(name=str(name)):
                 self._bind(name, block)
             case ast.Attribute(holder, name, ast.Store()) | ast.Call(

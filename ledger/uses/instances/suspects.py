@@ -1,4 +1,4 @@
-"""Which receivers could be a vendor's objects. It goes by names, and only spares jedi work."""
+"""Which receivers could be a vendor's objects. It goes by names, and only spares ty work."""
 
 import ast
 import sys
