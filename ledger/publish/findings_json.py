@@ -92,7 +92,6 @@ def _use_json(use: Checked) -> Record:
         "at": use.at,
         "accepted": use.accepted is not None,
         "breaks_in": use.breaks_in,
-        "needs": use.needs,
         "replacement": use.replacement,
     }
 

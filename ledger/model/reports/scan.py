@@ -84,9 +84,8 @@ class Checked(Struct, frozen=True):
     at: At | None = None
     # Set on a finding that a comment on its line accepts.
     accepted: str | None = None
-    # Of a broken use: the first release that broke it, or else the first that has what it needs.
+    # Of a broken use: the first release that broke it.
     breaks_in: str | None = None
-    needs: str | None = None
     # A likely replacement, as the user would write it: `a.b.new_name`, or `new_keyword=`.
     replacement: str | None = None
 

@@ -50,7 +50,7 @@ def _break_blocks(uses: Sequence[Checked], everything: bool) -> list[list[str]]:
     """Each name once. Those that only tests use come last."""
     blocks = []
     for group in sorted(_by_name(uses), key=_is_only_in_tests):
-        title = "  ".join(filter(None, [group[0].name, _turning_points(group)]))
+        title = "  ".join(filter(None, [group[0].name, _breaking_releases(group)]))
         if _is_only_in_tests(group):
             title += "  (only in tests)"
         details = [_places(group, everything), *map(reason_at_release, group)]
@@ -69,10 +69,9 @@ def _is_only_in_tests(uses: Sequence[Checked]) -> bool:
     return all(_TEST_FILE.search(os.path.relpath(use.file)) for use in uses)
 
 
-def _turning_points(uses: Sequence[Checked]) -> str:
-    points = [f"needs {use.package}>={use.needs}" for use in uses if use.needs]
-    points += [f"breaks in {use.package} {use.breaks_in}" for use in uses if use.breaks_in]
-    return "; ".join(dict.fromkeys(points))
+def _breaking_releases(uses: Sequence[Checked]) -> str:
+    releases = [f"breaks in {use.package} {use.breaks_in}" for use in uses if use.breaks_in]
+    return "; ".join(dict.fromkeys(releases))
 
 
 def _suggestion(use: Checked) -> str:
@@ -88,7 +87,7 @@ def reason_at_release(use: Checked) -> str:
 
 def explanation(use: Checked) -> str:
     """All that the report says of one use, as one text."""
-    parts = [reason_at_release(use), _turning_points([use]), _suggestion(use)]
+    parts = [reason_at_release(use), _breaking_releases([use]), _suggestion(use)]
     return "; ".join(filter(None, parts))
 
 
