@@ -47,7 +47,7 @@ class ProjectScan:
     def run(self) -> Scan:
         try:
             listed = self._look_up()
-            self._code = uses_in_files([str(file) for file in self._files])
+            self._code = _uses_in(self._files)
             listed = self._install(listed, [each for each in listed if self._is_imported(each)])
             listed = self._add_undeclared(listed)
             self._follow_objects(listed)
@@ -156,7 +156,7 @@ def scan_packages(files: Sequence[Path], packages: Sequence[str], context: ScanC
         installed = context.for_each(packages, partial(install_named, context=context), "installs")
         modules = sorted(set(chain(*(each.modules for each in installed))))
         environment = _joined([each.search_path for each in installed])
-        code = uses_in_files([str(file) for file in files])
+        code = _uses_in(files)
         code = with_uses_through_objects(code, files, modules, [environment])
 
         def check(number: int) -> Iterator[dict[str, Named]]:
@@ -177,6 +177,13 @@ def scan_packages(files: Sequence[Path], packages: Sequence[str], context: ScanC
         notices=[notice for each in named for notice in each.notices],
         interrupted=interrupted,
     )
+
+
+def _uses_in(files: Sequence[Path]) -> FoundUses:
+    """A folder among the files is one that could not be listed."""
+    code = uses_in_files([str(file) for file in files if not file.is_dir()])
+    closed = [f"{file}:1: this folder cannot be listed" for file in files if file.is_dir()]
+    return replace(code, unread=[*code.unread, *closed])
 
 
 def _joined(search_paths: Sequence[Sequence[str]]) -> list[str]:
