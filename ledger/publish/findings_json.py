@@ -64,17 +64,13 @@ def scan_json(report: Scan) -> Record:
     return {
         "uses": list(map(_use_json, report.uses)),
         "release": report.release,
-        "unread": [_encodable(str(remark)) for remark in report.unread],
+        "unread": list(map(str, report.unread)),
         "dependencies": [_dependency_json(each, report.uses) for each in report.dependencies],
-        "unfollowed": [
-            asdict(place) | {"file": _encodable(place.file)} for place in report.unfollowed
-        ],
+        "unfollowed": [asdict(place) for place in report.unfollowed],
         "links": links_json(report.links),
         "problems": [_encodable(str(remark)) for remark in report.problems],
         "passed_over": [_encodable(str(remark)) for remark in report.passed_over],
-        "notices": [
-            asdict(notice) | {"file": _encodable(notice.file)} for notice in report.notices
-        ],
+        "notices": [asdict(notice) for notice in report.notices],
         "interrupted": report.interrupted,
     }
 
@@ -82,7 +78,7 @@ def scan_json(report: Scan) -> Record:
 def _use_json(use: Checked) -> Record:
     return {
         "name": use.name,
-        "file": _encodable(use.file),
+        "file": use.file,
         "line": use.line,
         "keyword": use.keyword,
         "outcome": use.judgement.outcome,

@@ -32,7 +32,7 @@ def read_sources(paths: Sequence[str], exclude: Sequence[str] = ()) -> Sources:
         try:
             parsed.append(read_source(file))
         except UNREADABLE as error:
-            unread.append(unread_note(file, error))
+            unread.append(unread_note(_encodable(file), error))
     return Sources(parsed, unread)
 
 
@@ -47,13 +47,18 @@ def read_source(file: Path) -> Parsed:
     if file.suffix == ".ipynb":
         text = notebook_code(text)
     try:
-        return parse(text, file)
+        return parse(text, _encodable(file))
     except SyntaxError as error:
         try:
             older = in_older_syntax(text)
         except (SyntaxError, tokenize.TokenError):
             raise error from None
-    return parse(older, file)
+    return parse(older, _encodable(file))
+
+
+def _encodable(file: Path) -> Path:
+    """A file's name need not be UTF-8, but the caches and reports that hold it are."""
+    return Path(str(file).encode(errors="backslashreplace").decode())
 
 
 def python_files(paths: Sequence[str], exclude: Sequence[str] = ()) -> list[Path]:

@@ -1,5 +1,6 @@
 """What `scan` shows of a project, and how it exits."""
 
+import os
 import shlex
 from xml.etree import ElementTree
 
@@ -60,3 +61,18 @@ def test_a_repeated_package_option_keeps_each(project, index):
     found = project.json("scan", ".", "--package=demo==1.1", "--package=other", code=0)
     releases = {(use["package"], use["version"]) for use in found["uses"]}
     assert releases == {("demo", "1.1"), ("other", "1.0")}
+
+
+def test_any_file_name_reaches_every_format_unless_it_is_excluded(project):
+    project.write("requirements.txt", "demo==2.0")
+    project.write(os.fsdecode(b"caf\xe9.py"), "import demo\ndemo.old")
+    project.env |= {"GITHUB_ACTIONS": "true", "GITHUB_WORKSPACE": str(project.root)}
+    shown = r"caf\udce9.py"
+    text = project.run("scan", ".", "--exclude=app.py", "--junit=scan.xml", code=1).stdout
+    assert f"  {shown}:2\n" in text
+    assert f"::error file={shown},line=2" in text
+    assert shown in {
+        case.get("file") for case in ElementTree.parse(project.root / "scan.xml").iter()
+    }
+    found = project.json("scan", ".", "--exclude=app.py", code=1)
+    assert {use["file"] for use in found["uses"]} == {shown}
