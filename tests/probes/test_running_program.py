@@ -2,6 +2,8 @@
 
 import sys
 
+import pytest
+
 DEMO = {
     "demo/__init__.py": """
         import typing, unittest
@@ -70,4 +72,18 @@ def test_a_name_is_followed_through_the_class_that_it_will_have(workspace, index
             "pythons-doing": ({"attribute": "demo.Case.assertEquals"}, removed),
         },
         package="demo==1.0",
+    )
+
+
+@pytest.mark.real_index
+def test_django_is_given_the_settings_that_it_asks_for(workspace):
+    workspace.expect(
+        {
+            "model": ({"attribute": "django.contrib.sites.models.Site.objects.get"}, "PASS"),
+            "gone": ({"attribute": "django.contrib.auth.models.Gone"}, "FAIL"),
+            "setting": ({"attribute": "django.conf.settings.DEBUG"}, "PASS"),
+            "value": ({"attribute": "django.conf.settings.DEBUG", "equals": True}, "INCONCLUSIVE"),
+            "own-setting": ({"attribute": "django.conf.settings.MINE"}, "INCONCLUSIVE"),
+        },
+        package="django==5.2",
     )

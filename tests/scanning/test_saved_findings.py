@@ -4,25 +4,52 @@ import pytest
 
 OLD = {
     "demo/__init__.py": """
+import abc
 def send(text, urgent=False): ...
 def first(items): ...
 def post(text): ...
 class Client:
     def close(self, wait): ...
     def flush(self): ...
+    def open(self): self.state = "open"
 gone = 1
+class Proxy:
+    def __getattr__(self, name): raise RuntimeError("outside of a request")
+current: Client = Proxy()
+class Session:
+    def __init__(self, proxies=None): ...
+    def hook(self, event): ...
+class Wrapper(Session):
+    def __init__(self, **options): super().__init__(**options)
+class Store(abc.ABC): ...
+def fetch(url, timeout=5): ...
 """,
     "demo/tools.py": "",
+    "demo/plugin.py": "",
     "demo_extra.py": "",
     "cloud/demo/__init__.py": "",
 }
 NEW = {
     "demo/__init__.py": """
+import abc, warnings
 def send(text): ...
 def first(items, /): ...
 def post(text, to): ...
 class Client:
     def close(self): ...
+    def open(self): self.state = "open"
+class Proxy:
+    def __getattr__(self, name): raise RuntimeError("outside of a request")
+current: Client = Proxy()
+class Session:
+    def __init__(self): ...
+    def hook(self, event, context): ...
+class Wrapper(Session):
+    def __init__(self, **options): super().__init__(**options)
+class Store(abc.ABC):
+    @abc.abstractmethod
+    def load(self): ...
+def fetch(url, timeout=30): warnings.warn("Use get.", DeprecationWarning)
 """,
     "cloud/other/__init__.py": "",
 }
@@ -36,6 +63,19 @@ APP = """\
     def finish(client: demo.Client):
         client.close(1)
         client.flush()
+        client.state
+    demo.current.flush
+    demo.Wrapper(proxies=None)
+    options = {"text": 1, "urgent": True}
+    demo.send(**options)
+    class Mine(demo.Session):
+        def hook(self, event): ...
+        def own(self): ...
+    Mine(proxies=None)
+    class Memory(demo.Store): ...
+    Memory()
+    PLUGINS = ["demo.plugin", "demo.only_a_logger"]
+    demo.fetch("address")
 """
 # By name, the id of its claim. Each holds in 1.0, and not in 2.0.
 BREAKS = {
@@ -49,17 +89,28 @@ BREAKS = {
     "demo.post(1 positional)": "demo.post-1-positional",
     "demo.Client.close(1 positional)": "demo.client.close-1-positional",
     "demo.Client.flush": "demo.client.flush",
+    "demo.current.flush": "demo.current.flush",
+    "demo.Wrapper(proxies=)": "demo.wrapper-proxies",
+    "demo.Session(proxies=)": "demo.session-proxies",
+    "demo.Session.hook(overridden with event)": "demo.session.hook-overridden-with-event",
+    "demo.Store(abstract methods)": "demo.store-abstract-methods",
+    "demo.plugin": "demo.plugin",
 }
 IDS = [f"uses-{stem}-in-newest" for stem in BREAKS.values()]
 
 
 @pytest.fixture(scope="module")
-def uses(story_workspace, story_index):
+def report(story_workspace, story_index):
     story_index.publish("demo", "1.0", OLD)
     story_index.publish("demo", "2.0", NEW)
     story_workspace.write("requirements.txt", "demo>=1")
     story_workspace.write("app.py", APP)
-    return story_workspace.json("scan", ".", "--write=claims/uses.yaml", code=1)["uses"]
+    return story_workspace.json("scan", ".", "--write=claims/uses.yaml", code=1)
+
+
+@pytest.fixture(scope="module")
+def uses(report):
+    return report["uses"]
 
 
 @pytest.fixture(scope="module")
@@ -69,6 +120,18 @@ def verified(uses, story_workspace):
 
 def test_scan_finds_each_kind(uses):
     assert {use["name"] for use in uses if use["outcome"] == "FAIL"} == set(BREAKS)
+
+
+def test_a_deprecation_and_a_changed_default_are_notices(report):
+    assert [(n["kind"], n["name"], n["version"], n["reason"]) for n in report["notices"]] == [
+        ("deprecated", "demo.fetch", "2.0", "Use get."),
+        (
+            "default",
+            "demo.fetch(timeout=)",
+            "2.0",
+            "the default of timeout is 30, and was 5 in 1.0",
+        ),
+    ]
 
 
 def test_verify_gives_each_finding_its_outcome(uses, verified):
