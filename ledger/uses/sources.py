@@ -191,28 +191,24 @@ class Source:
         return {patch.target.dotted for patch in self.patches}
 
     @cached_property
-    def _set_or_tested(self) -> list[tuple[ast.expr, str]]:
-        """A file that sets an attribute or asks for it, anywhere, is ready for it to be absent."""
+    def _assigned(self) -> list[tuple[ast.expr, str]]:
+        """A file that sets an attribute, anywhere, is ready for it to be absent."""
         found = []
         for node in self.module.scopes:
             match node:
-                case (
-                    ast.Attribute(holder, name, ast.Store())
-                    | ast.Call(
-                        ast.Name("hasattr" | "setattr"), [holder, ast.Constant(str(name)), *_]
-                    )
-                    | ast.Call(ast.Name("getattr"), [holder, ast.Constant(str(name)), _])
+                case ast.Attribute(holder, name, ast.Store()) | ast.Call(
+                    ast.Name("setattr"), [holder, ast.Constant(str(name)), _]
                 ):
                     found.append((holder, name))
         return found
 
     @cached_property
     def _provided_attributes(self) -> set[str]:
-        return {name for _, name in self._set_or_tested}
+        return {name for _, name in self._assigned}
 
     @cached_property
     def _provided(self) -> set[str]:
-        holders = ((self.meaning(holder), name) for holder, name in self._set_or_tested)
+        holders = ((self.meaning(holder), name) for holder, name in self._assigned)
         provided = {holder.member(name).dotted for holder, name in holders if holder}
         created = {patch.target.dotted for patch in self.patches if patch.creates}
         return provided | created | self._project.added

@@ -202,7 +202,6 @@ def test_a_test_of_an_object_bears_only_on_that_object():
     assert conditions == {"client.old": Unclear(), "other.old": ALWAYS, "other.new": Unclear()}
 
 
-@pytest.mark.xfail(strict=True, reason="a getattr with a default still shelters its whole file")
 def test_a_program_fails_only_if_it_breaks(story_workspace, story_index, tmp_path, monkeypatch):
     story_index.publish("demo", "2.0", "__version__ = '2.0'\ndef keep(): ...")
     for name, value in story_workspace.env.items():
