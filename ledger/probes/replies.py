@@ -40,8 +40,8 @@ def absence(reply: Reply, context: ProbeContext, *, own_module: bool = False) ->
         case Unsure(not_in_namespace=str(name)):
             return _not_in_namespace(name, reply.reason, context, own_module)
         case Unsure():
-            lookup = Lookup(member=reply.member) if reply.member else None
-            return Undecided(reply.reason, lookup, advice=reply.advice)
+            member = Lookup(member=reply.member) if reply.member else None
+            return Undecided(reply.reason, member, advice=reply.advice)
         case Threw():
             return raised(reply, context, reply.module or "it")
     raise breakage(reply)

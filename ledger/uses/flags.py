@@ -146,7 +146,7 @@ class Flags:
             case ast.Call(_, [ast.Constant(str(dotted))]) if last_name(call) == "find_spec":
                 return NameTest(dotted, truth)
         function = self._names.value(call.func, module)
-        asked = ALWAYS
+        asked: Condition = ALWAYS
         # A function that is given a version alone has nothing to compare it with.
         if len(call.args) + len(call.keywords) > 1:
             asked = all_of(*(self.unclear(argument, module) for argument in call.args))
@@ -194,7 +194,7 @@ class Flags:
         value, module = binding.value or unpacked(binding), binding.scope.module
         if value is None or isinstance(binding.site, ast.arg):
             return ALWAYS
-        if binding.value is None and not isinstance(value, ast.Constant):
+        if binding.value is None and not isinstance(value, ast.Constant | Scope):
             return self.unclear(value, module)
         if isinstance(value, ast.Constant):
             return ALWAYS if bool(value.value) == truth else NEVER
