@@ -88,6 +88,8 @@ class Checked(Struct, frozen=True):
     breaks_in: str | None = None
     # A likely replacement, as the user would write it: `a.b.new_name`, or `new_keyword=`.
     replacement: str | None = None
+    # Whether it would fail, and is INCONCLUSIVE because the code has a way around that.
+    guarded: bool = False
 
     @property
     def name(self) -> str:
