@@ -21,6 +21,8 @@ def serve(request: dict[str, Any], send: Send) -> None:
     walks = [Walk(n, q, q["target"].split(".")) for n, q in enumerate(request["questions"])]
     # A byte for each question, shared with the fork.
     answered = mmap.mmap(-1, len(walks))
+    # Python runs a module that failed again on each import, with much of what it imports.
+    failed: set[str] = set()
 
     def send_if_found(message: dict[str, Any]) -> None:
         if message["status"] != "answer":
@@ -28,11 +30,14 @@ def serve(request: dict[str, Any], send: Send) -> None:
         elif message["reply"]["status"] in QUESTIONS:
             send(message)
             answered[message["number"]] = True
+        elif "module" in message["reply"]:
+            failed.add(f"{message['reply']['module']}.")
 
     def skim() -> None:
         for walk in walks:
-            # A lone question has no other to part from, so this never forks.
-            explore([walk], send_if_found)
+            if not f"{walk.question['target']}.".startswith(tuple(failed)):
+                # A lone question has no other to part from, so this never forks.
+                explore([walk], send_if_found)
 
     in_a_fork(skim, send)
     explore([walk for walk in walks if not answered[walk.number]], send)
