@@ -273,6 +273,20 @@ plain = A()
     }
 
 
+def test_what_the_project_sets_through_a_proxy_is_not_the_vendors(tmp_path):
+    write(tmp_path, {"acme.py": f"{CLASSES}class LocalProxy: ...\ncurrent: A = LocalProxy()"})
+    text = "import acme\ndef f(a): a.mine = a.go = 1\nacme.current.mine.more\nacme.current.go"
+    found = in_text(text, tmp_path)
+    assert {use.dotted for use in found.uses} == {"acme", "acme.current", "acme.A.go"}
+
+
+def test_a_class_that_answers_to_any_name_owns_only_those_that_it_shows(tmp_path):
+    write(tmp_path, {"acme.py": "class A:\n def go(self): ...\n def __getattr__(self, name): ..."})
+    found = in_text("import acme\ndef f(a: acme.A):\n a.go\n a.other", tmp_path)
+    assert [use.dotted for use in found.uses if use.through_instance] == ["acme.A.go"]
+    assert [place.line for place in found.unfollowed] == [4]
+
+
 def test_the_settings_of_the_project_and_the_user_do_not_steer_ty(tmp_path, monkeypatch):
     settings = f'[environment]\nextra-paths = ["{tmp_path / "decoy"}"]\n'
     inline = "".join(f"# {line}\n" for line in settings.replace("[e", "[tool.ty.e").splitlines())

@@ -102,10 +102,16 @@ class _Follower:
             imported = self._imported_name(node, source)
             if imported and not self._is_through_proxy(node, source):
                 continue  # Its import tells what it is.
+            is_planted = node.attr in self._outline.planted
+            if is_planted and not imported:
+                continue
             made = _made_class(node, block)
             try:
                 owner = self._owner(node, block, is_doubtful=bool(imported))
             except _Unknown:
+                # The project itself sets this name, on what the proxy stands for.
+                if imported and is_planted and self._is_proxy(node.value, source):
+                    proxied.setdefault(source.file, set()).add(imported)
                 is_checked = imported or (made and made[0].isupper())
                 if not is_checked and not self._suspects.is_far_fetched(lead, node.attr):
                     place = Unfollowed(source.file, node.lineno, lead.dotted, _UNKNOWN_CLASS)
@@ -158,6 +164,7 @@ class _Follower:
         assert owner
         # A guess counts only if some release bears it out. Or else the name may be another's.
         is_guess = is_guess or is_doubtful or newest is not self._ends[0]
+        is_guess = is_guess or newest.has(owner, "__getattr__")
         if is_guess and not any(end.has(owner, node.attr) for end in self._ends):
             raise _Unknown
         names = list(dict.fromkeys(answer.owner for answer in answers.values()))
@@ -220,7 +227,9 @@ def _is_worth_asking(node: ast.Attribute, block: Block, outline: Outline) -> boo
     is_inherited = _is_super(node.value) and node.attr.endswith("__") and node.attr != "__new__"
     if node.attr.startswith("__") and not is_inherited:
         return False
-    return not block.is_own_container(node.value) and node.attr not in outline.planted
+    if node.attr in outline.planted:
+        return bool(outline.imported_name(node, block.source))
+    return not block.is_own_container(node.value)
 
 
 def _made_class(node: ast.Attribute, block: Block) -> str | None:
