@@ -87,6 +87,7 @@ def _use_json(use: Checked) -> Record:
         "version": use.version,
         "at": use.at,
         "accepted": use.accepted is not None,
+        "guarded": use.guarded,
         "breaks_in": use.breaks_in,
         "replacement": use.replacement,
     }

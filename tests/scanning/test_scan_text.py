@@ -46,8 +46,14 @@ def test_breaks_come_first_and_the_undecided_are_counted():
         "  demo 2.0: Use b.",
         "",
         "4 uses of demo 2.0: 2 FAIL, 1 INCONCLUSIVE, 1 PASS. 1 notice.",
-        "1 use undecided and 1 place not followed; --all lists them.",
+        "1 use undecided, 1 place not followed; --all lists them.",
     ]
+
+
+def test_a_guarded_use_is_not_counted_as_undecided():
+    guarded = use("demo.c", Outcome.INCONCLUSIVE, guarded=True)
+    text = scan_text(Scan("demo 2.0", [guarded, UNDECIDED], unread=()))
+    assert text.splitlines()[-1] == "1 use guarded, 1 use undecided; --all lists them."
 
 
 def test_all_names_what_is_undecided_or_not_followed():

@@ -291,12 +291,15 @@ def _closing_lines(report: Scan, everything: bool) -> list[str]:
     lines = [inert(" ".join(sentences))]
 
     left = []
-    if undecided := outcomes[Outcome.INCONCLUSIVE]:
+    undecided = _outcomes(use for use in report.uses if not use.guarded)[Outcome.INCONCLUSIVE]
+    if guarded := outcomes[Outcome.INCONCLUSIVE] - undecided:
+        left.append(f"{count(guarded, 'use')} guarded")
+    if undecided:
         left.append(f"{count(undecided, 'use')} undecided")
     if report.unfollowed:
         left.append(f"{count(len(report.unfollowed), 'place')} not followed")
     if left:
-        lines.append(" and ".join(left) + ("." if everything else "; --all lists them."))
+        lines.append(", ".join(left) + ("." if everything else "; --all lists them."))
     if report.interrupted:
         lines.append("Interrupted: this is only what was known by then.")
     return lines
