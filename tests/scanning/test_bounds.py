@@ -166,6 +166,20 @@ def test_an_edit_and_a_new_release_are_seen_through_the_cache(workspace, index, 
     assert dependency(scan(code=1), "demo")["breaks_in"] == "2.0"
 
 
+def test_moving_or_repeating_a_use_repeats_no_search(workspace, index, scan, monkeypatch):
+    index.publish("demo", "1.0", F)
+    index.publish("demo", "2.0", "")
+    workspace.write("requirements.txt", "demo>=1")
+    workspace.write("app.py", "import demo\ndemo.f")
+    scan(code=1)
+    monkeypatch.delattr(boundaries, "lowest_usable")
+    workspace.write("app.py", "import demo\n\ndemo.f")
+    workspace.write("more.py", "import demo\ndemo.f")
+    failed = [use for use in scan(code=1)["uses"] if use["outcome"] == "FAIL"]
+    places = [(use["file"], use["line"], use["breaks_in"]) for use in failed]
+    assert places == [("app.py", 3, "2.0"), ("more.py", 2, "2.0")]
+
+
 def test_a_member_fails_only_where_instances_lack_it_and_another_release_has_it(
     workspace, index, scan
 ):
@@ -299,6 +313,18 @@ def test_an_undeclared_package_is_checked_as_it_is_brought(workspace, index, sca
     assert notices == {("undeclared", "base"), ("undeclared", "dropped")}
     workspace.run("scan", ".", "--write=claims/uses.yaml", code=1)
     assert workspace.verify(code=0)["uses-base.a-in-newest"]["outcome"] == "FAIL"
+
+
+def test_an_undeclared_package_starts_where_what_brings_it_works(workspace, index, scan):
+    index.publish("base", "1.0", F, day="2020-01-01")
+    index.publish("base", "2.0", "", day="2023-01-01")
+    index.publish("top", "1.0", "from base import f", requires=["base"], day="2019-01-01")
+    index.publish("top", "2.0", F, requires=["base"], day="2021-01-01")
+    index.publish("top", "3.0", F, requires=["base"], day="2024-01-01")
+    workspace.write("requirements.txt", "top")
+    workspace.write("app.py", "import top\nfrom base import f")
+    base = dependency(scan(code=1), "base")
+    assert (base["floor"], base["breaks_in"]) == ("1.0", "2.0")
 
 
 def test_an_interrupted_scan_reports_and_saves_what_it_knows(workspace, index, scan, monkeypatch):

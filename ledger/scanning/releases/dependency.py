@@ -18,6 +18,7 @@ from ledger.model.values import Record, sha256
 from ledger.scanning.context import ScanContext
 from ledger.scanning.project.ranges import Range
 from ledger.scanning.releases import boundaries
+from ledger.scanning.releases.distinct import DistinctUses
 from ledger.scanning.releases.trials import Installed, ReleaseTrials, has_usable_wheel
 from ledger.scanning.releases.wheels import shipped_by
 from ledger.system.files import read_record, write_record
@@ -103,7 +104,20 @@ def install(listed: Listed, context: ScanContext) -> Listed:
     for at, place in listed.ends.items():
         if usable and (found := trials.installed(max(place, usable[0]))):
             installed[at] = found
+    floor = installed.get("floor")
+    if len(usable) > 1 and not (floor and "dependencies_as_of" in floor.keys):
+        installed.update(_floor_that_imports(listed, context))
     return replace(listed, installed=installed)
+
+
+def _floor_that_imports(listed: Listed, context: ScanContext) -> dict[At, Installed]:
+    """An old release may install only beside today's dependencies, and then not work."""
+    imports = [Use("", 0, module, access="import") for module in sorted(listed.modules)]
+    trials = listed.trials(context, imports)
+    if (low := boundaries.lowest_usable(trials, listed.ends["newest"])) is None:
+        return {}
+    trial = trials.done[low]
+    return {"floor": Installed(trials.releases[low], trial.keys, trial.context.environment())}
 
 
 def not_reached(listed: Listed) -> Examined:
@@ -119,17 +133,24 @@ def examine(listed: Listed, code: FoundUses, context: ScanContext) -> Iterator[E
         yield Examined(untried)
         return
     places = [Place(each.file, each.line, each.dotted, each.how) for each in found.unfollowed]
-    path = _cache_file(listed, found.uses, context)
+    distinct = DistinctUses(found.uses)
+    for examined in _examine(listed, distinct.uses, context):
+        uses, notices = distinct.placed(examined.uses), distinct.placed(examined.notices)
+        yield Examined(examined.dependency, uses, places, notices)
+
+
+def _examine(listed: Listed, uses: Sequence[Use], context: ScanContext) -> Iterator[Examined]:
+    path = _cache_file(listed, uses, context)
     examined: Examined | None = read_record(path, _Cached)
     if not examined:
-        trials = listed.trials(context, found.uses)
+        trials = listed.trials(context, uses)
         trials.try_together(*listed.ends.values())
         yield _provisional(_conclude(_with_ends(listed), listed, trials, low=None))
         examined = _search(listed, trials)
         if trials.is_repeatable:
             with suppress(OSError, UnicodeError):
                 write_record(path, examined)
-    yield replace(examined, unfollowed=places)
+    yield examined
 
 
 def _cache_file(listed: Listed, uses: Sequence[Use], context: ScanContext) -> Path:
