@@ -89,7 +89,6 @@ BREAKS = {
     "demo.post(1 positional)": "demo.post-1-positional",
     "demo.Client.close(1 positional)": "demo.client.close-1-positional",
     "demo.Client.flush": "demo.client.flush",
-    "demo.current.flush": "demo.current.flush",
     "demo.Wrapper(proxies=)": "demo.wrapper-proxies",
     "demo.Session(proxies=)": "demo.session-proxies",
     "demo.Session.hook(overridden with event)": "demo.session.hook-overridden-with-event",
@@ -122,8 +121,14 @@ def test_scan_finds_each_kind(uses):
     assert {use["name"] for use in uses if use["outcome"] == "FAIL"} == set(BREAKS)
 
 
+def test_a_member_behind_a_proxy_is_found_as_that_of_its_class(uses):
+    line = APP.splitlines().index("    demo.current.flush") + 1
+    failed = [use["name"] for use in uses if use["outcome"] == "FAIL" and use["line"] == line]
+    assert failed == ["demo.Client.flush"]
+
+
 def test_a_deprecation_and_a_changed_default_are_notices(report):
-    assert [(n["kind"], n["name"], n["version"], n["reason"]) for n in report["notices"]] == [
+    assert {(n["kind"], n["name"], n["version"], n["reason"]) for n in report["notices"]} == {
         ("deprecated", "demo.fetch", "2.0", "Use get."),
         (
             "default",
@@ -131,7 +136,7 @@ def test_a_deprecation_and_a_changed_default_are_notices(report):
             "2.0",
             "the default of timeout is 30, and was 5 in 1.0",
         ),
-    ]
+    }
 
 
 def test_verify_gives_each_finding_its_outcome(uses, verified):
