@@ -23,12 +23,15 @@ from ledger.model.reports.scan import Checked, Notice, Subject
 from ledger.model.requests import AttributeQuestion
 from ledger.model.values import Record
 from ledger.system.scrubbing.scrubber import Scrubber
-from ledger.uses.conditions import Installed, tested_names
+from ledger.uses.conditions import ALWAYS, Installed, tested_names
 from ledger.uses.records import Guard, Use
 
 # Through these, a class can give its subclasses another constructor than its own.
 _HOOKS = ("__class__", "__init_subclass__")
 _MODULES_OF_PLAIN_HOOKS = (None, "builtins", "abc", "typing", "typing_extensions")
+_OTHER_CLASS = "the object may be of another class in this release"
+_METHODS = ("function", "method_descriptor")
+_PROPERTIES = ("property", "cached_property", "getset_descriptor")
 
 
 def check_uses(keys: Record, uses: Sequence[Use], run: RunContext, scrub: Scrubber) -> "Trial":
@@ -87,7 +90,7 @@ def claim_about(subject: Subject, claim_id: str, keys: Record, where: str = "") 
 
 
 def _subject_of(use: Use) -> Subject:
-    on_instance = use.through_instance or use.dotted.rpartition(".")[0] == use.made_by
+    on_instance = use.through_instance or _holder(use) == use.made_by
     if use.arguments:
         return Subject(use.dotted, arguments=replace(use.arguments, on_instance=on_instance))
     if _is_name(use):
@@ -102,7 +105,13 @@ def _is_name(use: Use) -> bool:
 def _subjects_behind(use: Use) -> Iterator[Subject]:
     """The use's own, and the names that it rests on."""
     yield _subject_of(use)
-    for name in (use.dotted, use.made_by, *use.behind, *tested_names(use.condition)):
+    for name in (
+        use.dotted,
+        use.made_by,
+        *use.counterparts,
+        *use.behind,
+        *tested_names(use.condition),
+    ):
         if name:
             yield Subject(name)
 
@@ -111,7 +120,7 @@ def _questions(use: Use) -> Iterator[AttributeQuestion]:
     """What must be known of a use, and is no claim."""
     if use.override is None:
         yield AttributeQuestion(use.dotted, details=("notices",))
-    if use.inherited:
+    if use.inherited and not _is_name(use):
         yield from map(AttributeQuestion, _modules_of_hooks(use))
 
 
@@ -175,11 +184,15 @@ class Trial:
         Some uses are broken only if they are sound in one of the `others`.
         """
         others = list(others)
+        mistaken = {_holder(use) for use in self.uses if self._shows_other_class(use, others)}
         rows = {}
         for use in self.uses:
             is_sound_elsewhere = any(other._is_sound(use) for other in others)
             if self._is_telling(use, is_sound_elsewhere):
-                rows[use] = self._weigh(use, is_sound_elsewhere)
+                is_mistaken = use.through_instance and _holder(use) in mistaken
+                rows[use] = self._weigh(use, is_sound_elsewhere, is_mistaken)
+            elif use.arguments and (judgement := self._call_of_property(use, others)):
+                rows[use] = self._row(use, _subject_of(use), judgement)
         return rows
 
     def notices(self, others: Iterable["Trial"] = ()) -> list[Notice]:
@@ -231,9 +244,34 @@ class Trial:
 
     def _is_sound(self, use: Use) -> bool:
         if _is_name(use):
-            return use.dotted in self.present
+            return not self.present.isdisjoint((use.dotted, *use.counterparts))
         result = self.results.get(_subject_of(use))
         return result is not None and result.outcome is Outcome.PASS
+
+    def _shows_other_class(self, use: Use, others: list["Trial"]) -> bool:
+        """Code written for this release reads a member that the class has only in other ones.
+
+        So here the object is not of the class that it is annotated with.
+        """
+        if not (use.through_instance and _is_name(use)) or use.condition == ALWAYS:
+            return False
+        if not self._installed.holds(use.condition) or self._is_sound(use):
+            return False
+        having = [other for other in others if other._is_sound(use)]
+        return bool(having) and not any(other._installed.holds(use.condition) for other in having)
+
+    def _call_of_property(self, use: Use, others: list["Trial"]) -> Judgement | None:
+        """A method that became a property is still there, and may no longer be called."""
+        if self._type_of(use.dotted) not in _PROPERTIES or use not in self._running:
+            return None
+        for other in others:
+            if other._type_of(use.dotted) in _METHODS:
+                reason = f"{use.dotted} is called, and is a method in {other.version} but not here"
+                return Judgement(Outcome.INCONCLUSIVE, reason)
+        return None
+
+    def _type_of(self, name: str) -> str | None:
+        return self._found[name].type if name in self._found else None
 
     def _is_telling(self, use: Use, is_sound_elsewhere: bool) -> bool:
         if use.made_by:
@@ -251,19 +289,21 @@ class Trial:
         # A method that the base lacks is the subclass's own, and a text may be no name at all.
         if use.override is not None:
             return self._of_name(use.dotted).outcome is Outcome.PASS
-        return not use.in_string or result.outcome is Outcome.PASS or is_sound_elsewhere
+        may_be_own = use.in_string or use.inherited
+        return not may_be_own or result.outcome is Outcome.PASS or is_sound_elsewhere
 
-    def _weigh(self, use: Use, is_sound_elsewhere: bool) -> Checked:
-        subject, release = _subject_of(use), self.context.release()
+    def _weigh(self, use: Use, is_sound_elsewhere: bool, is_mistaken: bool) -> Checked:
+        subject = _subject_of(use)
         result = self.results[subject]
         judgement, lookup = result.judgement, _lookup(result)
-        doubt = accepted = None
+        doubt = accepted = way_around = None
         if result.outcome is Outcome.ERROR and use.in_string:
             doubt = "it is only named in a string"
         elif result.outcome is Outcome.ERROR:
-            doubt = self._way_around(use, lookup)
+            doubt = way_around = self._way_around(use, lookup)
         elif result.outcome is Outcome.FAIL:
-            doubt = self._way_around(use, lookup) or self._doubt(use, lookup, is_sound_elsewhere)
+            way_around = self._way_around(use, lookup)
+            doubt = way_around or self._doubt(use, lookup, is_sound_elsewhere, is_mistaken)
             if not doubt and use.accepted is not None:
                 accepted = use.accepted
                 doubt = f"a comment accepts it: {accepted}" if accepted else "a comment accepts it"
@@ -271,16 +311,16 @@ class Trial:
             judgement = Judgement(Outcome.INCONCLUSIVE, f"{judgement.reason}; but {doubt}")
         if lookup.missing and lookup.missing != use.dotted:
             subject = Subject(lookup.missing)
-        return Checked(
-            subject,
-            use.file,
-            use.line,
-            judgement,
-            release.name,
-            release.version,
+        return replace(
+            self._row(use, subject, judgement),
             accepted=accepted,
             replacement=_replacement(use, lookup) if judgement.outcome is Outcome.FAIL else None,
+            guarded=bool(way_around),
         )
+
+    def _row(self, use: Use, subject: Subject, judgement: Judgement) -> Checked:
+        release = self.context.release()
+        return Checked(subject, use.file, use.line, judgement, release.name, release.version)
 
     def _way_around(self, use: Use, lookup: Lookup) -> str | None:
         """How the user's code gets around the error."""
@@ -291,10 +331,16 @@ class Trial:
                 return f"the code tries {name} first, and does without it"
         return self._installed.why_not_reached(use.condition)
 
-    def _doubt(self, use: Use, lookup: Lookup, is_sound_elsewhere: bool) -> str | None:
+    def _doubt(
+        self, use: Use, lookup: Lookup, is_sound_elsewhere: bool, is_mistaken: bool
+    ) -> str | None:
         """Why the user's code may work all the same."""
         if lookup.disguised:
             return "a decorator or a custom signature may accept it"
+        if lookup.handed_on and use.among_bases:
+            return "another base of the class may take it"
+        if is_mistaken or not self.present.isdisjoint(use.counterparts):
+            return _OTHER_CLASS
         if use.override is not None and not is_sound_elsewhere:
             return "it fits no other release that was tried, so it may be meant to differ"
         if use.inherited and self._has_hooks(use) and not is_sound_elsewhere:
@@ -302,7 +348,7 @@ class Trial:
         if not lookup.missing:
             return None
         if use.through_instance and lookup.missing != use.dotted:
-            return "the object may be of another class in this release"
+            return _OTHER_CLASS
         is_certain = lookup.type in ("module", "class", "proxy")
         if _is_of_an_object(use, lookup):
             is_certain = is_certain and is_sound_elsewhere and lookup.missing == use.dotted
@@ -312,6 +358,10 @@ class Trial:
         replies = [self._found.get(name) for name in _modules_of_hooks(use)]
         modules = [reply.value.decoded() for reply in replies if reply and reply.value]
         return any(module not in _MODULES_OF_PLAIN_HOOKS for module in modules)
+
+
+def _holder(use: Use) -> str:
+    return use.dotted.rpartition(".")[0]
 
 
 def _lookup(result: Result) -> Lookup:

@@ -78,6 +78,8 @@ class Lookup(Struct, frozen=True):
     missing: str | None = None
     # Whether a decorator or a custom signature may hide what a function really takes.
     disguised: bool = False
+    # Whether a keyword was followed through `**kwargs` to another function.
+    handed_on: bool = False
     signature: Signature | None = None
     # The dotted name as far as a part that its class gives only to instances.
     member: str | None = None

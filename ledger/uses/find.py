@@ -49,7 +49,11 @@ def _find_uses(sources: Sources) -> FoundUses:
     subclasses = Subclasses(sources)
     for source in sources.files:
         try:
-            uses = [*_uses_in(source), *subclasses.uses_in(source), *string_uses(source)]
+            uses = [
+                *_uses_in(source, subclasses),
+                *subclasses.uses_in(source),
+                *string_uses(source),
+            ]
             found.uses += sorted(dict.fromkeys(uses), key=lambda use: use.line)
         except RecursionError:
             found.unread.append(f"{source.file}:1: it is nested too deeply")
@@ -59,12 +63,14 @@ def _find_uses(sources: Sources) -> FoundUses:
     return found
 
 
-def _uses_in(source: Source) -> Iterator[Use]:
+def _uses_in(source: Source, subclasses: Subclasses) -> Iterator[Use]:
     for node in source.module.scopes:
         if isinstance(node, ast.alias):
             yield from _import(node, source)
         elif isinstance(node, ast.expr) and (meaning := source.meaning(node)):
-            yield from _reference(node, meaning, source)
+            among_bases = subclasses.is_among_bases(node, source.module)
+            for use in _reference(node, meaning, source):
+                yield replace(use, among_bases=True) if use.keyword and among_bases else use
     for patch in source.patches:
         yield source.use(patch.node, patch.target)
 

@@ -50,12 +50,40 @@ class Subclasses:
         for scope in source.module.classes:
             yield from self._overrides(scope, source)
         for node in source.module.scopes:
+            if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
+                yield from self._member(node, source)
             if not isinstance(node, ast.Call):
                 continue
-            if made := self._class_called(node, source):
+            if made := self._class_named(source.callee(node), source):
                 yield from self._instance(node, made, source)
             elif heir := _class_calling_super(node, source.module):
                 yield from self._super_call(node, heir, source)
+
+    def is_among_bases(self, node: ast.expr, module: Module) -> bool:
+        """Whether this is the callee of `Base.method(self, ...)`, and `self` has other bases."""
+        match module.parents[node]:
+            case ast.Call(ast.Attribute(), [ast.Name() as first, *_]):
+                heir = self._names.value(first, module)
+                if isinstance(heir, Scope) and heir.is_class:
+                    has_several = any(len(self._bases(s)) > 1 for s in self._lineage(heir).own)
+                    return has_several or heir in self._mixins
+        return False
+
+    def _member(self, node: ast.Attribute, source: Source) -> Iterator[Use]:
+        """`Mine.name`, where only the base can have that name."""
+        heir = self._class_named(node.value, source)
+        if not heir or node.attr.startswith("__"):
+            return
+        lineage = self._lineage(heir)
+        is_own = node.attr in lineage.names or any(node.attr in s.attributes for s in lineage.own)
+        if is_own or not lineage.has_one_base or "__init_subclass__" in lineage.names:
+            return
+        base, child = lineage.foreign[0]
+        use = source.also_guarded(
+            source.use(node, base.member(node.attr)), child.node, child.module
+        )
+        yield replace(use, inherited=True)
+        yield from source.call_uses(node, use)
 
     def _overrides(self, scope: Scope, source: Source) -> Iterator[Use]:
         bases = self._lineage(scope).foreign
@@ -92,15 +120,14 @@ class Subclasses:
         base, child = lineage.foreign[0]
         return source.also_guarded(source.use(source.callee(call), base), child.node, child.module)
 
-    def _class_called(self, call: ast.Call, source: Source) -> Scope | None:
-        function = source.callee(call)
-        callee = self._names.value(function, source.module)
-        if not isinstance(callee, Scope) or not isinstance(callee.node, ast.ClassDef):
+    def _class_named(self, node: ast.expr, source: Source) -> Scope | None:
+        found = self._names.value(node, source.module)
+        if not isinstance(found, Scope) or not isinstance(found.node, ast.ClassDef):
             return None
         # `self` and `cls` stand for the class too, but may be an instance or a subclass.
-        bindings = self._names.bindings(function, source.module)
+        bindings = self._names.bindings(node, source.module)
         is_named = all(isinstance(each.site, ast.ClassDef | ast.alias) for each in bindings)
-        return callee if is_named else None
+        return found if is_named else None
 
     @cached_property
     def _mixins(self) -> set[Scope]:

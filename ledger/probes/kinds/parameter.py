@@ -52,6 +52,7 @@ def observe(probe: Probe, context: ProbeContext) -> Observation:
             end = reply.destinations.get(name)
             if end and (asks_only_if_taken or not end.is_taken):
                 callee = Seen("the last callee", end.path[-1], {"handed_to": list(end.path)})
+                lookup = Lookup(disguised=reply.disguised, handed_on=True)
                 return Presence(end.is_taken, f"{target} hands {name} on {end}", callee, lookup)
             return Undecided(
                 f"{reason}, but takes any keyword", lookup, advice="a `call` probe can decide"
