@@ -29,6 +29,17 @@ VENDOR = '''
         last(**kw)
     def sometimes(now=False, **kw):
         if now: last(**kw)
+    def decorates(cls=None, **kw):
+        if cls is None: cls = Base
+        return lambda function: cls(**kw)
+    def copies(**kw):
+        own = kw.copy()
+        maker = own.pop("cls", None) or Base
+        return lambda function: maker(**own)
+    def refuses(**kw):
+        if "kept" in kw: raise TypeError
+        last(**kw)
+    def either(now=False, **kw): return last(**kw) if now else dict(**kw)
     def returns_first(now=False, **kw):
         if not now: return
         last(**kw)
@@ -57,6 +68,8 @@ VENDOR = '''
         def make(cls, **kw): super().make(**kw)
     class Leaf(Middle):
         def __init__(self, **kw): super(Leaf, self).__init__(**kw)
+    class Recorded(Base):
+        def __new__(cls, *args, **kw): return object.__new__(cls)
     class Named(Base):
         def __init__(self, **kw): Base.__init__(self, **kw)
     class Takes(Base):
@@ -164,6 +177,18 @@ def test_a_keyword_is_followed_to_the_last_callee(load, name):
 def test_a_keyword_that_may_not_arrive_is_not_followed(load, name):
     resolve(f"vendor.{name}")(old=1)
     assert details(name, keywords=("old",))["destinations"] == {}
+
+
+@pytest.mark.parametrize("name", ["sometimes", "pops", "decorates", "copies", "Recorded"])
+def test_a_keyword_that_may_arrive_is_taken_but_never_refused(load, name):
+    ends = details(name, keywords=("kept",))["destinations"]
+    assert ends["kept"]["is_taken"]
+    assert details(name, keywords=("old",))["destinations"] == {}
+
+
+@pytest.mark.parametrize("name", ["refuses", "either", "shadows"])
+def test_a_keyword_is_not_taken_on_a_guess(load, name):
+    assert details(name, keywords=("kept",))["destinations"] == {}
 
 
 @pytest.mark.parametrize("name", ["Diamond", "Diamond.__init__"])

@@ -1,4 +1,4 @@
-"""Follows a keyword through `**kwargs`, for as long as each function only hands it on."""
+"""Follows a keyword through `**kwargs`, to the function that takes it or refuses it."""
 
 from __future__ import annotations
 
@@ -21,16 +21,31 @@ def destination(found: Any, holder: Any, keyword: str) -> dict[str, Any] | None:
     """As a `Destination`. None unless `found` hands the keyword on, and its end is certain."""
     function, cls = _entered(found, holder)
     path: list[str] = []
+    # A keyword that only some calls hand on may be seen to be taken, but not to be refused.
+    always_arrives = True
+    if function is None and cls is found and _passes_all_on(receiver(found)):
+        function, always_arrives = defined(cls, "__init__"), False
+        path.append(f"{cls.__module__}.{cls.__qualname__}.__init__")
     while type(function) is types.FunctionType and len(path) < _MOST_STEPS:
         signature = signature_of(function) or {}
         by_name = signature["positional"][signature["positional_only"] :]
         is_taken = keyword in (*by_name, *signature["keyword_only"])
         if is_taken or not signature["takes_any_keyword"]:
-            return {"path": path, "is_taken": is_taken} if path else None
-        function, cls = _entered(_next_callee(function, cls, keyword), cls)
+            is_certain = path and (is_taken or always_arrives)
+            return {"path": path, "is_taken": is_taken} if is_certain else None
+        callee = _next_callee(function, cls, keyword)
+        if callee is MISSING:
+            callee, always_arrives = _only_callee(function, cls, keyword), False
+        function, cls = _entered(callee, cls)
         if type(function) is types.FunctionType:
             path.append(f"{function.__module__}.{function.__qualname__}")
     return None
+
+
+def _passes_all_on(new: Any) -> bool:
+    """Whether this `__new__` leaves it to `__init__` to name the parameters."""
+    signature = signature_of(new)
+    return bool(signature and signature["takes_any_keyword"] and len(signature["positional"]) == 1)
 
 
 def _entered(callee: Any, cls: Any) -> tuple[Any, Any]:
@@ -59,6 +74,50 @@ def _next_callee(function: types.FunctionType, cls: Any, keyword: str) -> Any:
         if len(mentions) == 1 and mentions[0] in spread and not is_also_named:
             return _callee(call.func, outer_names(function), cls)
     return MISSING
+
+
+def _only_callee(function: types.FunctionType, cls: Any, keyword: str) -> Any:
+    """All that it ever hands the keyword to, if only in a branch or in an inner function."""
+    definition = definition_of(function)
+    if not definition or not definition.args.kwarg:
+        return MISSING
+    nodes, kwargs = list(ast.walk(definition)), definition.args.kwarg.arg
+    if any(isinstance(node, ast.If) and _refuses(node, keyword) for node in nodes):
+        return MISSING
+    assigned = [
+        (getattr(node.targets[0], "id", ""), node.value)
+        for node in nodes
+        if isinstance(node, ast.Assign)
+    ]
+    copy = ast.dump(ast.parse(f"{kwargs}.copy()", mode="eval").body)
+    tables = {kwargs, *(name for name, value in assigned if name and ast.dump(value) == copy)}
+    calls = [
+        node
+        for node in nodes
+        if isinstance(node, ast.Call)
+        if any(not each.arg and getattr(each.value, "id", "") in tables for each in node.keywords)
+    ]
+    if len(calls) != 1 or any(each.arg == keyword for each in calls[0].keywords):
+        return MISSING
+    callee = calls[0].func
+    values = [value for name, value in assigned if name and name == getattr(callee, "id", "")]
+    if len(values) > 1:
+        return MISSING
+    return _callee(_fallback(values[0]) if values else callee, outer_names(function), cls)
+
+
+def _refuses(branch: ast.If, keyword: str) -> bool:
+    is_about_it = any(getattr(node, "value", None) == keyword for node in ast.walk(branch.test))
+    return is_about_it and isinstance(branch.body[-1], ast.Raise)
+
+
+def _fallback(node: ast.expr) -> ast.expr:
+    """`Default` in `given or Default`, `options.pop("cls", Default)` and `cast(T, Default)`."""
+    if isinstance(node, ast.BoolOp) and isinstance(node.op, ast.Or):
+        return _fallback(node.values[-1])
+    if isinstance(node, ast.Call) and getattr(node.func, "attr", "") in (*_BY_KEY, "cast"):
+        return node.args[-1] if len(node.args) > 1 else node
+    return node
 
 
 def _mentions(definition: ast.AST, kwargs: str, keyword: str) -> list[ast.Name]:
