@@ -241,3 +241,9 @@ def test_defaults_and_text_are_read_only_when_asked_for(load):
 )
 def test_abstract_methods_count_only_where_python_enforces_them(load, name, abstract):
     assert details(name, "abstract")["abstract"] == abstract
+
+
+def test_the_defaults_of_pythons_own_functions_are_not_a_vendors(load):
+    load("from functools import wraps\ndef own(size=1): ...")
+    assert details("wraps", "notices")["description"]["defaults"] == {}
+    assert details("own", "notices")["description"]["defaults"] == {"size": "1"}
