@@ -16,7 +16,6 @@ _NEVER_ON_IMPORT = re.compile(r"TYPE_CHECKING|MYPY|__main__")
 # The claim says which Python it is about, so such a test leaves no doubt.
 _OF_THE_VERSION = re.compile(r"(?i)version_info|hexversion|python_version|(?<![a-z])py_?\d")
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-_STAR = re.compile(r"import\s*\*")
 # With these, a module can have names that its statements do not spell.
 _NAMES_BY_TEXT = {"globals", "exec", "__getattr__"}
 _WHEN_IT_CAN = "has it only when it can, so an extra may be missing"
@@ -36,21 +35,34 @@ def hint_for_module(module: types.ModuleType, name: str, seen: tuple[str, ...] =
 
 
 def hint_for_class(cls: type, name: str) -> str | None:
+    word = re.compile(rf"{re.escape(name)}(?<!\w{re.escape(name)})(?!\w)")
     for base in cls.__mro__[:-1]:
-        tree = tree_mentioning(sys.modules.get(base.__module__), name)
-        for node in ast.walk(tree):
-            is_its_source = isinstance(node, ast.ClassDef) and node.name == base.__name__
-            if is_its_source and (hint := _Search(name, "class").hint(_parts(node))):
+        tree = _tree_if(sys.modules.get(base.__module__), word)
+        for node in _classes_in(tree):
+            if node.name == base.__name__ and (hint := _Search(name, "class").hint(_parts(node))):
                 return hint
         if hint := _Search(f"{base.__name__}.{name}", "class").hint(tree.body):
             return hint
     return None
 
 
+def _classes_in(node: ast.AST) -> Iterator[ast.ClassDef]:
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.ClassDef):
+            yield child
+        if not isinstance(child, ast.expr):
+            yield from _classes_in(child)
+
+
 def tree_mentioning(module: types.ModuleType | None, name: str) -> ast.Module:
+    return _tree_if(module, re.compile(rf"{re.escape(name)}|import\s*\*"))
+
+
+def _tree_if(module: types.ModuleType | None, sign: re.Pattern[str]) -> ast.Module:
+    """Empty unless its source has the sign, as parsing is slow."""
     try:
         source = inspect.getsource(module) if module else ""
-        return _parsed(source if name in source or _STAR.search(source) else "")
+        return _parsed(source if sign.search(source) else "")
     except (OSError, TypeError, SyntaxError):
         return _parsed("")
 

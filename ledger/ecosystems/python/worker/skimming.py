@@ -7,6 +7,7 @@ that is asked again as `inspecting` would.
 from __future__ import annotations
 
 import gc
+import importlib
 import mmap
 from typing import Any
 
@@ -39,5 +40,7 @@ def serve(request: dict[str, Any], send: Send) -> None:
                 # A lone question has no other to part from, so this never forks.
                 explore([walk], send_if_found)
 
+    # Once, and not in the fork of each name that is absent.
+    importlib.import_module("difflib")
     in_a_fork(skim, send)
     explore([walk for walk in walks if not answered[walk.number]], send)
