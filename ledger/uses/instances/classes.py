@@ -84,6 +84,12 @@ class Classes:
     def offers(self, dotted: str) -> bool:
         return bool(self._class_named(dotted))
 
+    def spellings(self, dotted: str) -> Iterator[str]:
+        """The other names by which this class can be imported."""
+        for place in self._class_named(dotted):
+            home = f"{self._module_of(place.file)}.{dotted.rpartition('.')[2]}"
+            yield from (n for n in (*self._names_for(home), home) if place in self._class_named(n))
+
     def is_proxy(self, node: ast.expr, source: Source) -> bool:
         """Whether it is declared as what it stands for: `request: Request = LocalProxy(...)`."""
         places = self._ty.definitions(self._mirror.position(node, source))

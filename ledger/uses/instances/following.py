@@ -4,6 +4,7 @@ import ast
 import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -92,6 +93,7 @@ class _Follower:
     ) -> None:
         self._outline, self._suspects, self._mirror, self._ends = outline, suspects, mirror, ends
         self._proxies: dict[str, bool] = {}
+        self._spelled: dict[str, str] = {}
 
     def follow(self, places: Sequence[_Place]) -> Followed:
         uses: list[Use] = []
@@ -119,6 +121,8 @@ class _Follower:
                 continue
             if owner and owner.rpartition(".")[2] != made:
                 found = source.uses_at(node, f"{owner}.{node.attr}", through_instance=True)
+                counterparts = self._counterparts(node, block, owner)
+                found = [replace(use, counterparts=counterparts) for use in found]
                 # Through `cls`, the call itself passes an ordinary method its instance.
                 is_bound = not (isinstance(node.value, ast.Name) and node.value.id == "cls")
                 uses += [use for use in found if is_bound or not use.arguments]
@@ -169,7 +173,7 @@ class _Follower:
             raise _Unknown
         names = list(dict.fromkeys(answer.owner for answer in answers.values()))
         if len(names) == 1:
-            return owner
+            return self._in_every_release(owner, newest)
         if len({name and name.rpartition(".")[2] for name in names}) == 1:
             # The class has moved.
             return next((n for n in names if n and all(e.offers(n) for e in self._ends)), owner)
@@ -178,6 +182,28 @@ class _Follower:
         if lacks and newest.has(owner, node.attr):
             raise _Unknown
         return owner
+
+    def _in_every_release(self, owner: str, end: Classes) -> str:
+        """The same class, by a name that the other releases know too, if it has one."""
+        if owner not in self._spelled:
+            others = [other for other in self._ends if other is not end]
+            names = chain([owner], end.spellings(owner))
+            shared = (name for name in names if all(other.offers(name) for other in others))
+            self._spelled[owner] = next(shared, owner)
+        return self._spelled[owner]
+
+    def _counterparts(self, node: ast.Attribute, block: Block, owner: str) -> tuple[str, ...]:
+        """The same member of each other class that the object may have with an older release."""
+        if _is_super(node.value) or block.class_of_self(node.value):
+            return ()
+        names = {
+            f"{each}.{node.attr}"
+            for end in self._ends[1:]
+            for each in end.of_instance(node.value, block).classes
+            if isinstance(each, str) and self._suspects.is_vendors(each)
+            if each.rpartition(".")[2] != owner.rpartition(".")[2]
+        }
+        return tuple(sorted(names))
 
     def _answer(self, end: Classes, node: ast.Attribute, block: Block) -> _Answer:
         if _is_super(node.value) and block.within:
