@@ -10,6 +10,7 @@ import warnings
 import pytest
 
 from ledger.ecosystems.python.snippets import program
+from ledger.ecosystems.python.worker.absence import absence_of
 from ledger.ecosystems.python.worker.details import details_of
 from ledger.ecosystems.python.worker.names import resolve
 from ledger.probes.forwarding import reproduce_forwarding
@@ -247,3 +248,8 @@ def test_the_defaults_of_pythons_own_functions_are_not_a_vendors(load):
     load("from functools import wraps\ndef own(size=1): ...")
     assert details("wraps", "notices")["description"]["defaults"] == {}
     assert details("own", "notices")["description"]["defaults"] == {"size": "1"}
+
+
+def test_a_borrowed_or_private_name_is_not_offered_as_similar(load):
+    load("from urllib.parse import urlencode\n_url_decode = url_decoder = 1")
+    assert absence_of(resolve("vendor"), "url_decode", "vendor").reply["similar"] == ["url_decoder"]

@@ -78,6 +78,7 @@ def absence_of(holder: Any, name: str, path: str) -> NotThere:
         import pkgutil
 
         names.update((m.name.lower(), m.name) for m in pkgutil.iter_modules(holder.__path__))
+    names = {key: other for key, other in names.items() if _could_replace(holder, other, name)}
     similar = [names[close] for close in difflib.get_close_matches(name.lower(), names, 3, 0.75)]
     holder_type = type_name(holder)
     if isinstance(holder, type) and any(
@@ -85,6 +86,21 @@ def absence_of(holder: Any, name: str, path: str) -> NotThere:
     ):
         holder_type = "base class"
     return NotThere("absent", holder=path, holder_type=holder_type, name=name, similar=similar)
+
+
+def _could_replace(holder: Any, other: str, name: str) -> bool:
+    """Not a private name for a public one, nor what a module only borrows from Python."""
+    found = vars(holder).get(other) if type(holder) is types.ModuleType else None
+    is_borrowed = is_pythons_own(found) and not is_pythons_own(holder)
+    return not is_borrowed and (name.startswith("_") or not other.startswith("_"))
+
+
+def is_pythons_own(found: Any) -> bool:
+    """Whether it is a module, a class or a function of the standard library."""
+    if type(found) is types.FunctionType or issubclass(type(found), type):
+        found = sys.modules.get(found.__module__)
+    file = vars(found).get("__file__") if type(found) is types.ModuleType else None
+    return bool(file and file.startswith(os.path.dirname(os.__file__)) and "-packages" not in file)
 
 
 def subclasses(cls: type) -> Iterator[type]:

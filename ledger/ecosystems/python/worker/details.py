@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import contextlib
 import inspect
-import os
 import sys
 from typing import Any
 
-from .absence import MISSING
+from .absence import MISSING, is_pythons_own
 from .names import peek
 from .signatures import declared_signature
 
@@ -89,16 +88,10 @@ def _signature(found: Any) -> inspect.Signature | None:
 
 
 def _literal_defaults(found: Any) -> dict[str, str]:
-    signature = None if _is_pythons_own(found) else _signature(found)
+    # What a vendor only offers again changes with Python, and not with its releases.
+    signature = None if is_pythons_own(found) else _signature(found)
     parameters = signature.parameters.values() if signature else ()
     return {each.name: repr(each.default) for each in parameters if _is_literal(each.default)}
-
-
-def _is_pythons_own(found: Any) -> bool:
-    """What a vendor only offers again changes with Python, and not with its releases."""
-    is_defined = inspect.isfunction(found) or inspect.isclass(found)
-    file = getattr(sys.modules.get(found.__module__), "__file__", None) if is_defined else None
-    return bool(file and file.startswith(os.path.dirname(os.__file__)) and "-packages" not in file)
 
 
 def _is_literal(value: Any) -> bool:
