@@ -56,6 +56,18 @@ def test_a_guarded_use_is_not_counted_as_undecided():
     assert text.splitlines()[-1] == "1 use guarded, 1 use undecided; --all lists them."
 
 
+def test_what_a_missing_lower_bound_lets_in_is_one_finding():
+    old = [use(name, Outcome.FAIL, at="floor") for name in ("demo.a", "demo.b")]
+    demo = Dependency("demo", "", "setup.py", 4, Outcome.FAIL, needs="3.0", has_lower_bound=False)
+    report = Scan("", old, unread=(), dependencies=[demo])
+    assert click.unstyle(scan_text(report)).splitlines()[:3] == [
+        "FAIL  demo has no lower bound, and needs >=3.0",
+        "  setup.py:4",
+        "  2.0 lacks demo.a, demo.b",
+    ]
+    assert "FAIL  demo.b" in click.unstyle(scan_text(report, everything=True))
+
+
 def test_all_names_what_is_undecided_or_not_followed():
     lines = click.unstyle(scan_text(REPORT, everything=True)).splitlines()
     assert {"INCONCLUSIVE  demo.b", "  app.py:9  demo.Client passed on"} <= set(lines)

@@ -24,9 +24,16 @@ def scan_text(report: Scan, *, everything: bool = False) -> str:
     uses: dict[Outcome, list[Checked]] = defaultdict(list)
     for use in report.uses:
         uses[use.judgement.outcome].append(use)
+    # A package's very first release lacks much, and one bound mends it all.
+    unbounded = {d.name: d for d in report.dependencies if d.needs and not d.has_lower_bound}
+    breaks, too_old = [], defaultdict(list)
+    for use in uses[Outcome.FAIL]:
+        is_too_old = use.at == "floor" and use.package in unbounded and not everything
+        (too_old[use.package] if is_too_old else breaks).append(use)
     return paragraphs(
         [
-            *_break_blocks(uses[Outcome.FAIL], everything),
+            *_break_blocks(breaks, everything),
+            *(_unbounded_block(unbounded[name], group) for name, group in too_old.items()),
             *_trouble_blocks(uses[Outcome.ERROR] + uses[Outcome.SKIPPED], everything),
             *_notice_blocks(report.notices, everything),
             _dependency_lines(report, everything),
@@ -56,6 +63,12 @@ def _break_blocks(uses: Sequence[Checked], everything: bool) -> list[list[str]]:
         details = [_places(group, everything), *map(reason_at_release, group)]
         blocks.append(_block(Outcome.FAIL, title, [*details, *map(_suggestion, group)]))
     return blocks
+
+
+def _unbounded_block(dependency: Dependency, uses: Sequence[Checked]) -> list[str]:
+    title = f"{dependency.name} has no lower bound, and needs >={dependency.needs}"
+    lacks = f"{uses[0].version} lacks {_listed((use.name for use in uses), everything=False)}"
+    return _block(Outcome.FAIL, title, [f"{dependency.file}:{dependency.line}", lacks])
 
 
 def _by_name(uses: Iterable[Checked]) -> list[list[Checked]]:
@@ -121,7 +134,7 @@ def _notice_blocks(notices: Sequence[Notice], everything: bool) -> list[list[str
 
 
 def notice_reason(notice: Notice) -> str:
-    if notice.version in notice.reason:
+    if notice.version in notice.reason or notice.kind == "undeclared":
         return notice.reason
     return f"{notice.package} {notice.version}: {notice.reason}"
 
@@ -243,7 +256,7 @@ def _ok(outcomes: Counter[Outcome]) -> str:
     passed, total = outcomes[Outcome.PASS], outcomes.total()
     if not passed:
         return "undecided"
-    share = "" if passed == total else f"{passed} of "
+    share = "" if passed == total else f"{passed:,} of "
     return f"ok ({share}{count(total, 'use')})"
 
 
@@ -273,7 +286,7 @@ def _outcomes(uses: Iterable[Checked]) -> Counter[Outcome]:
 
 def _closing_lines(report: Scan, everything: bool) -> list[str]:
     outcomes = _outcomes(report.uses)
-    totals = ", ".join(f"{number} {outcome}" for outcome, number in outcomes.items())
+    totals = ", ".join(f"{number:,} {outcome}" for outcome, number in outcomes.items())
     used = len({use.package for use in report.uses})
     subject = report.release or count(used, "dependency", "dependencies")
     sentences = [
