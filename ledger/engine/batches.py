@@ -77,5 +77,5 @@ def _cached_answers(
 def _lasts(reply: Reply) -> bool:
     """Any other exception, or a dead worker, may be this machine's fault and is asked again."""
     if isinstance(reply, Threw):
-        return bool(_LACKS_A_NAME.match(reply.message))
+        return "builtins.SyntaxError" in reply.classes or bool(_LACKS_A_NAME.match(reply.message))
     return isinstance(reply, _Lasting)

@@ -315,7 +315,9 @@ def test_an_undeclared_package_is_checked_as_it_is_brought(workspace, index, sca
     assert workspace.verify(code=0)["uses-base.a-in-newest"]["outcome"] == "FAIL"
 
 
-def test_an_undeclared_package_starts_where_what_brings_it_works(workspace, index, scan):
+def test_an_undeclared_package_starts_where_what_brings_it_works(
+    workspace, index, scan, monkeypatch
+):
     index.publish("base", "1.0", F, day="2020-01-01")
     index.publish("base", "2.0", "", day="2023-01-01")
     index.publish("top", "1.0", "from base import f", requires=["base"], day="2019-01-01")
@@ -323,8 +325,10 @@ def test_an_undeclared_package_starts_where_what_brings_it_works(workspace, inde
     index.publish("top", "3.0", F, requires=["base"], day="2024-01-01")
     workspace.write("requirements.txt", "top")
     workspace.write("app.py", "import top\nfrom base import f")
-    base = dependency(scan(code=1), "base")
-    assert (base["floor"], base["breaks_in"]) == ("1.0", "2.0")
+    report = scan(code=1)
+    assert [dependency(report, "base")[key] for key in ("floor", "breaks_in")] == ["1.0", "2.0"]
+    monkeypatch.delattr(boundaries, "lowest_usable")
+    assert scan(code=1) == report
 
 
 def test_an_interrupted_scan_reports_and_saves_what_it_knows(workspace, index, scan, monkeypatch):

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from ledger.claims.parsed import tool_stamp
 from ledger.ecosystems.releases import Release
+from ledger.engine.setup_context import SetupContext
 from ledger.model.errors import Broken, CannotCheck
 from ledger.model.outcome import Judgement, Outcome
 from ledger.model.reports.scan import At, Checked, Dependency, Notice, Place, Tried
@@ -98,7 +99,27 @@ def look_up(declared: Range, context: ScanContext) -> Listed:
 
 
 def install(listed: Listed, context: ScanContext) -> Listed:
-    """At each end of its range. For a floor without a wheel, the first release with one."""
+    """At each end of its range. How is kept for the day, as an attempt that fails is slow."""
+    path = _cache_file(listed, sorted(listed.modules), context)
+    if known := read_record(path, dict[At, tuple[int, Record]]):
+        with suppress(CannotCheck):
+            installed = {
+                at: Installed(
+                    listed.allowed[place], keys, SetupContext.of(keys, context.run).environment()
+                )
+                for at, (place, keys) in known.items()
+            }
+            return replace(listed, installed=installed)
+    installed = _install_ends(listed, context)
+    if installed.keys() == listed.ends.keys():
+        ways = {at: (listed.allowed.index(end.release), end.keys) for at, end in installed.items()}
+        with suppress(OSError, UnicodeError):
+            write_record(path, ways)
+    return replace(listed, installed=installed)
+
+
+def _install_ends(listed: Listed, context: ScanContext) -> dict[At, Installed]:
+    """For a floor without a wheel, the first release with one."""
     trials, installed = listed.trials(context), {}
     usable = [place for place, release in enumerate(listed.allowed) if has_usable_wheel(release)]
     for at, place in listed.ends.items():
@@ -107,7 +128,7 @@ def install(listed: Listed, context: ScanContext) -> Listed:
     floor = installed.get("floor")
     if len(usable) > 1 and not (floor and "dependencies_as_of" in floor.keys):
         installed.update(_floor_that_imports(listed, context))
-    return replace(listed, installed=installed)
+    return installed
 
 
 def _floor_that_imports(listed: Listed, context: ScanContext) -> dict[At, Installed]:
@@ -153,7 +174,7 @@ def _examine(listed: Listed, uses: Sequence[Use], context: ScanContext) -> Itera
     yield examined
 
 
-def _cache_file(listed: Listed, uses: Sequence[Use], context: ScanContext) -> Path:
+def _cache_file(listed: Listed, uses: Sequence[Use | str], context: ScanContext) -> Path:
     """With the day, as what is installed beside a release is resolved anew each day."""
     environments = [each.environment.search_path for each in listed.installed.values()]
     question = listed.range, listed.allowed, listed.later, listed.through, listed.options, uses

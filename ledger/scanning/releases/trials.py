@@ -9,6 +9,7 @@ from packaging.specifiers import SpecifierSet
 
 from ledger.ecosystems.interface import Environment
 from ledger.ecosystems.python.releases import PythonRelease
+from ledger.ecosystems.python.uv import Unsatisfiable
 from ledger.ecosystems.releases import Release
 from ledger.engine.check_many import in_parallel
 from ledger.engine.check_uses import Trial, check_uses
@@ -26,7 +27,7 @@ _SOUND = (Outcome.PASS, Outcome.INCONCLUSIVE)
 # The worker needs Python 3.8.
 _MINORS = range(8, 20)
 _SUITS_THE_WORKER = re.compile(r"[-.](py3\d*|abi3|cp3[89]|cp3\d\d)[-.]")
-_LACKS_A_NAME = re.compile(r"cannot import name '|has no attribute '|No module named '")
+_FAILS_AGAIN = re.compile(r"cannot import name '|has no attribute '|No module named '|SyntaxError")
 
 
 def has_usable_wheel(release: Release) -> bool:
@@ -36,7 +37,7 @@ def has_usable_wheel(release: Release) -> bool:
 
 def _is_repeatable(trial: Trial) -> bool:
     judgements = (result.judgement for result in trial.results.values())
-    return all(each.outcome.is_verdict or _LACKS_A_NAME.search(each.reason) for each in judgements)
+    return all(each.outcome.is_verdict or _FAILS_AGAIN.search(each.reason) for each in judgements)
 
 
 class Installed(Struct, frozen=True):
@@ -140,7 +141,7 @@ class ReleaseTrials(Struct):
             try:
                 trial = check_uses(keys, self.uses, run, scrub)
             except CannotCheck as why:
-                self.is_repeatable &= isinstance(why, NoWheel)
+                self.is_repeatable &= isinstance(why, NoWheel | Unsatisfiable)
                 cause = _NO_WHEEL if isinstance(why, NoWheel) else scrub(str(why))
                 failure = failure or Tried(release.version, why.outcome, _NOT_INSTALLED, cause)
                 continue
@@ -153,7 +154,8 @@ class ReleaseTrials(Struct):
                 break
         if not best:
             assert failure
-            self.is_repeatable = False
+            # Installing another Python may mend it, which is worth doing for the newest.
+            self.is_repeatable &= release != self.newest
             return failure
         if not best.imports:
             return Tried(release.version, Outcome.ERROR, "cannot be imported", best.errors[0])
