@@ -120,7 +120,7 @@ def _questions(use: Use) -> Iterator[AttributeQuestion]:
     """What must be known of a use, and is no claim."""
     if use.override is None:
         yield AttributeQuestion(use.dotted, details=("notices",))
-    if use.inherited and not _is_name(use):
+    if use.inherited:
         yield from map(AttributeQuestion, _modules_of_hooks(use))
 
 
@@ -174,7 +174,7 @@ class Trial:
         return {
             use.dotted
             for use in filter(_is_name, self.uses)
-            if (lookup := _lookup(self.results[_subject_of(use)])).missing
+            if not use.is_implied and (lookup := _lookup(self.results[_subject_of(use)])).missing
             if use.in_string or (lookup.missing == use.dotted and _is_of_an_object(use, lookup))
         }
 
@@ -289,7 +289,7 @@ class Trial:
         # A method that the base lacks is the subclass's own, and a text may be no name at all.
         if use.override is not None:
             return self._of_name(use.dotted).outcome is Outcome.PASS
-        may_be_own = use.in_string or use.inherited
+        may_be_own = use.in_string or use.is_implied
         return not may_be_own or result.outcome is Outcome.PASS or is_sound_elsewhere
 
     def _weigh(self, use: Use, is_sound_elsewhere: bool, is_mistaken: bool) -> Checked:

@@ -11,6 +11,7 @@ from ledger.system.files import MOST_BYTES
 from ledger.uses.bindings import Meaning, imported_name
 from ledger.uses.cache import cached
 from ledger.uses.files import python_files, read_sources
+from ledger.uses.implied import implied_uses
 from ledger.uses.records import FoundUses, Guard, Use
 from ledger.uses.scopes import last_name
 from ledger.uses.sources import UNREADABLE, Source, Sources, parse, unread_note
@@ -53,6 +54,7 @@ def _find_uses(sources: Sources) -> FoundUses:
                 *_uses_in(source, subclasses),
                 *subclasses.uses_in(source),
                 *string_uses(source),
+                *implied_uses(source),
             ]
             found.uses += sorted(dict.fromkeys(uses), key=lambda use: use.line)
         except RecursionError:
@@ -97,7 +99,8 @@ def _reference(node: ast.expr, meaning: Meaning, source: Source) -> Iterator[Use
         return
     # A plain name was checked where it was bound, and so was what the project keeps or returns.
     is_new = _takes_member(node, source)
-    if not is_new and not isinstance(parent, ast.Call):
+    is_called = isinstance(parent, ast.Call) or node in getattr(parent, "decorator_list", ())
+    if not is_new and not is_called:
         return
     use = source.use(node, meaning)
     if any(meaning.dotted.startswith(f"{mock}.") for mock in source.replaced):

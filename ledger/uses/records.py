@@ -51,8 +51,8 @@ class Use(Struct, frozen=True):
     through_instance: bool = False
     # What this member is called with the releases in which the object is of another class.
     counterparts: tuple[str, ...] = ()
-    # Whether this is reached through a subclass, as its member, its constructor or `super()`'s.
-    # A metaclass or an `__init_subclass__` of the vendor's may give the subclass its own.
+    # Whether the call is of a subclass of `dotted`, or of `super().__init__`. A metaclass or an
+    # `__init_subclass__` of the vendor's may give the subclass another constructor.
     inherited: bool = False
     # Whether the call is `Base.method(self, ...)` in a class with several bases, so that the
     # method's own `super()` may lead to any of them.
@@ -60,6 +60,9 @@ class Use(Struct, frozen=True):
     # Whether the name is only the text of a string. That may be no name at all, as a logger's is
     # not, so it is missing only if another release has it.
     in_string: bool = False
+    # Whether the code does not spell this name, as after `import *`. What it means may come from
+    # elsewhere, so it too is missing only if another release has it.
+    is_implied: bool = False
 
 
 class Unfollowed(Struct, frozen=True):

@@ -141,8 +141,10 @@ class Source:
         return replace(use, guard=use.guard | guards.at(site).guard, condition=condition)
 
     def call_uses(self, node: ast.expr, use: Use) -> list[Use]:
-        """Those of the arguments, if `node` is called or is the function of a `partial`."""
+        """Those of the arguments, if `node` is called, decorates, or is given to `partial`."""
         call = self.module.parents[node]
+        if node in getattr(call, "decorator_list", ()) and not _is_under(use.dotted, self.replaced):
+            return [replace(use, arguments=Arguments(1))]
         if not isinstance(call, ast.Call):
             return []
         return self.argument_uses(call, use) if self.callee(call) is node else []

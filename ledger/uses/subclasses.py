@@ -82,7 +82,7 @@ class Subclasses:
         use = source.also_guarded(
             source.use(node, base.member(node.attr)), child.node, child.module
         )
-        yield replace(use, inherited=True)
+        yield replace(use, is_implied=True)
         yield from source.call_uses(node, use)
 
     def _overrides(self, scope: Scope, source: Source) -> Iterator[Use]:

@@ -1,8 +1,19 @@
-"""Uses whose outcome rests on which class an object has, or on what its class inherits."""
+"""Uses whose outcome rests on more than the name: on a class, its bases or a decorator."""
 
 import pytest
 
 COMMON = """
+import functools
+def logged(function):
+    @functools.wraps(function)
+    def wrapper(*args, **kwargs): return function(*args, **kwargs)
+    return wrapper
+def lenient(function):
+    @functools.wraps(function)
+    def wrapper(**kwargs):
+        kwargs.pop("old", None)
+        return function(**kwargs)
+    return wrapper
 class Root:
     def __init__(self): ...
 class Child(Root):
@@ -25,6 +36,13 @@ class Field:
     def default(self): ...
 class Job:
     def done(self): ...
+    def __enter__(self): ...
+    def __getitem__(self, key): ...
+def task(function): ...
+def starred(): ...
+def filter(): ...
+def send(old=None): ...
+def post(old=None): ...
 """
 NEW = """
 __version__ = "2.0"
@@ -37,6 +55,12 @@ class Field:
 class Job:
     @property
     def done(self): ...
+    def __getitem__(self, key): ...
+def task(*, name=None): ...
+@logged
+def send(): ...
+@lenient
+def post(): ...
 """
 # A comment gives the line's worst outcome with the newest release.
 APP = """\
@@ -55,6 +79,18 @@ class Both(demo.Child, demo.Sibling):
         demo.Child.__init__(self, colour=1)  # INCONCLUSIVE
         super().__init__(colour=1)  # none
 demo.Job().done()  # INCONCLUSIVE
+with demo.Job() as job:  # FAIL
+    demo.Job()["key"]  # PASS
+@demo.task  # FAIL
+def bare(): ...
+@demo.task()  # PASS
+def called(): ...
+demo.send(old=1)  # FAIL
+demo.post(old=1)  # INCONCLUSIVE
+from demo import *
+starred()  # FAIL
+send(old=1)  # FAIL
+filter(), injected  # none
 def describe(field: demo.Field):
     if demo.__version__ >= "2":
         field.size  # INCONCLUSIVE

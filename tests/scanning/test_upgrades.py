@@ -59,4 +59,6 @@ def test_most_breaks_and_deprecations_are_found_with_no_false_alarm(tmp_path):
     breaks, deprecated = cases_that_are("breaks"), cases_that_are("deprecated")
     assert failed <= breaks
     assert len(failed) >= LEAST_BREAKS, f"missed: {sorted(breaks - failed)}"
-    assert len(noticed & deprecated) >= LEAST_DEPRECATIONS, f"missed: {sorted(deprecated - noticed)}"
+    assert len(noticed & deprecated) >= LEAST_DEPRECATIONS, (
+        f"missed: {sorted(deprecated - noticed)}"
+    )

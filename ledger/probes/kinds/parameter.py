@@ -46,10 +46,10 @@ def observe(probe: Probe, context: ProbeContext) -> Observation:
     target, name, lookup = asked.target, asked.name, Lookup(disguised=reply.disguised)
     if not reply.declared:
         reason = f"{target}({clip(', '.join(reply.names), 200)}) does not declare {name}"
+        end = reply.destinations.get(name)
         if any(other.startswith("**") for other in reply.names):
             # One that is taken further on is still not declared here, and has no default here.
             asks_only_if_taken = probe.matchers.expects_presence and not asked.wants_value
-            end = reply.destinations.get(name)
             if end and (asks_only_if_taken or not end.is_taken):
                 callee = Seen("the last callee", end.path[-1], {"handed_to": list(end.path)})
                 lookup = Lookup(disguised=reply.disguised, handed_on=True)
@@ -59,6 +59,9 @@ def observe(probe: Probe, context: ProbeContext) -> Observation:
             )
         if asked.documented and asked.wants_value:
             return Undecided(f"{reason}, so there is no default to compare", lookup)
+        # A decorator that only hands the keyword on hides nothing.
+        if end and not end.is_taken:
+            lookup = Lookup(handed_on=True)
         return Presence(False, reason, lookup=lookup)
     reason = f"{target} declares {name}"
     default: Seen | Undecided | None = None
