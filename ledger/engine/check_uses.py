@@ -90,16 +90,12 @@ def claim_about(subject: Subject, claim_id: str, keys: Record, where: str = "") 
 
 
 def _subject_of(use: Use) -> Subject:
-    on_instance = use.through_instance or _holder(use) == use.made_by
+    on_instance = use.through_instance or use.holder == use.made_by
     if use.arguments:
         return Subject(use.dotted, arguments=replace(use.arguments, on_instance=on_instance))
-    if _is_name(use):
+    if use.is_name:
         return Subject(use.dotted, on_instance=on_instance)
     return Subject(use.dotted, use.keyword, override=use.override, defines=use.defines)
-
-
-def _is_name(use: Use) -> bool:
-    return all(more is None for more in (use.keyword, use.arguments, use.override, use.defines))
 
 
 def _subjects_behind(use: Use) -> Iterator[Subject]:
@@ -173,8 +169,9 @@ class Trial:
         """Names that are not here, but count as missing only if another release has them."""
         return {
             use.dotted
-            for use in filter(_is_name, self.uses)
-            if not use.is_implied and (lookup := _lookup(self.results[_subject_of(use)])).missing
+            for use in self.uses
+            if use.is_name and not use.is_implied
+            if (lookup := _lookup(self.results[_subject_of(use)])).missing
             if use.in_string or (lookup.missing == use.dotted and _is_of_an_object(use, lookup))
         }
 
@@ -184,16 +181,24 @@ class Trial:
         Some uses are broken only if they are sound in one of the `others`.
         """
         others = list(others)
-        mistaken = {_holder(use) for use in self.uses if self._shows_other_class(use, others)}
+        mistaken = {use.holder for use in self.uses if self._shows_other_class(use, others)}
         rows = {}
         for use in self.uses:
             is_sound_elsewhere = any(other._is_sound(use) for other in others)
             if self._is_telling(use, is_sound_elsewhere):
-                is_mistaken = use.through_instance and _holder(use) in mistaken
+                is_mistaken = use.through_instance and use.holder in mistaken
                 rows[use] = self._weigh(use, is_sound_elsewhere, is_mistaken)
             elif use.arguments and (judgement := self._call_of_property(use, others)):
                 rows[use] = self._row(use, _subject_of(use), judgement)
-        return rows
+        # A class that is gone is reported once, and not again for each member of its objects.
+        gone = {row.subject for row in rows.values() if row.judgement.outcome is Outcome.FAIL}
+        return {
+            use: row
+            for use, row in rows.items()
+            if not (
+                use.through_instance and row.subject in gone and row.subject.target != use.dotted
+            )
+        }
 
     def notices(self, others: Iterable["Trial"] = ()) -> list[Notice]:
         """What this release deprecates, and the defaults that it changed since an earlier one."""
@@ -243,7 +248,7 @@ class Trial:
         return self.results[Subject(name)]
 
     def _is_sound(self, use: Use) -> bool:
-        if _is_name(use):
+        if use.is_name:
             return not self.present.isdisjoint((use.dotted, *use.counterparts))
         result = self.results.get(_subject_of(use))
         return result is not None and result.outcome is Outcome.PASS
@@ -253,7 +258,7 @@ class Trial:
 
         So here the object is not of the class that it is annotated with.
         """
-        if not (use.through_instance and _is_name(use)) or use.condition == ALWAYS:
+        if not (use.through_instance and use.is_name) or use.condition == ALWAYS:
             return False
         if not self._installed.holds(use.condition) or self._is_sound(use):
             return False
@@ -360,17 +365,13 @@ class Trial:
         return any(module not in _MODULES_OF_PLAIN_HOOKS for module in modules)
 
 
-def _holder(use: Use) -> str:
-    return use.dotted.rpartition(".")[0]
-
-
 def _lookup(result: Result) -> Lookup:
     return result.lookup or Lookup()
 
 
 def _error_of(use: Use, lookup: Lookup) -> Guard:
     """The error that this use would raise."""
-    if not _is_name(use):
+    if not use.is_name:
         return Guard.WRONG_CALL
     if use.access == "attribute":
         return Guard.MISSING_ATTRIBUTE

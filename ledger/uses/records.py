@@ -64,6 +64,15 @@ class Use(Struct, frozen=True):
     # elsewhere, so it too is missing only if another release has it.
     is_implied: bool = False
 
+    @property
+    def is_name(self) -> bool:
+        more = (self.keyword, self.arguments, self.override, self.defines)
+        return all(each is None for each in more)
+
+    @property
+    def holder(self) -> str:
+        return self.dotted.rpartition(".")[0]
+
 
 class Unfollowed(Struct, frozen=True):
     """A place where a vendor's module or object goes out of sight."""
