@@ -23,7 +23,7 @@ def test_only_what_is_certain_is_accused(workspace, index):
         demo.Palace(path=1).open          # FAIL
         client = demo.Client(uri=1)       # FAIL PASS
         client.send(text="a")             # PASS PASS
-        client.url                        # INCONCLUSIVE
+        client.url                        # PASS
         client.added_later                # INCONCLUSIVE
         demo.connect(1, other=1).close()  # INCONCLUSIVE PASS
         demo.moved(any=1)                 # INCONCLUSIVE PASS
@@ -39,7 +39,7 @@ def test_only_what_is_certain_is_accused(workspace, index):
             Fast = None
         try: demo.absent()                # FAIL
         except OwnException: pass
-        def typed(a: demo.OnlyInStubs): ...  # INCONCLUSIVE
+        def typed(a: demo.OnlyInStubs): ...  # FAIL
         raise SystemExit("this is never run")
     """)
     workspace.write("src/app.py", source)
@@ -50,7 +50,7 @@ def test_only_what_is_certain_is_accused(workspace, index):
         outcomes = sorted(use["outcome"] for use in found["uses"] if use["line"] == number)
         assert outcomes == line.partition("#")[2].split(), line
     failed = [use["name"] for use in found["uses"] if use["outcome"] == "FAIL"]
-    assert failed == ["demo.Palace", "demo.Client(uri=)", "demo.absent"]
+    assert failed == ["demo.Palace", "demo.Client(uri=)", "demo.absent", "demo.OnlyInStubs"]
     assert found["unread"][0].startswith("src/old.py:1")
     assert workspace.verify(code=0)["uses-demo.palace"]["outcome"] == "FAIL"
     workspace.write("src/more.py", "import demo\ndemo.Later")
