@@ -178,7 +178,9 @@ class Outline:
         self.classes.append(own)
         for base in node.bases:
             self._read(base, outer, None)
-            self._flow(ast.Name(node.name), outer, base, outer)
+            # `self` stands for the class by its name alone, even for one inside a function.
+            for block in (outer, Block(outer.source)):
+                self._flow(ast.Name(node.name), block, base, outer)
             for word in _words(base):
                 self._heirs[word].append(own)
         block = Block(outer.source, outer, within=own)
