@@ -253,3 +253,18 @@ def test_the_defaults_of_pythons_own_functions_are_not_a_vendors(load):
 def test_a_borrowed_or_private_name_is_not_offered_as_similar(load):
     load("from urllib.parse import urlencode\n_url_decode = url_decoder = 1")
     assert absence_of(resolve("vendor"), "url_decode", "vendor").reply["similar"] == ["url_decoder"]
+
+
+def test_a_compiled_class_does_not_get_its_neighbours_attributes(load):
+    load("""
+        class cython_function: ...
+        class Info:
+            compiled = cython_function()
+            if False: self.own = 1
+        class Other:
+            def __init__(self): self.required = 1
+    """)
+    replies = [
+        absence_of(resolve("vendor.Info"), name, "Info").reply for name in ("own", "required")
+    ]
+    assert [reply["status"] for reply in replies] == ["undecided", "absent"]

@@ -363,3 +363,9 @@ def run(loud: acme.loud.Loud):
     assert "acme.loud.Loud.shout" in [use.dotted for use in found.uses]
     assert 5 in [place.line for place in found.unfollowed]
     assert not mark.exists()
+
+
+def test_a_class_inside_a_function_is_followed(tmp_path):
+    write(tmp_path, {"acme.py": CLASSES})
+    text = "import acme\ndef f():\n class Mine(acme.A):\n  def run(self): self.go()"
+    assert "acme.A.go" in {use.dotted for use in in_text(text, tmp_path).uses}

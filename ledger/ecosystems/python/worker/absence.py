@@ -176,9 +176,12 @@ def _compiled_may_set(cls: type, name: str) -> bool:
     folder, file = os.path.split(getattr(sys.modules.get(cls.__module__), "__file__", None) or "")
     try:
         with open(os.path.join(folder, file.partition(".")[0] + ".py"), encoding="utf-8") as source:
-            return bool(re.search(rf"self\.{name}\b[^=\n(]*=(?!=)", source.read()))
+            text = source.read()
     except (OSError, ValueError):
         return bool(cls.__dictoffset__)
+    # As far as the next definition at the top of the module, whose attributes are its own.
+    own = re.search(rf"(?ms)^class {cls.__name__}\b.*?(?=^class |^def |\Z)", text)
+    return bool(re.search(rf"self\.{name}\b[^=\n(]*=(?!=)", own[0] if own else text))
 
 
 def _module_hint(module: types.ModuleType, name: str) -> str | None:
