@@ -69,6 +69,9 @@ VENDOR = '''
         def make(cls, **kw): super().make(**kw)
     class Leaf(Middle):
         def __init__(self, **kw): super(Leaf, self).__init__(**kw)
+    class Session:
+        def get(self, **kw): self.request(**kw)
+        def request(self, kept=1): ...
     class Recorded(Base):
         def __new__(cls, *args, **kw): return object.__new__(cls)
     class Named(Base):
@@ -180,7 +183,9 @@ def test_a_keyword_that_may_not_arrive_is_not_followed(load, name):
     assert details(name, keywords=("old",))["destinations"] == {}
 
 
-@pytest.mark.parametrize("name", ["sometimes", "pops", "decorates", "copies", "Recorded"])
+@pytest.mark.parametrize(
+    "name", ["sometimes", "pops", "decorates", "copies", "Recorded", "Session.get"]
+)
 def test_a_keyword_that_may_arrive_is_taken_but_never_refused(load, name):
     ends = details(name, keywords=("kept",))["destinations"]
     assert ends["kept"]["is_taken"]

@@ -100,6 +100,9 @@ def _only_callee(function: types.FunctionType, cls: Any, keyword: str) -> Any:
     if len(calls) != 1 or any(each.arg == keyword for each in calls[0].keywords):
         return MISSING
     callee = calls[0].func
+    is_of_self = isinstance(callee, ast.Attribute) and getattr(callee.value, "id", "") == "self"
+    if isinstance(callee, ast.Attribute) and is_of_self and issubclass(type(cls), type):
+        return defined(cls, callee.attr)
     values = [value for name, value in assigned if name and name == getattr(callee, "id", "")]
     if len(values) > 1:
         return MISSING
