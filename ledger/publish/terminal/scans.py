@@ -26,7 +26,8 @@ def scan_text(report: Scan, *, everything: bool = False) -> str:
         uses[use.judgement.outcome].append(use)
     # A package's very first release lacks much, and one bound mends it all.
     unbounded = {d.name: d for d in report.dependencies if d.needs and not d.has_lower_bound}
-    breaks, too_old = [], defaultdict(list)
+    breaks: list[Checked] = []
+    too_old: dict[str, list[Checked]] = defaultdict(list)
     for use in uses[Outcome.FAIL]:
         is_too_old = use.at == "floor" and use.package in unbounded and not everything
         (too_old[use.package] if is_too_old else breaks).append(use)
