@@ -156,7 +156,11 @@ class Trial:
     @cached_property
     def errors(self) -> list[str]:
         """Why names that the code needs could not be looked up."""
-        needed = [use for use in self._running if not use.in_string and use.override is None]
+        needed = [
+            use
+            for use in self._running
+            if not (use.in_string or use.through_instance) and use.override is None
+        ]
         results = (self._of_name(use.dotted) for use in needed)
         return [result.judgement.reason for result in results if not result.outcome.is_verdict]
 
@@ -254,16 +258,17 @@ class Trial:
         return result is not None and result.outcome is Outcome.PASS
 
     def _shows_other_class(self, use: Use, others: list["Trial"]) -> bool:
-        """Code written for this release reads a member that the class has only in other ones.
+        """Code written for this release reads a member that the class never had for that code.
 
         So here the object is not of the class that it is annotated with.
         """
         if not (use.through_instance and use.is_name) or use.condition == ALWAYS:
             return False
-        if not self._installed.holds(use.condition) or self._is_sound(use):
+        is_absent = _lookup(self.results[_subject_of(use)]).missing == use.dotted
+        if not is_absent or not self._installed.holds(use.condition):
             return False
-        having = [other for other in others if other._is_sound(use)]
-        return bool(having) and not any(other._installed.holds(use.condition) for other in having)
+        alike = (other for other in (self, *others) if other._installed.holds(use.condition))
+        return not any(other._is_sound(use) for other in alike)
 
     def _call_of_property(self, use: Use, others: list["Trial"]) -> Judgement | None:
         """A method that became a property is still there, and may no longer be called."""
@@ -306,6 +311,8 @@ class Trial:
             doubt = "it is only named in a string"
         elif result.outcome is Outcome.ERROR:
             doubt = way_around = self._way_around(use, lookup)
+            if use.through_instance and not doubt:
+                doubt = "only the object's inferred class leads to that import"
         elif result.outcome is Outcome.FAIL:
             way_around = self._way_around(use, lookup)
             doubt = way_around or self._doubt(use, lookup, is_sound_elsewhere, is_mistaken)

@@ -169,3 +169,9 @@ def test_making_an_instance_says_what_the_subclass_defines(source, expected):
 )
 def test_a_string_that_may_be_loaded_is_a_use(source, expected):
     assert [use.dotted for use in read(source) if use.in_string and is_open(use)] == expected
+
+
+def test_a_star_import_is_followed_through_the_projects_own_module(tmp_path):
+    (tmp_path / "fields.py").write_text("from demo.fields import *\nclass Own: ...")
+    (tmp_path / "app.py").write_text("import fields\nfields.Str(k=1)\nfields.Own(k=1)")
+    assert keywords(uses_in_files([str(tmp_path)]).uses) == ["demo.fields.Str(k=)"]
