@@ -16,6 +16,7 @@ from ledger.uses.scopes import Binding, Module, Scope
 _OWN_VERSION = re.compile(
     r"(\w+)(\._*(version|about)_*)?\.(_*version(_info|_tuple)?_*|get_version)", re.IGNORECASE
 )
+_NAMES_A_VERSION = re.compile(r"version|^__(build|release|revision)__$", re.IGNORECASE)
 _METADATA = re.compile(r"importlib[._]metadata\.(version|distribution)|.*\.get_distribution")
 _PARSER = re.compile(r".*\.(version\.(parse|\w*Version)|parse_version|SpecifierSet)")
 _INSPECTORS = ("inspect.signature", "inspect.getfullargspec")
@@ -88,7 +89,7 @@ class Versions:
             case ast.Dict() | ast.JoinedStr():
                 return []
         # A vendor's names cannot be followed to where they are bound.
-        if "version" in dotted.rpartition(".")[2].lower() and not _PARSER.fullmatch(dotted):
+        if _NAMES_A_VERSION.search(dotted.rpartition(".")[2]) and not _PARSER.fullmatch(dotted):
             return [package_of(dotted)]
         parts = [(part, module) for part in ast.iter_child_nodes(node)]
         for binding in self._names.bindings(node, module):

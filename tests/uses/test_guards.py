@@ -33,6 +33,7 @@ from packaging import version
 RELEASE = version.parse(metadata.version("Demo"))
 major, minor = map(int, demo.__version__.split(".")[:2])
 OLD = major < 2
+BUILT_LATE = demo.__build__ >= 0x021000
 DEBUG = False
 only_old = pytest.mark.skipif(not OLD, reason="")
 def is_new():
@@ -98,6 +99,8 @@ def reached(tmp_path):
         ("compat.OLD is False", True),
         ("is_new()", True),
         ("at_least('2')", None),
+        ("demo.__build__ >= 0x021000", None),
+        ("compat.BUILT_LATE", None),
         ("compare(demo.__version__, '2') < 0", None),
         ("'key' in inspect.signature(demo.keep).parameters", None),
         ("other.__version__ < '2'", True),
