@@ -327,7 +327,7 @@ class Trial:
             self._row(use, subject, judgement),
             accepted=accepted,
             replacement=_replacement(use, lookup) if judgement.outcome is Outcome.FAIL else None,
-            guarded=bool(way_around),
+            guarded=bool(way_around) and self._installed.holds(use.condition) is not None,
         )
 
     def _row(self, use: Use, subject: Subject, judgement: Judgement) -> Checked:

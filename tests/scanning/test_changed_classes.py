@@ -102,6 +102,8 @@ filter(), injected  # none
 demo.entries().get()  # FAIL
 def start(runner: demo.Runner):  # FAIL
     runner.run()  # none
+if demo.__version__ < "2": demo.older  # INCONCLUSIVE
+if compare(demo.__version__, "2") < 0: demo.unclear  # INCONCLUSIVE
 def describe(field: demo.Field):
     if demo.__version__ >= "2":
         field.size  # INCONCLUSIVE
@@ -124,3 +126,8 @@ def test_a_line_has_its_outcome(uses, line, code, expected):
     found = {use["outcome"] for use in uses if (use["line"], use["at"]) == (line, "newest")}
     worst = next((each for each in ("FAIL", "INCONCLUSIVE", "PASS") if each in found), "none")
     assert worst == expected, code
+
+
+def test_a_use_counts_as_guarded_only_if_its_test_was_worked_out(uses):
+    guarded = {use["name"]: use["guarded"] for use in uses if use["at"] == "newest"}
+    assert (guarded["demo.older"], guarded["demo.unclear"]) == (True, False)
