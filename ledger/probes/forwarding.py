@@ -2,8 +2,8 @@
 
 # It only finds the functions, and leaves their source for the reader to judge.
 _HANDED_ON = """\
-def handed_on(name, keyword):
-    # Prints each function that passes the keyword on in **kwargs, and what the last one takes.
+def handed_on(name):
+    # Prints each function that hands on its **kwargs, and what the last one takes.
     import ast
     function = find(name)
     cls = find(name.rpartition(".")[0] or name)
@@ -14,10 +14,9 @@ def handed_on(name, keyword):
             owner, function = function.__self__, function.__func__
             cls = owner if inspect.isclass(owner) else type(owner)
         code, takes = function.__code__, inspect.getargs(function.__code__)
-        if keyword in takes.args[code.co_posonlyargcount:] or not takes.varkw:
+        if not takes.varkw:
             if step:
-                verb = "takes" if keyword in takes.args else "does not take"
-                print(function.__qualname__, verb, keyword)
+                print(function.__qualname__, "takes", takes.args[code.co_posonlyargcount:])
             return
         source = inspect.getsource(code)
         print(source)
@@ -37,15 +36,12 @@ def handed_on(name, keyword):
 """
 
 
-def reproduce_forwarding(target: str, keywords: tuple[str, ...]) -> str:
+def reproduce_forwarding(target: str) -> str:
     """Lines to follow those that show the signature. They print nothing without a `**kwargs`."""
-    if not keywords:
-        return ""
     return (
         f"\n{_HANDED_ON}"
-        f"for keyword in {list(keywords)!r}:\n"
-        "    try:\n"
-        f"        handed_on({target!r}, keyword)\n"
-        "    except Exception:\n"
-        "        pass  # It cannot be followed any further."
+        "try:\n"
+        f"    handed_on({target!r})\n"
+        "except Exception:\n"
+        "    pass  # It cannot be followed any further."
     )

@@ -156,9 +156,9 @@ def details(name, *wanted, keywords=()):
     return details_of(resolve(question["target"]), question)
 
 
-def reproduced(name, keyword):
+def reproduced(name):
     with contextlib.redirect_stdout(io.StringIO()) as output:
-        exec(program(reproduce_forwarding(f"vendor.{name}", (keyword,))), {})
+        exec(program(reproduce_forwarding(f"vendor.{name}")), {})
     return output.getvalue()
 
 
@@ -170,8 +170,8 @@ def test_a_keyword_is_followed_to_the_last_callee(load, name):
     assert {key: end["is_taken"] for key, end in ends.items()} == {"old": False, "kept": True}
     with pytest.raises(TypeError, match="old"):
         resolve(f"vendor.{name}")(old=1)
-    assert reproduced(name, "old").endswith("does not take old\n")
-    assert reproduced(name, "kept").endswith("takes kept\n")
+    last_callee = reproduced(name).splitlines()[-1]
+    assert "'kept'" in last_callee and "'old'" not in last_callee
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,7 @@ def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
         "    signature = inspect.signature(function, follow_wrapped=False, **as_text)\n"
         f"    return signature.{bind}(*range({count}), **{dict.fromkeys(arguments.keywords)!r})\n"
         "show(bind)"
-    ) + reproduce_forwarding(probe.target, arguments.keywords)
+    ) + (reproduce_forwarding(probe.target) if arguments.keywords else "")
 
 
 def _is_count(number: float) -> bool:

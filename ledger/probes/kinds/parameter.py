@@ -96,7 +96,7 @@ def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
         "# Format 4 leaves annotations unevaluated.\n"
         "as_text = {'annotation_format': 4} if sys.version_info >= (3, 14) else {}\n"
         f"show(lambda: str(inspect.signature(find({probe.target!r}), **as_text)))"
-    ) + reproduce_forwarding(probe.target, (probe.options["name"],))
+    ) + reproduce_forwarding(probe.target)
 
 
 def short(probe: Probe, finding: Finding, claim: Claim) -> str:
