@@ -54,10 +54,14 @@ def reached(name):
                 yield scope["it"]
 
 
-def has(name, parameter):
+def may_have(name, parameter):
     for thing in reached(name):
+        if parameter is None:
+            return True
         with suppress(TypeError, ValueError):
-            if parameter is None or parameter in inspect.signature(thing).parameters:
+            declared = inspect.signature(thing).parameters
+            # A wrapper's **kwargs may reach a function that declares it.
+            if parameter in declared or any(p.kind is p.VAR_KEYWORD for p in declared.values()):
                 return True
     return False
 
@@ -67,4 +71,4 @@ if __name__ == "__main__":
     if task == "list":
         json.dump(sorted(set(everything(tops)), key=str), sys.stdout)
     else:
-        json.dump([fact for fact in json.load(sys.stdin) if not has(*fact)], sys.stdout)
+        json.dump([fact for fact in json.load(sys.stdin) if not may_have(*fact)], sys.stdout)
