@@ -24,7 +24,11 @@ def test_a_finding_reaches_the_table_the_annotations_and_junit(project):
     project.env |= {"GITHUB_ACTIONS": "true", "GITHUB_WORKSPACE": str(project.root)}
     lines = project.run("scan", ".", "--junit=out/scan.xml", code=1).stdout.splitlines()
 
-    assert lines[0].startswith("FAIL  demo.new")
+    assert [line.split()[1] for line in lines if line.startswith("FAIL  demo.")] == [
+        "demo.old",
+        "demo.new",
+    ]
+    assert lines[0] == "FAIL  demo.old  breaks in demo 2.0"
     assert (
         "FAIL  demo  >=1.0  floor 1.0 lacks 1 name; needs >=1.1  breaks in 2.0: demo.old" in lines
     )
