@@ -15,8 +15,9 @@ from benchmarks.harness import LEDGER, UV, Cost, Figure, medians, ratio, run
 from tests.support.sdists import unpack
 
 RELEASED = "ebf1092"
-# It exits with 1 if it finds errors, which is as good a run as one that finds none.
-MYPY = "sh", "-c", '"$@" || [ $? = 1 ]', "sh", sys.executable, "-m", "mypy"
+# Both tools exit with 1 if they find a fault, which is as good a run as one that finds none.
+WITH_OR_WITHOUT_FAULTS = "sh", "-c", '"$@" || [ $? = 1 ]', "sh"
+MYPY = *WITH_OR_WITHOUT_FAULTS, sys.executable, "-m", "mypy"
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Project:
     floors: tuple[str, ...]
 
 
-TAGGIT = Project("django-taggit==1.3.0", "taggit", ("django==1.11",))
+TAGGIT = Project("django-taggit==1.3.0", ".", ("django==1.11",))
 RICH_CLICK = Project(
     "rich-click==1.8.3", "src/rich_click", ("click==7.0", "rich==10.7.0", "typing_extensions")
 )
@@ -53,7 +54,7 @@ def measure(folder: Path) -> Iterator[Figure]:
 
 
 def _scan(project: Project, root: Path, folder: Path) -> Cost:
-    return run(LEDGER, "scan", root / project.source, cwd=folder, status=1)
+    return run(*WITH_OR_WITHOUT_FAULTS, LEDGER, "scan", root / project.source, cwd=folder)
 
 
 def _with_an_empty_cache(root: Path, folder: Path) -> Iterator[Figure]:

@@ -125,7 +125,7 @@ def compile_if_reused(environment: PythonEnvironment, processes: Processes) -> N
     with locked(folder / _USED):
         if (folder / _COMPILED).exists():
             return
-        if _compile(environment.python, processes, environment.search_path):
+        if _compile(environment.python, processes, environment.search_path, jobs=0):
             _, bytecode = _files(folder)
             write_record(folder / _COMPILED, stamp_of(bytecode))
 
@@ -139,7 +139,7 @@ def compiled_worker(environment: PythonEnvironment, cache: Path, processes: Proc
             if not _is_copy(folder):
                 discard(folder)
                 shutil.copytree(WORKER, folder, dirs_exist_ok=True)
-                _compile(environment.python, processes, (str(folder),))
+                _compile(environment.python, processes, (str(folder),), jobs=1)
                 (folder / READY).touch()
     (folder / READY).touch()
     return folder
@@ -159,8 +159,8 @@ def _is_copy(folder: Path) -> bool:
         return False
 
 
-def _compile(python: str, processes: Processes, folders: tuple[str, ...]) -> bool:
+def _compile(python: str, processes: Processes, folders: tuple[str, ...], jobs: int) -> bool:
     """Whether it ran to its end. Files that do not compile are the vendor's to answer for."""
     # -I -S keeps the environment's own modules and .pth files from running.
-    argv = [python, "-I", "-S", "-m", "compileall", "-qq", "-j0", *folders]
+    argv = [python, "-I", "-S", "-m", "compileall", "-qq", f"-j{jobs}", *folders]
     return processes.run(argv, env={}, timeout=1800).code >= 0

@@ -120,11 +120,12 @@ def install(listed: Listed, context: ScanContext) -> Listed:
 
 def _install_ends(listed: Listed, context: ScanContext) -> dict[At, Installed]:
     """For a floor without a wheel, the first release with one."""
-    trials, installed = listed.trials(context), {}
+    trials = listed.trials(context)
     usable = [place for place, release in enumerate(listed.allowed) if has_usable_wheel(release)]
-    for at, place in listed.ends.items():
-        if usable and (found := trials.installed(max(place, usable[0]))):
-            installed[at] = found
+    if not usable:
+        return {}
+    found = trials.install_together(*(max(place, usable[0]) for place in listed.ends.values()))
+    installed = {at: end for at, end in zip(listed.ends, found, strict=True) if end}
     floor = installed.get("floor")
     if len(usable) > 1 and not (floor and "dependencies_as_of" in floor.keys):
         installed.update(_floor_that_imports(listed, context))

@@ -119,7 +119,18 @@ class ReleaseTrials(Struct):
     def names(self, place: int, uses: set[Use]) -> list[str]:
         return sorted({row.name for use, row in self.rows(place).items() if use in uses})
 
-    def installed(self, place: int) -> Installed | None:
+    def install_together(self, *places: int) -> list[Installed | None]:
+        """Installs them in parallel."""
+        found: dict[int, Installed | None] = {}
+
+        def task(place: int) -> Iterator[dict[int, Installed | None]]:
+            yield {place: self._install(place)}
+
+        tasks = [partial(task, place) for place in set(places)]
+        in_parallel(tasks, self.context.run, None, found.update)
+        return [found[place] for place in places]
+
+    def _install(self, place: int) -> Installed | None:
         """Installs the release, and asks it nothing."""
         release = self.releases[place]
         for keys in self._setups(release) if has_usable_wheel(release) else ():

@@ -21,3 +21,20 @@ def test_an_import_that_fails_is_not_run_again_for_each_name(tmp_path):
     assert [reply["status"] for reply in replies] == ["raised"] * 5
     # Once in passing, and once in a process of its own.
     assert (tmp_path / "runs").read_text() == "xx"
+
+
+def test_a_module_that_is_imported_again_is_not_compiled_again(tmp_path):
+    # Only the compiler warns of this comparison.
+    (tmp_path / "demo.py").write_text("open('runs', 'a').write('x')\nsame = 1 is 1")
+    request = {"questions": [{"ask": "attribute", "target": "demo.absent"}]}
+    ending = subprocess.run(
+        [sys.executable, "-B", "-W", "always", "-c", SERVE],
+        input=json.dumps(request),
+        cwd=tmp_path,
+        env={"TMPDIR": str(tmp_path)},
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    assert (tmp_path / "runs").read_text() == "xx"
+    assert ending.stderr.count("SyntaxWarning") == 1

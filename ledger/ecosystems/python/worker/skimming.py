@@ -11,6 +11,7 @@ import importlib
 import mmap
 from typing import Any
 
+from .bytecode import share_between_forks
 from .channel import Send, in_a_fork
 from .inspecting import Walk, explore
 from .questions import QUESTIONS
@@ -42,5 +43,6 @@ def serve(request: dict[str, Any], send: Send) -> None:
 
     # Once, and not in the fork of each name that is absent.
     importlib.import_module("difflib")
+    share_between_forks()
     in_a_fork(skim, send)
     explore([walk for walk in walks if not answered[walk.number]], send)
