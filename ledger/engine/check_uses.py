@@ -1,40 +1,24 @@
-"""From uses to judged results. Each use becomes an ordinary claim, and a probe decides it.
+"""From uses to results. Each use becomes an ordinary claim, and a probe decides it."""
 
-The code around a use can then only withhold a FAIL, as when it catches the error.
-"""
-
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
-from typing import Literal
-
-from msgspec.structs import replace
-from packaging.version import Version
+from collections.abc import Iterator, Sequence
 
 from ledger.engine.batches import check_batch
-from ledger.engine.notices import changed_defaults, deprecation
 from ledger.engine.run_context import RunContext
 from ledger.engine.setup_context import SetupContext
-from ledger.model.causes import Abstract, Misfit
+from ledger.engine.weigh_uses import Trial, modules_of_hooks, subject_of
 from ledger.model.claim import Claim
-from ledger.model.observation import Description, Lookup, Result
-from ledger.model.outcome import Judgement, Outcome
 from ledger.model.replies import AttributeFound
-from ledger.model.reports.scan import Checked, Notice, Subject
+from ledger.model.reports.scan import Subject
 from ledger.model.requests import AttributeQuestion
 from ledger.model.values import Record
 from ledger.system.scrubbing.scrubber import Scrubber
-from ledger.uses.conditions import ALWAYS, Installed, tested_names
-from ledger.uses.records import Guard, Use
+from ledger.uses.conditions import tested_names
+from ledger.uses.records import Use
 
-# Through these, a class can give its subclasses another constructor than its own.
-_HOOKS = ("__class__", "__init_subclass__")
-_MODULES_OF_PLAIN_HOOKS = (None, "builtins", "abc", "typing", "typing_extensions")
-_OTHER_CLASS = "the object may be of another class in this release"
-_METHODS = ("function", "method_descriptor")
-_PROPERTIES = ("property", "cached_property", "getset_descriptor")
+__all__ = ["Trial", "check_uses", "claim_about"]
 
 
-def check_uses(keys: Record, uses: Sequence[Use], run: RunContext, scrub: Scrubber) -> "Trial":
+def check_uses(keys: Record, uses: Sequence[Use], run: RunContext, scrub: Scrubber) -> Trial:
     """Probes the uses in the setup that `keys` declare, as a claim would: `package` and so on.
 
     Raises CannotCheck if that cannot be installed.
@@ -89,18 +73,9 @@ def claim_about(subject: Subject, claim_id: str, keys: Record, where: str = "") 
     return Claim({**keys, "id": claim_id, "says": f"{says}{where}.", "probe": [probe]})
 
 
-def _subject_of(use: Use) -> Subject:
-    on_instance = use.through_instance or use.holder == use.made_by
-    if use.arguments:
-        return Subject(use.dotted, arguments=replace(use.arguments, on_instance=on_instance))
-    if use.is_name:
-        return Subject(use.dotted, on_instance=on_instance)
-    return Subject(use.dotted, use.keyword, override=use.override, defines=use.defines)
-
-
 def _subjects_behind(use: Use) -> Iterator[Subject]:
     """The use's own, and the names that it rests on."""
-    yield _subject_of(use)
+    yield subject_of(use)
     for name in (
         use.dotted,
         use.made_by,
@@ -117,283 +92,4 @@ def _questions(use: Use) -> Iterator[AttributeQuestion]:
     if use.override is None:
         yield AttributeQuestion(use.dotted, details=("notices",))
     if use.inherited:
-        yield from map(AttributeQuestion, _modules_of_hooks(use))
-
-
-def _modules_of_hooks(use: Use) -> list[str]:
-    return [f"{use.dotted}.{hook}.__module__" for hook in _HOOKS]
-
-
-class Trial:
-    """What the probes found of some uses in one environment."""
-
-    def __init__(
-        self,
-        keys: Record,
-        context: SetupContext,
-        uses: Sequence[Use],
-        results: dict[Subject, Result],
-        found: dict[str, AttributeFound],
-        scrub: Scrubber,
-    ) -> None:
-        self.keys, self.context, self.uses, self.results = keys, context, uses, results
-        self._found, self._scrub = found, scrub
-
-    @property
-    def version(self) -> str:
-        return self.context.release().version
-
-    @cached_property
-    def present(self) -> set[str]:
-        """The names that are there, if only on instances."""
-        return {
-            subject.target
-            for subject, result in self.results.items()
-            if subject == Subject(subject.target)
-            if result.outcome is Outcome.PASS or _lookup(result).member == subject.target
-        }
-
-    @cached_property
-    def errors(self) -> list[str]:
-        """Why names that the code needs could not be looked up."""
-        needed = [
-            use
-            for use in self._running
-            if not (use.in_string or use.through_instance) and use.override is None
-        ]
-        results = (self._of_name(use.dotted) for use in needed)
-        return [result.judgement.reason for result in results if not result.outcome.is_verdict]
-
-    @property
-    def imports(self) -> bool:
-        return not self.errors or bool(self.present)
-
-    @cached_property
-    def missing_members(self) -> set[str]:
-        """Names that are not here, but count as missing only if another release has them."""
-        return {
-            use.dotted
-            for use in self.uses
-            if use.is_name and not use.is_implied
-            if (lookup := _lookup(self.results[_subject_of(use)])).missing
-            if use.in_string or (lookup.missing == use.dotted and _is_of_an_object(use, lookup))
-        }
-
-    def checked(self, others: Iterable["Trial"] = ()) -> dict[Use, Checked]:
-        """What the results mean for each use, leaving out those with nothing to say.
-
-        Some uses are broken only if they are sound in one of the `others`.
-        """
-        others = list(others)
-        mistaken = {use.holder for use in self.uses if self._shows_other_class(use, others)}
-        rows = {}
-        for use in self.uses:
-            is_sound_elsewhere = any(other._is_sound(use) for other in others)
-            if self._is_telling(use, is_sound_elsewhere):
-                is_mistaken = use.through_instance and use.holder in mistaken
-                rows[use] = self._weigh(use, is_sound_elsewhere, is_mistaken)
-            elif use.arguments and (judgement := self._call_of_property(use, others)):
-                rows[use] = self._row(use, _subject_of(use), judgement)
-        # A class that is gone is reported once, and not again for each member of its objects.
-        gone = {row.subject for row in rows.values() if row.judgement.outcome is Outcome.FAIL}
-        return {
-            use: row
-            for use, row in rows.items()
-            if not (
-                use.through_instance and row.subject in gone and row.subject.target != use.dotted
-            )
-        }
-
-    def notices(self, others: Iterable["Trial"] = ()) -> list[Notice]:
-        """What this release deprecates, and the defaults that it changed since an earlier one."""
-        earlier = [other for other in others if Version(other.version) < Version(self.version)]
-        earlier.sort(key=lambda other: Version(other.version))
-        package = self.context.release().name
-        notices: dict[tuple[str, str, str, int], Notice] = {}
-        for use in self._running:
-            remarks: list[tuple[Literal["deprecated", "default"], Subject, str]] = []
-            if words := deprecation(use, self._description(use.dotted)):
-                remarks.append(("deprecated", Subject(use.dotted, use.keyword), words))
-            for other in earlier:
-                for name, before, now in self._changed_defaults(use, other):
-                    change = f"the default of {name} is {now}, and was {before} in {other.version}"
-                    remarks.append(("default", Subject(use.dotted, name), change))
-            for kind, subject, reason in remarks:
-                key = kind, str(subject), use.file, use.line
-                notices.setdefault(key, Notice(*key, package, self.version, self._scrub(reason)))
-        return list(notices.values())
-
-    @cached_property
-    def _installed(self) -> Installed:
-        environment, modules = self.context.environment(), self.context.modules()
-        return Installed.of(environment.pins, str(environment), self.version, modules, self.present)
-
-    @cached_property
-    def _running(self) -> list[Use]:
-        """The uses that the code comes to with this release, and that no comment accepts."""
-        return [
-            use
-            for use in self.uses
-            if use.accepted is None and use.guard != Guard.ALL
-            if self._installed.holds(use.condition)
-        ]
-
-    def _description(self, name: str) -> Description:
-        found = self._found.get(name)
-        return found.description if found and found.description else Description()
-
-    def _changed_defaults(self, use: Use, earlier: "Trial") -> Iterator[tuple[str, str, str]]:
-        call, found = _subject_of(use).arguments, self._found.get(use.dotted)
-        if call and found and found.signature and earlier._installed.holds(use.condition):
-            before, now = earlier._description(use.dotted), self._description(use.dotted)
-            yield from changed_defaults(call, found.signature, before, now)
-
-    def _of_name(self, name: str) -> Result:
-        return self.results[Subject(name)]
-
-    def _is_sound(self, use: Use) -> bool:
-        if use.is_name:
-            return not self.present.isdisjoint((use.dotted, *use.counterparts))
-        result = self.results.get(_subject_of(use))
-        return result is not None and result.outcome is Outcome.PASS
-
-    def _shows_other_class(self, use: Use, others: list["Trial"]) -> bool:
-        """Code written for this release reads a member that the class never had for that code.
-
-        So here the object is not of the class that it is annotated with.
-        """
-        if not (use.through_instance and use.is_name) or use.condition == ALWAYS:
-            return False
-        is_absent = _lookup(self.results[_subject_of(use)]).missing == use.dotted
-        if not is_absent or not self._installed.holds(use.condition):
-            return False
-        alike = (other for other in (self, *others) if other._installed.holds(use.condition))
-        return not any(other._is_sound(use) for other in alike)
-
-    def _call_of_property(self, use: Use, others: list["Trial"]) -> Judgement | None:
-        """A method that became a property is still there, and may no longer be called."""
-        if self._type_of(use.dotted) not in _PROPERTIES or use not in self._running:
-            return None
-        for other in others:
-            if other._type_of(use.dotted) in _METHODS:
-                reason = f"{use.dotted} is called, and is a method in {other.version} but not here"
-                return Judgement(Outcome.INCONCLUSIVE, reason)
-        return None
-
-    def _type_of(self, name: str) -> str | None:
-        return self._found[name].type if name in self._found else None
-
-    def _is_telling(self, use: Use, is_sound_elsewhere: bool) -> bool:
-        if use.made_by:
-            maker = _lookup(self._of_name(use.made_by))
-            if maker.missing or maker.type != "class":
-                return False
-        result = self.results[_subject_of(use)]
-        # A function that is not found, and a keyword that it refuses, have uses of their own.
-        if use.arguments:
-            return isinstance(result.cause, Misfit) and not result.cause.unknown_keywords
-        if use.keyword:
-            return result.lookup is not None and not result.lookup.member
-        if use.defines is not None:
-            return isinstance(result.cause, Abstract)
-        # A method that the base lacks is the subclass's own, and a text may be no name at all.
-        if use.override is not None:
-            return self._of_name(use.dotted).outcome is Outcome.PASS
-        may_be_own = use.in_string or use.is_implied
-        return not may_be_own or result.outcome is Outcome.PASS or is_sound_elsewhere
-
-    def _weigh(self, use: Use, is_sound_elsewhere: bool, is_mistaken: bool) -> Checked:
-        subject = _subject_of(use)
-        result = self.results[subject]
-        judgement, lookup = result.judgement, _lookup(result)
-        doubt = accepted = way_around = None
-        if result.outcome is Outcome.ERROR and use.in_string:
-            doubt = "it is only named in a string"
-        elif result.outcome is Outcome.ERROR:
-            doubt = way_around = self._way_around(use, lookup)
-            if use.through_instance and not doubt:
-                doubt = "only the object's inferred class leads to that import"
-        elif result.outcome is Outcome.FAIL:
-            way_around = self._way_around(use, lookup)
-            doubt = way_around or self._doubt(use, lookup, is_sound_elsewhere, is_mistaken)
-            if not doubt and use.accepted is not None:
-                accepted = use.accepted
-                doubt = f"a comment accepts it: {accepted}" if accepted else "a comment accepts it"
-        if doubt:
-            judgement = Judgement(Outcome.INCONCLUSIVE, f"{judgement.reason}; but {doubt}")
-        if lookup.missing and lookup.missing != use.dotted:
-            subject = Subject(lookup.missing)
-        return replace(
-            self._row(use, subject, judgement),
-            accepted=accepted,
-            replacement=_replacement(use, lookup) if judgement.outcome is Outcome.FAIL else None,
-            guarded=bool(way_around) and self._installed.holds(use.condition) is not None,
-        )
-
-    def _row(self, use: Use, subject: Subject, judgement: Judgement) -> Checked:
-        release = self.context.release()
-        return Checked(subject, use.file, use.line, judgement, release.name, release.version)
-
-    def _way_around(self, use: Use, lookup: Lookup) -> str | None:
-        """How the user's code gets around the error."""
-        if use.guard & _error_of(use, lookup):
-            return "the code is ready for that, or does not run this"
-        for name in use.behind:
-            if self._of_name(name).outcome in (Outcome.FAIL, Outcome.ERROR):
-                return f"the code tries {name} first, and does without it"
-        return self._installed.why_not_reached(use.condition)
-
-    def _doubt(
-        self, use: Use, lookup: Lookup, is_sound_elsewhere: bool, is_mistaken: bool
-    ) -> str | None:
-        """Why the user's code may work all the same."""
-        if lookup.disguised:
-            return "a decorator or a custom signature may accept it"
-        if lookup.handed_on and use.among_bases:
-            return "another base of the class may take it"
-        if is_mistaken or not self.present.isdisjoint(use.counterparts):
-            return _OTHER_CLASS
-        if use.override is not None and not is_sound_elsewhere:
-            return "it fits no other release that was tried, so it may be meant to differ"
-        if use.inherited and self._has_hooks(use) and not is_sound_elsewhere:
-            return "the class may give its subclasses another constructor"
-        if not lookup.missing:
-            return None
-        if use.through_instance and lookup.missing != use.dotted:
-            return _OTHER_CLASS
-        is_certain = lookup.type in ("module", "class", "proxy")
-        if _is_of_an_object(use, lookup):
-            is_certain = is_certain and is_sound_elsewhere and lookup.missing == use.dotted
-        return None if is_certain else "an object may gain attributes at run time"
-
-    def _has_hooks(self, use: Use) -> bool:
-        replies = [self._found.get(name) for name in _modules_of_hooks(use)]
-        modules = [reply.value.decoded() for reply in replies if reply and reply.value]
-        return any(module not in _MODULES_OF_PLAIN_HOOKS for module in modules)
-
-
-def _lookup(result: Result) -> Lookup:
-    return result.lookup or Lookup()
-
-
-def _error_of(use: Use, lookup: Lookup) -> Guard:
-    """The error that this use would raise."""
-    if not use.is_name:
-        return Guard.WRONG_CALL
-    if use.access == "attribute":
-        return Guard.MISSING_ATTRIBUTE
-    if use.access == "from" and lookup.missing == use.dotted:
-        return Guard.MISSING_IMPORT
-    return Guard.MISSING_MODULE
-
-
-def _is_of_an_object(use: Use, lookup: Lookup) -> bool:
-    return use.through_instance or bool(use.made_by) or lookup.type == "proxy"
-
-
-def _replacement(use: Use, lookup: Lookup) -> str | None:
-    if not lookup.similar:
-        return None
-    if lookup.missing:
-        return f"{lookup.missing.rpartition('.')[0]}.{lookup.similar[0]}"
-    return f"{lookup.similar[0]}=" if use.keyword else None
+        yield from map(AttributeQuestion, modules_of_hooks(use))
