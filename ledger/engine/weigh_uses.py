@@ -110,7 +110,7 @@ class Trial:
             if self._is_telling(use, is_sound_elsewhere):
                 is_mistaken = use.through_instance and use.holder in mistaken
                 rows[use] = self._weigh(use, is_sound_elsewhere, is_mistaken)
-            elif use.arguments and (judgement := self._call_of_property(use, others)):
+            if judgement := self._call_of_property(use, others):
                 rows[use] = self._row(use, subject_of(use), judgement)
         # A class that is gone is reported once, and not again for each member of its objects.
         gone = {row.subject for row in rows.values() if row.judgement.outcome is Outcome.FAIL}
@@ -205,7 +205,10 @@ class Trial:
 
     def _call_of_property(self, use: Use, others: list["Trial"]) -> Judgement | None:
         """A method that became a property is still there, and may no longer be called."""
-        if self._type_of(use.dotted) not in _PROPERTIES or use not in self._running:
+        if not use.is_name or self._type_of(use.dotted) not in _PROPERTIES:
+            return None
+        place = use.file, use.line, use.dotted
+        if not any(c.arguments and (c.file, c.line, c.dotted) == place for c in self._running):
             return None
         for other in others:
             if other._type_of(use.dotted) in _METHODS:
