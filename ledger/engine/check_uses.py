@@ -5,14 +5,13 @@ from collections.abc import Iterator, Sequence
 from ledger.engine.batches import check_batch
 from ledger.engine.run_context import RunContext
 from ledger.engine.setup_context import SetupContext
-from ledger.engine.weigh_uses import Trial, modules_of_hooks, subject_of
+from ledger.engine.weigh_uses import Trial, modules_of_hooks, question_about, subject_of
 from ledger.model.claim import Claim
-from ledger.model.replies import AttributeFound
 from ledger.model.reports.scan import Subject
 from ledger.model.requests import AttributeQuestion
 from ledger.model.values import Record
 from ledger.system.scrubbing.scrubber import Scrubber
-from ledger.uses.conditions import tested_names
+from ledger.uses.conditions import NameTest, ValueTest, single_tests
 from ledger.uses.records import Use
 
 __all__ = ["Trial", "check_uses", "claim_about"]
@@ -30,13 +29,9 @@ def check_uses(keys: Record, uses: Sequence[Use], run: RunContext, scrub: Scrubb
     claims = {each: claim_about(each, f"use-{n}", keys) for n, each in enumerate(subjects)}
     questions = list(dict.fromkeys(question for use in uses for question in _questions(use)))
     results, replies = check_batch(list(claims.values()), questions, run, scrub)
-    found = {
-        question.target: reply
-        for question, reply in zip(questions, replies, strict=True)
-        if isinstance(reply, AttributeFound)
-    }
+    answers = dict(zip(questions, replies, strict=True))
     by_subject = {each: results[claims[each].id] for each in subjects}
-    return Trial(keys, context, uses, by_subject, found, scrub)
+    return Trial(keys, context, uses, by_subject, answers, scrub)
 
 
 def claim_about(subject: Subject, claim_id: str, keys: Record, where: str = "") -> Claim:
@@ -76,13 +71,9 @@ def claim_about(subject: Subject, claim_id: str, keys: Record, where: str = "") 
 def _subjects_behind(use: Use) -> Iterator[Subject]:
     """The use's own, and the names that it rests on."""
     yield subject_of(use)
-    for name in (
-        use.dotted,
-        use.made_by,
-        *use.counterparts,
-        *use.behind,
-        *tested_names(use.condition),
-    ):
+    tests = single_tests(use.condition)
+    tested = [test.dotted for test in tests if isinstance(test, NameTest) and not test.is_foreign]
+    for name in (use.dotted, use.made_by, *use.counterparts, *use.behind, *tested):
         if name:
             yield Subject(name)
 
@@ -90,6 +81,12 @@ def _subjects_behind(use: Use) -> Iterator[Subject]:
 def _questions(use: Use) -> Iterator[AttributeQuestion]:
     """What must be known of a use, and is no claim."""
     if use.override is None:
-        yield AttributeQuestion(use.dotted, details=("notices",))
+        yield question_about(use.dotted)
     if use.inherited:
-        yield from map(AttributeQuestion, modules_of_hooks(use))
+        yield from map(question_about, modules_of_hooks(use))
+    for test in single_tests(use.condition):
+        if isinstance(test, NameTest) and test.is_foreign:
+            yield AttributeQuestion(test.dotted)
+        elif isinstance(test, ValueTest):
+            yield AttributeQuestion(test.dotted, wants_value=True)
+            yield AttributeQuestion(test.dotted.rpartition(".")[0])

@@ -14,11 +14,13 @@ from ledger.engine.setup_context import SetupContext
 from ledger.model.causes import Abstract, Misfit
 from ledger.model.observation import Description, Lookup, Result
 from ledger.model.outcome import Judgement, Outcome
-from ledger.model.replies import AttributeFound
+from ledger.model.replies import Absent, AttributeFound, Reply
 from ledger.model.reports.scan import Checked, Notice, Subject
+from ledger.model.requests import AttributeQuestion
+from ledger.model.typed import plain
 from ledger.model.values import Record
 from ledger.system.scrubbing.scrubber import Scrubber
-from ledger.uses.conditions import ALWAYS, Installed
+from ledger.uses.conditions import ALWAYS, Constant, Installed, as_constant
 from ledger.uses.records import Guard, Use
 
 # Through these, a class can give its subclasses another constructor than its own.
@@ -38,6 +40,10 @@ def subject_of(use: Use) -> Subject:
     return Subject(use.dotted, use.keyword, override=use.override, defines=use.defines)
 
 
+def question_about(name: str) -> AttributeQuestion:
+    return AttributeQuestion(name, details=("notices",))
+
+
 def modules_of_hooks(use: Use) -> list[str]:
     return [f"{use.dotted}.{hook}.__module__" for hook in _HOOKS]
 
@@ -51,11 +57,11 @@ class Trial:
         context: SetupContext,
         uses: Sequence[Use],
         results: dict[Subject, Result],
-        found: dict[str, AttributeFound],
+        replies: dict[AttributeQuestion, Reply],
         scrub: Scrubber,
     ) -> None:
         self.keys, self.context, self.uses, self.results = keys, context, uses, results
-        self._found, self._scrub = found, scrub
+        self._replies, self._scrub = replies, scrub
 
     @property
     def version(self) -> str:
@@ -144,7 +150,33 @@ class Trial:
     @cached_property
     def _installed(self) -> Installed:
         environment, modules = self.context.environment(), self.context.modules()
-        return Installed.of(environment.pins, str(environment), self.version, modules, self.present)
+        installed = Installed.of(
+            environment.pins, str(environment), self.version, modules, self.present
+        )
+        foreign = {
+            question.target: isinstance(reply, AttributeFound)
+            for question, reply in self._replies.items()
+            if isinstance(reply, AttributeFound | Absent)
+        }
+        constants = {
+            question.target: value
+            for question in self._replies
+            if question.wants_value and (value := self._constant(question)) is not None
+        }
+        return replace(installed, foreign=foreign, constants=constants)
+
+    def _constant(self, question: AttributeQuestion) -> Constant | None:
+        """Only a module's counts: what an object holds, such as a setting, may change."""
+        reply = self._replies[question]
+        holder = self._replies[AttributeQuestion(question.target.rpartition(".")[0])]
+        match holder, reply:
+            case AttributeFound(type="module"), AttributeFound("int" | "str" | "tuple", value):
+                return as_constant(plain(value.decoded())) if value else None
+        return None
+
+    def _found(self, name: str) -> AttributeFound | None:
+        reply = self._replies.get(question_about(name))
+        return reply if isinstance(reply, AttributeFound) else None
 
     @cached_property
     def _running(self) -> list[Use]:
@@ -157,7 +189,7 @@ class Trial:
         ]
 
     def _description(self, name: str) -> Description:
-        found = self._found.get(name)
+        found = self._found(name)
         return found.description if found and found.description else Description()
 
     def _deprecation(self, use: Use) -> str | None:
@@ -169,7 +201,7 @@ class Trial:
 
     def _changed_defaults(self, use: Use, earlier: "Trial") -> Iterator[tuple[str, str, str]]:
         """Each parameter that the call leaves out and whose default differs, with both defaults."""
-        call, found = subject_of(use).arguments, self._found.get(use.dotted)
+        call, found = subject_of(use).arguments, self._found(use.dotted)
         if not call or call.partial or not found or not found.signature:
             return
         if not earlier._installed.holds(use.condition):
@@ -217,7 +249,8 @@ class Trial:
         return None
 
     def _type_of(self, name: str) -> str | None:
-        return self._found[name].type if name in self._found else None
+        found = self._found(name)
+        return found.type if found else None
 
     def _is_telling(self, use: Use, is_sound_elsewhere: bool) -> bool:
         if use.made_by:
@@ -303,7 +336,7 @@ class Trial:
         return None if is_certain else "an object may gain attributes at run time"
 
     def _has_hooks(self, use: Use) -> bool:
-        replies = [self._found.get(name) for name in modules_of_hooks(use)]
+        replies = [self._found(name) for name in modules_of_hooks(use)]
         modules = [reply.value.decoded() for reply in replies if reply and reply.value]
         return any(module not in _MODULES_OF_PLAIN_HOOKS for module in modules)
 

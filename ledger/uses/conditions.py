@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,6 +11,7 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
+Constant = int | str | tuple[int | str, ...]
 PYTHON, ANY_PACKAGE = "python", ""
 OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt,
@@ -17,6 +19,7 @@ OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
     "==": operator.eq,
     ">=": operator.ge,
     ">": operator.gt,
+    "in": lambda part, whole: part in whole,
     "startswith": str.startswith,
     "satisfies": lambda version, specifiers: SpecifierSet(specifiers).contains(version, True),
 }
@@ -45,6 +48,19 @@ class NameTest(Struct, frozen=True, tag=True):
 
     dotted: str
     expected: bool = True
+    # Of another package than the use. The user may have that one even where this setup does not.
+    is_foreign: bool = False
+
+
+class ValueTest(Struct, frozen=True, tag=True):
+    """A package's constant, compared with a literal."""
+
+    dotted: str
+    operator: str
+    operand: Constant
+    expected: bool
+    # What is known without the constant's value.
+    otherwise: "Condition"
 
 
 class Unclear(Struct, frozen=True, tag=True):
@@ -63,7 +79,7 @@ class AnyOf(Struct, frozen=True, tag=True):
     parts: "tuple[Condition, ...]" = ()
 
 
-Condition = VersionTest | NameTest | Unclear | AllOf | AnyOf
+Condition = VersionTest | NameTest | ValueTest | Unclear | AllOf | AnyOf
 ALWAYS, NEVER = AllOf(), AnyOf()
 
 
@@ -89,14 +105,18 @@ def rewritten(condition: Condition, change: Callable[[Condition], Condition]) ->
     return join(*(rewritten(part, change) for part in condition.parts))
 
 
-def tested_names(condition: Condition) -> Iterator[str]:
-    """The names that must be looked up before the condition can be worked out."""
-    match condition:
-        case NameTest(dotted):
-            yield dotted
-        case AllOf(parts) | AnyOf(parts):
-            for part in parts:
-                yield from tested_names(part)
+def single_tests(condition: Condition) -> Iterator[Condition]:
+    if isinstance(condition, AllOf | AnyOf):
+        for part in condition.parts:
+            yield from single_tests(part)
+    else:
+        yield condition
+
+
+def as_constant(value: object) -> Constant | None:
+    if isinstance(value, list | tuple):
+        return tuple(value) if all(type(part) in (int, str) for part in value) else None
+    return value if isinstance(value, int | str) and not isinstance(value, bool) else None
 
 
 class Installed(Struct, frozen=True):
@@ -104,6 +124,9 @@ class Installed(Struct, frozen=True):
 
     versions: Mapping[str, str]
     present: Collection[str]
+    # Whether each tested name of another package is there, if that is certain.
+    foreign: Mapping[str, bool] = {}
+    constants: Mapping[str, Constant] = {}
 
     @staticmethod
     def of(
@@ -129,8 +152,13 @@ class Installed(Struct, frozen=True):
     def holds(self, condition: Condition) -> bool | None:
         """None if that cannot be told. A test of a package that is not here shelters nothing."""
         match condition:
-            case NameTest(dotted, expected):
-                return (dotted in self.present) == expected
+            case NameTest(dotted, expected, is_foreign):
+                is_there = self.foreign.get(dotted) if is_foreign else dotted in self.present
+                return None if is_there is None else is_there == expected
+            case ValueTest(dotted, sign, operand, expected, otherwise):
+                with suppress(KeyError, TypeError):
+                    return OPERATORS[sign](self.constants[dotted], operand) == expected
+                return self.holds(otherwise)
             case Unclear(package):
                 is_here = package == ANY_PACKAGE or canonicalize_name(package) in self.versions
                 return None if is_here else True

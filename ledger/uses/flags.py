@@ -4,13 +4,10 @@ A test of anything else can go either way in any environment, so both its branch
 """
 
 import ast
-import operator
 import os
 import re
 import sys
-from collections.abc import Callable
 from itertools import pairwise
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -18,13 +15,16 @@ from ledger.uses.bindings import Resolver
 from ledger.uses.conditions import (
     ALWAYS,
     NEVER,
+    OPERATORS,
     Condition,
     NameTest,
     Unclear,
+    ValueTest,
     VersionOf,
     VersionTest,
     all_of,
     any_of,
+    as_constant,
 )
 from ledger.uses.handlers import TRIES, caught, expected, recovered, tried
 from ledger.uses.records import Guard
@@ -34,11 +34,6 @@ from ledger.uses.versions import Versions, package_of, unpacked
 _SIGNS = {ast.Lt: "<", ast.LtE: "<=", ast.Eq: "==", ast.GtE: ">=", ast.Gt: ">", ast.In: "in"}
 _OPPOSITES = {ast.NotEq: ast.Eq, ast.NotIn: ast.In, ast.IsNot: ast.Is}
 _MIRRORED = {"<": ">", "<=": ">=", "==": "==", ">=": "<=", ">": "<"}
-_PLATFORM_TESTS: dict[str, Callable[[Any, Any], bool]] = {
-    "==": operator.eq,
-    "in": lambda part, whole: part in whole,
-    "startswith": str.startswith,
-}
 _PLATFORM_MODULES = {"os": os, "sys": sys}
 # Only for a flag whose definition is out of sight, such as `six.PY2`.
 _FLAG_NAME = re.compile(r"^_*(PY\d|HAS_|IS_|WIN)|VERSION|_(GE|GT|LE|LT)_|_V?\d+$")
@@ -124,14 +119,22 @@ class Flags:
         first = facts[0] or versions.literal(left, module)
         second = facts[1] or versions.literal(right, module)
         are_texts = isinstance(first, str) and isinstance(second, str | tuple)
-        if any(facts) and are_texts and sign in _PLATFORM_TESTS:
-            return ALWAYS if _PLATFORM_TESTS[sign](first, second) == truth else NEVER
+        if any(facts) and are_texts and sign in ("==", "in", "startswith"):
+            return ALWAYS if OPERATORS[sign](first, second) == truth else NEVER
         found = None
         if held := versions.held(left, module):
             found = _version_test(held, sign, second, truth)
         elif (held := versions.held(right, module)) and sign in _MIRRORED:
             found = _version_test(held, _MIRRORED[sign], first, truth)
-        return found or all_of(self.unclear(left, module), self.unclear(right, module))
+        found = found or all_of(self.unclear(left, module), self.unclear(right, module))
+        sides = [(left, sign, right, second), (right, _MIRRORED.get(sign, "is"), left, first)]
+        for side, its_sign, other, literal in sides:
+            dotted, operand = versions.constant(side, module), as_constant(literal)
+            # In `MODE == demo.FAST` it is the user's setting that is tested, and that may change.
+            is_setting = found == ALWAYS and isinstance(other, ast.Name | ast.Attribute)
+            if dotted and operand is not None and its_sign in OPERATORS and not is_setting:
+                return ValueTest(dotted, its_sign, operand, truth, found)
+        return found
 
     def _called(self, call: ast.Call, module: Module, truth: bool) -> Condition:
         match call:

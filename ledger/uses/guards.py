@@ -6,7 +6,7 @@ from itertools import pairwise
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ledger.uses.bindings import Resolver
+from ledger.uses.bindings import Resolver, is_dotted
 from ledger.uses.conditions import (
     ALWAYS,
     NEVER,
@@ -14,6 +14,7 @@ from ledger.uses.conditions import (
     Condition,
     NameTest,
     Unclear,
+    ValueTest,
     VersionOf,
     VersionTest,
     all_of,
@@ -243,8 +244,14 @@ def _bearing(test: Condition, node: ast.AST, dotted: str) -> Condition:
     package = dotted.partition(".")[0]
     match test:
         case NameTest(name, is_there) if name.partition(".")[0] != package:
-            # Other packages' names are not looked up, and a fallback for one may never run.
-            return ALWAYS if is_there and package_of(name) != PYTHON else Unclear()
+            if package_of(name) == PYTHON:
+                return Unclear()
+            if is_there:
+                return ALWAYS
+            return replace(test, is_foreign=True) if is_dotted(name) else Unclear()
+        case ValueTest(otherwise=otherwise):
+            left = rewritten(otherwise, lambda each: _bearing(each, node, dotted))
+            return replace(test, otherwise=left)
         case Unclear(_, str(attribute)):
             holder, _, name = attribute.rpartition(".")
             is_same_object = isinstance(node, ast.Attribute) and ast.unparse(node.value) == holder

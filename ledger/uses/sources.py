@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from ledger.model.observation import Arguments
 from ledger.uses.bindings import Meaning, Resolver
-from ledger.uses.conditions import all_of
+from ledger.uses.conditions import Condition, ValueTest, all_of, rewritten
 from ledger.uses.guards import Flags, Guards
 from ledger.uses.keywords import Key, keys_of
 from ledger.uses.patches import Patch, patches_in
@@ -110,8 +110,7 @@ class Source:
         access: Literal["import", "from", "attribute"] = "attribute",
     ) -> Use:
         """The use that this node is, with what guards it."""
-        guards = self._guards[self.module]
-        protection = guards.at(node)
+        protection = self._guards[self.module].at(node)
         guard, behind = protection.guard, list(protection.behind)
         for origin in meaning.origins:
             is_within = f"{meaning.dotted}.".startswith(f"{origin.dotted}.")
@@ -126,7 +125,7 @@ class Source:
             meaning.dotted,
             access=access,
             guard=guard,
-            condition=guards.condition_at(node, meaning.dotted),
+            condition=self._condition_at(node, self.module, meaning.dotted),
             behind=tuple(
                 name for name in dict.fromkeys(behind) if name.partition(".")[0] == package
             ),
@@ -137,7 +136,7 @@ class Source:
     def also_guarded(self, use: Use, site: ast.AST, module: Module) -> Use:
         """The use, given that it happens only if the code has come to this other place too."""
         guards = self._guards[module]
-        condition = all_of(use.condition, guards.condition_at(site, use.dotted))
+        condition = all_of(use.condition, self._condition_at(site, module, use.dotted))
         return replace(use, guard=use.guard | guards.at(site).guard, condition=condition)
 
     def call_uses(self, node: ast.expr, use: Use) -> list[Use]:
@@ -174,6 +173,16 @@ class Source:
         is_partial = is_partial or len(plain) < len(given)
         arguments = Arguments(len(plain), tuple(dict.fromkeys(certain)), is_partial)
         return [*uses, replace(use, arguments=arguments)]
+
+    def _condition_at(self, node: ast.AST, module: Module, dotted: str) -> Condition:
+        """What the project sets or patches is no constant."""
+
+        def trusted(test: Condition) -> Condition:
+            if isinstance(test, ValueTest) and test.dotted in self._provided | self.replaced:
+                return test.otherwise
+            return test
+
+        return rewritten(self._guards[module].condition_at(node, dotted), trusted)
 
     def _keyword_use(self, use: Use, key: Key, keyword: ast.keyword) -> Use:
         accepted = self._accepted(keyword)

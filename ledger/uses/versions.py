@@ -59,6 +59,14 @@ class Versions:
                 return _PLATFORM.get(self._dotted(text, module), "")[:stop] or None
         return _PLATFORM.get(self._dotted(node, module))
 
+    def constant(self, node: ast.AST, module: Module) -> str | None:
+        """The dotted name, if this is another package's and is spelled as a constant."""
+        node, module = self._definition(node, module)
+        dotted = "" if isinstance(node, ast.Call) else self._dotted(node, module)
+        holder, _, name = dotted.rpartition(".")
+        is_constant = name.isupper() or name.startswith("__") or _NAMES_A_VERSION.search(name)
+        return dotted if holder and is_constant and package_of(dotted) != PYTHON else None
+
     def held(self, node: ast.AST, module: Module) -> VersionOf | None:
         """The version that this is, if every step from its source is understood."""
         if node not in self._held:

@@ -39,6 +39,8 @@ DEMO = """
     class Proxy:
         def __getattr__(self, name): raise RuntimeError("outside of a request")
     current = Proxy()
+    __build__, LIMITS, MODE, level = 0x0210, (1, "a"), "fast", 1
+    Client.RETRIES = 1
     Point = collections.namedtuple("Point", "x y")
     @dataclasses.dataclass
     class Row:
@@ -165,3 +167,37 @@ def test_a_called_method_that_became_a_property_does_not_pass(check, story_works
     old, new = (check_uses({"package": f"shapes=={v}"}, uses, run, scrub) for v in ("1.0", "2.0"))
     rows = [row for row in new.checked([old]).values() if row.name.startswith("shapes.Box.size")]
     assert [(row.line, row.judgement.outcome) for row in rows] == [(2, "INCONCLUSIVE"), (3, "PASS")]
+
+
+def test_a_comparison_of_a_constant_is_worked_out_from_its_value(check):
+    source = """\
+        import demo
+        from demo import LIMITS
+        WANTED = "slow"
+        if demo.__build__ < 0x0200: demo.a
+        else: demo.b                         # FAIL demo.b
+        if 0x0200 < demo.__build__: demo.c   # FAIL demo.c
+        if LIMITS != (1, "a"): demo.d
+        if demo.MODE in ("slow", "safe"): demo.e
+        if demo.MODE == WANTED: demo.f       # FAIL demo.f
+        if demo.level == 2: demo.g           # FAIL demo.g
+        if demo.Client.RETRIES == 2: demo.h  # FAIL demo.h
+    """
+    check(source)
+    check("import demo\ndemo.MODE = 'slow'\nif demo.MODE == 'slow': demo.a  # FAIL demo.a")
+
+
+def test_a_fallback_runs_if_another_package_is_there_and_lacks_the_name(
+    check, story_workspace, story_index
+):
+    story_index.publish("other", "1.0", "kept = 1")
+    imports = ("other import gone", "other import kept", "absent import gone")
+    source = "".join(f"try: from {i}\nexcept ImportError: from demo import old\n" for i in imports)
+    run, scrub = open_run(Workspace(story_workspace.root, ()), NoProgress())
+    uses = uses_in_text(source).of(["demo"]).uses
+    rows = check_uses({"package": "demo", "with": ["other"]}, uses, run, scrub).checked().values()
+    assert [(row.judgement.outcome, row.guarded) for row in rows] == [
+        ("FAIL", False),
+        ("INCONCLUSIVE", True),
+        ("INCONCLUSIVE", False),
+    ]
