@@ -239,8 +239,8 @@ class Trial:
         """A method that became a property is still there, and may no longer be called."""
         if not use.is_name or self._type_of(use.dotted) not in _PROPERTIES:
             return None
-        place = use.file, use.line, use.dotted
-        if not any(c.arguments and (c.file, c.line, c.dotted) == place for c in self._running):
+        # A scan gives each distinct use once, so the place cannot tell which call is this one's.
+        if not any(other.arguments and other.dotted == use.dotted for other in self._running):
             return None
         for other in others:
             if other._type_of(use.dotted) in _METHODS:

@@ -160,12 +160,12 @@ def test_a_proxy_is_undecided_and_no_reason_has_advice_for_claims(check):
 
 
 def test_a_called_method_that_became_a_property_does_not_pass(check, story_workspace, story_index):
-    story_index.publish("shapes", "1.0", "class Box:\n    def size(self): ...")
-    story_index.publish("shapes", "2.0", "class Box:\n    size = property()")
-    uses = uses_in_text("from shapes import Box\nBox().size()\nBox().size").uses
+    story_index.publish("shapes", "1.0", "class Box:\n    size = area = lambda self: 1")
+    story_index.publish("shapes", "2.0", "class Box:\n    size = area = property()")
+    uses = uses_in_text("from shapes import Box\nBox().size()\nBox().area").uses
     run, scrub = open_run(Workspace(story_workspace.root, ()), NoProgress())
     old, new = (check_uses({"package": f"shapes=={v}"}, uses, run, scrub) for v in ("1.0", "2.0"))
-    rows = [row for row in new.checked([old]).values() if row.name.startswith("shapes.Box.size")]
+    rows = [row for row in new.checked([old]).values() if row.name.startswith("shapes.Box.")]
     assert [(row.line, row.judgement.outcome) for row in rows] == [(2, "INCONCLUSIVE"), (3, "PASS")]
 
 
