@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ledger.uses.scopes import Binding, Module, OwnModules, Scope, is_none, last_name
+from ledger.uses.scopes import Binding, Module, OwnModules, Scope, decorators_of, is_none
 
 IMPORTERS = ("importlib.import_module", "pytest.importorskip")
 _PROPERTIES = {"property", "cached_property"}
@@ -101,7 +101,7 @@ class Resolver:
         if not holder.parent and (submodule := self._own.submodule(holder.module, name)):
             return self.agreed(bindings) or submodule.scope
         value = self.agreed(bindings)
-        if isinstance(value, Scope) and _PROPERTIES & _decorators(value):
+        if isinstance(value, Scope) and _PROPERTIES & decorators_of(value.node):
             return self._result(value)
         if isinstance(value, Meaning) and value.made_by:
             return None
@@ -152,7 +152,7 @@ class Resolver:
 
     def _result(self, function: Scope) -> Value:
         is_plain = isinstance(function.node, ast.FunctionDef)
-        if not is_plain or _decorators(function) - _HARMLESS_DECORATORS:
+        if not is_plain or decorators_of(function.node) - _HARMLESS_DECORATORS:
             return None
         value = self.agreed(function.returns)
         if not isinstance(value, Meaning) or value.made_by:
@@ -186,10 +186,6 @@ def imported_name(alias: ast.alias, statement: ast.AST) -> str:
 
 def is_dotted(text: str) -> bool:
     return all(part.isidentifier() for part in text.split("."))
-
-
-def _decorators(function: Scope) -> set[str]:
-    return set(map(last_name, getattr(function.node, "decorator_list", ())))
 
 
 def _alternatives(binding: Binding) -> Iterator[Binding]:

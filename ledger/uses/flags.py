@@ -28,7 +28,7 @@ from ledger.uses.conditions import (
 )
 from ledger.uses.handlers import TRIES, caught, expected, recovered, tried
 from ledger.uses.records import Guard
-from ledger.uses.scopes import FUNCTIONS, Binding, Module, Scope, last_name
+from ledger.uses.scopes import FUNCTIONS, Binding, Module, Scope, decorators_of, last_name
 from ledger.uses.versions import Versions, package_of, unpacked
 
 _SIGNS = {ast.Lt: "<", ast.LtE: "<=", ast.Eq: "==", ast.GtE: ">=", ast.Gt: ">", ast.In: "in"}
@@ -202,9 +202,7 @@ class Flags:
         if isinstance(value, ast.Constant):
             return ALWAYS if bool(value.value) == truth else NEVER
         if isinstance(value, Scope):
-            is_property = any(
-                "property" in last_name(each) for each in getattr(value.node, "decorator_list", ())
-            )
+            is_property = any("property" in name for name in decorators_of(value.node))
             if is_property and value.returns:
                 return self._one_of(value.returns, truth, is_result=True)
             return ALWAYS
@@ -235,14 +233,13 @@ class Flags:
     def _when_run_in_try(
         self, node: ast.Try | ast.TryStar, child: ast.AST, module: Module, runs: bool
     ) -> Condition:
-        is_handler = isinstance(child, ast.ExceptHandler)
         guard = recovered(node, module, self._names)
         if isinstance(child, ast.ExceptHandler):
             guard &= caught(child.type, module)
         names = tried(node.body, guard, module, self._names)
         if not names:
             return ALWAYS
-        if is_handler == runs:
+        if isinstance(child, ast.ExceptHandler) == runs:
             return self.when_raised(node, guard, module)
         return all_of(*map(NameTest, names))
 

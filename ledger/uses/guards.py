@@ -24,10 +24,8 @@ from ledger.uses.conditions import (
 from ledger.uses.flags import Flags
 from ledger.uses.handlers import TRIES, caught, expected, gives_up, leaves, recovered, tried
 from ledger.uses.records import Guard
-from ledger.uses.scopes import FUNCTIONS, Module, last_name
+from ledger.uses.scopes import FUNCTIONS, Module, arguments_of, last_name
 from ledger.uses.versions import package_of
-
-__all__ = ["Flags", "Guards"]
 
 # What a mark's condition must be for the test to run.
 _RUNS_IF = {"skipif": False, "skipIf": False, "xfail": False, "skipUnless": True}
@@ -168,10 +166,7 @@ class Guards:
 
     def _when_imported(self, call: ast.Call) -> Condition:
         """Of `pytest.importorskip(name, minversion)`."""
-        arguments = [
-            *call.args,
-            *(each.value for each in call.keywords if each.arg == "minversion"),
-        ]
+        arguments = arguments_of(call, "minversion")
         match [self._flags.versions.literal(each, self._module) for each in arguments]:
             case [str(name)]:
                 return NameTest(name)
@@ -190,8 +185,8 @@ class Guards:
         match mark:
             case ast.List(marks) | ast.Tuple(marks):
                 return all_of(*(self._runs(each, module, seen) for each in marks))
-            case ast.Call(_, arguments, keywords) if last_name(mark) in _RUNS_IF:
-                tests = [*arguments, *(each.value for each in keywords if each.arg == "condition")]
+            case ast.Call() if last_name(mark) in _RUNS_IF:
+                tests = arguments_of(mark, "condition")
                 if not tests:
                     return NEVER
                 if isinstance(tests[0], ast.Constant):

@@ -6,7 +6,7 @@ import builtins
 from msgspec import Struct
 
 from ledger.uses.bindings import Meaning, Resolver, Value, is_dotted
-from ledger.uses.scopes import Module, last_name
+from ledger.uses.scopes import Module, arguments_of, last_name
 
 _OPTIONS_OF_MULTIPLE = ("target", "spec", "create", "spec_set", "autospec", "new_callable")
 
@@ -24,9 +24,8 @@ def patches_in(call: ast.Call, module: Module, names: Resolver) -> list[Patch]:
     if not kind:
         return []
     given = {keyword.arg: keyword.value for keyword in call.keywords}
-    arguments = [*call.args, *(given[k] for k in ("target", "attribute", "name") if k in given)]
     targets: list[tuple[Value, ast.expr]] = []
-    match arguments:
+    match arguments_of(call, "target", "attribute", "name"):
         case [holder, *_] if kind == "multiple":
             value = _value(holder, module, names)
             members = [name for name in given if name and name not in _OPTIONS_OF_MULTIPLE]

@@ -141,6 +141,16 @@ def last_name(node: ast.AST) -> str:
     return node.id if isinstance(node, ast.Name) else ""
 
 
+def arguments_of(call: ast.Call, *keywords: str) -> list[ast.expr]:
+    """Those given by position, and then these keywords, in this order."""
+    given = {keyword.arg: keyword.value for keyword in call.keywords}
+    return [*call.args, *(given[name] for name in keywords if name in given)]
+
+
+def decorators_of(node: ast.AST) -> set[str]:
+    return set(map(last_name, getattr(node, "decorator_list", ())))
+
+
 def _evaluated_outside(node: ast.AST) -> list[ast.expr]:
     return [*getattr(node, "decorator_list", ()), *getattr(node, "bases", ())]
 
@@ -152,7 +162,7 @@ def _is_self(parameter: ast.arg, scope: Scope) -> bool:
     if not scope.parent or not scope.parent.is_class:
         return False
     is_first = [parameter] == [*method.args.posonlyargs, *method.args.args][:1]
-    return is_first and "staticmethod" not in map(last_name, method.decorator_list)
+    return is_first and "staticmethod" not in decorators_of(method)
 
 
 def _none_default(parameter: ast.arg, scope: Scope) -> ast.expr | None:

@@ -17,7 +17,8 @@ from msgspec.structs import replace
 from ledger.model.observation import Arguments
 from ledger.uses.bindings import Meaning, Resolver
 from ledger.uses.conditions import Condition, ValueTest, all_of, rewritten
-from ledger.uses.guards import Flags, Guards
+from ledger.uses.flags import Flags
+from ledger.uses.guards import Guards
 from ledger.uses.keywords import Key, keys_of
 from ledger.uses.patches import Patch, patches_in
 from ledger.uses.records import Guard, Use

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from ledger.uses.bindings import Meaning
 from ledger.uses.keywords import keeps_its_keys
 from ledger.uses.records import Use
-from ledger.uses.scopes import Module, Scope, last_name
+from ledger.uses.scopes import Module, Scope, decorators_of, last_name
 from ledger.uses.sources import Source, Sources
 
 _EMPTY_BASES = ("abc.ABC", "typing.Generic", "typing_extensions.Generic")
@@ -213,7 +213,7 @@ def _class_calling_super(call: ast.Call, module: Module) -> Scope | None:
 
 
 def _is_decorated(node: ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
-    return not _HARMLESS_DECORATORS.issuperset(map(last_name, node.decorator_list))
+    return bool(decorators_of(node) - _HARMLESS_DECORATORS)
 
 
 def _parameters(declared: ast.arguments) -> str:
