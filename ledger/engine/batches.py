@@ -27,7 +27,10 @@ from ledger.system.scrubbing.scrubber import Scrubber
 
 _Lasting = AttributeFound | ParametersFound | Absent | NoModule | Unsure
 # Python's words for an import that lacks a name, which fails again on the same Python and pins.
-_LACKS_A_NAME = re.compile(r"cannot import name '|(module|type object) '[\w.]+' has no attribute '")
+_LACKS_A_NAME = re.compile(
+    r"cannot import name '|(module|type object) '[\w.]+' has no attribute '"
+    r"|[\w.]+\(\) got an unexpected keyword argument '"
+)
 
 
 def check_batch(

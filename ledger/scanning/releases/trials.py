@@ -27,7 +27,10 @@ _SOUND = (Outcome.PASS, Outcome.INCONCLUSIVE)
 # The worker needs Python 3.8.
 _MINORS = range(8, 20)
 _SUITS_THE_WORKER = re.compile(r"[-.](py3\d*|abi3|cp3[89]|cp3\d\d)[-.]")
-_FAILS_AGAIN = re.compile(r"cannot import name '|has no attribute '|No module named '|SyntaxError")
+_FAILS_AGAIN = re.compile(
+    r"cannot import name '|has no attribute '|No module named '|unexpected keyword argument '"
+    r"|SyntaxError"
+)
 
 
 def has_usable_wheel(release: Release) -> bool:
