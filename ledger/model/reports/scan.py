@@ -13,7 +13,8 @@ from ledger.model.reports.draft import Written
 from ledger.model.reports.issues import Tracked
 from ledger.model.values import Record
 
-At = Literal["floor", "newest"]
+# `from` and `to` are the two sides of a package that moved.
+At = Literal["floor", "locked", "newest", "from", "to"]
 
 
 class Mention(Struct, frozen=True):
@@ -90,6 +91,8 @@ class Checked(Struct, frozen=True):
     replacement: str | None = None
     # Whether it would fail, and is INCONCLUSIVE because the code has a way around that.
     guarded: bool = False
+    # Of a broken use: whether the file of known findings expects it.
+    known: bool = False
 
     @property
     def name(self) -> str:
@@ -162,6 +165,7 @@ class Dependency(Struct, frozen=True):
     reason: str = ""
     has_lower_bound: bool = True
     floor: Tried | None = None
+    locked: Tried | None = None
     newest: Tried | None = None
     # When the floor cannot be tried: the lowest release that can be. Its uses are `at` the floor.
     stand_in: Tried | None = None
@@ -174,6 +178,61 @@ class Dependency(Struct, frozen=True):
     notes: Sequence[str] = ()
     # Of one that the project imports but does not declare: the dependency that brings it.
     through: str | None = None
+
+
+class Flip(Struct, frozen=True):
+    """A claim of the workspace's that a move would give another outcome."""
+
+    claim: str
+    before: Outcome
+    after: Outcome
+    reason: str
+
+
+class Fix(Struct, frozen=True):
+    """A watched issue whose fix comes with a move."""
+
+    ref: IssueRef
+    title: str
+    released_in: str
+    # The places of the workarounds that can then go.
+    relied_on_at: Sequence[str] = ()
+
+
+class Change(Struct, frozen=True):
+    """A package that moved: in the lock, by its bound, or by `--upgrade`."""
+
+    name: str
+    # None for one that came or went.
+    before: str | None
+    after: str | None
+    file: str
+    line: int
+    # UNCHECKED when the code does not reach it.
+    outcome: Outcome
+    reason: str = ""
+    # What others need of it instead, as in "fastapi 0.79.1 needs pydantic<2".
+    conflicts: Sequence[str] = ()
+    flips: Sequence[Flip] = ()
+    fixes: Sequence[Fix] = ()
+
+
+class Comparison(Struct, frozen=True):
+    """With `--since` or `--upgrade`. The scan's findings are then only the new ones."""
+
+    # As the user gave it: the revision, or the requirements.
+    against: str
+    changes: Sequence[Change] = ()
+    # How many broken uses were left out, as they were broken before.
+    already_broken: int = 0
+
+
+class Baseline(Struct, frozen=True):
+    """With `--known`."""
+
+    file: str
+    # The ids of its claims that expect a FAIL which is no longer found.
+    fixed: Sequence[str] = ()
 
 
 class Scan(Struct, frozen=True):
@@ -196,6 +255,8 @@ class Scan(Struct, frozen=True):
     strict: bool = False
     # Whether it was stopped, so that this is only what was known by then.
     interrupted: bool = False
+    comparison: Comparison | None = None
+    baseline: Baseline | None = None
 
     @property
     def exit_status(self) -> int:

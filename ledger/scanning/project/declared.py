@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -10,6 +10,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
+from ledger.model.reports.scan import At
 from ledger.model.values import clip
 from ledger.system.files import MOST_BYTES
 from ledger.system.text import NotText, decode
@@ -40,6 +41,22 @@ class Declared(Struct, frozen=True):
         )
 
 
+class Locked(Struct, frozen=True):
+    """One package of a lock, at the release that this machine would install."""
+
+    version: str
+    file: str
+    line: int
+    # The names of the packages that it needs. None if the lock does not say.
+    needs: tuple[str, ...] | None = None
+
+
+class Lock(Struct, frozen=True):
+    file: str
+    # By normalised name. Those from git, a URL or a path are in `Project.left_out` instead.
+    packages: Mapping[str, Locked]
+
+
 class Project(Struct, frozen=True):
     root: Path
     dependencies: Sequence[Declared]
@@ -52,7 +69,11 @@ class Project(Struct, frozen=True):
     repositories: Sequence[str] = ()  # the addresses that it gives as its own
     # Its own name, and those of what is passed over. No package of the index stands for these.
     left_out: frozenset[str] = frozenset()
-    exclude: Sequence[str] = ()  # the globs in `[tool.ledger]`
+    lock: Lock | None = None
+    # From `[tool.ledger]`.
+    exclude: Sequence[str] = ()
+    known: Path | None = None
+    at: Sequence[At] = ()
 
 
 class Place(Struct, frozen=True):

@@ -79,7 +79,7 @@ def _read_folder(root: Path) -> Project | None:
         reading.requires_python,
         reading.repositories,
         frozenset(left_out),
-        reading.exclude,
+        exclude=reading.exclude,
     )
 
 
