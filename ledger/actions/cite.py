@@ -13,8 +13,9 @@ from ledger.model.reports.cite import Citation, CiteReport
 from ledger.model.standing import Standing
 from ledger.model.values import digest
 from ledger.probes.reproduction import reproduction
-from ledger.publish.citation import citation_markdown, cited_claims, fits_a_comment
+from ledger.publish.citation import citation_markdown, cited_claims
 from ledger.publish.gather_citation import gather_citation
+from ledger.publish.markdown import fits_a_comment
 from ledger.sources.github.comments import post_comment
 from ledger.system.files import cache_root, lock_of, locked
 

@@ -1,6 +1,5 @@
 """Commands that validate and run claims: `check`, `verify` and `sweep`."""
 
-import os
 import sys
 from typing import TYPE_CHECKING, Any
 
@@ -83,9 +82,7 @@ def _write_for_ci(report: "Verification", root: "Path", junit: str | None, as_js
     from ledger.publish import verify_ci
 
     shared.emit_for_ci("ledger", verify_ci.cases(report), junit, as_json, str(root))
-    if shared.under_github_actions() and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
-        with open(summary, "a", encoding="utf-8") as file:
-            file.write(verify_ci.job_summary(report))
+    shared.add_to_summary(verify_ci.job_summary(report))
 
 
 @click.command()

@@ -53,7 +53,7 @@ def scan(
     from ledger.publish import scan_ci
     from ledger.publish.findings_json import scan_json
     from ledger.publish.terminal.folders import written_text
-    from ledger.publish.terminal.scans import scan_text
+    from ledger.publish.terminal.scan_report import scan_text
 
     named = [read_options({"package": package})["package"] for package in packages if package]
     options = read_options({**keys, "with": list(extra)})

@@ -186,6 +186,13 @@ def emit(report: object) -> None:
     ending.echo(printable, color=False if os.environ.get("NO_COLOR") else None)
 
 
+def add_to_summary(markdown: str) -> None:
+    """Appends to the job's summary, under GitHub Actions."""
+    if under_github_actions() and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
+        with open(summary, "a", encoding="utf-8") as file:
+            file.write(markdown)
+
+
 def emit_for_ci(
     suite_name: str, cases: "Iterable[Case]", junit: str | None, as_json: bool, folder: str = "."
 ) -> None:

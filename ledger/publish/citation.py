@@ -11,14 +11,13 @@ from ledger.ecosystems import ecosystem_of
 from ledger.model.claim import Claim, Probe
 from ledger.model.reports.cite import Citation, CiteReport, ShortForm
 from ledger.model.values import Json, clip, fold
+from ledger.publish.markdown import fenced, fits_a_comment, prose
 from ledger.publish.terminal.layout import inert
 
 # The first alternative passes over quoted text.
 _NUMBER = re.compile(r'"[^"]*"|(?<![\w.])(\d+\.\d+|\d+)(?!\w|\.\d)')
 _LONG = 7
 _DIGITS = 4
-# The most that a GitHub comment holds.
-MOST_CHARACTERS = 65_536
 MEANINGS = {
     "PASS": "holds",
     "FAIL": "does not hold",
@@ -62,18 +61,6 @@ def cited_claims(comment: str) -> set[str]:
     """Only the markers at the very start count: quoted text could hold one anywhere else."""
     markers = takewhile(bool, map(_MARKER.match, comment.splitlines()))
     return {marker[1] for marker in markers if marker}
-
-
-def prose(text: str) -> str:
-    """Text that Markdown shows as it is, and in which GitHub finds no mention or reference."""
-    escaped = re.sub(r"[\\`*_\[\]|~$]", r"\\\g<0>", fold(inert(text)))
-    escaped = escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    return re.sub(r"[@#]|\bGH-|:(?=//)|\bwww", "\\g<0>\u2060", escaped)
-
-
-def fenced(text: str, language: str = "text") -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}{language}\n{inert(text).rstrip()}\n{fence}"
 
 
 def headline(citation: Citation) -> str:
@@ -176,10 +163,6 @@ def _by_reproduction(citations: Sequence[Citation]) -> list[list[Citation]]:
 def _named(group: Sequence[Citation]) -> str:
     first = group[0].claim.id
     return f"{first} and {len(group) - 1} more" if len(group) > 1 else first
-
-
-def fits_a_comment(text: str) -> bool:
-    return len(text.encode("utf-16-le")) // 2 <= MOST_CHARACTERS
 
 
 def citation_markdown(*citations: Citation) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import asdict
 
 from ledger.model.reports.draft import CheckedStatement, Draft
-from ledger.model.reports.scan import Checked, Dependency, Link, Scan
+from ledger.model.reports.scan import Change, Checked, Dependency, Link, Scan
 from ledger.model.values import Json, Record
 from ledger.publish.issues import problem_of
 from ledger.publish.terminal.scans import summary
@@ -61,6 +61,7 @@ def _link_json(link: Link) -> Json:
 
 
 def scan_json(report: Scan) -> Record:
+    comparison = report.comparison
     return {
         "uses": list(map(_use_json, report.uses)),
         "release": report.release,
@@ -71,7 +72,28 @@ def scan_json(report: Scan) -> Record:
         "problems": [_encodable(str(remark)) for remark in report.problems],
         "passed_over": [_encodable(str(remark)) for remark in report.passed_over],
         "notices": [asdict(notice) for notice in report.notices],
+        "changes": list(map(_change_json, comparison.changes)) if comparison else [],
+        "already_broken": comparison.already_broken if comparison else 0,
+        "fixed": list(report.baseline.fixed) if report.baseline else [],
         "interrupted": report.interrupted,
+    }
+
+
+def _change_json(change: Change) -> Record:
+    return {
+        "name": change.name,
+        "from": change.before,
+        "to": change.after,
+        "file": _encodable(change.file),
+        "line": change.line,
+        "outcome": change.outcome,
+        "reason": change.reason,
+        "conflicts": list(change.conflicts),
+        "flips": [
+            {"claim": flip.claim, "from": flip.before, "to": flip.after, "reason": flip.reason}
+            for flip in change.flips
+        ],
+        "fixes": [asdict(fix) for fix in change.fixes],
     }
 
 
@@ -87,6 +109,7 @@ def _use_json(use: Checked) -> Record:
         "version": use.version,
         "at": use.at,
         "accepted": use.accepted is not None,
+        "known": use.known,
         "guarded": use.guarded,
         "breaks_in": use.breaks_in,
         "replacement": use.replacement,
@@ -98,6 +121,7 @@ def _dependency_json(dependency: Dependency, uses: Sequence[Checked]) -> Record:
         "name": dependency.name,
         "declared": dependency.declared,
         "floor": dependency.floor.version if dependency.floor else None,
+        "locked": dependency.locked.version if dependency.locked else None,
         "newest": dependency.newest.version if dependency.newest else None,
         "needs": dependency.needs,
         "breaks_in": dependency.breaks_in,

@@ -6,27 +6,26 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from ledger.model.outcome import Outcome
-from ledger.model.reports.scan import Notice, Remark, Scan
+from ledger.model.reports.scan import Change, Checked, Notice, Remark, Scan
 from ledger.publish.ci import Case, finding
+from ledger.publish.terminal.bumps import fix_text, flip_text, is_old, move_text
 from ledger.publish.terminal.layout import inert
 from ledger.publish.terminal.scans import explanation, notice_reason, summary
 
 
 def cases(report: Scan) -> Iterator[Case]:
-    """One for each dependency, use and notice, and each thing that was not read."""
+    """One for each move, dependency, use and notice, and each thing that was not read."""
     # A file's name need not be UTF-8.
     return (replace(case, file=inert(case.file)) for case in _cases(report))
 
 
 def _cases(report: Scan) -> Iterator[Case]:
+    for change in report.comparison.changes if report.comparison else ():
+        yield from _change_cases(change)
     for each in report.dependencies:
         reason = summary(each, report.uses)
         yield finding("dependencies", each.name, each.file, each.line, each.outcome, reason)
-    for use in report.uses:
-        name = f"{use.name} at {use.at}" if use.at else use.name
-        yield finding(
-            use.package, name, use.file, use.line, use.judgement.outcome, explanation(use)
-        )
+    yield from (_use_case(use) for use in report.uses if not is_old(use))
     for notice in report.notices:
         yield _notice_case(notice, report.strict)
     for remark in (*report.problems, *report.unread):
@@ -38,6 +37,31 @@ def _cases(report: Scan) -> Iterator[Case]:
         yield finding("not followed", name, place.file, place.line, Outcome.UNCHECKED, message)
     if report.interrupted:
         yield finding("scan", "interrupted", ".", 1, Outcome.ERROR, "the scan did not finish")
+
+
+def _change_cases(change: Change) -> Iterator[Case]:
+    """All are on the lock's line."""
+
+    def case(group: str, name: str, outcome: Outcome, reason: str) -> Case:
+        return finding(group, name, change.file or ".", change.line or 1, outcome, reason)
+
+    move = move_text(change)
+    yield case("changes", move, change.outcome, change.reason or move)
+    if change.conflicts:
+        yield case("conflicts", f"{move} conflicts", Outcome.FAIL, "; ".join(change.conflicts))
+    for flip in change.flips:
+        # Whether a flip fails the run is in the outcome of its change.
+        yield replace(case("flips", flip.claim, Outcome.PASS, flip_text(flip)), level="warning")
+    for fix in change.fixes:
+        yield replace(case("fixes", fix.ref, Outcome.PASS, fix_text(fix)), level="notice")
+
+
+def _use_case(use: Checked) -> Case:
+    name = f"{use.name} at {use.at}" if use.at else use.name
+    case = finding(use.package, name, use.file, use.line, use.judgement.outcome, explanation(use))
+    if use.known:
+        return replace(case, trouble="skipped", level=None, message=f"known: {case.text}")
+    return case
 
 
 def _notice_case(notice: Notice, strict: bool) -> Case:

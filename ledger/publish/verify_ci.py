@@ -5,7 +5,7 @@ from ledger.model.outcome import Outcome
 from ledger.model.reports.checks import Recorded, Verification
 from ledger.model.values import clip
 from ledger.publish.ci import Case, Level, Trouble
-from ledger.publish.citation import prose
+from ledger.publish.markdown import prose
 from ledger.publish.terminal.layout import conditions_text, inert
 from ledger.publish.terminal.verification import closing_lines
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from ledger.publish.citation import fenced, prose
+from ledger.publish.markdown import fenced, prose
 
 README = {"readme": "README.md", "contains": "fast"}
 HOSTILE = "@everyone #1 <img src=x> [a](javascript:b) ``` </details> <!-- \n```\n# Title"

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from ledger.model.outcome import Judgement, Outcome
 from ledger.model.reports.scan import Checked, Dependency, Notice, Place, Scan, Subject, Tried
 from ledger.publish import scan_ci
-from ledger.publish.terminal.scans import scan_text, summary
+from ledger.publish.terminal.scan_report import scan_text
+from ledger.publish.terminal.scans import summary
 
 
 def use(name, outcome, file="app.py", **more):

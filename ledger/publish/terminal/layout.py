@@ -17,6 +17,7 @@ _ACTIVE = re.compile(
 )
 _COLOURS = {
     "PASS": "green",
+    "ok": "green",
     "FAIL": "red",
     "PARTIAL": "yellow",
     "INCONCLUSIVE": "cyan",
@@ -69,6 +70,30 @@ def table(rows: Sequence[Row]) -> list[str]:
         first = "" if stacked or not texts else texts.pop(0)
         start = f"{coloured(row.outcome, outcome_width)}  {inert(row.name).ljust(name_width)}"
         lines += [f"{start}  {first}".rstrip(), *(margin + text for text in texts)]
+    return lines
+
+
+class Block(Struct, frozen=True):
+    """A finding and its details, as plain words. Without a label it is a sentence."""
+
+    label: str
+    title: str
+    rows: Sequence[tuple[str, ...]] = ()
+
+
+def block_lines(block: Block) -> list[str]:
+    """The cells of its rows are aligned, but for each row's last, which may be long."""
+    if not block.label:
+        return wrapped(block.title, margin="  ")
+    widths: dict[int, int] = {}
+    for row in block.rows:
+        for column, cell in enumerate(row[:-1]):
+            widths[column] = min(max(widths.get(column, 0), len(cell)), _WIDEST_NAME)
+    lines = [f"{coloured(block.label, len('FAIL'))}  {inert(block.title)}"]
+    for row in block.rows:
+        cells = [cell.ljust(widths[column]) for column, cell in enumerate(row[:-1])]
+        margin = " " * (widths[0] + 4 if cells else 2)
+        lines += wrapped("  ".join([*cells, row[-1]]), "  ", margin)
     return lines
 
 

@@ -1,16 +1,14 @@
-"""The text of `scan`: breaks, then notices, the dependencies, and what was not examined."""
+"""The parts of the report of `scan`: breaks, notices and the table of dependencies."""
 
 import os
 import re
-import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from ledger.model.outcome import Outcome
 from ledger.model.reports.scan import Checked, Dependency, Notice, Place, Scan, Tried
 from ledger.model.values import clip, count, fold
-from ledger.publish.terminal.layout import coloured, heading, inert, paragraphs, wrapped
-from ledger.publish.terminal.workarounds import links_lines
+from ledger.publish.terminal.layout import Block, coloured, inert
 from ledger.uses.notebooks import place_in_notebook
 
 _WORST_FIRST = (Outcome.FAIL, Outcome.ERROR, Outcome.SKIPPED, Outcome.INCONCLUSIVE, Outcome.PASS)
@@ -19,11 +17,13 @@ _LONGEST_NOTE = 200
 _MOST_LISTED = 5
 
 
-def scan_text(report: Scan, *, everything: bool = False) -> str:
-    """`everything` adds what is undecided or not followed, and shortens no list."""
+def finding_blocks(report: Scan, everything: bool) -> list[Block]:
+    """Breaks, what could not be checked, and notices. Known breaks only with `everything`."""
     uses: dict[Outcome, list[Checked]] = defaultdict(list)
     for use in report.uses:
-        uses[use.judgement.outcome].append(use)
+        if not use.known:
+            uses[use.judgement.outcome].append(use)
+    known = [use for use in report.uses if use.known and everything]
     # A package's very first release lacks much, and one bound mends it all.
     unbounded = {d.name: d for d in report.dependencies if d.needs and not d.has_lower_bound}
     breaks: list[Checked] = []
@@ -31,48 +31,38 @@ def scan_text(report: Scan, *, everything: bool = False) -> str:
     for use in uses[Outcome.FAIL]:
         is_too_old = use.at == "floor" and use.package in unbounded and not everything
         (too_old[use.package] if is_too_old else breaks).append(use)
-    return paragraphs(
-        [
-            *_break_blocks(breaks, everything),
-            *(_unbounded_block(unbounded[name], group) for name, group in too_old.items()),
-            *_trouble_blocks(uses[Outcome.ERROR] + uses[Outcome.SKIPPED], everything),
-            *_notice_blocks(report.notices, everything),
-            _dependency_lines(report, everything),
-            _unchecked_lines(report.dependencies),
-            links_lines(report.links),
-            *(_undecided_blocks(uses[Outcome.INCONCLUSIVE]) if everything else []),
-            _unfollowed_lines(report.unfollowed) if everything else [],
-            [inert(f"Not read: {what}") for what in (*report.problems, *report.unread)],
-            [inert(f"Passed over: {what}") for what in report.passed_over],
-            _closing_lines(report, everything),
-        ]
-    )
+    return [
+        *_break_blocks(Outcome.FAIL, breaks, everything),
+        *(_unbounded_block(unbounded[name], group) for name, group in too_old.items()),
+        *_trouble_blocks(uses[Outcome.ERROR] + uses[Outcome.SKIPPED], everything),
+        *_break_blocks("known", known, everything),
+        *_notice_blocks(report.notices, everything),
+    ]
 
 
-def _block(label: str, title: str, details: Iterable[str]) -> list[str]:
-    lines = [line for text in dict.fromkeys(details) if text for line in wrapped(text, "  ")]
-    return [f"{coloured(label)}  {inert(title)}", *lines]
+def _block(label: str, title: str, details: Iterable[str]) -> Block:
+    return Block(label, title, [(text,) for text in dict.fromkeys(details) if text])
 
 
-def _break_blocks(uses: Sequence[Checked], everything: bool) -> list[list[str]]:
+def _break_blocks(label: str, uses: Sequence[Checked], everything: bool) -> list[Block]:
     """Each name once. Those that only tests use come last."""
     blocks = []
-    for group in sorted(_by_name(uses), key=_is_only_in_tests):
+    for group in sorted(by_name(uses), key=_is_only_in_tests):
         title = "  ".join(filter(None, [group[0].name, _breaking_releases(group)]))
         if _is_only_in_tests(group):
             title += "  (only in tests)"
-        details = [_places(group, everything), *map(reason_at_release, group)]
-        blocks.append(_block(Outcome.FAIL, title, [*details, *map(_suggestion, group)]))
+        details = [places(group, everything), *map(reason_at_release, group)]
+        blocks.append(_block(label, title, [*details, *map(_suggestion, group)]))
     return blocks
 
 
-def _unbounded_block(dependency: Dependency, uses: Sequence[Checked]) -> list[str]:
+def _unbounded_block(dependency: Dependency, uses: Sequence[Checked]) -> Block:
     title = f"{dependency.name} has no lower bound, and needs >={dependency.needs}"
     lacks = f"{uses[0].version} lacks {_listed((use.name for use in uses), everything=False)}"
     return _block(Outcome.FAIL, title, [f"{dependency.file}:{dependency.line}", lacks])
 
 
-def _by_name(uses: Iterable[Checked]) -> list[list[Checked]]:
+def by_name(uses: Iterable[Checked]) -> list[list[Checked]]:
     groups = defaultdict(list)
     for use in uses:
         groups[use.name].append(use)
@@ -99,13 +89,14 @@ def reason_at_release(use: Checked) -> str:
     return f"{use.package} {use.version}: {reason}"
 
 
-def explanation(use: Checked) -> str:
+def explanation(use: Checked, with_release: bool = True) -> str:
     """All that the report says of one use, as one text."""
-    parts = [reason_at_release(use), _breaking_releases([use]), _suggestion(use)]
+    reason = reason_at_release(use) if with_release else use.judgement.reason
+    parts = [reason, _breaking_releases([use]), _suggestion(use)]
     return "; ".join(filter(None, parts))
 
 
-def _trouble_blocks(uses: Sequence[Checked], everything: bool) -> list[list[str]]:
+def _trouble_blocks(uses: Sequence[Checked], everything: bool) -> list[Block]:
     """Each reason once, as one failed import keeps many uses from being checked."""
     groups = defaultdict(list)
     for use in uses:
@@ -114,23 +105,27 @@ def _trouble_blocks(uses: Sequence[Checked], everything: bool) -> list[list[str]
         _block(
             outcome,
             _listed((use.name for use in group), everything),
-            [_places(group, everything), reason],
+            [places(group, everything), reason],
         )
         for (outcome, reason), group in groups.items()
     ]
 
 
-def _notice_blocks(notices: Sequence[Notice], everything: bool) -> list[list[str]]:
-    groups = defaultdict(list)
+def by_kind_and_name(notices: Iterable[Notice]) -> dict[tuple[str, str], list[Notice]]:
+    groups: dict[tuple[str, str], list[Notice]] = defaultdict(list)
     for notice in notices:
         groups[notice.kind, notice.name].append(notice)
+    return groups
+
+
+def _notice_blocks(notices: Sequence[Notice], everything: bool) -> list[Block]:
     return [
         _block(
             "notice",
             f"{name}  ({kind})",
-            [_places(group, everything), *map(notice_reason, group)],
+            [places(group, everything), *map(notice_reason, group)],
         )
-        for (kind, name), group in groups.items()
+        for (kind, name), group in by_kind_and_name(notices).items()
     ]
 
 
@@ -140,26 +135,24 @@ def notice_reason(notice: Notice) -> str:
     return f"{notice.package} {notice.version}: {notice.reason}"
 
 
-def _undecided_blocks(uses: Sequence[Checked]) -> list[list[str]]:
-    return [
+def undecided_blocks(report: Scan) -> list[Block]:
+    undecided = (use for use in report.uses if use.judgement.outcome is Outcome.INCONCLUSIVE)
+    blocks = [
         _block(
             Outcome.INCONCLUSIVE,
             group[0].name,
-            [_places(group, everything=True), *map(reason_at_release, group)],
+            [places(group, everything=True), *map(reason_at_release, group)],
         )
-        for group in _by_name(uses)
+        for group in by_name(undecided)
     ]
+    if report.unfollowed:
+        title = "a vendor's object goes out of sight, so its uses are unchecked"
+        lines = (f"{_where(p)}  {p.name} {p.how}".rstrip() for p in sorted(report.unfollowed))
+        blocks.append(_block("Not followed:", title, lines))
+    return blocks
 
 
-def _unfollowed_lines(places: Sequence[Place]) -> list[str]:
-    if not places:
-        return []
-    title = heading("Not followed: a vendor's object goes out of sight, so its uses are unchecked")
-    lines = [f"  {_where(each)}  {each.name} {each.how}" for each in sorted(places)]
-    return [title, *(inert(line.rstrip()) for line in lines)]
-
-
-def _places(found: Iterable[Checked | Notice], everything: bool) -> str:
+def places(found: Iterable[Checked | Notice], everything: bool) -> str:
     return _listed(map(_where, found), everything)
 
 
@@ -175,15 +168,16 @@ def _listed(items: Iterable[str], everything: bool) -> str:
     return f"{', '.join(unique[:_MOST_LISTED])} and {len(unique) - _MOST_LISTED} more"
 
 
-def _dependency_lines(report: Scan, everything: bool) -> list[str]:
-    used = [each for each in report.dependencies if each.outcome is not Outcome.UNCHECKED]
+def dependency_lines(
+    dependencies: Sequence[Dependency], uses: Sequence[Checked], everything: bool
+) -> list[str]:
+    used = [each for each in dependencies if each.outcome is not Outcome.UNCHECKED]
     rows = [
         [
             each.outcome,
             each.name,
             f"through {each.through}" if each.through else each.declared or "any",
-            _at_floor(each, report.uses),
-            _at_newest(each, report.uses),
+            *_at_each_release(each, uses),
         ]
         for each in used
     ]
@@ -191,7 +185,7 @@ def _dependency_lines(report: Scan, everything: bool) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = []
     for dependency, row in zip(used, rows, strict=True):
-        cells = [cell.ljust(width) for cell, width in zip(row, widths, strict=True)]
+        cells = [cell.ljust(width) for cell, width in zip(row, widths, strict=True) if width]
         lines.append("  ".join([coloured(row[0], widths[0]), *cells[1:]]).rstrip())
         for note in _notes(dependency):
             shown = note if everything else clip(note, _LONGEST_NOTE)
@@ -199,30 +193,35 @@ def _dependency_lines(report: Scan, everything: bool) -> list[str]:
     return lines
 
 
-def _unchecked_lines(dependencies: Sequence[Dependency]) -> list[str]:
+def unchecked_blocks(dependencies: Sequence[Dependency]) -> list[Block]:
     names_by_reason: dict[str, list[str]] = {}
     for dependency in dependencies:
         if dependency.outcome is Outcome.UNCHECKED:
             names_by_reason.setdefault(dependency.reason, []).append(dependency.name)
-    lines = []
-    for reason, names in names_by_reason.items():
-        text = inert(f"Not checked ({reason or 'not used'}): {', '.join(names)}")
-        lines += textwrap.wrap(text, 100, subsequent_indent="  ", break_on_hyphens=False)
-    return lines
+    return [
+        Block("", f"Not checked ({reason or 'not used'}): {', '.join(names)}")
+        for reason, names in names_by_reason.items()
+    ]
 
 
 def summary(dependency: Dependency, uses: Sequence[Checked]) -> str:
     """The table's line and notes, as one text."""
     if dependency.outcome is Outcome.UNCHECKED:
         return dependency.reason
-    parts = [_at_floor(dependency, uses), _at_newest(dependency, uses), *_notes(dependency)]
+    parts = [*_at_each_release(dependency, uses), *_notes(dependency)]
     return "; ".join(filter(None, parts))
+
+
+def _at_each_release(dependency: Dependency, uses: Sequence[Checked]) -> list[str]:
+    locked = f"locked {_finding(dependency, dependency.locked, uses)}" if dependency.locked else ""
+    return [_at_floor(dependency, uses), locked, _at_newest(dependency, uses)]
 
 
 def _at_floor(dependency: Dependency, uses: Sequence[Checked]) -> str:
     floor, stand_in = dependency.floor, dependency.stand_in
     parts = []
-    if not dependency.has_lower_bound:
+    # With a lock, a floor that was never declared is of no concern.
+    if not dependency.has_lower_bound and (floor or not dependency.locked):
         parts.append("no lower bound")
     elif floor:
         parts.append(f"floor {_finding(dependency, floor, uses)}")
@@ -244,21 +243,19 @@ def _at_newest(dependency: Dependency, uses: Sequence[Checked]) -> str:
 def _finding(dependency: Dependency, tried: Tried, uses: Sequence[Checked]) -> str:
     if tried.outcome is Outcome.PASS:
         release = (dependency.name, tried.version)
-        outcomes = _outcomes(use for use in uses if (use.package, use.version) == release)
-        return f"{tried.version} {_ok(outcomes)}"
+        counts = outcomes(use for use in uses if (use.package, use.version) == release)
+        # "ok" says how many uses it rests on, and is not said of none.
+        verdict = f"ok ({share_passed(counts)})" if counts[Outcome.PASS] else "undecided"
+        return f"{tried.version} {verdict}"
     if tried.outcome is Outcome.FAIL:
         return f"{tried.version} lacks {count(len(tried.lacks), 'name')}"
     # The rest of the reason is too long for a column, and stands below it.
     return f"{tried.version} {tried.problem or 'not checked'}"
 
 
-def _ok(outcomes: Counter[Outcome]) -> str:
-    """Says how many uses it rests on, and is not said of none."""
-    passed, total = outcomes[Outcome.PASS], outcomes.total()
-    if not passed:
-        return "undecided"
-    share = "" if passed == total else f"{passed:,} of "
-    return f"ok ({share}{count(total, 'use')})"
+def share_passed(counts: Counter[Outcome]) -> str:
+    passed, total = counts[Outcome.PASS], counts.total()
+    return ("" if passed == total else f"{passed:,} of ") + count(total, "use")
 
 
 def _first_of(names: Sequence[str]) -> str:
@@ -268,7 +265,9 @@ def _first_of(names: Sequence[str]) -> str:
 
 def _notes(dependency: Dependency) -> list[str]:
     """Each once: the dependency's reason often repeats that of one end."""
-    tried = filter(None, (dependency.floor, dependency.stand_in, dependency.newest))
+    tried = filter(
+        None, (dependency.floor, dependency.stand_in, dependency.locked, dependency.newest)
+    )
     ends = [f"{each.version} {each.reason}" for each in tried if each.reason]
     notes: list[str] = []
     for note in map(fold, [dependency.reason, *ends, *dependency.notes]):
@@ -277,43 +276,9 @@ def _notes(dependency: Dependency) -> list[str]:
     return notes
 
 
-def _outcomes(uses: Iterable[Checked]) -> Counter[Outcome]:
+def outcomes(uses: Iterable[Checked]) -> Counter[Outcome]:
     """A use that was checked at two releases counts once, by its worse outcome."""
     worst: dict[tuple[str, int, str], Outcome] = {}
     for use in sorted(uses, key=lambda use: _WORST_FIRST.index(use.judgement.outcome)):
         worst.setdefault((use.file, use.line, use.name), use.judgement.outcome)
     return Counter(worst.values())
-
-
-def _closing_lines(report: Scan, everything: bool) -> list[str]:
-    outcomes = _outcomes(report.uses)
-    totals = ", ".join(f"{number:,} {outcome}" for outcome, number in outcomes.items())
-    used = len({use.package for use in report.uses})
-    subject = report.release or count(used, "dependency", "dependencies")
-    sentences = [
-        f"{count(outcomes.total(), 'use')} of {subject}: {totals or 'nothing was checked'}."
-    ]
-    if notices := {(each.kind, each.name) for each in report.notices}:
-        sentences.append(f"{count(len(notices), 'notice')}.")
-    accepted = {(use.file, use.line, use.name) for use in report.uses if use.accepted is not None}
-    if accepted:
-        sentences.append(f"{len(accepted)} accepted by a comment.")
-    if report.unread:
-        sentences.append(f"{count(len(report.unread), 'file')} not read.")
-    if report.problems:
-        sentences.append("Some dependencies may be missing from this report.")
-    lines = [inert(" ".join(sentences))]
-
-    left = []
-    undecided = _outcomes(use for use in report.uses if not use.guarded)[Outcome.INCONCLUSIVE]
-    if guarded := outcomes[Outcome.INCONCLUSIVE] - undecided:
-        left.append(f"{count(guarded, 'use')} guarded")
-    if undecided:
-        left.append(f"{count(undecided, 'use')} undecided")
-    if report.unfollowed:
-        left.append(f"{count(len(report.unfollowed), 'place')} not followed")
-    if left:
-        lines.append(", ".join(left) + ("." if everything else "; --all lists them."))
-    if report.interrupted:
-        lines.append("Interrupted: this is only what was known by then.")
-    return lines

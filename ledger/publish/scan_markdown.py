@@ -1,0 +1,55 @@
+"""`scan` for a pull request's comment or a job's summary: the terminal's blocks, as Markdown."""
+
+from collections.abc import Iterator
+
+import click
+
+from ledger.model.reports.scan import Scan
+from ledger.model.values import clip, count
+from ledger.publish.markdown import MOST_CHARACTERS, fenced, length, prose
+from ledger.publish.terminal.layout import Block
+from ledger.publish.terminal.scan_report import closing_lines, sections
+
+_LONGEST_CELL = 1000
+_MOST_FENCED = 50
+_ROOM_FOR_NOTE = 200
+_TABLE_HEAD = "\n| | What | Where | Why |\n|---|---|---|---|\n"
+
+
+def scan_markdown(report: Scan, *, everything: bool = False) -> str:
+    """The totals come first, so that what does not fit in a comment is the least important."""
+    totals = " ".join(map(_text, closing_lines(report, everything)))
+    pieces = [f"### ledger scan\n\n{totals}\n"]
+    for section in sections(report, everything):
+        for part in section:
+            pieces += _block(part) if isinstance(part, Block) else _preformatted(part)
+    room = MOST_CHARACTERS - _ROOM_FOR_NOTE
+    for number, piece in enumerate(pieces):
+        room -= length(piece)
+        if room < 0:
+            left_out = count(len(pieces) - number, "more entry", "more entries")
+            note = f"\nLeft out to fit a comment: {left_out}. `--format text` has them all.\n"
+            return "".join(pieces[:number]) + note
+    return "".join(pieces)
+
+
+def _text(words: str) -> str:
+    return prose(clip(words, _LONGEST_CELL))
+
+
+def _block(block: Block) -> Iterator[str]:
+    """In pieces, after any of which the document may end."""
+    label = f"**{block.label}** " if block.label else ""
+    yield f"\n{label}{_text(block.title)}\n"
+    for number, row in enumerate(block.rows):
+        if len(row) == 1:
+            yield f"- {_text(row[0])}\n"
+        else:
+            cells = [*map(_text, row), "", ""][:4]
+            yield ("" if number else _TABLE_HEAD) + f"| {' | '.join(cells)} |\n"
+
+
+def _preformatted(text: str) -> Iterator[str]:
+    lines = click.unstyle(text).splitlines()
+    for start in range(0, len(lines), _MOST_FENCED):
+        yield "\n" + fenced("\n".join(lines[start : start + _MOST_FENCED])) + "\n"
