@@ -42,7 +42,7 @@ class PythonPackages:
         self.downloads = Downloads(resources.cache, connections, resources.offline)
         self._index = PackageIndex(settings, connections, resources)
         self._uv = Uv(settings, connections, resources)
-        self._resolver = Resolver(self._uv, self._index, self.downloads, resources)
+        self.resolver = Resolver(self._uv, self._index, self.downloads, resources)
 
     def releases(self, package: str) -> list[PythonRelease]:
         return self._index.releases(name_in(package))
@@ -113,7 +113,7 @@ class PythonPackages:
             raise NoWheel(f"{release} has no wheel; allow `build: true` to build it from source")
         wheels = self._project_wheels(setup)
         projects = {wheel.name: wheel for wheel in wheels}
-        resolution = self._resolver.resolve(setup, release, wheels)
+        resolution = self.resolver.resolve(setup, release, wheels)
         to_install, recorded = [], []
         for pin in resolution.pins:
             wheel = projects.get(name_in(pin))

@@ -8,8 +8,8 @@ from msgspec import Struct, field
 from ledger.ecosystems.python.index.package_index import PackageIndex
 from ledger.ecosystems.python.projects import ProjectWheel
 from ledger.ecosystems.python.releases import PythonRelease
-from ledger.ecosystems.python.requirements import EXACT_PIN, canonical_name, extras_in
-from ledger.ecosystems.python.uv import Python, Unsatisfiable, Uv, own_python
+from ledger.ecosystems.python.requirements import EXACT_PIN, canonical_name, extras_in, name_in
+from ledger.ecosystems.python.uv import Python, Steering, Unsatisfiable, Uv, own_python
 from ledger.model.errors import Broken, NoWheel, Unavailable
 from ledger.model.setup import Setup, is_project
 from ledger.model.times import today
@@ -29,6 +29,14 @@ class Resolution(Struct, frozen=True):
     pins: tuple[str, ...]
     day: str = field(default_factory=today)
 
+    def is_settled(self, pins: Sequence[str], cutoff: str | None = None) -> bool:
+        """Whether no later upload can change it: it has only these pins, or is past its cut-off."""
+        if cutoff and cutoff < self.day:
+            return True
+        exact = filter(None, map(EXACT_PIN.fullmatch, pins))
+        given = {f"{canonical_name(pin[1])}=={pin[0].rpartition('=')[2].strip()}" for pin in exact}
+        return bool(given) and given.issuperset(self.pins)
+
 
 class Resolver:
     def __init__(
@@ -40,7 +48,7 @@ class Resolver:
     def resolve(
         self, setup: Setup, release: PythonRelease | None, projects: Sequence[ProjectWheel] = ()
     ) -> Resolution:
-        """A resolution holds for the day, or for good once its cut-off has passed."""
+        """A resolution holds for the day, or for good if it is pinned or past its cut-off."""
         cutoff = _cutoff(setup, release)
         requirements = [text for text in setup.extra if not is_project(text)]
         requirements += [wheel.to_resolve(release.name if release else None) for wheel in projects]
@@ -56,7 +64,7 @@ class Resolver:
         earlier = read_record(path, Resolution)
         if self._refresh or not earlier or not os.path.exists(earlier.python.path):
             earlier = None
-        elif earlier.day == today() or (cutoff and cutoff < earlier.day):
+        elif earlier.day == today() or earlier.is_settled(requirements, cutoff):
             return earlier
         try:
             fresh = self._search(setup, release, requirements, cutoff)
@@ -68,6 +76,39 @@ class Resolver:
             raise
         write_record(path, fresh)
         return fresh
+
+    def steered(
+        self, requirements: Sequence[str], python: Python, steering: Steering, alone: bool = False
+    ) -> tuple[str, ...]:
+        """The pins for that Python, from wheels only. `alone` leaves out all dependencies."""
+        self._index.settings.insist()
+        key = (requirements, python.path, repr(steering), alone)
+        path = self._folder / f"{digest(key, self._index.settings.identity)}.json"
+        earlier = None if self._refresh else read_record(path, Resolution)
+        given = [*requirements, *steering.preferred]
+        if earlier and (earlier.day == today() or earlier.is_settled(given)):
+            return earlier.pins
+        options = [*self._options(None, [], None), *(["--no-deps"] if alone else [])]
+        if self._uv.online:
+            # uv's own copy of a listing may be older than the release that is asked for.
+            options += [f"--refresh-package={name_in(text)}" for text in requirements[:1]]
+        pins = tuple(self._uv.resolve(requirements, python, options, False, steering))
+        self._index.confirm(pins)
+        write_record(path, Resolution(python, pins))
+        return pins
+
+    def pythons(self, named: str | None, allowed: str) -> Iterator[Python]:
+        """The one that is named, or else each minor version that a project allows, best first."""
+        if named:
+            yield from self._candidates(Setup(python=named), None)
+            return
+        seen = set()
+        for python in self._installed():
+            if python.numbers[:2] not in seen and admits(allowed, python):
+                seen.add(python.numbers[:2])
+                yield python
+        if not seen:
+            yield own_python()
 
     def _search(
         self,
@@ -136,7 +177,7 @@ class Resolver:
             if setup.python and not f"{python.version}.".startswith(f"{setup.python}."):
                 continue
             named = True
-            if not release or _admits(release.requires_python, python):
+            if not release or admits(release.requires_python, python):
                 yield python
                 if setup.python:
                     return
@@ -176,7 +217,7 @@ def _cutoff(setup: Setup, release: PythonRelease | None) -> str | None:
     return setup.last_day(release.published if release else None)
 
 
-def _admits(requires_python: str | None, python: Python) -> bool:
+def admits(requires_python: str | None, python: Python) -> bool:
     from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
     try:

@@ -32,6 +32,12 @@ from ledger.system.sandbox.processes import Ending, Processes
 TIMEOUT = 1800
 # Settings that say how to reach an index. Tokens are not among them, so no build sees one.
 _PASSED_ON = r"(?i:(https?|all|no)_proxy)|UV_(HTTP_\w+|LINK_MODE)"
+_NEVER = "sys_platform == 'never'"
+
+
+class SourceOnly(NoWheel):
+    # The name of the package that has no wheel, if uv gives it.
+    package = ""
 
 
 class Unsatisfiable(Broken):
@@ -56,6 +62,19 @@ class Python(Struct, frozen=True, array_like=True):
     @property
     def prefix(self) -> str:
         return str(Path(self.path).parent.parent)
+
+
+class Steering(Struct, frozen=True):
+    """What guides a resolution, besides its requirements."""
+
+    # Pins that are kept where they can be, even if they are yanked.
+    preferred: Sequence[str] = ()
+    constraints: Sequence[str] = ()
+    # The names of packages to leave out, whatever needs them.
+    omitted: Sequence[str] = ()
+
+
+UNSTEERED = Steering()
 
 
 def own_python() -> Python:
@@ -96,18 +115,29 @@ class Uv:
         return sorted(usable, key=lambda python: (python.numbers, python.path), reverse=True)
 
     def resolve(
-        self, requirements: Sequence[str], python: Python, options: Sequence[str], build: bool
+        self,
+        requirements: Sequence[str],
+        python: Python,
+        options: Sequence[str],
+        build: bool,
+        steering: Steering = UNSTEERED,
     ) -> list[str]:
         self._cache.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=self._cache) as folder:
             pins = Path(folder, "pins.txt")
+            # uv prefers what its output file already has.
+            pins.write_text("\n".join(steering.preferred))
             argv = ["pip", "compile", "-", "--python", python.path, "--output-file", str(pins)]
             argv += ["--no-header", "--no-annotate", *options]
-            refused = self._refused(requirements)
             # No release fits these, so uv does not even download a namesake.
-            constraints = Path(folder, "refused.txt")
-            constraints.write_text("".join(f"{name}<0.dev0\n" for name in refused))
+            refused = [f"{name}<0.dev0" for name in self._refused(requirements)]
+            constraints = Path(folder, "constraints.txt")
+            constraints.write_text("\n".join([*refused, *steering.constraints]))
             argv += ["--constraints", constraints.as_uri()]
+            if steering.omitted:
+                overrides = Path(folder, "overrides.txt")
+                overrides.write_text("".join(f"{name}; {_NEVER}\n" for name in steering.omitted))
+                argv += ["--overrides", overrides.as_uri()]
             try:
                 self._with_requirements(argv, requirements, python, build, [folder])
             except Unsatisfiable as error:
@@ -264,7 +294,10 @@ def _failure(ending: Ending, network: NetworkSettings) -> CannotCheck:
     if re.search(cut_off, output, re.IGNORECASE):
         return Unavailable("the packages are not in the cache, and the index is not available")
     if re.search("no usable wheels|has no wheels|Wheels are required", output):
-        return NoWheel(f"no wheel: {cause} Try another `python`, or allow `build: true`.")
+        lack = SourceOnly(f"no wheel: {cause} Try another `python`, or allow `build: true`.")
+        if named := re.search(r"(?:Wheels are required|[Ww]heels.{0,40}?) for `([\w.-]+)`", output):
+            lack.package = named[1]
+        return lack
     if "No solution" in output:
         conflict = Unsatisfiable(f"the requirements do not resolve: {cause}")
         conflict.explanation = output

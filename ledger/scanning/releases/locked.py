@@ -1,0 +1,195 @@
+"""A package as a lock has it: what it needs, how to install it, and what it conflicts with."""
+
+from collections.abc import Callable, Iterable, Iterator
+from email.parser import HeaderParser
+from functools import partial
+from typing import TypeVar
+
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.version import Version
+
+from ledger.ecosystems.python.packages import PythonPackages
+from ledger.ecosystems.python.requirements import canonical_name, extras_in, name_in
+from ledger.ecosystems.python.uv import Python, Steering, Unsatisfiable, own_python
+from ledger.engine.check_many import MOST_JOBS, in_parallel
+from ledger.model.errors import Broken, CannotCheck, NoWheel
+from ledger.model.setup import Setup, is_project
+from ledger.model.values import Record
+from ledger.scanning.context import ScanContext
+from ledger.scanning.project.declared import Lock
+
+T = TypeVar("T")
+
+
+def locked_keys(name_with_extras: str, lock: Lock, context: ScanContext) -> Record:
+    """The keys of a claim that install it with its locked dependencies, and nothing else.
+
+    A pin that it conflicts with gives way. Raises CannotCheck.
+    """
+    name = canonical_name(name_in(name_with_extras))
+    if name not in lock.packages:
+        raise Broken(f"{name} is not in {lock.file}; lock the project again")
+    package = f"{name}{extras_in(name_with_extras)}=={lock.packages[name].version}"
+    beside = context.options.get("with", ())
+    requirements = [package, *(text for text in beside if not is_project(text))]
+    python, versions = on_some_python(partial(_as_locked, requirements, lock, context), context)
+    keys = {**context.options, "package": package}
+    others = [f"{other}=={version}" for other, version in versions.items() if other != name]
+    if others := [*others, *filter(is_project, beside)]:
+        keys["with"] = others
+    if python != own_python():
+        keys.setdefault("python", "{}.{}".format(*python.numbers))
+    return keys
+
+
+def _as_locked(
+    requirements: list[str], lock: Lock, context: ScanContext, python: Python
+) -> tuple[Python, dict[str, str]]:
+    resolver = python_packages(context).resolver
+    versions = versions_in(resolver.steered(requirements, python, Steering(pins_of(lock))))
+    if passed_over := pins_of(lock, moved_in(versions, lock)):
+        # uv also passes over a pin that has no wheel, and what replaces it proves nothing.
+        resolver.steered(passed_over, python, Steering(), alone=True)
+    return python, versions
+
+
+def on_some_python(work: Callable[[Python], T], context: ScanContext) -> T:
+    """Its result on the first installed Python that the project allows, and where it resolves."""
+    failures: dict[str, Broken] = {}
+    for python in pythons_of(context):
+        try:
+            return work(python)
+        except (NoWheel, Unsatisfiable) as failure:
+            failures["{}.{}".format(*python.numbers)] = failure
+    first = next(iter(failures.values()))
+    if lacking := getattr(first, "package", ""):
+        raise NoWheel(
+            f"the release of {lacking} that is needed has no wheel for Python "
+            f"{' or '.join(failures)}; install a Python that it has one for, or move to a "
+            "release that has one"
+        )
+    raise first
+
+
+def needs_of(name_with_extras: str, lock: Lock, context: ScanContext) -> set[str]:
+    """The names of all that it needs in that lock, directly or not. Nothing is installed.
+
+    If that cannot be found out, it may need any of them.
+    """
+    start = Requirement(name_with_extras)
+    seen: set[tuple[str, frozenset[str]]] = set()
+    waiting = [start]
+    while waiting:
+        wanted = waiting.pop()
+        name, extras = canonical_name(wanted.name), frozenset(wanted.extras)
+        if name not in lock.packages or (name, extras) in seen:
+            continue
+        seen.add((name, extras))
+        needs = lock.packages[name].needs
+        waiting += map(Requirement, needs or ())
+        if needs is None or extras:
+            try:
+                stated = _requirements(name, lock, context)
+            except CannotCheck:
+                return set(lock.packages) - {canonical_name(start.name)}
+            waiting += [each for each in stated if _applies(each, extras, context)]
+    return {name for name, _ in seen} - {canonical_name(start.name)}
+
+
+def conflicts(name: str, lock: Lock, context: ScanContext) -> list[str]:
+    """What others ask of it, and it of others, that the lock does not give. Raises CannotCheck."""
+    if name not in lock.packages:
+        return []
+    dependents = [
+        other
+        for other, locked in lock.packages.items()
+        if other != name and (locked.needs is None or name in locked.needs)
+    ]
+    stated = ask_index(
+        [name, *dependents], lambda each: _requirements(each, lock, context), context
+    )
+    pairs = [(other, name) for other in dependents]
+    pairs += [(name, canonical_name(each.name)) for each in stated[name]]
+    return [
+        f"{asker} {lock.packages[asker].version} needs {needed}{unmet.specifier}"
+        for asker, needed in dict.fromkeys(pairs)
+        if needed in lock.packages and (unmet := _unmet(asker, needed, lock, context))
+    ]
+
+
+def _unmet(asker: str, needed: str, lock: Lock, context: ScanContext) -> Requirement | None:
+    version = lock.packages[needed].version
+    stated = [r for r in _requirements(asker, lock, context) if canonical_name(r.name) == needed]
+    unmet = [each for each in stated if not each.specifier.contains(version, prereleases=True)]
+    always = [each for each in unmet if _applies(each, (), context)]
+    # The lock shows that an extra brings it, but not which. So all of them must object.
+    is_brought = needed in (lock.packages[asker].needs or ())
+    by_extras = is_brought and all("extra" in str(each.marker) for each in stated)
+    return next(iter(unmet if by_extras and unmet == stated else always), None)
+
+
+def _requirements(name: str, lock: Lock, context: ScanContext) -> list[Requirement]:
+    """As the locked release's metadata states them."""
+    (pin,) = pins_of(lock, [name])
+
+    def read() -> list[Requirement]:
+        headers = HeaderParser().parsestr(context.run.packages().metadata(Setup(pin)))
+        return [each for text in headers.get_all("Requires-Dist", []) for each in _parsed(text)]
+
+    return context.run.once(("requirements", pin), read)
+
+
+def _parsed(text: str) -> Iterator[Requirement]:
+    try:
+        yield Requirement(text)
+    except InvalidRequirement:
+        # Old releases have bounds such as `>=3.6.*`, which installers forgive.
+        if name_in(text) and "extra" not in text.partition(";")[2]:
+            yield Requirement(name_in(text))
+
+
+def _applies(requirement: Requirement, extras: Iterable[str], context: ScanContext) -> bool:
+    python = next(pythons_of(context))
+    here = {
+        "python_version": "{}.{}".format(*python.numbers),
+        "python_full_version": python.version,
+    }
+    marker = requirement.marker
+    return not marker or any(marker.evaluate({**here, "extra": extra}) for extra in ("", *extras))
+
+
+def ask_index(names: Iterable[str], ask: Callable[[str], T], context: ScanContext) -> dict[str, T]:
+    """In parallel, and without a count of its own in the progress."""
+    answers: dict[str, T] = {}
+
+    def task(name: str) -> Iterator[dict[str, T]]:
+        yield {name: ask(name)}
+
+    in_parallel([partial(task, name) for name in names], context.run, MOST_JOBS, answers.update)
+    return answers
+
+
+def python_packages(context: ScanContext) -> PythonPackages:
+    packages = context.run.packages()
+    assert isinstance(packages, PythonPackages)
+    return packages
+
+
+def pythons_of(context: ScanContext) -> Iterator[Python]:
+    resolver = python_packages(context).resolver
+    return resolver.pythons(context.options.get("python"), context.requires_python)
+
+
+def pins_of(lock: Lock, names: Iterable[str] | None = None) -> list[str]:
+    names = lock.packages if names is None else names
+    return [f"{name}=={lock.packages[name].version}" for name in sorted(names)]
+
+
+def versions_in(pins: Iterable[str]) -> dict[str, str]:
+    return {name_in(pin): pin.partition("==")[2] for pin in pins if "==" in pin}
+
+
+def moved_in(versions: dict[str, str], lock: Lock) -> list[str]:
+    """The locked packages that have another version there."""
+    shared = versions.keys() & lock.packages.keys()
+    return [n for n in sorted(shared) if Version(versions[n]) != Version(lock.packages[n].version)]
