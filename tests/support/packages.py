@@ -82,6 +82,7 @@ class Index(Server):
         yanked=False,
         source=None,
         urls=(),
+        tag="py3-none-any",
     ):
         """`files` is the text of the package's __init__.py, a mapping of paths, or None."""
         headers = [
@@ -97,7 +98,7 @@ class Index(Server):
             files = {f"{name}/__init__.py": files}
         archives = {}
         if files is not None:
-            archives[f"{name}-{version}-py3-none-any.whl"] = wheel(name, version, files, metadata)
+            archives[f"{name}-{version}-{tag}.whl"] = wheel(name, version, files, metadata)
         if source is not None:
             members = {"PKG-INFO": metadata, **source}
             archives[f"{name}-{version}.tar.gz"] = sdist(name, version, members)

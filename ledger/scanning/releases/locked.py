@@ -1,6 +1,7 @@
 """A package as a lock has it: what it needs, how to install it, and what it conflicts with."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from email.parser import HeaderParser
 from functools import partial
 from typing import TypeVar
@@ -160,13 +161,17 @@ def _applies(requirement: Requirement, extras: Iterable[str], context: ScanConte
 
 def ask_index(names: Iterable[str], ask: Callable[[str], T], context: ScanContext) -> dict[str, T]:
     """In parallel, and without a count of its own in the progress."""
+    names = list(names)
+
+    def task(name: str) -> Iterator[None]:
+        # An error in a task would stop the whole run, so it is raised again below.
+        with suppress(CannotCheck):
+            answers[name] = ask(name)
+        yield None
+
     answers: dict[str, T] = {}
-
-    def task(name: str) -> Iterator[dict[str, T]]:
-        yield {name: ask(name)}
-
-    in_parallel([partial(task, name) for name in names], context.run, MOST_JOBS, answers.update)
-    return answers
+    in_parallel([partial(task, name) for name in names], context.run, MOST_JOBS, lambda _: None)
+    return {name: answers[name] if name in answers else ask(name) for name in names}
 
 
 def python_packages(context: ScanContext) -> PythonPackages:
