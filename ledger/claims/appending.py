@@ -119,16 +119,29 @@ def with_items(data: bytes, key: str, items: Sequence[Record], defaults: Record)
 
     `defaults` go first, for a file that has no keys yet.
     """
-    encoding = encoding_of(data, unicode_only=True) if data else "utf_8"
-    if encoding in ("utf_16", "utf_32"):
-        # These keep the byte order mark as a character, so it is written back as it was.
-        encoding += "_be" if data.startswith(_BIG_ENDIAN) else "_le"
+    encoding = _encoding(data)
     file = _File(data.decode(encoding))
     root = _last_mapping(yaml_source(data, ""))
     if root is None:
         head = [*block_lines(defaults), ""] if defaults else []
         return file.with_lines(file.end, [*head, f"{key}:", *_block(items, 2)]).encode(encoding)
     return file.with_items(root, key, items).encode(encoding)
+
+
+def with_document(data: bytes, items: Sequence[Record], defaults: Record) -> bytes:
+    """The file with one more document, of these claims and their defaults."""
+    encoding = _encoding(data)
+    file = _File(data.decode(encoding))
+    lines = ["", "---", *block_lines(defaults), "", "claims:", *_block(items, 2)]
+    return file.with_lines(file.end, lines).encode(encoding)
+
+
+def _encoding(data: bytes) -> str:
+    encoding = encoding_of(data, unicode_only=True) if data else "utf_8"
+    if encoding in ("utf_16", "utf_32"):
+        # These keep the byte order mark as a character, so it is written back as it was.
+        encoding += "_be" if data.startswith(_BIG_ENDIAN) else "_le"
+    return encoding
 
 
 def _last_mapping(text: str) -> _Span | None:

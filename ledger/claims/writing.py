@@ -2,17 +2,20 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from itertools import chain, count
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from ledger.claims.appending import CannotAppend, with_items
+from ledger.claims.appending import CannotAppend, with_document, with_items
 from ledger.claims.keys import CLAIM, FILE, MERGED, SHARED
+from ledger.claims.known import expects_failure, question_of
 from ledger.claims.parsed import ClaimFile
 from ledger.claims.reading import read_file
 from ledger.claims.relations import mistakes_between, resolve_watch, watch_mistakes
 from ledger.claims.workspace import claim_files
 from ledger.claims.yaml_nodes import read_documents
+from ledger.ecosystems import ecosystem_of
 from ledger.model.claim import Claim
 from ledger.model.errors import InvalidFiles, LedgerError, Mistake
 from ledger.model.issues import Watch, short_ref
@@ -26,6 +29,8 @@ _NEVER_SHARED = ("probe", "expect", "formerly", "source")
 # How the user runs and files their claims. A new claim follows its file in these.
 _HOUSEKEEPING = ("timeout", "memory", "shelf_life")
 _LONGEST_STEM = 113
+# A longer `with` list is written once, at the top of a document of its own.
+_MOST_REPEATED = 3
 
 
 def common_keys(claims: Sequence[Claim]) -> Record:
@@ -81,8 +86,13 @@ def refuse_unwritable(path: Path) -> None:
     _read_target(path)
 
 
-def write_claims(path: Path, claims: Sequence[Claim], watches: Sequence[Watch] = ()) -> Written:
-    """Each claim is whole, with its own setup. Raises LedgerError, and then nothing is changed."""
+def write_claims(
+    path: Path, claims: Sequence[Claim], watches: Sequence[Watch] = (), as_baseline: bool = False
+) -> Written:
+    """Each claim is whole, with its own setup. Raises LedgerError, and then nothing is changed.
+
+    With `as_baseline` the file exists afterwards, and itself expects each FAIL that these expect.
+    """
     root = workspace_of(path)
     target = path.resolve()
     try:
@@ -91,9 +101,14 @@ def write_claims(path: Path, claims: Sequence[Claim], watches: Sequence[Watch] =
             elsewhere = _other_files(root, target)
             known = _joined([present, elsewhere])
             whole = _as_read(path, claims)
-            new = ClaimFile(_new_claims(whole, known.claims), _new_watches(watches, known.watches))
+            fresh = _new_claims(whole, known.claims)
+            if as_baseline:
+                fresh += _unexpected(whole, [*present.claims, *fresh], [*known.claims, *fresh])
+            new = ClaimFile(fresh, _new_watches(watches, known.watches))
             if new.claims or new.watches:
                 _replace(target, _extended(path, data, present, new, elsewhere))
+            elif as_baseline and not target.exists():
+                _replace(target, b"claims:\n")
     except OSError as error:
         raise LedgerError(f"cannot write {path}: {error.strerror}. Name another file.") from error
     added = len(new.claims)
@@ -167,6 +182,26 @@ def _new_claims(claims: Sequence[Claim], known: Sequence[Claim]) -> list[Claim]:
     return new
 
 
+def _unexpected(
+    claims: Sequence[Claim], in_file: Sequence[Claim], known: Sequence[Claim]
+) -> list[Claim]:
+    """The findings that are there already, but in another file or as claims that once held."""
+
+    def finding(claim: Claim) -> tuple[str, bool, str]:
+        is_pinned = ecosystem_of(claim.package).is_pinned(claim.package or "")
+        return question_of(claim), is_pinned, digest(claim.own_conditions)
+
+    expected = {finding(claim) for claim in in_file if expects_failure(claim)}
+    taken = {name for claim in known for name in claim.names}
+    new = []
+    for claim in claims:
+        if expects_failure(claim) and finding(claim) not in expected:
+            names = (f"{claim.id[:_LONGEST_STEM]}-{number}" for number in count(2))
+            new.append(claim.changed({"id": next(name for name in names if name not in taken)}))
+            taken.add(new[-1].id)
+    return new
+
+
 def _content(claim: Claim) -> str:
     """What stays the same from one release to the next."""
     words = [claim.definition.get(key) for key in ("says", "probe")]
@@ -184,11 +219,13 @@ def _extended(
 ) -> bytes:
     """The file's new content, once it has been read back and found to say what it should."""
     defaults = _defaults_of(data)
+    first, *later = _by_document(new.claims, defaults)
     if defaults is None:
-        defaults = common_keys(new.claims)
-    claims = [adopted(claim, defaults) for claim in new.claims]
+        defaults = common_keys(first)
+    first, *later = ([adopted(claim, defaults) for claim in each] for each in (first, *later))
+    claims = list(chain(first, *later))
     lists = {
-        "claims": [own_keys(claim, defaults) for claim in claims],
+        "claims": [own_keys(claim, defaults) for claim in first],
         "watch": [_watch_keys(watch, defaults.get("vendor")) for watch in new.watches],
     }
     try:
@@ -196,6 +233,9 @@ def _extended(
             data = with_items(data, key, items, defaults) if items else data
     except CannotAppend as why:
         raise _refusal(path, str(why)) from None
+    for document in later:
+        shared = common_keys(document)
+        data = with_document(data, [own_keys(claim, shared) for claim in document], shared)
     result = read_file(str(path), data)
     mistakes = result.mistakes
     if not any(_conflicts(_joined([present, elsewhere]))):
@@ -212,6 +252,18 @@ def _extended(
     if not set(map(_unplaced, present.watches)) <= set(map(_unplaced, result.watches)):
         raise _refusal(path, "its layout would change an item under `watch`")
     return data
+
+
+def _by_document(claims: Sequence[Claim], defaults: Record | None) -> list[list[Claim]]:
+    """Those for the file's last document, and then those for each new one."""
+    documents: dict[tuple[str, ...], list[Claim]] = {(): []}
+    for claim in claims:
+        pins = claim.setup.extra
+        is_apart = len(pins) > _MOST_REPEATED and list(pins) != (defaults or {}).get("with")
+        documents.setdefault(pins if is_apart else (), []).append(claim)
+    if defaults is None and claims and not documents[()]:
+        del documents[()]
+    return list(documents.values())
 
 
 def _defaults_of(data: bytes) -> Record | None:

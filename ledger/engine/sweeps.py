@@ -125,6 +125,26 @@ def run_sweeps(
     return SweepReport(recorded, ran, known, {}, interrupted)
 
 
+def check_at_releases(
+    wanted: Sequence[tuple[Claim, str]], run: RunContext, scrub: Scrubber, progress: Progress
+) -> dict[tuple[str, str], Result]:
+    """Each claim at a version, as a sweep runs it, by its id and that version. Records nothing."""
+    by_version: dict[str, list[Claim]] = {}
+    for claim, version in wanted:
+        by_version.setdefault(version, []).append(at_release(claim, version))
+    results: dict[tuple[str, str], Result] = {}
+
+    def receive(finished: tuple[str, Result]) -> None:
+        version, result = finished
+        results[result.claim.id, version] = result
+        progress.advance()
+
+    tasks = [partial(_check_at, *each, run, scrub) for each in by_version.items()]
+    with progress.counting(len(wanted), "claims"):
+        in_parallel(tasks, run, None, receive, progress.show)
+    return results
+
+
 def _with_known(planned: Sweep, history: History) -> Sweep:
     entries = swept_entries(planned.claim, planned.axis, history)
     points = []

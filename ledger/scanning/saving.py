@@ -12,6 +12,9 @@ from ledger.model.outcome import Outcome
 from ledger.model.reports.scan import At, Checked, Scan, Tried
 from ledger.model.values import digest
 
+TAG = "scanned"
+# The condition that tells a claim about the locked release from one about a floor.
+AT_LOCKED = {"release": "locked"}
 _LONGEST_ID = 110
 
 
@@ -25,11 +28,13 @@ class _Group(Struct, frozen=True):
     where: str = ""
 
 
-def claims_to_save(scan: Scan) -> list[Claim]:
-    """One for each name and release, which is expected to stay as it was found."""
+def claims_to_save(scan: Scan, everything: bool = True) -> list[Claim]:
+    """One for each broken name and release, or each decided one. It expects what was found."""
     claims: dict[str, Claim] = {}
     for group in _groups(scan):
         for name, use in sorted(_decided(scan, group).items()):
+            if not everything and use.judgement.outcome is not Outcome.FAIL:
+                continue
             stem = re.sub(r"[^a-z0-9._]+", "-", f"uses-{name}{group.id_suffix}".lower())
             claim_id = stem.strip("-")[:_LONGEST_ID]
             if claim_id in claims:
@@ -45,9 +50,15 @@ def _groups(scan: Scan) -> Iterator[_Group]:
     for dependency in scan.dependencies:
         if floor := dependency.stand_in or dependency.floor:
             yield _pinned(dependency.name, floor, "floor")
+        if locked := dependency.locked:
+            where = f" in the locked {dependency.name}"
+            yield _Group(dependency.name, locked, "locked", "-in-locked", where)
         if newest := dependency.newest:
             where = f" in the newest {dependency.name} allowed"
             yield _Group(dependency.name, newest, "newest", "-in-newest", where)
+            if not locked:
+                where = f" in {dependency.name} as it is installed"
+                yield _Group(dependency.name, newest, "locked", "-in-locked", where)
 
 
 def _pinned(name: str, tried: Tried, at: At | None) -> _Group:
@@ -57,15 +68,21 @@ def _pinned(name: str, tried: Tried, at: At | None) -> _Group:
 def _decided(scan: Scan, group: _Group) -> dict[str, Checked]:
     decided: dict[str, Checked] = {}
     for use in scan.uses:
-        if (use.package, use.version, use.at) != (group.package, group.tried.version, group.at):
+        at = "locked" if use.at == "to" else use.at
+        if (use.package, use.version, at) != (group.package, group.tried.version, group.at):
             continue
-        if use.judgement.outcome in (Outcome.PASS, Outcome.FAIL):
+        # Uses of one name may differ, as two subclasses do. The broken one is kept.
+        if use.judgement.outcome is Outcome.FAIL:
+            decided[use.name] = use
+        elif use.judgement.outcome is Outcome.PASS:
             decided.setdefault(use.name, use)
     return decided
 
 
 def _claim(claim_id: str, use: Checked, group: _Group) -> Claim:
-    keys = {**group.tried.keys, "source": {"by": "self"}, "tags": ["scanned"]}
+    keys = {**group.tried.keys, "source": {"by": "self"}, "tags": [TAG]}
+    if group.at == "locked":
+        keys["conditions"] = AT_LOCKED
     if use.judgement.outcome is Outcome.FAIL:
         keys["expect"] = "FAIL"
     return claim_about(use.subject, claim_id, keys, group.where)

@@ -41,6 +41,12 @@ def track_unchecked(watch: Watch, package: str | None, seen: Mapping[str, KnownI
     return Tracked(watch, item, fix, _stage(fix, []), tuple(_alerts(item, fix, [])), None)
 
 
+def track_recorded(watch: Watch, claim: Claim | None, history: History) -> Tracked:
+    """From the history, without the verdicts of `claim`, which is its `fixed_when`."""
+    item, fix = known_issue(watch.ref, history), fix_of(watch, claim, history)
+    return Tracked(watch, item, fix, _stage(fix, []), tuple(_alerts(item, fix, [])), None)
+
+
 def _stage(fix: Fix, verdicts: Sequence[Outcome]) -> str:
     if verdicts and verdicts[-1] is Outcome.PASS:
         return "verified"

@@ -187,6 +187,8 @@ class Flip(Struct, frozen=True):
     before: Outcome
     after: Outcome
     reason: str
+    # Whether it held, would no longer hold, and does not expect that.
+    fails: bool = False
 
 
 class Fix(Struct, frozen=True):
