@@ -10,7 +10,7 @@ MOST_CHARACTERS = 65_536
 # Where a backslash keeps a line from starting a list or a rule.
 _LIST_MARK = re.compile(r"^(?=[-+][-\s]|[-+]$)|^\d+(?=[.)](\s|$))")
 # Mentions, references, addresses and emoji, which GitHub finds after Markdown is parsed.
-_NOTICED = re.compile(r"[@#]|(?<![^\W_])(GH-|www)|:(?=//)|(?<!\w):(?=[\w+-]+:)")
+_NOTICED = re.compile(r"[@#]|(?i:GH-(?=\d)|www(?=\.))|:(?=//)|(?<!\w):(?=[\w+-]+:)")
 
 
 def prose(text: str) -> str:
