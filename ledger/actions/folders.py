@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ledger.claims.keys import json_schema
 from ledger.ecosystems import ECOSYSTEMS
-from ledger.model.reports.folders import WORKFLOW, CacheContents, Ignored, Started
+from ledger.model.reports.folders import SCAN_WORKFLOW, WORKFLOW, CacheContents, Ignored, Started
 from ledger.sources.git.command import ignoring_rules
 from ledger.system import cache_contents
 from ledger.system.files import cache_root, require_writable
@@ -21,14 +21,20 @@ _FILES = {
     "Makefile": "Makefile.txt",
     ".gitignore": "gitignore.txt",
 }
+_PROJECT_FILES = ("pyproject.toml", "setup.cfg", "setup.py", "Pipfile", "requirements*")
 
 
-def init(root: Path, github: bool) -> Started:
+def init(root: Path, github: bool, scan_only: bool = False) -> Started:
+    """`scan_only` is for a project without claims, which gets only the workflow that scans."""
     source = _installed_from()
     public = source if re.match(r"(git\+)?https://", source) else ""
-    names = _FILES | ({WORKFLOW: "workflow.yml"} if github else {})
+    names = {} if scan_only else _FILES | ({WORKFLOW: "workflow.yml"} if github else {})
+    # Without a project to scan, that workflow would fail every pull request.
+    if scan_only or (github and any(any(root.glob(name)) for name in _PROJECT_FILES)):
+        names[SCAN_WORKFLOW] = "scan-workflow.yml"
     texts = {name: (_STARTER / starter).read_text("utf-8") for name, starter in names.items()}
-    texts["claims.schema.json"] = json.dumps(json_schema(), indent=1) + "\n"
+    if not scan_only:
+        texts["claims.schema.json"] = json.dumps(json_schema(), indent=1) + "\n"
     for name in texts:
         if not (root / name).exists():
             require_writable(root / name)

@@ -10,10 +10,13 @@ from ledger.cli import shared
 @click.command()
 @click.argument("folder", required=False, type=click.Path(file_okay=False), metavar="[DIR]")
 @click.option(
-    "--github", is_flag=True, help="Add a workflow that verifies daily and publishes the site."
+    "--github",
+    is_flag=True,
+    help="Add workflows: verify daily and, in a Python project, scan pull requests.",
 )
+@click.option("--pull-requests", is_flag=True, help="Write only the workflow that scans them.")
 @shared.json_option
-def init(folder: str | None, github: bool, as_json: bool) -> None:
+def init(folder: str | None, github: bool, pull_requests: bool, as_json: bool) -> None:
     """Start a workspace. No file is overwritten."""
     from pathlib import Path
 
@@ -22,7 +25,7 @@ def init(folder: str | None, github: bool, as_json: bool) -> None:
     from ledger.actions.folders import init
     from ledger.publish.terminal.folders import init_text
 
-    report = init(Path(shared.named_folder() or ".", folder or "."), github)
+    report = init(Path(shared.named_folder() or ".", folder or "."), github, pull_requests)
     shared.emit(to_builtins(report) if as_json else init_text(report))
 
 

@@ -1,6 +1,7 @@
 """The generated workflow. Its shell steps are run as GitHub runs them; its actions cannot be."""
 
 import os
+import shutil
 import subprocess
 import sys
 
@@ -102,3 +103,36 @@ def test_a_second_attempt_records_only_what_is_new(workflow, workspace, shell, t
         assert done.returncode == 0, done.stdout + done.stderr
         pushed = checkout.git("--git-dir", origin, "ls-tree", "-r", "main", "history/runs")
         assert len(pushed.splitlines()) == attempt
+
+
+SCAN_WORKFLOW = ".github/workflows/ledger-scan.yml"
+
+
+@pytest.fixture
+def scan_workflow(workspace):
+    assert workspace.json("init", "--github", "--pull-requests", code=0)["created"] == [
+        SCAN_WORKFLOW
+    ]
+    return yaml.safe_load((workspace.root / SCAN_WORKFLOW).read_text())
+
+
+def test_pull_requests_are_scanned_only_where_there_is_a_project(workspace):
+    assert SCAN_WORKFLOW not in workspace.json("init", "--github", code=0)["created"]
+    workspace.write("requirements.txt", "demo")
+    assert workspace.json("init", "--github", code=0)["created"] == [SCAN_WORKFLOW]
+
+
+def test_the_scan_of_a_pull_request_has_nothing_to_steal(scan_workflow):
+    # YAML 1.1 reads `on` as true.
+    assert scan_workflow[True] == {"pull_request": None}
+    assert scan_workflow["permissions"] == {"contents": "read"}
+    text = yaml.safe_dump(scan_workflow["jobs"])
+    assert "${{" not in text and "permissions" not in text
+    assert "${{" not in yaml.safe_dump(scan_workflow["env"])
+    checkout = step(scan_workflow, "scan", "checkout")["with"]
+    assert checkout == {"fetch-depth": 0, "persist-credentials": False}
+
+
+@pytest.mark.skipif(not shutil.which("actionlint"), reason="needs actionlint on PATH")
+def test_the_scan_workflow_passes_actionlint(scan_workflow, workspace):
+    subprocess.run(["actionlint", SCAN_WORKFLOW], cwd=workspace.root, check=True)

@@ -1,6 +1,7 @@
 """What `scan` shows of a project, and how it exits."""
 
 import os
+import re
 import shlex
 from xml.etree import ElementTree
 
@@ -41,6 +42,14 @@ def test_a_finding_reaches_the_table_the_annotations_and_junit(project):
     ]
     suite = ElementTree.parse(project.root / "out/scan.xml").find("testsuite")
     assert (suite.get("failures"), suite.get("errors"), suite.get("skipped")) == ("3", "0", "1")
+
+
+@pytest.mark.parametrize(
+    "name", ["uv.lock", "app/poetry.lock", "pdm.lock", "Pipfile.lock", "pylock.dev.toml"]
+)
+def test_the_hook_runs_when_a_lock_changes(name):
+    (hook,) = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())
+    assert re.search(hook["files"], name) and not re.search(hook["files"], "Cargo.lock")
 
 
 def test_the_hook_passes_only_when_everything_was_read(project):

@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 
 WORKFLOW = ".github/workflows/ledger.yml"
+SCAN_WORKFLOW = ".github/workflows/ledger-scan.yml"
 
 
 class Ignored(Struct, frozen=True):

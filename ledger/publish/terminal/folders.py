@@ -1,7 +1,7 @@
 """The text of `init`, `site build`, `cache` and `--write`, which each tell of files."""
 
 from ledger.model.reports.draft import Written
-from ledger.model.reports.folders import WORKFLOW, Built, CacheContents, Started
+from ledger.model.reports.folders import SCAN_WORKFLOW, WORKFLOW, Built, CacheContents, Started
 from ledger.model.values import count
 from ledger.publish.terminal.layout import facts, inert
 
@@ -14,9 +14,11 @@ def init_text(report: Started) -> str:
         lines += [inert(f"Warning: git ignores {i.file}, by {i.rule}") for i in report.ignored]
         names = " ".join(ignored.file for ignored in report.ignored)
         lines.append(f"A clone would lack that. Narrow the rule, or run: git add -f {names}")
-    lines += ["", "Next: ledger verify"]
-    if WORKFLOW in report.created:
-        lines.append(f"The top of {WORKFLOW} says what to set.")
+    is_workspace = [*report.created, *report.kept] != [SCAN_WORKFLOW]
+    lines += ["", "Next: ledger verify" if is_workspace else "Next: ledger scan ."]
+    for workflow in (WORKFLOW, SCAN_WORKFLOW):
+        if workflow in report.created:
+            lines.append(f"The top of {workflow} says what to set.")
     return "\n".join(lines)
 
 
