@@ -104,7 +104,11 @@ class Reading(Struct):
     name: str = ""
     requires_python: str = ""
     repositories: list[str] = []
+    # Those whose declared ranges the project tells its installer to ignore.
+    overridden: list[str] = []
     exclude: list[str] = []
+    known: Path | None = None
+    at: list[At] = []
 
     def text_of(self, file: Path, named_at: Place | None = None) -> str | None:
         """None if it cannot be read, which is then complained of."""

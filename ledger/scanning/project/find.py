@@ -8,8 +8,13 @@ from pathlib import Path
 from msgspec.structs import replace
 from packaging.utils import canonicalize_name
 
+from ledger.ecosystems.python.index.lock_files import LockFile, find_locks
 from ledger.ecosystems.python.requirements import requirements_files
+from ledger.model.errors import LedgerError
+from ledger.scanning.project.compiled import compiled_lock
 from ledger.scanning.project.declared import Project, Reading
+from ledger.scanning.project.lock import read_lock
+from ledger.scanning.project.pipfile import read_pipfile
 from ledger.scanning.project.pyproject import read_pyproject
 from ledger.scanning.project.requirements import read_requirements
 from ledger.scanning.project.setup_cfg import read_setup_cfg
@@ -62,6 +67,8 @@ def _read_folder(root: Path) -> Project | None:
         if not (reading.has_main_list if key == "dependencies" else has_extras):
             remedy = "list them here, or name each with --package"
             reading.complain(place, f"the {key} are dynamic, and no build is run; {remedy}")
+    if not reading.has_main_list and (root / "Pipfile").is_file():
+        read_pipfile(root / "Pipfile", reading)
     if not reading.has_main_list:
         _read_requirements_files(root, reading)
     if computed:
@@ -69,7 +76,9 @@ def _read_folder(root: Path) -> Project | None:
     if not (reading.name or reading.has_main_list or reading.dependencies or reading.problems):
         return None
     # An extra may require the project itself, to take in its other extras.
-    left_out = {canonicalize_name(reading.name), *reading.elsewhere}
+    reading.elsewhere.add(canonicalize_name(reading.name))
+    lock = read_lock(_lock_files(root, reading), reading)
+    left_out = reading.elsewhere
     return Project(
         root,
         [each for each in dict.fromkeys(reading.dependencies) if each.name not in left_out],
@@ -79,8 +88,32 @@ def _read_folder(root: Path) -> Project | None:
         reading.requires_python,
         reading.repositories,
         frozenset(left_out),
+        lock=lock,
         exclude=reading.exclude,
+        known=reading.known,
+        at=reading.at,
     )
+
+
+def _lock_files(root: Path, reading: Reading) -> list[LockFile]:
+    locks = find_locks(root)
+    if len(locks) > 1:
+        names = " and ".join(os.path.relpath(lock.file) for lock in locks)
+        raise LedgerError(f"{names} could each be the lock; copy the one to check to pylock.toml")
+    if locks:
+        return locks
+    # A file that was read for the project's ranges is not their lock too.
+    declaring = {each.file for each in reading.dependencies}
+    files = [
+        file
+        for file in requirements_files(root)
+        if file.suffix == ".txt"
+        if os.path.relpath(file.with_suffix(".in")) in declaring
+        or not (_extra_of(file) or os.path.relpath(file) in declaring)
+    ]
+    files.sort(key=lambda file: bool(_extra_of(file)))
+    locks = [lock for file in files if (lock := compiled_lock(file))]
+    return locks if locks and not _extra_of(locks[0].file) else []
 
 
 def _read_requirements_files(root: Path, reading: Reading) -> None:

@@ -1,18 +1,26 @@
 """pyproject.toml: the standard tables, and where setuptools, Hatch and uv point from them."""
 
-import re
-import tomllib
 from pathlib import Path
 
 from msgspec import Struct
+from packaging.utils import canonicalize_name
 
+from ledger.model.errors import LedgerError
+from ledger.model.reports.scan import At
 from ledger.scanning.project.declared import Place, Reading
 from ledger.scanning.project.poetry import read_poetry
 from ledger.scanning.project.requirements import read_requirements
-from ledger.scanning.project.toml_file import Keys, TomlFile
+from ledger.scanning.project.toml_file import Keys, TomlFile, read_toml
 
 _SETUPTOOLS = ("tool", "setuptools", "dynamic")
 _HATCH = ("tool", "hatch", "metadata", "hooks", "requirements_txt")
+_PDM = ("tool", "pdm", "resolution")
+_LEDGER = ("tool", "ledger")
+_AT: tuple[At, ...] = ("floor", "locked", "newest")
+_SETTINGS = {
+    "known": 'name a claim file, as in known = "claims/known.yaml"',
+    "at": 'list some of floor, locked and newest, as in at = ["locked"]',
+}
 _EXTRAS = "optional-dependencies"
 _GROUPS = "dependency-groups"
 
@@ -29,16 +37,15 @@ class _HatchFiles(Struct, rename="kebab"):
 
 def read_pyproject(file: Path, reading: Reading) -> list[tuple[str, Place]]:
     """Returns the lists that it calls dynamic, for another file may yet give them."""
-    try:
-        toml = TomlFile(file, reading.text_of(file) or "", reading)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        line = re.search(r"at line (\d+)", str(error))
-        reading.complain(Place(file, int(line[1]) if line else 1), f"not valid TOML: {error}")
+    if not (toml := read_toml(file, reading)):
         return []
     reading.name = toml.get(str, "project", "name") or ""
     reading.requires_python = toml.get(str, "project", "requires-python") or ""
     reading.repositories += (toml.get(dict[str, str], "project", "urls") or {}).values()
-    reading.exclude = toml.get(list[str], "tool", "ledger", "exclude") or []
+    _read_settings(toml, reading)
+    overridden = [*toml.names(*_PDM, "overrides"), *(toml.get(list[str], *_PDM, "excludes") or ())]
+    overridden += toml.get(list[str], "tool", "uv", "exclude-dependencies") or ()
+    reading.overridden += map(canonicalize_name, overridden)
 
     reading.has_main_list = toml.get(list[object], "project", "dependencies") is not None
     _read_list(toml, reading, ("project", "dependencies"), "")
@@ -52,6 +59,23 @@ def read_pyproject(file: Path, reading: Reading) -> list[tuple[str, Place]]:
     dynamic = toml.get(list[str], "project", "dynamic") or []
     place = toml.place("project", "dynamic")
     return [(key, place) for key in ("dependencies", _EXTRAS) if key in dynamic]
+
+
+def _read_settings(toml: TomlFile, reading: Reading) -> None:
+    """Raises LedgerError: a scan that went on without them would answer another question."""
+    reading.exclude = toml.get(list[str], *_LEDGER, "exclude") or []
+    for key, value in (toml.get(dict[str, object], *_LEDGER) or {}).items():
+        match key, value:
+            case "known", str(path) if path:
+                reading.known = toml.file.parent / path
+            case "at", [_, *_] as names if all(name in _AT for name in names):
+                reading.at = [each for each in _AT if each in names]
+            case "exclude", _:
+                pass
+            case _:
+                remedy = _SETTINGS.get(key, "the keys are exclude, known and at")
+                message = f'"{key}" in [tool.ledger] is not understood; {remedy}'
+                raise LedgerError(toml.place(*_LEDGER, key).says(message))
 
 
 def _read_list(toml: TomlFile, reading: Reading, keys: Keys, extra: str) -> None:

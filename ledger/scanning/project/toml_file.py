@@ -57,6 +57,16 @@ class TomlFile:
         self._reading.complain(self.place(*keys), message)
 
 
+def read_toml(file: Path, reading: Reading) -> TomlFile | None:
+    """None if it is not TOML, which is then complained of."""
+    try:
+        return TomlFile(file, reading.text_of(file) or "", reading)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        line = re.search(r"at line (\d+)", str(error))
+        reading.complain(Place(file, int(line[1]) if line else 1), f"not valid TOML: {error}")
+        return None
+
+
 def _lines_of(text: str) -> dict[Keys, int]:
     """The first line of each key, and of each string in its value. The text is valid TOML."""
     lines: dict[Keys, int] = {}

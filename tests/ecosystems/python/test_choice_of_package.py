@@ -110,9 +110,12 @@ PASSED_OVER = {
         "git, a URL or a path",
         {"requirements.txt": "-c c.txt\nacme", "c.txt": "acme @ <private>/acme.whl"},
     ),
-    "a source of Poetry's": ("Poetry or PDM", {"pyproject.toml": PROJECT + POETRY_SOURCE}),
+    "a source of Poetry's": (
+        "gives its installer an index",
+        {"pyproject.toml": PROJECT + POETRY_SOURCE},
+    ),
     "a source of PDM's": (
-        "Poetry or PDM",
+        "gives its installer an index",
         {"pyproject.toml": PROJECT + index("<private>", 'name = "pypi"', "tool.pdm.source")},
     ),
     "the workspace's own": (

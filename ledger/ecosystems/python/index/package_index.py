@@ -87,10 +87,23 @@ class PackageIndex:
             raise Broken(f"the index has no usable release for {text} (newest: {newest})")
         return admitted[-1]
 
+    def _insist_not_hidden(self, name: str) -> None:
+        """uv is given no ties, so it would take a namesake from an earlier source."""
+        if not (tied := self.settings.tied_packages.get(name)):
+            return
+        sources = self.settings.sources
+        for source in sources[: sources.index(tied)]:
+            if not source.flat and self._listings.releases(source, name):
+                raise Unavailable(
+                    f"the project takes {name} from one source, but an earlier index has a "
+                    "namesake, which may be a stranger's; name that source first in UV_INDEX"
+                )
+
     def _list(self, name: str) -> list[PythonRelease]:
         from packaging.version import Version
 
         self.settings.insist(name)
+        self._insist_not_hidden(name)
         found: dict[Version, PythonRelease] = {}
         # What an earlier index has, which a later one must share to count as the same package.
         leading: list[PythonRelease] = []

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct, convert
 
+from ledger.ecosystems.python.index.lock_files import find_locks
 from ledger.ecosystems.python.index.sources import read_settings_file
 from ledger.ecosystems.python.requirements import (
     CONSTRAINT_FLAGS,
@@ -15,9 +16,10 @@ from ledger.ecosystems.python.requirements import (
     entries_in,
     requirements_files,
 )
-from ledger.model.errors import Unavailable
+from ledger.model.errors import LedgerError, Unavailable
 
 _NAMED_LOCATION = re.compile(r"\s*([\w.-]+)\s*(?:\[.*?\])?\s*@|.*[#&]egg=([\w.-]+)")
+_PROJECT_FILES = ("pyproject.toml", "setup.cfg", "setup.py", "Pipfile")
 _LOCATION_KEYS = {"git", "url", "path", "file", "workspace"}
 
 
@@ -33,10 +35,12 @@ class ProjectSources(Struct):
     extra_indexes: list[Mention] = []
     find_links: list[Mention] = []
     no_index: bool = False
-    # The indexes that Poetry or PDM may take any package from.
+    # The indexes that Poetry, PDM or Pipenv may take any package from.
     foreign_indexes: list[Mention] = []
     # The packages that have a source of their own.
     ties: dict[str, Mention] = {}
+    # Where its lock or Pipfile takes each package from, if it says.
+    locked: list[tuple[str, Mention]] = []
 
 
 class _Index(Struct):
@@ -62,7 +66,7 @@ class _Tool(Struct, rename="kebab"):
 def project_folder(start: Path) -> Path:
     """The nearest with a project file, within the repository; or else `start`."""
     for folder in (start, *start.parents):
-        described = (folder / name for name in ("pyproject.toml", "setup.cfg", "setup.py"))
+        described = (folder / name for name in _PROJECT_FILES)
         if any(map(os.path.isfile, described)) or requirements_files(folder):
             return folder
         if os.path.exists(folder / ".git"):
@@ -80,7 +84,42 @@ def project_sources(folder: Path, workspace: Path) -> ProjectSources:
     for file in files:
         # The list grows by what each file includes.
         files += [each for each in _read_requirements(file, found) if each not in files]
+    if os.path.isfile(folder / "Pipfile"):
+        _read_pipfile(folder / "Pipfile", found)
+    _read_locks(folder, found)
     return found
+
+
+def _read_locks(folder: Path, found: ProjectSources) -> None:
+    try:
+        locks = find_locks(folder)
+    except LedgerError as error:
+        raise Unavailable(f"a lock may name an index, but {error}") from None
+    for lock in locks:
+        for entry in lock.entries:
+            if entry.index:
+                found.locked.append((entry.name, Mention(lock.file, entry.index)))
+            elif entry.location and not lock.is_project(entry, folder):
+                found.ties.setdefault(entry.name, Mention(lock.file))
+
+
+def _read_pipfile(file: Path, found: ProjectSources) -> None:
+    import tomllib
+
+    try:
+        document = tomllib.loads(read_settings_file(file))
+        indexes = convert(document.pop("source", []), list[_Index])
+        tables = convert(document, dict[str, dict[str, object]])
+    except (ValueError, RecursionError) as error:
+        raise Unavailable(f"{file} may name an index, but cannot be parsed: {error}") from None
+    found.foreign_indexes += [Mention(file, index.url) for index in indexes]
+    addresses = {index.name: index.url for index in indexes}
+    for table in tables.values():
+        for name, keys in table.items():
+            if isinstance(keys, dict) and _LOCATION_KEYS & keys.keys():
+                found.ties[canonical_name(name)] = Mention(file)
+            elif isinstance(keys, dict) and (address := addresses.get(str(keys.get("index")))):
+                found.locked.append((canonical_name(name), Mention(file, address)))
 
 
 def _read_requirements(file: Path, found: ProjectSources) -> Iterator[Path]:

@@ -5,6 +5,7 @@ a source, and otherwise pip. Where we cannot tell, the package is refused with t
 """
 
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -18,11 +19,18 @@ from ledger.ecosystems.python.index.project_sources import (
     project_folder,
     project_sources,
 )
-from ledger.ecosystems.python.index.sources import Installer, Rule, Source, is_on, source_at
+from ledger.ecosystems.python.index.sources import (
+    Installer,
+    Rule,
+    Source,
+    is_on,
+    local_path,
+    source_at,
+)
 from ledger.ecosystems.python.index.uv_settings import uv_settings, workspace_root
 from ledger.ecosystems.python.requirements import canonical_name
 from ledger.model.errors import Unavailable
-from ledger.system.network.settings import NetworkSettings, Server
+from ledger.system.network.settings import NetworkSettings, Server, split_login
 
 _USUAL_PATIENCE = 30
 _CERTIFICATE_REMEDY = "if its authority is your own, name that in SSL_CERT_FILE"
@@ -108,9 +116,7 @@ def _read(start: Path) -> IndexSettings:
     if strategy == "first-index" and any(each.rule is Rule.UNRANKED for each in sources[:-1]):
         # An extra index may be an old copy of a later one. `PackageIndex.confirm` checks that.
         strategy = "unsafe-first-match"
-    ties = {} if is_on(os.environ.get("UV_NO_SOURCES", "")) else project.ties
-    tied = {name: source for name, tie in ties.items() if (source := _tied_source(tie, sources))}
-    refused = {name: _tie_refusal(name, tie) for name, tie in ties.items() if name not in tied}
+    tied, refused = _ties(project, sources)
     return IndexSettings(
         network=network_settings([*sources, *rivals], installer),
         sources=sources,
@@ -190,10 +196,46 @@ def _foreign_refusal(project: ProjectSources, sources: Sequence[Source]) -> str:
         file, address = index.file, index.address
         if not any(source.is_at(address) for source in sources) and not Source(address).is_public:
             return (
-                f"{file} gives Poetry or PDM an index that may have any package, and a namesake "
+                f"{file} gives its installer an index that may have any package, and a namesake "
                 "in another may be a stranger's; name that index in UV_INDEX"
             )
     return ""
+
+
+def _ties(
+    project: ProjectSources, sources: Sequence[Source]
+) -> tuple[dict[str, Source], dict[str, str]]:
+    """The packages that must come from one source, and why others cannot be had."""
+    if is_on(os.environ.get("UV_NO_SOURCES", "")):
+        return {}, {}
+    ties = project.ties
+    tied = {name: source for name, tie in ties.items() if (source := _tied_source(tie, sources))}
+    refused = {name: _tie_refusal(name, tie) for name, tie in ties.items() if name not in tied}
+    for name, mention in project.locked:
+        if name in ties or _is_public(mention.address):
+            continue
+        source = next((each for each in sources if _serves(each, mention)), None)
+        if not source or tied.get(name, source) != source:
+            refused[name] = _tie_refusal(name, mention)
+        elif len(sources) > 1:
+            tied[name] = source
+    return tied, refused
+
+
+def _is_public(address: str) -> bool:
+    """Such a package comes from wherever the user's settings lead, which may be a mirror."""
+    is_public_file = re.match(r"https://files\.pythonhosted\.\w+/", address)
+    return bool(is_public_file) or Source(address).is_public
+
+
+def _serves(source: Source, mention: Mention) -> bool:
+    """A lock may give a folder by a relative path, and only a file's address for its index."""
+    is_file = mention.address.endswith((".whl", ".tar.gz", ".zip"))
+    if path := local_path(mention.address, mention.file.parent):
+        return source.folder == (path.parent if is_file else path)
+    if is_file:
+        return source.address.split("/")[:3] == split_login(mention.address).address.split("/")[:3]
+    return source.is_at(mention.address)
 
 
 def _tied_source(tie: Mention, sources: Sequence[Source]) -> Source | None:
@@ -210,4 +252,6 @@ def _tie_refusal(name: str, tie: Mention) -> str:
     where, remedy = "git, a URL or a path", "if it is not, set UV_NO_SOURCES=1"
     if tie.address:
         where, remedy = "an index of its own", "name that index first in UV_INDEX"
+        if local_path(tie.address):
+            where, remedy = "a folder", "name that in UV_FIND_LINKS"
     return f"{tie.file} takes {name} from {where}, so a namesake may be a stranger's; {remedy}"

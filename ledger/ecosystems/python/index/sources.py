@@ -37,7 +37,9 @@ class Source(Server, frozen=True):
 
     @property
     def is_public(self) -> bool:
-        return not self.address or (not self.folder and self.is_at(_public_address()))
+        # Older Pipfiles have the address that it had before.
+        addresses = _public_address(), _public_address().replace(".org", ".python.org")
+        return not self.address or (not self.folder and any(map(self.is_at, addresses)))
 
     def is_at(self, address: str) -> bool:
         own = self.address or _public_address()
