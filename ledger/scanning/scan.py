@@ -1,18 +1,19 @@
 """The steps of a scan, in order: from the user's files to what each release does with them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
 
 from msgspec.structs import replace
+from packaging.version import Version
 
 from ledger.engine.check_many import MOST_JOBS
 from ledger.model.errors import CannotCheck, LedgerError
-from ledger.model.reports.scan import Notice, Scan
+from ledger.model.reports.scan import At, Notice, Scan
 from ledger.scanning.context import ScanContext
 from ledger.scanning.project.declared import Project
-from ledger.scanning.project.ranges import ranges_of
+from ledger.scanning.project.ranges import Range, ranges_of
 from ledger.scanning.releases import undeclared
 from ledger.scanning.releases.dependency import (
     Examined,
@@ -36,9 +37,9 @@ class ProjectScan:
     It keeps what each step has found, so that an interrupted scan can still report that.
     """
 
-    def __init__(self, files: Sequence[Path], project: Project, context: ScanContext) -> None:
-        self._files, self._project, self._context = files, project, context
-        self._ranges = ranges_of(project)
+    def __init__(self, files: Sequence[Path], project: Project, context: ScanContext, at: Collection[At]) -> None:
+        self._files, self._project, self._context, self._at = files, project, context, at
+        self._ranges = [each for each in ranges_of(project) if self._judged(each)]
         self._code = FoundUses()
         self._examined = {each.name: not_reached(Listed(each)) for each in self._ranges}
         self._undeclared: list[undeclared.Undeclared] = []
@@ -47,7 +48,7 @@ class ProjectScan:
     def run(self) -> Scan:
         try:
             listed = self._look_up()
-            self._code = _uses_in(self._files)
+            self._code = uses_in(self._files)
             listed = self._install(listed, [each for each in listed if self._is_imported(each)])
             listed = self._add_undeclared(listed)
             self._follow_objects(listed)
@@ -67,7 +68,23 @@ class ProjectScan:
         self._notices += chain(*(missing_extras(each, context) for each in listed))
         shipped = {each.range.name: each.shipped for each in listed}
         modules = modules_by_dependency(shipped, own_modules(self._project.root))
-        return [replace(each, modules=modules[each.range.name]) for each in listed]
+        return [self._narrowed(replace(each, modules=modules[each.range.name])) for each in listed]
+
+    def _judged(self, declared: Range) -> list[At]:
+        """A project with a lock is not held to a floor that it never declared."""
+        ends: list[At] = ["floor", "newest"]
+        if self._project.lock and not declared.has_lower_bound and "locked" in self._at:
+            ends.remove("floor")
+        return [end for end in ends if end in self._at]
+
+    def _narrowed(self, listed: Listed) -> Listed:
+        """Where the floor is not judged, the search starts at the locked release."""
+        listed, lock = replace(listed, judged=self._judged(listed.range)), self._project.lock
+        locked = lock.packages.get(listed.range.name) if lock else None
+        if not locked or "floor" in listed.judged:
+            return listed
+        later = [r for r in listed.allowed if Version(r.version) >= Version(locked.version)]
+        return replace(listed, allowed=later or listed.allowed[-1:])
 
     def _is_imported(self, dependency: Listed) -> bool:
         return bool(self._code.of(dependency.modules).uses)
@@ -81,8 +98,8 @@ class ProjectScan:
     def _add_undeclared(self, listed: list[Listed]) -> list[Listed]:
         """Adds the packages that the code imports, and that come with these."""
         project = self._project
-        if project.problems:
-            # What could not be read may declare them.
+        if project.problems or (project.lock and "locked" in self._at):
+            # What could not be read may declare them, and a lock says which release comes.
             return listed
         known = own_modules(project.root) | top_level_names(self._files)
         known.update(*(each.modules for each in listed))
@@ -100,7 +117,7 @@ class ProjectScan:
         self._notices += [each.notice for each in found]
         for package in found:
             if package.always_comes:
-                listed.append(undeclared.as_dependency(package, self._context))
+                listed.append(self._narrowed(undeclared.as_dependency(package, self._context)))
                 self._examined[package.name] = not_reached(listed[-1])
             else:
                 package.through.modules.update(package.modules)
@@ -111,7 +128,7 @@ class ProjectScan:
         used = [each for each in listed if self._is_imported(each)]
         modules = sorted(set(chain(*(each.modules for each in used))))
         environments = [
-            _joined([each.search_path(at) for each in listed]) for at in ("newest", "floor")
+            joined([each.search_path(at) for each in listed]) for at in ("newest", "floor")
         ]
         if environments[0] == environments[1]:
             environments.pop()
@@ -155,8 +172,8 @@ def scan_packages(files: Sequence[Path], packages: Sequence[str], context: ScanC
     try:
         installed = context.for_each(packages, partial(install_named, context=context), "installs")
         modules = sorted(set(chain(*(each.modules for each in installed))))
-        environment = _joined([each.search_path for each in installed])
-        code = _uses_in(files)
+        environment = joined([each.search_path for each in installed])
+        code = uses_in(files)
         code = with_uses_through_objects(code, files, modules, [environment])
 
         def check(number: int) -> Iterator[dict[str, Named]]:
@@ -179,12 +196,12 @@ def scan_packages(files: Sequence[Path], packages: Sequence[str], context: ScanC
     )
 
 
-def _uses_in(files: Sequence[Path]) -> FoundUses:
+def uses_in(files: Sequence[Path]) -> FoundUses:
     """A folder among the files is one that could not be listed."""
     code = uses_in_files([str(file) for file in files if not file.is_dir()])
     closed = [f"{file}:1: this folder cannot be listed" for file in files if file.is_dir()]
     return replace(code, unread=[*code.unread, *closed])
 
 
-def _joined(search_paths: Sequence[Sequence[str]]) -> list[str]:
+def joined(search_paths: Sequence[Sequence[str]]) -> list[str]:
     return list(dict.fromkeys(chain(*search_paths)))

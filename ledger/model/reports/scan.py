@@ -217,6 +217,8 @@ class Change(Struct, frozen=True):
     conflicts: Sequence[str] = ()
     flips: Sequence[Flip] = ()
     fixes: Sequence[Fix] = ()
+    # The imported packages that need it, and through which it was checked.
+    through: Sequence[str] = ()
 
 
 class Comparison(Struct, frozen=True):
@@ -265,14 +267,32 @@ class Scan(Struct, frozen=True):
         """1 for a broken use, and 2 for an ERROR or for what was left unchecked."""
         if self.interrupted:
             return INTERRUPTED
-        outcomes = {use.judgement.outcome for use in self.uses}
-        outcomes |= {dependency.outcome for dependency in self.dependencies}
-        outcomes |= {package.outcome for package in self.packages}
+        outcomes = self._outcomes()
         if Outcome.ERROR in outcomes:
             return COULD_NOT_CHECK
         if Outcome.FAIL in outcomes or (self.strict and self.notices):
             return FINDING
-        checked = self.uses or (self.links and not self.dependencies)
+        checked = self.uses or self.comparison or (self.links and not self.dependencies)
         if self.unread or self.problems or Outcome.SKIPPED in outcomes or not checked:
             return COULD_NOT_CHECK
         return 0
+
+    def _outcomes(self) -> set[Outcome]:
+        """Those that count: not what is known, nor what a package did before it moved."""
+        uses = [use for use in self.uses if use.at != "from"]
+        counted = [use for use in uses if not use.known]
+        troubled = {use.package for use in counted if not use.judgement.outcome.is_verdict}
+        # A package that fails for its known uses alone has nothing to add to its other uses.
+        excused = {use.package for use in uses if use.known} - troubled
+        wholes = [(each.outcome, {each.name}) for each in self.dependencies]
+        outcomes = {use.judgement.outcome for use in counted}
+        if self.comparison:
+            # A move that makes an import crash is a FAIL, though the uses behind it are ERRORs.
+            outcomes &= {Outcome.FAIL}
+            for change in self.comparison.changes:
+                names = set() if change.conflicts else {change.name, *change.through}
+                wholes.append((change.outcome, names))
+        outcomes |= {each.outcome for each in self.packages if each.outcome is not Outcome.FAIL}
+        return outcomes | {
+            outcome for outcome, names in wholes if outcome is not Outcome.FAIL or not names & excused
+        }

@@ -41,6 +41,8 @@ class Listed(Struct, frozen=True):
     # If it is not declared: the dependency that brings it, and that one's setups by version.
     through: str | None = None
     options: Mapping[str, Record] = {}
+    # The ends that are judged. The other is only tried as a release to compare with.
+    judged: Sequence[At] = ("floor", "newest")
 
     @property
     def ends(self) -> dict[At, int]:
@@ -76,12 +78,12 @@ class _CachedJudgement(Judgement, frozen=True):
     cause: None = None
 
 
-class _CachedUse(Checked, frozen=True):
+class CachedUse(Checked, frozen=True):
     judgement: _CachedJudgement
 
 
 class _Cached(Examined, frozen=True):
-    uses: Sequence[_CachedUse] = ()
+    uses: Sequence[CachedUse] = ()
 
 
 def look_up(declared: Range, context: ScanContext) -> Listed:
@@ -179,7 +181,7 @@ def _cache_file(listed: Listed, uses: Sequence[Use | str], context: ScanContext)
     """With the day, as what is installed beside a release is resolved anew each day."""
     environments = [each.environment.search_path for each in listed.installed.values()]
     question = listed.range, listed.allowed, listed.later, listed.through, listed.options, uses
-    setting = context.options, context.requires_python, environments, today()
+    setting = listed.judged, context.options, context.requires_python, environments, today()
     key = sha256(msgspec.json.encode((tool_stamp(), question, setting)))
     return context.run.cache / "parsed" / f"{key}.scan.json"
 
@@ -198,10 +200,11 @@ def _blank(listed: Listed) -> Dependency:
 
 
 def _with_ends(listed: Listed) -> Dependency:
+    floor, newest = (Tried(listed.allowed[end].version, Outcome.UNCHECKED) for end in (0, -1))
     return replace(
         _blank(listed),
-        floor=Tried(listed.allowed[0].version, Outcome.UNCHECKED),
-        newest=Tried(listed.allowed[-1].version, Outcome.UNCHECKED),
+        floor=floor if "floor" in listed.judged else None,
+        newest=newest if "newest" in listed.judged else None,
     )
 
 
@@ -253,7 +256,12 @@ def _conclude(
     uses = _rows(trials, low if low and stand_in else 0, "floor") + _rows(trials, top, "newest")
     notes = list(dict.fromkeys(trials.notes))
     dependency = replace(dependency, floor=floor, newest=newest, stand_in=stand_in, notes=notes)
-    ends = [end for end in (newest, floor, stand_in) if end]
+    uses = [use for use in uses if use.at in listed.judged]
+    if "floor" not in listed.judged:
+        dependency = replace(dependency, floor=None, stand_in=None, needs=None)
+    if "newest" not in listed.judged:
+        dependency = replace(dependency, newest=None, breaks_in=None, broken_names=())
+    ends = [end for end in (dependency.newest, dependency.floor, dependency.stand_in) if end]
     if any(end.outcome is Outcome.FAIL for end in ends):
         dependency = replace(dependency, outcome=Outcome.FAIL)
     elif doubtful := next((end for end in ends if end.outcome is not Outcome.PASS), None):
@@ -264,7 +272,7 @@ def _conclude(
     # Only the floor is compared, so that notices do not depend on where a search happened to look.
     lowest = [trials.done[low]] if low is not None else []
     notices = trials.done[top].notices(lowest) if top in trials.done else []
-    return Examined(dependency, uses, notices=notices)
+    return Examined(dependency, uses, notices=notices if dependency.newest else [])
 
 
 def _with_boundaries(

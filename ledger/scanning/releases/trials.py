@@ -38,7 +38,7 @@ def has_usable_wheel(release: Release) -> bool:
     return any(_SUITS_THE_WORKER.search(wheel.name) for wheel in wheels)
 
 
-def _is_repeatable(trial: Trial) -> bool:
+def is_repeatable(trial: Trial) -> bool:
     judgements = (result.judgement for result in trial.results.values())
     return all(each.outcome.is_verdict or _FAILS_AGAIN.search(each.reason) for each in judgements)
 
@@ -159,7 +159,7 @@ class ReleaseTrials(Struct):
                 cause = _NO_WHEEL if isinstance(why, NoWheel) else scrub(str(why))
                 failure = failure or Tried(release.version, why.outcome, _NOT_INSTALLED, cause)
                 continue
-            self.is_repeatable &= _is_repeatable(trial)
+            self.is_repeatable &= is_repeatable(trial)
             if best and not best.imports and trial.imports and release == self.newest:
                 self.notes.append(f"{best.errors[0]} It was checked as of its release.")
             if not best or len(trial.errors) < len(best.errors):

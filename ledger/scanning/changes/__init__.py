@@ -1,0 +1,1 @@
+"""What is new in a change: against a git revision, or after an upgrade."""

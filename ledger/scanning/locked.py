@@ -1,0 +1,137 @@
+"""The code, checked against the releases in a lock."""
+
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from ledger.model.errors import CannotCheck
+from ledger.model.outcome import Outcome
+from ledger.model.reports.scan import Dependency, Notice, Place, Scan, Tried
+from ledger.scanning.context import ScanContext
+from ledger.scanning.project.declared import Lock, Project
+from ledger.scanning.project.ranges import ranges_of
+from ledger.scanning.releases.locked import needs_of
+from ledger.scanning.releases.owners import Owners
+from ledger.scanning.releases.pinned import Found, Pinned, examine_pinned, install_locked
+from ledger.scanning.releases.undeclared import unexplained_imports
+from ledger.scanning.releases.wheels import own_modules, top_level_names
+from ledger.scanning.scan import joined, uses_in
+from ledger.uses.instances import with_uses_through_objects
+from ledger.uses.records import FoundUses
+
+WORST_FIRST = (
+    *(Outcome.FAIL, Outcome.ERROR, Outcome.SKIPPED),
+    *(Outcome.INCONCLUSIVE, Outcome.PASS, Outcome.UNCHECKED),
+)
+
+
+class LockedCode:
+    """A project's files, and what the checks of its pinned packages share."""
+
+    def __init__(self, files: Sequence[Path], project: Project, context: ScanContext) -> None:
+        self.files, self.project, self.context = files, project, context
+        self.ranges = {each.name: each for each in ranges_of(project)}
+        own = own_modules(project.root) | (top_level_names(files) - self._package_names())
+        self.owners = Owners(uses_in(files), own, context)
+
+    def _package_names(self) -> set[str]:
+        """A script such as `tools/redis.py` does not hide the package of that name."""
+        names = [*self.ranges, *(self.project.lock.packages if self.project.lock else ())]
+        return {name.replace("-", "_") for name in names}
+
+    def with_extras(self, name: str) -> str:
+        return self.ranges[name].with_extras if name in self.ranges else name
+
+    def install(self, names: Collection[str], lock: Lock) -> dict[str, Pinned]:
+        work = partial(install_locked, lock=lock, context=self.context)
+        pins = self.context.for_each([*map(self.with_extras, names)], work, "installs")
+        for name, pin in zip(names, pins, strict=True):
+            self.owners.add(name, pin.modules)
+        return dict(zip(names, pins, strict=True))
+
+    def followed(self, files: Sequence[Path], pins: Mapping[str, Sequence[Pinned]]) -> FoundUses:
+        """The uses in those files, with those through objects of these packages."""
+        modules = sorted(set(chain(*(self.owners.modules[name] for name in pins))))
+        paths = [joined([each[side].search_path for each in pins.values()]) for side in (0, -1)]
+        environments = [list(path) for path in dict.fromkeys(map(tuple, paths)) if path]
+        self.context.progress.announce("following instances")
+        return with_uses_through_objects(uses_in(files), files, modules, environments)
+
+    def examine(
+        self, pins: Mapping[str, Sequence[Pinned]], code: FoundUses
+    ) -> dict[str, list[Found]]:
+        def work(name: str) -> list[Found]:
+            return examine_pinned(pins[name], code.of(self.owners.modules[name]).uses, self.context)
+
+        return dict(zip(pins, self.context.for_each([*pins], work, "packages"), strict=True))
+
+    def unfollowed(self, names: Collection[str], code: FoundUses) -> set[Place]:
+        found = code.of(chain(*(self.owners.modules[name] for name in names))).unfollowed
+        return {Place(each.file, each.line, each.dotted, each.how) for each in found}
+
+    def dependency(self, name: str, lock: Lock, tried: Tried) -> Dependency:
+        reason = f"{tried.version} {tried.reason}" if tried.reason else ""
+        if not (declared := self.ranges.get(name)):
+            place, through = lock.packages[name], self._through(name, lock)
+            blank = Dependency(name, "", place.file, place.line, tried.outcome, through=through)
+            return replace(blank, reason=reason, locked=tried, has_lower_bound=False)
+        line = declared.lines[0]
+        blank = Dependency(name, declared.written, line.file, line.line, tried.outcome, reason)
+        return replace(blank, locked=tried, has_lower_bound=declared.has_lower_bound)
+
+    def undeclared(self, dependency: Dependency, code: FoundUses) -> list[Notice]:
+        name, through = dependency.name, dependency.through
+        imports = unexplained_imports(code.of(self.owners.modules[name]), ()).uses
+        if not (through and imports and dependency.locked):
+            return []
+        use, version = imports[0], dependency.locked.version
+        reason = f"{name} is not declared, and comes only with {through}. Declare it."
+        module = use.dotted.partition(".")[0]
+        return [Notice("undeclared", module, use.file, use.line, name, version, reason)]
+
+    def _through(self, name: str, lock: Lock) -> str:
+        for other in (each for each in self.ranges if each in lock.packages):
+            with suppress(CannotCheck):
+                if name in needs_of(self.with_extras(other), lock, self.context):
+                    return other
+        return lock.file
+
+
+def with_locked(report: Scan, code: LockedCode, lock: Lock) -> Scan:
+    """Adds the locked releases to what was found at the ends of the ranges, if anything was."""
+    code.owners.read(lock, code.ranges)
+    code.owners.explain(lock, code.ranges)
+    pins = {name: [pin] for name, pin in code.install(code.owners.imported, lock).items()}
+    found = code.followed(code.files, pins)
+    dependencies = {each.name: each for each in report.dependencies}
+    for name in (each for each in code.ranges if each in lock.packages and each not in pins):
+        idle = Tried(lock.packages[name].version, Outcome.UNCHECKED)
+        blank = replace(code.dependency(name, lock, idle), reason="not imported")
+        if failure := code.owners.failures.get(name):
+            blank = replace(blank, outcome=failure.outcome, reason=failure.reason)
+        dependencies[name] = replace(dependencies.get(name, blank), locked=idle)
+    uses, notices = list(report.uses), list(report.notices)
+    for name, (at_lock,) in code.examine(pins, found).items():
+        locked = code.dependency(name, lock, at_lock.tried)
+        dependencies[name] = merged(dependencies.get(name), locked)
+        uses += at_lock.rows("locked")
+        notices += [*at_lock.notices, *code.undeclared(locked, found)]
+    return replace(
+        report,
+        uses=uses,
+        unread=list(dict.fromkeys([*report.unread, *found.unread])),
+        dependencies=list(dependencies.values()),
+        unfollowed=sorted({*report.unfollowed, *code.unfollowed(pins, found)}),
+        notices=list({(n.kind, n.name, n.file, n.line): n for n in notices}.values()),
+    )
+
+
+def merged(ranged: Dependency | None, locked: Dependency) -> Dependency:
+    if not ranged:
+        return locked
+    worse = min(locked, ranged, key=lambda each: WORST_FIRST.index(each.outcome))
+    return replace(ranged, locked=locked.locked, outcome=worse.outcome, reason=worse.reason)
