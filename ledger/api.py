@@ -120,9 +120,14 @@ def scan(
     dependencies_as_of: str | None = None,
     write: PathName | None = None,
     exclude: Sequence[str] = (),
+    at: Sequence[str] = (),
+    since: str | None = None,
+    upgrade: Sequence[str] = (),
+    known: PathName | None = None,
+    everything: bool = False,
 ) -> Record:
     """Checks what the code at `paths` assumes about `packages`, or else about its dependencies."""
-    from ledger.actions.scan import scan
+    from ledger.actions.scan import ScanOptions, scan
     from ledger.claims.keys import read_options
     from ledger.publish.findings_json import scan_json
 
@@ -132,12 +137,21 @@ def scan(
         if not os.path.exists(path):
             raise LedgerError(f"{path} does not exist.")
     named = [read_options({"package": each})["package"] for each in _listed(packages) if each]
-    options = read_options(
+    keys = read_options(
         {"with": _listed(with_packages), "python": python, "dependencies_as_of": dependencies_as_of}
     )
-    names = [os.fspath(path) for path in paths]
-    claim_file = Path(write) if write else None
-    report = scan(Path.cwd(), names, named, options, NoProgress(), claim_file, _listed(exclude))
+    options = ScanOptions(
+        packages=named,
+        keys=keys,
+        exclude=_listed(exclude),
+        at=_listed(at),
+        since=since,
+        upgrade=_listed(upgrade),
+        known=Path(known) if known else None,
+        write=Path(write) if write else None,
+        everything=everything,
+    )
+    report = scan(Path.cwd(), [os.fspath(path) for path in paths], options, NoProgress())
     if report.interrupted:
         raise KeyboardInterrupt
     return _as_printed(scan_json(report))

@@ -4,8 +4,10 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec import Struct
 from msgspec.structs import replace
 
+from ledger.actions.bumps import with_ledger
 from ledger.claims.workspace import Workspace, load_workspace
 from ledger.claims.writing import refuse_unwritable, workspace_of, write_claims
 from ledger.ecosystems.python.index.settings import index_settings
@@ -13,14 +15,17 @@ from ledger.engine.check_many import open_run
 from ledger.model.errors import LedgerError
 from ledger.model.issues import Watch, is_elsewhere
 from ledger.model.progress import Progress
-from ledger.model.reports.scan import Dependency, Link, Mention, Scan
+from ledger.model.reports.scan import At, Dependency, Link, Mention, Scan
 from ledger.model.values import Record
+from ledger.scanning.changes.asked import scan_since, scan_upgrade
 from ledger.scanning.context import ScanContext
 from ledger.scanning.issue_links import find_mentions
+from ledger.scanning.known import read_known, with_known
+from ledger.scanning.locked import LockedCode, scan_project
 from ledger.scanning.project.declared import Project
 from ledger.scanning.project.find import read_project
 from ledger.scanning.saving import claims_to_save
-from ledger.scanning.scan import ProjectScan, scan_packages
+from ledger.scanning.scan import scan_packages
 from ledger.sources.git.command import own_remotes
 from ledger.system.concurrency import signals_held
 from ledger.tracking.workarounds import (
@@ -32,49 +37,100 @@ from ledger.tracking.workarounds import (
 from ledger.uses.files import python_files
 
 
-def scan(
-    root: Path,
-    paths: Sequence[str],
-    packages: Sequence[str],
-    options: Record,
-    progress: Progress,
-    write: Path | None = None,
-    exclude: Sequence[str] = (),
-    strict: bool = False,
-) -> Scan:
-    """Checks the code at `paths` against `packages`, or else all that its project declares.
+class ScanOptions(Struct, frozen=True):
+    """The options of `ledger scan`."""
 
-    `root` is the workspace, which need have no claims. `options` are keys of a claim. `write` is
-    a claim file for what was decided, even if the scan is interrupted.
+    packages: Sequence[str] = ()
+    # `--python`, `--with` and the like, as keys of a claim.
+    keys: Record = {}
+    exclude: Sequence[str] = ()
+    at: Sequence[str] = ()
+    since: str | None = None
+    upgrade: Sequence[str] = ()
+    known: Path | None = None
+    write: Path | None = None
+    # Whether `write` gets every decided use, and not only the broken ones.
+    everything: bool = False
+    strict: bool = False
+
+
+def scan(root: Path, paths: Sequence[str], options: ScanOptions, progress: Progress) -> Scan:
+    """Checks the code at `paths` against the named packages, or else its project's dependencies.
+
+    `root` is the workspace, which need have no claims. What was decided is saved even if the scan
+    is interrupted.
     """
-    project = read_project(paths)
+    _refuse_contradictions(options)
+    project, write = read_project(paths), options.write
+    known = options.known or (project.known if project else None)
     if write:
         refuse_unwritable(write)
         _refuse_other_indexes(project, write)
+    if known and not (write and write.resolve() == known.resolve()):
+        read_known(known)
     # Packages come from where the scanned project takes them, wherever the command is run.
     run, scrub = open_run(Workspace(root, ()), progress, project=project.root if project else root)
-    context = ScanContext(run, scrub, progress, options)
-    files = python_files(paths, [*exclude, *(project.exclude if project else ())])
+    context = ScanContext(run, scrub, progress, options.keys)
+    globs = [*options.exclude, *(project.exclude if project else ())]
+    files = python_files(paths, globs)
     with run.skimming():
-        if packages:
-            report = scan_packages(files, packages, context)
+        if options.packages:
+            report = scan_packages(files, options.packages, context)
         elif project:
             context = replace(context, requires_python=project.requires_python)
-            report = ProjectScan(files, project, context).run()
-            report = _with_links(report, paths, project, context)
-        elif links := _check_links(paths, Project(root, ()), (), context):
-            problem = "there is no project file, so no dependency was checked"
-            report = Scan("", (), (), links=links, passed_over=[problem])
+            code, at = LockedCode(files, project, context), _releases_to_try(options, project)
+            if options.since is not None:
+                report = scan_since(code, options.since, paths, globs, at)
+            elif options.upgrade:
+                report = scan_upgrade(code, options.upgrade)
+            else:
+                report = _with_links(scan_project(code, at), paths, project, context)
         else:
-            raise LedgerError(
-                "no pyproject.toml, setup.cfg, setup.py or requirements file is at or above "
-                f"{paths[0]}. Name what to check with `--package`."
-            )
+            report = _scan_links(paths, options, context)
+    report = with_ledger(report, root, context)
     if write:
+        claims, watches = claims_to_save(report, options.everything), _watches_to_save(report.links)
         with signals_held():
-            written = write_claims(write, claims_to_save(report), _watches_to_save(report.links))
-        report = replace(report, written=written)
-    return replace(report, strict=strict)
+            report = replace(report, written=write_claims(write, claims, watches, as_baseline=True))
+    if known:
+        is_whole = bool(project and project.root.resolve() in (Path(p).resolve() for p in paths))
+        report = with_known(report, known, is_whole and not (options.exclude or report.comparison))
+    return replace(report, strict=options.strict)
+
+
+def _refuse_contradictions(options: ScanOptions) -> None:
+    given = {
+        "--package": options.packages,
+        "--upgrade": options.upgrade,
+        "--since": options.since is not None,
+        "--at": options.at,
+    }
+    named = [name for name, value in given.items() if value]
+    if len(named) > 1 and named != ["--since", "--at"]:
+        raise LedgerError(f"{' and '.join(named)} each say which releases to try. Give only one.")
+
+
+def _releases_to_try(options: ScanOptions, project: Project) -> list[At]:
+    every: list[At] = ["floor", "locked", "newest"]
+    words = [word.strip() for each in options.at or project.at for word in each.split(",")]
+    for word in words:
+        if word not in every:
+            raise LedgerError(f'`--at` takes floor, locked and newest, and not "{word}".')
+    if set(words) == {"locked"} and not project.lock and not options.upgrade:
+        raise LedgerError("there is no lockfile for `--at locked`. Make one, or use `--at newest`.")
+    return [each for each in every if each in words or not words]
+
+
+def _scan_links(paths: Sequence[str], options: ScanOptions, context: ScanContext) -> Scan:
+    """All that can be done without a project."""
+    compares = options.since is not None or options.upgrade
+    if compares or not (links := _check_links(paths, Project(context.run.root, ()), (), context)):
+        raise LedgerError(
+            "no pyproject.toml, setup.cfg, setup.py or requirements file is at or above "
+            f"{paths[0]}. Name what to check with `--package`."
+        )
+    problem = "there is no project file, so no dependency was checked"
+    return Scan("", (), (), links=links, passed_over=[problem])
 
 
 def _with_links(report: Scan, paths: Sequence[str], project: Project, context: ScanContext) -> Scan:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from ledger.model.errors import CannotCheck
 from ledger.model.outcome import Outcome
-from ledger.model.reports.scan import Dependency, Notice, Place, Scan, Tried
+from ledger.model.reports.scan import At, Dependency, Notice, Place, Scan, Tried
 from ledger.scanning.context import ScanContext
 from ledger.scanning.project.declared import Lock, Project
 from ledger.scanning.project.ranges import ranges_of
@@ -19,7 +19,7 @@ from ledger.scanning.releases.owners import Owners
 from ledger.scanning.releases.pinned import Found, Pinned, examine_pinned, install_locked
 from ledger.scanning.releases.undeclared import unexplained_imports
 from ledger.scanning.releases.wheels import own_modules, top_level_names
-from ledger.scanning.scan import joined, uses_in
+from ledger.scanning.scan import ProjectScan, joined, uses_in
 from ledger.uses.instances import with_uses_through_objects
 from ledger.uses.records import FoundUses
 
@@ -35,8 +35,11 @@ class LockedCode:
     def __init__(self, files: Sequence[Path], project: Project, context: ScanContext) -> None:
         self.files, self.project, self.context = files, project, context
         self.ranges = {each.name: each for each in ranges_of(project)}
-        own = own_modules(project.root) | (top_level_names(files) - self._package_names())
-        self.owners = Owners(uses_in(files), own, context)
+
+    @cached_property
+    def owners(self) -> Owners:
+        own = own_modules(self.project.root) | (top_level_names(self.files) - self._package_names())
+        return Owners(uses_in(self.files), own, self.context)
 
     def _package_names(self) -> set[str]:
         """A script such as `tools/redis.py` does not hide the package of that name."""
@@ -101,7 +104,21 @@ class LockedCode:
         return lock.file
 
 
-def with_locked(report: Scan, code: LockedCode, lock: Lock) -> Scan:
+def scan_project(code: LockedCode, at: Collection[At]) -> Scan:
+    """At the ends of each range, and at the locked releases."""
+    project = code.project
+    report = Scan("", (), (), problems=project.problems, passed_over=project.passed_over)
+    if {"floor", "newest"} & {*at}:
+        report = ProjectScan(code.files, project, code.context, at).run()
+    if report.interrupted or not project.lock or "locked" not in at:
+        return report
+    try:
+        return _with_locked(report, code, project.lock)
+    except KeyboardInterrupt:
+        return replace(report, interrupted=True)
+
+
+def _with_locked(report: Scan, code: LockedCode, lock: Lock) -> Scan:
     """Adds the locked releases to what was found at the ends of the ranges, if anything was."""
     code.owners.read(lock, code.ranges)
     code.owners.explain(lock, code.ranges)

@@ -37,7 +37,9 @@ class ProjectScan:
     It keeps what each step has found, so that an interrupted scan can still report that.
     """
 
-    def __init__(self, files: Sequence[Path], project: Project, context: ScanContext, at: Collection[At]) -> None:
+    def __init__(
+        self, files: Sequence[Path], project: Project, context: ScanContext, at: Collection[At]
+    ) -> None:
         self._files, self._project, self._context, self._at = files, project, context, at
         self._ranges = [each for each in ranges_of(project) if self._judged(each)]
         self._code = FoundUses()

@@ -190,6 +190,10 @@ class Flip(Struct, frozen=True):
     # Whether it held, would no longer hold, and does not expect that.
     fails: bool = False
 
+    @property
+    def is_unchecked(self) -> bool:
+        return (self.before, self.after) == (Outcome.PASS, Outcome.ERROR)
+
 
 class Fix(Struct, frozen=True):
     """A watched issue whose fix comes with a move."""
@@ -292,7 +296,11 @@ class Scan(Struct, frozen=True):
             for change in self.comparison.changes:
                 names = set() if change.conflicts else {change.name, *change.through}
                 wholes.append((change.outcome, names))
+                outcomes |= {Outcome.FAIL for flip in change.flips if flip.fails}
+                outcomes |= {Outcome.ERROR for flip in change.flips if flip.is_unchecked}
         outcomes |= {each.outcome for each in self.packages if each.outcome is not Outcome.FAIL}
         return outcomes | {
-            outcome for outcome, names in wholes if outcome is not Outcome.FAIL or not names & excused
+            outcome
+            for outcome, names in wholes
+            if outcome is not Outcome.FAIL or not names & excused
         }

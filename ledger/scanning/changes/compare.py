@@ -27,8 +27,6 @@ from ledger.scanning.changes.sides import RELATIVE_IMPORT, Before, lines_of, onl
 from ledger.scanning.locked import WORST_FIRST, LockedCode, merged
 from ledger.scanning.project.declared import Lock, Locked, Project
 from ledger.scanning.project.ranges import Range, ranges_of
-from ledger.scanning.releases.dependency import look_up
-from ledger.scanning.releases.distinct import DistinctUses
 from ledger.scanning.releases.locked import conflicts, needs_of
 from ledger.scanning.releases.pinned import Found, Pinned, install_pinned
 from ledger.scanning.releases.undeclared import unexplained_imports
@@ -262,9 +260,11 @@ class ChangeScan:
                 reason = ": ".join(filter(None, (f"through {user.name}", user.reason)))
                 verdicts.append(Judgement(user.outcome, reason))
             else:
-                verdicts.append(Judgement(Outcome.INCONCLUSIVE, f"through {user.name}, which fails"))
+                verdicts.append(
+                    Judgement(Outcome.INCONCLUSIVE, f"through {user.name}, which fails")
+                )
         clashes: list[str] = []
-        if name in new.packages and new.file:
+        if name in new.packages and self._code.project.lock:
             try:
                 clashes = conflicts(name, new, self._context)
             except CannotCheck as why:

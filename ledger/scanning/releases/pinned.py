@@ -123,7 +123,9 @@ def _try(pin: Pinned, uses: Sequence[Use], context: ScanContext) -> Trial | Trie
 
 
 def _has_doubts(trial: Trial, others: Sequence[Trial]) -> bool:
-    overrides = (result for subject, result in trial.results.items() if subject.override is not None)
+    overrides = (
+        result for subject, result in trial.results.items() if subject.override is not None
+    )
     if len(others) < 2 and any(each.outcome is Outcome.FAIL and each.cause for each in overrides):
         return True
     members = {use.dotted for use in trial.uses if not use.in_string} & trial.missing_members
