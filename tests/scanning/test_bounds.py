@@ -149,7 +149,9 @@ def scan(workspace, monkeypatch):
     def scanning(code, write=None):
         for name, value in workspace.env.items():
             monkeypatch.setenv(name, value)
-        report = action.scan(workspace.root, ["."], [], {}, NoProgress(), write)
+        report = action.scan(
+            workspace.root, ["."], action.ScanOptions(write=write, everything=True), NoProgress()
+        )
         assert report.exit_status == code
         return scan_json(report)
 

@@ -323,7 +323,7 @@ def _verdict(rows: Sequence[Checked], after: Found, before: Found | None) -> Jud
 
 
 def _as_new(now: Dependency, then: Dependency | None, rows: Sequence[Checked]) -> Dependency:
-    """With the outcome that the change is to blame for. `then` excuses an end that stays untried."""
+    """With the outcome that the change is to blame for. `then` excuses the same trouble."""
     if any(row.package == now.name for row in _broken(rows)):
         return now
     is_as_before = then and (then.outcome, then.reason) == (now.outcome, now.reason)
