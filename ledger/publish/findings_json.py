@@ -88,9 +88,16 @@ def _change_json(change: Change) -> Record:
         "line": change.line,
         "outcome": change.outcome,
         "reason": change.reason,
+        "through": list(change.through),
         "conflicts": list(change.conflicts),
         "flips": [
-            {"claim": flip.claim, "from": flip.before, "to": flip.after, "reason": flip.reason}
+            {
+                "claim": flip.claim,
+                "from": flip.before,
+                "to": flip.after,
+                "reason": flip.reason,
+                "fails": flip.fails,
+            }
             for flip in change.flips
         ],
         "fixes": [asdict(fix) for fix in change.fixes],

@@ -8,9 +8,8 @@ from msgspec.structs import replace
 from ledger.model.outcome import Outcome
 from ledger.model.reports.scan import Change, Checked, Notice, Remark, Scan
 from ledger.publish.ci import Case, finding
-from ledger.publish.terminal.bumps import fix_text, flip_text, is_old, move_text
+from ledger.publish.terminal import bumps, scans
 from ledger.publish.terminal.layout import inert
-from ledger.publish.terminal.scans import explanation, notice_reason, summary
 
 
 def cases(report: Scan) -> Iterator[Case]:
@@ -21,11 +20,11 @@ def cases(report: Scan) -> Iterator[Case]:
 
 def _cases(report: Scan) -> Iterator[Case]:
     for change in report.comparison.changes if report.comparison else ():
-        yield from _change_cases(change)
+        yield from _change_cases(change, bumps.label_of(change, report))
     for each in report.dependencies:
-        reason = summary(each, report.uses)
-        yield finding("dependencies", each.name, each.file, each.line, each.outcome, reason)
-    yield from (_use_case(use) for use in report.uses if not is_old(use))
+        label, reason = scans.label_of(each, report.uses), scans.summary(each, report.uses)
+        yield _case("dependencies", each.name, each.file, each.line, label, reason)
+    yield from (_use_case(use) for use in report.uses if use.at != "from")
     for notice in report.notices:
         yield _notice_case(notice, report.strict)
     for remark in (*report.problems, *report.unread):
@@ -39,33 +38,40 @@ def _cases(report: Scan) -> Iterator[Case]:
         yield finding("scan", "interrupted", ".", 1, Outcome.ERROR, "the scan did not finish")
 
 
-def _change_cases(change: Change) -> Iterator[Case]:
+def _change_cases(change: Change, label: str) -> Iterator[Case]:
     """All are on the lock's line."""
 
-    def case(group: str, name: str, outcome: Outcome, reason: str) -> Case:
-        return finding(group, name, change.file or ".", change.line or 1, outcome, reason)
+    def case(group: str, name: str, label: str, reason: str) -> Case:
+        return _case(group, name, change.file or ".", change.line or 1, label, reason)
 
-    move = move_text(change)
-    yield case("changes", move, change.outcome, change.reason or move)
+    move = bumps.move_text(change)
+    yield case("changes", move, label, change.reason or move)
     if change.conflicts:
         yield case("conflicts", f"{move} conflicts", Outcome.FAIL, "; ".join(change.conflicts))
     for flip in change.flips:
-        # Whether a flip fails the run is in the outcome of its change.
-        yield replace(case("flips", flip.claim, Outcome.PASS, flip_text(flip)), level="warning")
+        outcome = Outcome.FAIL if flip.fails else Outcome.UNCHECKED
+        flipped = case("flips", flip.claim, outcome, bumps.flip_text(flip))
+        yield replace(flipped, level="error" if flip.fails else "notice")
     for fix in change.fixes:
-        yield replace(case("fixes", fix.ref, Outcome.PASS, fix_text(fix)), level="notice")
+        yield replace(case("fixes", fix.ref, Outcome.PASS, bumps.fix_text(fix)), level="notice")
 
 
 def _use_case(use: Checked) -> Case:
     name = f"{use.name} at {use.at}" if use.at else use.name
-    case = finding(use.package, name, use.file, use.line, use.judgement.outcome, explanation(use))
-    if use.known:
-        return replace(case, trouble="skipped", level=None, message=f"known: {case.text}")
-    return case
+    label = "known" if use.known else use.judgement.outcome
+    return _case(use.package, name, use.file, use.line, label, scans.explanation(use))
+
+
+def _case(group: str, name: str, file: str, line: int, label: str, reason: str) -> Case:
+    """`label` is an outcome, or "known", which is neither a failure nor annotated."""
+    if label == "known":
+        case = finding(group, name, file, line, Outcome.UNCHECKED, reason)
+        return replace(case, message=f"known: {reason}")
+    return finding(group, name, file, line, Outcome(label), reason)
 
 
 def _notice_case(notice: Notice, strict: bool) -> Case:
-    name, reason = f"{notice.name} ({notice.kind})", notice_reason(notice)
+    name, reason = f"{notice.name} ({notice.kind})", scans.notice_reason(notice)
     case = finding("notices", name, notice.file, notice.line, Outcome.FAIL, reason)
     return replace(case, level="warning", trouble="failure" if strict else None, message=reason)
 

@@ -53,11 +53,12 @@ BUMP = compared(
     [
         change("idle", UNCHECKED),
         change("calm", PASS),
+        change("below", PASS, through=["calm"]),
         change(
             "demo",
             FAIL,
             conflicts=["web 1 needs demo<2"],
-            flips=[Flip("fast", PASS, FAIL, "slow")],
+            flips=[Flip("fast", PASS, FAIL, "slow", fails=True)],
             fixes=[Fix("o/demo#1", "A leak", "1.5", ["app.py:9"])],
         ),
     ],
@@ -65,6 +66,7 @@ BUMP = compared(
         use("demo.old", PASS, "from"),
         use("demo.old", FAIL, "to"),
         use("demo.young", FAIL, "from"),
+        use("calm.a", Outcome.ERROR, "from"),
         use("demo.young", PASS, "to"),
         use("calm.a", PASS, "to"),
         use("calm.b", Outcome.INCONCLUSIVE, "to"),
@@ -83,13 +85,13 @@ def test_each_moved_package_has_a_block_and_the_worst_is_first():
         "  deprecated  demo.young  app.py:3  Use b.",
         "  fixes       o/demo#1    app.py:9  released in 1.5; its workaround can go: A leak",
         "ok    calm 1 -> 2  1 of 2 uses checked",
-        "1 more package moved, which this code does not import.",
+        "2 more packages moved, which this code does not import.",
         "",
         "FAIL  still.new",
         "  app.py:3",
         "  still 2: why",
         "",
-        "3 packages moved (main). 5 uses of 3 dependencies: 2 FAIL, 1 INCONCLUSIVE, 2 PASS. 1 notice.",  # noqa: E501
+        "4 packages moved (main). 5 uses of 3 dependencies: 2 FAIL, 1 INCONCLUSIVE, 2 PASS. 1 notice.",  # noqa: E501
         "1 use undecided; --all lists them.",
     ]
 
@@ -97,8 +99,42 @@ def test_each_moved_package_has_a_block_and_the_worst_is_first():
 @pytest.mark.parametrize("outcome", [PASS, Outcome.SKIPPED, Outcome.ERROR])
 def test_ok_is_not_said_of_a_move_on_which_no_use_passed(outcome):
     report = compared([change("demo", outcome, reason="no wheel")], [use("demo.a", PASS, "from")])
-    assert not lines(report)[0].startswith("ok")
-    assert lines(report)[1] == "  because  no wheel"
+    assert lines(report)[0].split()[0] == (UNCHECKED if outcome is PASS else outcome)
+
+
+@pytest.mark.parametrize(
+    ("more", "uses", "line", "errors"),
+    [
+        (
+            {"outcome": PASS, "through": ["web"]},
+            [use("web.a", PASS, "to")],
+            "ok    demo 1 -> 2  1 use checked, through web",
+            0,
+        ),
+        (
+            {"outcome": FAIL},
+            [use("demo.a", FAIL, "to", known=True)],
+            "known  demo 1 -> 2  (uv.lock)",
+            0,
+        ),
+        (
+            {"outcome": PASS, "flips": [Flip("a", PASS, FAIL, "", fails=True)]},
+            [use("demo.a", PASS, "to")],
+            "FAIL  demo 1 -> 2  (uv.lock)",
+            2,
+        ),
+        (
+            {"outcome": PASS, "flips": [Flip("a", PASS, Outcome.ERROR, "")]},
+            [use("demo.a", PASS, "to")],
+            "ERROR  demo 1 -> 2  (uv.lock)",
+            1,
+        ),
+    ],
+)
+def test_a_moves_label_counts_claims_known_findings_and_dependents(more, uses, line, errors):
+    report = compared([change("demo", **more)], uses)
+    assert lines(report)[0] == line
+    assert [case.level for case in scan_ci.cases(report)].count("error") == errors
 
 
 def test_known_findings_are_counted_and_fixed_ones_named():
@@ -127,9 +163,11 @@ def test_annotations_are_on_the_lock_and_on_what_is_broken_now():
 
 
 def test_the_json_names_both_sides():
-    moved = scan_json(BUMP)["changes"][2]
+    moved = scan_json(BUMP)["changes"][3]
     assert (moved["from"], moved["to"], moved["conflicts"]) == ("1", "2", ["web 1 needs demo<2"])
-    assert moved["flips"] == [{"claim": "fast", "from": "PASS", "to": "FAIL", "reason": "slow"}]
+    assert moved["flips"] == [
+        {"claim": "fast", "from": "PASS", "to": "FAIL", "reason": "slow", "fails": True}
+    ]
 
 
 MARKUP = [

@@ -136,3 +136,28 @@ def test_the_scan_of_a_pull_request_has_nothing_to_steal(scan_workflow):
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="needs actionlint on PATH")
 def test_the_scan_workflow_passes_actionlint(scan_workflow, workspace):
     subprocess.run(["actionlint", SCAN_WORKFLOW], cwd=workspace.root, check=True)
+
+
+@pytest.mark.parametrize(("release", "code"), [("1.1", 0), ("2.0", 1)])
+def test_the_step_judges_a_bump_in_a_clone(
+    scan_workflow, index, shell, workspace, tmp_path, release, code
+):
+    for version, source in {"1.0": "old = 1", "1.1": "old = 1", "2.0": "new = 1"}.items():
+        index.publish("demo", version, source)
+    origin, clone, summary = (
+        Repository(tmp_path / "origin"),
+        tmp_path / "clone",
+        tmp_path / "summary.md",
+    )
+    origin.commit({"requirements.txt": "demo==1.0", "app.py": "import demo\ndemo.old"})
+    origin.git("switch", "-c", "bump")
+    origin.commit({"requirements.txt": f"demo=={release}"})
+    origin.commit({"README": "A later commit of the same pull request."})
+    origin.git("clone", ".", clone)
+    github = {"GITHUB_ACTIONS": "true", "GITHUB_BASE_REF": "main", "GITHUB_WORKSPACE": str(clone)}
+    variables = workspace.env | github | {"GITHUB_STEP_SUMMARY": str(summary)}
+    variables.pop("PATH", None)
+    done = shell(step(scan_workflow, "scan", "ledger scan")["run"], clone, {}, **variables)
+    assert done.returncode == code, done.stdout + done.stderr
+    assert f"demo 1.0 -&gt; {release}" in summary.read_text()
+    assert ("::error file=app.py,line=2" in done.stdout) is bool(code)

@@ -10,7 +10,7 @@ from ledger.model.values import count
 from ledger.publish.terminal import scans
 from ledger.publish.terminal.layout import Block
 
-_WORST_FIRST = ("FAIL", "ERROR", "SKIPPED", "PARTIAL", "INCONCLUSIVE", "ok", "UNCHECKED")
+_WORST_FIRST = ("FAIL", "ERROR", "SKIPPED", "PARTIAL", "INCONCLUSIVE", "known", "ok", "UNCHECKED")
 
 
 def change_blocks(report: Scan, everything: bool) -> list[Block]:
@@ -18,7 +18,7 @@ def change_blocks(report: Scan, everything: bool) -> list[Block]:
     blocks, unreached = [], 0
     for change in _changes(report):
         rows = list(_rows(change, report, everything))
-        if change.outcome is Outcome.UNCHECKED and not rows and not everything:
+        if _is_incidental(change, report) and not rows and not everything:
             unreached += 1
         else:
             blocks.append(_block(change, report, rows))
@@ -27,6 +27,16 @@ def change_blocks(report: Scan, everything: bool) -> list[Block]:
         moved = count(unreached, "more package" if blocks else "package")
         blocks.append(Block("", f"{moved} moved, which this code does not import."))
     return blocks
+
+
+def _is_incidental(change: Change, report: Scan) -> bool:
+    """Whether the code does not reach it, or only through moves that have their own blocks."""
+    if change.outcome is Outcome.UNCHECKED:
+        return True
+    is_imported = any(each.name == change.name for each in report.dependencies)
+    if is_imported or change.outcome not in (Outcome.PASS, Outcome.INCONCLUSIVE):
+        return False
+    return bool(change.through) and {*change.through} <= {each.name for each in _changes(report)}
 
 
 def apart_from_moves(report: Scan) -> Scan:
@@ -38,7 +48,7 @@ def apart_from_moves(report: Scan) -> Scan:
     breaks = {id(use) for change in changes for use in _breaks(change, report)}
     return replace(
         report,
-        uses=[use for use in report.uses if id(use) not in breaks and not is_old(use)],
+        uses=[use for use in report.uses if id(use) not in breaks and use.at != "from"],
         notices=[n for n in report.notices if not any(_is_about(n, each) for each in changes)],
         dependencies=[
             each
@@ -47,11 +57,6 @@ def apart_from_moves(report: Scan) -> Scan:
             and (each.name, each.outcome) not in shown
         ],
     )
-
-
-def is_old(use: Checked) -> bool:
-    """Whether it only tells how things stood before the move. An ERROR there still matters."""
-    return use.at == "from" and use.judgement.outcome.is_verdict
 
 
 def totals(report: Scan) -> str:
@@ -86,12 +91,8 @@ def _changes(report: Scan) -> Sequence[Change]:
     return report.comparison.changes if report.comparison else ()
 
 
-def _uses_after(change: Change, report: Scan) -> list[Checked]:
-    return [use for use in report.uses if (use.package, use.at) == (change.name, "to")]
-
-
 def _breaks(change: Change, report: Scan) -> list[Checked]:
-    uses = _uses_after(change, report)
+    uses = [use for use in report.uses if (use.package, use.at) == (change.name, "to")]
     return [use for use in uses if use.judgement.outcome is Outcome.FAIL and not use.known]
 
 
@@ -99,20 +100,30 @@ def _is_about(notice: Notice, change: Change) -> bool:
     return (notice.package, notice.version) == (change.name, change.after)
 
 
+def label_of(change: Change, report: Scan) -> str:
+    """Its outcome, with its claims and the known findings taken into account."""
+    if any(flip.fails for flip in change.flips):
+        return Outcome.FAIL
+    if change.outcome is Outcome.FAIL and not change.conflicts:
+        is_known = scans.fails_as_known({change.name, *change.through}, report.uses)
+        return "known" if is_known else Outcome.FAIL
+    is_unchecked = any(flip.after is Outcome.ERROR is not flip.before for flip in change.flips)
+    return Outcome.ERROR if is_unchecked and not change.conflicts else change.outcome
+
+
 def _block(change: Change, report: Scan, rows: Sequence[tuple[str, ...]]) -> Block:
-    label, title = str(change.outcome), move_text(change)
-    if change.outcome is Outcome.PASS:
-        outcomes = scans.outcomes(_uses_after(change, report))
-        label = "ok" if outcomes[Outcome.PASS] else Outcome.UNCHECKED
-        title += f"  {scans.share_passed(outcomes)} checked" if outcomes else ""
-    elif change.file:
-        title += f"  ({change.file})"
-    is_explained = change.outcome is Outcome.FAIL and any(
-        row[0] in ("breaks", "conflicts", "flips") for row in rows
-    )
-    if change.reason and label != "ok" and not is_explained:
-        rows = [("because", change.reason), *rows]
-    return Block(label, title, rows)
+    label, title = label_of(change, report), move_text(change)
+    if label == Outcome.PASS:
+        names = {change.name, *change.through}
+        uses = [use for use in report.uses if use.package in names and use.at != "from"]
+        own = [use for use in uses if use.package == change.name]
+        outcomes = scans.outcomes(own or uses)
+        if outcomes[Outcome.PASS]:
+            through = "" if own else f", through {', '.join(change.through)}"
+            return Block("ok", f"{title}  {scans.share_passed(outcomes)} checked{through}", rows)
+        return Block(Outcome.UNCHECKED, f"{title}  no use could be decided", rows)
+    notes = [("note", change.reason)] if change.reason else []
+    return Block(label, f"{title}  ({change.file})" if change.file else title, [*rows, *notes])
 
 
 def _rows(change: Change, report: Scan, everything: bool) -> Iterator[tuple[str, ...]]:

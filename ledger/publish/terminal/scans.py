@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from ledger.model.outcome import Outcome
 from ledger.model.reports.scan import Checked, Dependency, Notice, Place, Scan, Tried
@@ -168,13 +168,24 @@ def _listed(items: Iterable[str], everything: bool) -> str:
     return f"{', '.join(unique[:_MOST_LISTED])} and {len(unique) - _MOST_LISTED} more"
 
 
+def fails_as_known(packages: Collection[str], uses: Iterable[Checked]) -> bool:
+    """Whether these packages have broken uses, and every one of them is known."""
+    now = (use for use in uses if use.package in packages and use.at != "from")
+    return {use.known for use in now if use.judgement.outcome is Outcome.FAIL} == {True}
+
+
+def label_of(dependency: Dependency, uses: Iterable[Checked]) -> str:
+    is_known = dependency.outcome is Outcome.FAIL and fails_as_known({dependency.name}, uses)
+    return "known" if is_known else dependency.outcome
+
+
 def dependency_lines(
     dependencies: Sequence[Dependency], uses: Sequence[Checked], everything: bool
 ) -> list[str]:
     used = [each for each in dependencies if each.outcome is not Outcome.UNCHECKED]
     rows = [
         [
-            each.outcome,
+            label_of(each, uses),
             each.name,
             f"through {each.through}" if each.through else each.declared or "any",
             *_at_each_release(each, uses),
