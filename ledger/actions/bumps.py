@@ -1,12 +1,13 @@
 """What a bump means for the workspace: claims that would flip, and fixes that come with it."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from ledger.claims.workspace import Workspace, claim_files, load_workspace
+from ledger.claims.workspace import claim_files, load_workspace
 from ledger.ecosystems import ecosystem_of
 from ledger.engine.check_claim import refuse_retracted
 from ledger.engine.check_many import open_run
@@ -19,8 +20,9 @@ from ledger.model.issues import IssueFacts
 from ledger.model.observation import Result
 from ledger.model.outcome import Outcome
 from ledger.model.reports.issues import Tracked
-from ledger.model.reports.scan import Change, Fix, Flip, Link, Scan
+from ledger.model.reports.scan import Change, Fix, Flip, Scan
 from ledger.scanning.context import ScanContext
+from ledger.scanning.issue_links import find_mentions
 from ledger.scanning.saving import TAG
 from ledger.tracking.stages import track_recorded
 from ledger.tracking.workarounds import Floors, repository_names
@@ -31,7 +33,7 @@ _WORST_FIRST = (Outcome.FAIL, Outcome.PARTIAL, Outcome.PASS)
 Results = Mapping[tuple[str, str], Result]
 
 
-def with_ledger(scan: Scan, root: Path, context: ScanContext) -> Scan:
+def with_ledger(scan: Scan, root: Path, paths: Sequence[str], context: ScanContext) -> Scan:
     """Fills in each change's flips and fixes. Nothing is recorded. Raises LedgerError."""
     if not scan.comparison or scan.interrupted or not claim_files(root):
         return scan
@@ -47,6 +49,7 @@ def with_ledger(scan: Scan, root: Path, context: ScanContext) -> Scan:
             track_recorded(watch, workspace.by_id.get(watch.fixed_when or ""), history)
             for watch in workspace.watches
         ]
+    released = list(_with_links([each for each in watched if each.fix.releases], paths, root))
     active = [claim for claim in workspace.claims if not corrections.retirement_of(claim.names)]
     claims = {change.name: _claims_about(change.name, active) for change in moved}
     results: dict[tuple[str, str], Result] = {}
@@ -63,7 +66,8 @@ def with_ledger(scan: Scan, root: Path, context: ScanContext) -> Scan:
         if change not in moved:
             return change
         flips = (_flip(claim, change, results) for claim in claims[change.name])
-        issues = _issues_about(change, watched, scan.links, workspace, run)
+        package = Floors({change.name: change.after}, run)
+        issues = (each for each in released if _is_fixed_in(each, package, change.name))
         fixes = (_fix(tracked, change, results, run) for tracked in issues)
         return replace(change, flips=list(filter(None, flips)), fixes=list(filter(None, fixes)))
 
@@ -75,13 +79,10 @@ def with_ledger(scan: Scan, root: Path, context: ScanContext) -> Scan:
     return replace(scan, comparison=replace(scan.comparison, changes=changes))
 
 
-def _is_about(claim: Claim, package: str) -> bool:
-    return _PYTHON.canonical_name(claim.package_name or "") == package
-
-
 def _claims_about(package: str, claims: Sequence[Claim]) -> list[Claim]:
     """Without those that a scan saved, as this scan has checked the code itself."""
-    return [c for c in claims if _is_about(c, package) and reads_release(c) and TAG not in c.tags]
+    about = [each for each in claims if _PYTHON.canonical_name(each.package_name or "") == package]
+    return [claim for claim in about if reads_release(claim) and TAG not in claim.tags]
 
 
 def _refuse_existing(claim: Claim) -> Result | None:
@@ -100,34 +101,26 @@ def _flip(claim: Claim, change: Change, results: Results) -> Flip | None:
     return Flip(claim.id, before.outcome, after.outcome, after.reason, fails)
 
 
-def _issues_about(
-    change: Change,
-    watched: Sequence[Tracked],
-    links: Sequence[Link],
-    workspace: Workspace,
-    run: RunContext,
-) -> Iterator[Tracked]:
-    """Those with a released fix for this package, each with all the places that rely on it."""
-    issues = {tracked.watch.key: tracked for tracked in watched}
-    for linked in {link.mention.ref.key: link.workaround.tracked for link in links}.values():
-        recorded = issues.get(linked.watch.key, linked)
+def _with_links(watched: Sequence[Tracked], paths: Sequence[str], root: Path) -> Iterator[Tracked]:
+    """Adds the places where the code links to each issue."""
+    mentions = find_mentions(paths) if watched else []
+    for tracked in watched:
+        watch = tracked.watch
+        own = [mention for mention in mentions if mention.ref.key == watch.key]
+        linked = [f"{os.path.relpath(mention.file, root)}:{mention.line}" for mention in own]
         # A line's number in the claim file is older than the link that was just read there.
-        files = {place.rpartition(":")[0] for place in linked.watch.relied_on_at}
-        others = [p for p in recorded.watch.relied_on_at if p.rpartition(":")[0] not in files]
-        watch = replace(recorded.watch, relied_on_at=(*others, *linked.watch.relied_on_at))
-        issues[watch.key] = replace(linked if linked.fix.releases else recorded, watch=watch)
-    releases = Floors({change.name: change.after}, run)
-    for tracked in issues.values():
-        if not tracked.fix.releases:
-            continue
-        if tracked.watch.fixed_when:
-            is_about = _is_about(workspace.by_id[tracked.watch.fixed_when], change.name)
-        else:
-            fixes = tracked.fix.pull_requests.items()
-            names = [name for ref, known in fixes for name in repository_names(ref, known.facts)]
-            is_about = bool(releases.built_from(names))
-        if is_about:
-            yield tracked
+        files = {place.rpartition(":")[0] for place in linked}
+        others = [place for place in watch.relied_on_at if place.rpartition(":")[0] not in files]
+        yield replace(tracked, watch=replace(watch, relied_on_at=(*others, *linked)))
+
+
+def _is_fixed_in(tracked: Tracked, package: Floors, name: str) -> bool:
+    """By the claim that tests the fix, or else by the repository that the package names."""
+    if tracked.fix.package:
+        return _PYTHON.canonical_name(tracked.fix.package) == name
+    fixes = tracked.fix.pull_requests.items()
+    repositories = [each for ref, known in fixes for each in repository_names(ref, known.facts)]
+    return bool(package.built_from(repositories))
 
 
 def _fix(tracked: Tracked, change: Change, results: Results, run: RunContext) -> Fix | None:

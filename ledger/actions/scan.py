@@ -87,7 +87,7 @@ def scan(root: Path, paths: Sequence[str], options: ScanOptions, progress: Progr
                 report = _with_links(scan_project(code, at), paths, project, context)
         else:
             report = _scan_links(paths, options, context)
-    report = with_ledger(report, root, context)
+    report = with_ledger(report, root, paths, context)
     if write:
         claims, watches = claims_to_save(report, options.everything), _watches_to_save(report.links)
         with signals_held():
