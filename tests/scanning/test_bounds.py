@@ -74,7 +74,7 @@ def scanned(story_workspace, story_index):
     story_workspace.write("requirements.txt", REQUIREMENTS)
     story_workspace.write("app.py", APP)
     story_workspace.write("tools.py", "mine = 1")
-    return story_workspace.json("scan", ".", "--write=claims/uses.yaml", code=2)
+    return story_workspace.json("scan", ".", "--write=claims/uses.yaml", "--all", code=2)
 
 
 def dependency(report, name):
@@ -137,7 +137,7 @@ def test_saved_claims_tell_the_floor_from_the_newest_and_hold(scanned, story_wor
 def test_an_unchanged_scan_finds_and_writes_nothing_new(scanned, story_workspace):
     saved = story_workspace.root / "claims/uses.yaml"
     before = saved.read_text()
-    assert story_workspace.json("scan", ".", "--write=claims/uses.yaml") == scanned
+    assert story_workspace.json("scan", ".", "--write=claims/uses.yaml", "--all") == scanned
     assert saved.read_text() == before
 
 
@@ -313,7 +313,7 @@ def test_an_undeclared_package_is_checked_as_it_is_brought(workspace, index, sca
     assert [dependency(report, "base")[key] for key in ("through", "breaks_in")] == ["top", "2.0"]
     notices = {(each["kind"], each["name"]) for each in report["notices"]}
     assert notices == {("undeclared", "base"), ("undeclared", "dropped")}
-    workspace.run("scan", ".", "--write=claims/uses.yaml", code=1)
+    workspace.run("scan", ".", "--write=claims/uses.yaml", "--all", code=1)
     assert workspace.verify(code=0)["uses-base.a-in-newest"]["outcome"] == "FAIL"
 
 

@@ -104,7 +104,7 @@ def report(story_workspace, story_index):
     story_index.publish("demo", "2.0", NEW)
     story_workspace.write("requirements.txt", "demo>=1")
     story_workspace.write("app.py", APP)
-    return story_workspace.json("scan", ".", "--write=claims/uses.yaml", code=1)
+    return story_workspace.json("scan", ".", "--write=claims/uses.yaml", "--all", code=1)
 
 
 @pytest.fixture(scope="module")

@@ -44,7 +44,9 @@ def test_only_what_is_certain_is_accused(workspace, index):
     """)
     workspace.write("src/app.py", source)
     workspace.write("src/old.py", "print 'Python 2'")
-    found = workspace.json("scan", "src", "--package=demo", "--write=claims/uses.yaml", code=1)
+    found = workspace.json(
+        "scan", "src", "--package=demo", "--write=claims/uses.yaml", "--all", code=1
+    )
 
     for number, line in enumerate(source.splitlines(), 1):
         outcomes = sorted(use["outcome"] for use in found["uses"] if use["line"] == number)
@@ -54,7 +56,7 @@ def test_only_what_is_certain_is_accused(workspace, index):
     assert found["unread"][0].startswith("src/old.py:1")
     assert workspace.verify(code=0)["uses-demo.palace"]["outcome"] == "FAIL"
     workspace.write("src/more.py", "import demo\ndemo.Later")
-    workspace.run("scan", "src", "--package=demo", "--write=claims/uses.yaml", code=1)
+    workspace.run("scan", "src", "--package=demo", "--write=claims/uses.yaml", "--all", code=1)
     assert {"uses-demo.palace", "uses-demo.later"} <= set(workspace.verify(code=0))
 
 
