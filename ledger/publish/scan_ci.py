@@ -21,7 +21,7 @@ def cases(report: Scan) -> Iterator[Case]:
 def _cases(report: Scan) -> Iterator[Case]:
     for change in report.comparison.changes if report.comparison else ():
         yield from _change_cases(change, bumps.label_of(change, report))
-    for each in report.dependencies:
+    for each in bumps.apart_from_moves(report).dependencies:
         label, reason = scans.label_of(each, report.uses), scans.summary(each, report.uses)
         yield _case("dependencies", each.name, each.file, each.line, label, reason)
     yield from (_use_case(use) for use in report.uses if use.at != "from")
@@ -45,7 +45,7 @@ def _change_cases(change: Change, label: str) -> Iterator[Case]:
         return _case(group, name, change.file or ".", change.line or 1, label, reason)
 
     move = bumps.move_text(change)
-    yield case("changes", move, label, change.reason or move)
+    yield case("changes", move, label, change.reason or f"{move}: {label}")
     if change.conflicts:
         yield case("conflicts", f"{move} conflicts", Outcome.FAIL, "; ".join(change.conflicts))
     for flip in change.flips:
@@ -57,7 +57,8 @@ def _change_cases(change: Change, label: str) -> Iterator[Case]:
 
 
 def _use_case(use: Checked) -> Case:
-    name = f"{use.name} at {use.at}" if use.at else use.name
+    at = use.version if use.at == "to" else use.at
+    name = f"{use.name} at {at}" if at else use.name
     label = "known" if use.known else use.judgement.outcome
     return _case(use.package, name, use.file, use.line, label, scans.explanation(use))
 

@@ -40,7 +40,8 @@ def _text(words: str) -> str:
 def _block(block: Block) -> Iterator[str]:
     """In pieces, after any of which the document may end."""
     label = f"**{block.label}** " if block.label else ""
-    yield f"\n{label}{_text(block.title)}\n"
+    # Markdown would close up the two spaces that part a title.
+    yield f"\n{label}{_text(block.title.replace('  ', ' · ') if label else block.title)}\n"
     for number, row in enumerate(block.rows):
         if len(row) == 1:
             yield f"- {_text(row[0])}\n"

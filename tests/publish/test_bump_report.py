@@ -158,7 +158,7 @@ def test_the_table_has_the_locked_release():
 
 def test_annotations_are_on_the_lock_and_on_what_is_broken_now():
     found = {(c.file, c.line, c.title) for c in scan_ci.cases(BUMP) if c.level == "error"}
-    assert found >= {("uv.lock", 7, "demo 1 -> 2 conflicts"), ("app.py", 3, "demo.old at to")}
+    assert found >= {("uv.lock", 7, "demo 1 -> 2 conflicts"), ("app.py", 3, "demo.old at 2")}
     assert not [case for case in scan_ci.cases(BUMP) if "at from" in case.name]
 
 

@@ -30,13 +30,15 @@ def change_blocks(report: Scan, everything: bool) -> list[Block]:
 
 
 def _is_incidental(change: Change, report: Scan) -> bool:
-    """Whether the code does not reach it, or only through moves that have their own blocks."""
+    """Whether the code does not reach it, or only through a move that has its own block."""
     if change.outcome is Outcome.UNCHECKED:
         return True
     is_imported = any(each.name == change.name for each in report.dependencies)
-    if is_imported or change.outcome not in (Outcome.PASS, Outcome.INCONCLUSIVE):
+    if is_imported or not any(each.name in change.through for each in _changes(report)):
         return False
-    return bool(change.through) and {*change.through} <= {each.name for each in _changes(report)}
+    # One that left is INCONCLUSIVE if the code imports it under a condition.
+    is_outweighed = change.outcome is Outcome.INCONCLUSIVE and change.after is not None
+    return change.outcome is Outcome.PASS or is_outweighed
 
 
 def apart_from_moves(report: Scan) -> Scan:
