@@ -41,6 +41,9 @@ def published(story_index):
     publish("wrapper", "1.0", requires=["native"])
     publish("wrapper", "2.0", requires=["native>=2"])
     publish("script", "1.0", requires=["source"])
+    publish("garbled", "1.0", requires=["base (>=1.*.?)"])
+    publish("garbled", "2.0")
+    publish("reader", "1.0", requires=["garbled"])
     return story_index
 
 
@@ -88,6 +91,11 @@ def test_a_package_is_installed_with_its_locked_dependencies(context, package, p
 def test_no_other_release_stands_in_for_one_without_a_wheel(context, package, lacking):
     with pytest.raises(NoWheel, match=f"{lacking} .* no wheel for Python {HERE}; install"):
         locked_keys(package, lock_of(f"{OLD} wrapper==1.0 script==1.0"), context)
+
+
+def test_no_other_release_stands_in_for_one_whose_metadata_uv_refuses(context):
+    with pytest.raises(LedgerError, match=r"garbled==1\.0 has invalid metadata"):
+        locked_keys("reader", lock_of("reader==1.0 garbled==1.0"), context)
 
 
 def test_another_allowed_python_is_used_for_its_wheel(context, published):
@@ -165,7 +173,7 @@ def test_conflicts_that_cannot_be_looked_up_do_not_stop_the_run(context):
     ],
 )
 def test_an_upgrade_moves_what_it_must(context, tmp_path, upgrade, bounds, came, went):
-    project = project_of(tmp_path, f"{OLD} wrapper==1.0 script==1.0", **bounds)
+    project = project_of(tmp_path, f"{OLD} wrapper==1.0 script==1.0 garbled==1.0", **bounds)
     before, after = (set(pins_of(lock)) for lock in upgraded(project, [upgrade], context))
     assert sorted(after - before) == came.split()
     assert sorted(before - after) == [f"{name}==1.0" for name in went.split()]

@@ -78,17 +78,17 @@ class Resolver:
         return fresh
 
     def steered(
-        self, requirements: Sequence[str], python: Python, steering: Steering, alone: bool = False
+        self, requirements: Sequence[str], python: Python, steering: Steering
     ) -> tuple[str, ...]:
-        """The pins for that Python, from wheels only. `alone` leaves out all dependencies."""
+        """The pins for that Python, from wheels only."""
         self._index.settings.insist()
-        key = (requirements, python.path, repr(steering), alone)
+        key = (requirements, python.path, repr(steering))
         path = self._folder / f"{digest(key, self._index.settings.identity)}.json"
         earlier = None if self._refresh else read_record(path, Resolution)
         given = [*requirements, *steering.preferred]
         if earlier and (earlier.day == today() or earlier.is_settled(given)):
             return earlier.pins
-        options = [*self._options(None, [], None), *(["--no-deps"] if alone else [])]
+        options = self._options(None, [], None)
         if self._uv.online:
             # uv's own copy of a listing may be older than the release that is asked for.
             options += [f"--refresh-package={name_in(text)}" for text in requirements[:1]]

@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 from ledger.ecosystems.python.releases import PythonRelease, ReleaseFile
@@ -49,21 +49,6 @@ def _for_python(wheels: Sequence[ReleaseFile], python: str | None) -> list[Relea
         )
 
     return [wheel for wheel in wheels if any(map(suits, tags.parse_tag(_tag_of(wheel))))]
-
-
-def has_wheel_here(release: PythonRelease, python: tuple[int, ...]) -> bool:
-    """Whether CPython of that major and minor version can install one on this machine."""
-    from packaging.tags import parse_tag
-
-    return any(parse_tag(_tag_of(wheel)) & _tags_here(python) for wheel in release.wheels)
-
-
-@cache
-def _tags_here(python: tuple[int, ...]) -> frozenset[object]:
-    from packaging.tags import compatible_tags, cpython_tags
-
-    name = f"cp{python[0]}{python[1]}"
-    return frozenset((*cpython_tags(python, [name]), *compatible_tags(python, name)))
 
 
 def affordable(wheels: Sequence[ReleaseFile]) -> list[ReleaseFile]:

@@ -48,10 +48,17 @@ def _as_locked(
 ) -> tuple[Python, dict[str, str]]:
     resolver = python_packages(context).resolver
     versions = versions_in(resolver.steered(requirements, python, Steering(pins_of(lock))))
-    if passed_over := pins_of(lock, moved_in(versions, lock)):
-        # uv also passes over a pin that has no wheel, and what replaces it proves nothing.
-        resolver.steered(passed_over, python, Steering(), alone=True)
+    for pin in pins_of(lock, moved_in(versions, lock)):
+        # uv also passes over a pin that it cannot use, and what replaces it proves nothing.
+        insist_usable([pin], lock, python, context)
     return python, versions
+
+
+def insist_usable(pins: list[str], lock: Lock, python: Python, context: ScanContext) -> None:
+    """Raises unless uv takes these releases, apart from the rest of the lock."""
+    # Not `--no-deps`, with which uv does not read their metadata.
+    rest = sorted(lock.packages.keys() - versions_in(pins).keys())
+    python_packages(context).resolver.steered(pins, python, Steering(omitted=rest))
 
 
 def on_some_python(work: Callable[[Python], T], context: ScanContext) -> T:

@@ -11,14 +11,12 @@ from packaging.version import Version
 from ledger.ecosystems.python.requirements import EXACT_PIN, canonical_name
 from ledger.ecosystems.python.resolving import admits
 from ledger.ecosystems.python.uv import Python, SourceOnly, Steering, Unsatisfiable
-from ledger.ecosystems.python.wheels import has_wheel_here
 from ledger.model.errors import Broken, CannotCheck, LedgerError, NoWheel
-from ledger.model.setup import Setup
 from ledger.scanning.context import ScanContext
 from ledger.scanning.project.declared import Declared, Lock, Locked, Project
 from ledger.scanning.releases.locked import (
-    ask_index,
     conflicts,
+    insist_usable,
     moved_in,
     needs_of,
     on_some_python,
@@ -94,11 +92,11 @@ def _after(
     project: Project, before: Lock, targets: dict[str, str], context: ScanContext, python: Python
 ) -> Lock:
     pins = [f"{name}=={version}" for name, version in targets.items()]
-    python_packages(context).resolver.steered(pins, python, Steering(), alone=True)
+    for pin in pins:
+        insist_usable([pin], before, python, context)
     others = sorted(before.packages.keys() - targets.keys())
-    has_wheel = ask_index(others, partial(_has_wheel, before, python, context), context)
-    # uv would move these to releases that have a wheel, which the upgrade does not call for.
-    held = [name for name in others if not has_wheel[name]]
+    # uv would move these to releases that it can use, which the upgrade does not call for.
+    held = _unusable(others, before, python, context)
     after = _moved(project, before, targets, held, python, context)
     if in_the_way := [name for name in held if _is_in_conflict(name, after, context)]:
         held = [name for name in held if name not in in_the_way]
@@ -106,12 +104,19 @@ def _after(
     return after
 
 
-def _has_wheel(lock: Lock, python: Python, context: ScanContext, name: str) -> bool:
+def _unusable(names: list[str], lock: Lock, python: Python, context: ScanContext) -> list[str]:
+    """Those whose locked release uv will not take, as for want of a wheel."""
     try:
-        release = python_packages(context).release(Setup(*pins_of(lock, [name])))
-    except Broken:
-        return False
-    return has_wheel_here(release, python.numbers[:2]) and admits(release.requires_python, python)
+        insist_usable(pins_of(lock, names), lock, python, context)
+    except Broken as why:
+        if isinstance(why, SourceOnly) and why.package in names:
+            rest = [name for name in names if name != why.package]
+            return [why.package, *_unusable(rest, lock, python, context)]
+        if len(names) <= 1:
+            return names
+        halves = names[: len(names) // 2], names[len(names) // 2 :]
+        return [name for half in halves for name in _unusable(half, lock, python, context)]
+    return []
 
 
 def _is_in_conflict(name: str, lock: Lock, context: ScanContext) -> bool:
