@@ -3,7 +3,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import draft, facts, npm, rows, scale, scan, startup, sweep, tracker
+from benchmarks import bump, draft, facts, npm, rows, scale, scan, startup, sweep, tracker
 
 BENCHMARKS = {
     "facts": facts.measure,
@@ -12,6 +12,7 @@ BENCHMARKS = {
     "sweep": sweep.measure,
     "draft": draft.measure,
     "scan": scan.measure,
+    "bump": bump.measure,
     "rows": rows.measure,
     "tracker": tracker.measure,
     "claims": scale.by_claims,
