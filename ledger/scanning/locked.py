@@ -1,14 +1,12 @@
 """The code, checked against the releases in a lock."""
 
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
 from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from ledger.model.errors import CannotCheck
 from ledger.model.outcome import Outcome
 from ledger.model.reports.scan import At, Dependency, Notice, Place, Scan, Tried
 from ledger.scanning.context import ScanContext
@@ -98,9 +96,8 @@ class LockedCode:
 
     def _through(self, name: str, lock: Lock) -> str:
         for other in (each for each in self.ranges if each in lock.packages):
-            with suppress(CannotCheck):
-                if name in needs_of(self.with_extras(other), lock, self.context):
-                    return other
+            if name in needs_of(self.with_extras(other), lock, self.context):
+                return other
         return lock.file
 
 
@@ -125,7 +122,12 @@ def _with_locked(report: Scan, code: LockedCode, lock: Lock) -> Scan:
     pins = {name: [pin] for name, pin in code.install(code.owners.imported, lock).items()}
     found = code.followed(code.files, pins)
     dependencies = {each.name: each for each in report.dependencies}
-    for name in (each for each in code.ranges if each in lock.packages and each not in pins):
+    for name in (each for each in code.ranges if each not in pins):
+        if name not in lock.packages:
+            line, why = code.ranges[name].lines[0], "not in the lock"
+            absent = Dependency(name, line.written, line.file, line.line, Outcome.UNCHECKED, why)
+            dependencies.setdefault(name, absent)
+            continue
         idle = Tried(lock.packages[name].version, Outcome.UNCHECKED)
         blank = replace(code.dependency(name, lock, idle), reason="not imported")
         if failure := code.owners.failures.get(name):
@@ -143,8 +145,16 @@ def _with_locked(report: Scan, code: LockedCode, lock: Lock) -> Scan:
         unread=list(dict.fromkeys([*report.unread, *found.unread])),
         dependencies=list(dependencies.values()),
         unfollowed=sorted({*report.unfollowed, *code.unfollowed(pins, found)}),
-        notices=list({(n.kind, n.name, n.file, n.line): n for n in notices}.values()),
+        notices=once_each(notices),
     )
+
+
+def once_each(notices: Sequence[Notice]) -> list[Notice]:
+    """Where several releases give the same notice, the first stands for them."""
+    first: dict[tuple[str, str, str, int], Notice] = {}
+    for notice in notices:
+        first.setdefault((notice.kind, notice.name, notice.file, notice.line), notice)
+    return list(first.values())
 
 
 def merged(ranged: Dependency | None, locked: Dependency) -> Dependency:

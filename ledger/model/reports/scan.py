@@ -1,6 +1,7 @@
 """What `scan` found."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Literal
 
 from msgspec import Struct
@@ -298,6 +299,11 @@ class Scan(Struct, frozen=True):
                 wholes.append((change.outcome, names))
                 outcomes |= {Outcome.FAIL for flip in change.flips if flip.fails}
                 outcomes |= {Outcome.ERROR for flip in change.flips if flip.is_unchecked}
+        else:
+            ends = chain(
+                *((each.locked, each.newest) for each in self.dependencies if each.name in excused)
+            )
+            outcomes |= {end.outcome for end in ends if end} - {Outcome.FAIL}
         outcomes |= {each.outcome for each in self.packages if each.outcome is not Outcome.FAIL}
         return outcomes | {
             outcome

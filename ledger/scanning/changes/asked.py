@@ -16,7 +16,7 @@ def scan_since(
     code: LockedCode, ref: str, paths: Sequence[str], globs: Sequence[str], at: Collection[At]
 ) -> Scan:
     with revision_at(ref, code.project.root) as revision:
-        before = before_at(revision, ref, paths, code.files, globs)
+        before = before_at(revision, ref, code.project.root, paths, code.files, globs)
         return ChangeScan(code, before, at).run(ref)
 
 

@@ -3,14 +3,12 @@
 import os
 import sys
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
 from itertools import chain
 
 from msgspec.structs import replace
 from packaging.utils import canonicalize_name
 
-from ledger.model.errors import CannotCheck
-from ledger.model.outcome import Judgement, Outcome
+from ledger.model.outcome import Outcome
 from ledger.model.reports.scan import (
     At,
     Change,
@@ -21,21 +19,25 @@ from ledger.model.reports.scan import (
     Place,
     Remark,
     Scan,
-    Subject,
+)
+from ledger.scanning.changes.outcomes import (
+    NOT_IMPORTED,
+    Moves,
+    as_new,
+    broken,
+    verdict_on_release,
+    version_in,
 )
 from ledger.scanning.changes.sides import RELATIVE_IMPORT, Before, lines_of, only_new
-from ledger.scanning.locked import WORST_FIRST, LockedCode, merged
+from ledger.scanning.locked import WORST_FIRST, LockedCode, merged, once_each
 from ledger.scanning.project.declared import Lock, Locked, Project
 from ledger.scanning.project.ranges import Range, ranges_of
-from ledger.scanning.releases.locked import conflicts, needs_of
+from ledger.scanning.releases.locked import needs_of
 from ledger.scanning.releases.pinned import Found, Pinned, install_pinned
-from ledger.scanning.releases.undeclared import unexplained_imports
 from ledger.scanning.scan import ProjectScan, uses_in
-from ledger.uses.conditions import ALWAYS
 from ledger.uses.records import FoundUses
 
 _NO_LOCK = Lock("", {})
-_NOT_IMPORTED = "this code does not import it"
 
 
 class ChangeScan:
@@ -70,6 +72,8 @@ class ChangeScan:
         changes = [self._changes[name] for name in sorted(self._changes)]
         if changes or self._before.edited:
             self._unread += self._owners.code.unread
+        if changes and not self._code.files:
+            self._unread.append("there is no Python file to check the moves against")
         return Scan(
             release="",
             uses=self._uses,
@@ -78,7 +82,7 @@ class ChangeScan:
             unfollowed=sorted(self._unfollowed),
             problems=project.problems,
             passed_over=project.passed_over,
-            notices=list({(n.kind, n.name, n.file, n.line): n for n in self._notices}.values()),
+            notices=once_each(self._notices),
             interrupted=interrupted,
             comparison=Comparison(against, changes, len(self._already_broken)),
         )
@@ -86,12 +90,10 @@ class ChangeScan:
     def _compare_locks(self, old: Lock, new: Lock) -> None:
         code, owners = self._code, self._owners
         names = sorted({*old.packages, *new.packages})
-        moved = [name for name in names if _version(old, name) != _version(new, name)]
+        moved = [name for name in names if version_in(old, name) != version_in(new, name)]
         if not (moved or self._rebounded or self._before.edited):
             return
         owners.read(old, moved)
-        # Only the new release's modules must be known.
-        owners.failures.clear()
         owners.read(new, [*moved, *self._rebounded])
         owners.explain(new, code.ranges)
         imported = [name for name in owners.imported if name in new.packages]
@@ -106,24 +108,25 @@ class ChangeScan:
         for name, pin in code.install([n for n in shifted if n in old.packages], old).items():
             pins[name].append(pin)
         rewritten = self._compare_pins(dict(sorted(pins.items())), shifted, old, new)
-        for name in moved:
-            users = [user for user in imported if name in under[user]]
-            self._changes[name] = self._move(name, old, new, users)
-        self._compare_ranges([name for name in imported if name in (*rewritten, *self._rebounded)])
+        users = {name: [user for user in imported if name in under[user]] for name in moved}
+        self._add_moves(Moves(code, old, new, self._dependencies), users)
+        ranged = [name for name in imported if name in (*rewritten, *self._rebounded)]
+        # The lock may leave out some, such as those of a requirements file for development.
+        unlocked = [name for name in code.ranges if name not in new.packages]
+        self._compare_ranges([*ranged, *(n for n in unlocked if tops or n in self._rebounded)])
 
     def _compare_without_lock(self) -> None:
         """The newest release that a range allows is what an install gets."""
         code = self._code
-        names = {canonicalize_name(top) for top in self._edited_modules() - {*self._owners.own}}
-        names |= set(self._rebounded)
+        tops = self._edited_modules().difference(self._owners.own)
+        names = {*self._rebounded, *map(canonicalize_name, tops)}
         # What no dependency is named after may come with any of them.
         wanted = names if names <= code.ranges.keys() else set(code.ranges)
         now, then = self._compare_ranges(wanted)
         old, new = _newest_in(then, self._rebounded), _newest_in(now, self._rebounded)
-        moved = [n for n in self._rebounded if _version(old, n) != _version(new, n)]
+        moved = [n for n in self._rebounded if version_in(old, n) != version_in(new, n)]
         moved = moved if "newest" in self._at else []
         self._owners.read(old, moved)
-        self._owners.failures.clear()
         self._owners.read(new, moved)
         pins: dict[str, list[Pinned]] = {}
         for each in chain(now.dependencies, then.dependencies):
@@ -134,18 +137,14 @@ class ChangeScan:
                 pins.setdefault(each.name, []).append(pin)
         pins = {name: pair for name, pair in pins.items() if len(pair) > 1}
         self._compare_pins(pins, pins, old, new)
-        for name in moved:
-            self._changes[name] = self._move(name, old, new, [])
+        self._add_moves(Moves(code, old, new, self._dependencies), dict.fromkeys(moved, ()))
 
     def _moved_under(self, name: str, moved: Sequence[str], old: Lock, new: Lock) -> set[str]:
         """The packages that moved, and that this one needs or needed."""
         package, needs = self._code.with_extras(name), set()
-        try:
-            for lock in (old, new) if {*moved} - {name} else ():
-                if name in lock.packages:
-                    needs |= needs_of(package, lock, self._context)
-        except CannotCheck:
-            needs = set(moved)
+        for lock in (old, new):
+            if name in lock.packages and {*moved} - {name}:
+                needs |= needs_of(package, lock, self._context)
         return needs & set(moved) - {name}
 
     def _edited_modules(self) -> set[str]:
@@ -185,7 +184,7 @@ class ChangeScan:
             locked = code.dependency(name, new, after.tried)
             notices = [*after.notices, *code.undeclared(locked, now)]
             self._notices += only_new(notices, [*was.notices, *code.undeclared(locked, then)])
-            verdict = _verdict(rows, after, before[0] if before else None)
+            verdict = verdict_on_release(rows, after, before[0] if before else None)
             locked = replace(locked, outcome=verdict.outcome, reason=verdict.reason)
             self._dependencies[name] = merged(self._dependencies.get(name), locked)
         return rewritten
@@ -212,7 +211,7 @@ class ChangeScan:
         earlier = {each.name: each for each in then.dependencies}
         for each in now.dependencies:
             locked = self._dependencies.get(each.name)
-            each = _as_new(each, earlier.get(each.name) if locked else None, rows)
+            each = as_new(each, earlier.get(each.name) if locked else None, rows)
             self._dependencies[each.name] = merged(each, locked) if locked else each
         for name in self._rebounded:
             self._add_bound(name)
@@ -222,10 +221,10 @@ class ChangeScan:
         """A bound that moved, with the outcome of all that was tried of that package."""
         old, new = self._old_ranges.get(name), self._code.ranges.get(name)
         why = self._dependencies.get(name)
-        outcome, reason = (why.outcome, why.reason) if why else (Outcome.UNCHECKED, _NOT_IMPORTED)
+        outcome, reason = (why.outcome, why.reason) if why else (Outcome.UNCHECKED, NOT_IMPORTED)
         if not (change := self._changes.get(name)):
             line = (new or self._old_ranges[name]).lines[0]
-            before, after = (each and (each.written or "any") for each in (old, new))
+            before, after = ((each.written or "any") if each else None for each in (old, new))
             file = line.file if new else self._file_now(line.file)
             self._changes[name] = Change(name, before, after, file, line.line, outcome, reason)
         elif WORST_FIRST.index(outcome) < WORST_FIRST.index(change.outcome):
@@ -236,102 +235,20 @@ class ChangeScan:
         return os.path.relpath(self._code.project.root / inside)
 
     def _new_rows(self, now: Sequence[Checked], then: Sequence[Checked]) -> list[Checked]:
-        broken = _broken(now)
-        old = set(broken) - set(only_new(broken, _broken(then)))
+        old = set(broken(now)) - set(only_new(broken(now), broken(then)))
         self._already_broken |= {(row.file, row.line, row.name) for row in old}
         return [row for row in now if row not in old]
 
-    def _move(self, name: str, old: Lock, new: Lock, users: Sequence[str]) -> Change:
-        """`users` are the imported packages that need it."""
-        verdicts = [Judgement(Outcome.UNCHECKED, _NOT_IMPORTED)]
-        if own := self._dependencies.get(name):
-            verdicts.insert(0, Judgement(own.outcome, own.reason))
-        elif name not in new.packages:
-            verdicts += self._left(name, old)
-        elif failure := self._owners.failures.get(name):
-            # Without a wheel, its modules are unknown. That matters if an import has no package.
-            if failure.outcome.is_verdict and self._owners.has_unexplained:
-                failure = replace(failure, outcome=Outcome.SKIPPED)
-            verdicts += [] if failure.outcome.is_verdict else [failure]
-        for user in (self._dependencies[each] for each in users):
-            # One that moved too answers for its own breaks.
-            is_its_own = _version(old, user.name) != _version(new, user.name) and user.locked
-            if not (is_its_own and user.outcome is Outcome.FAIL and not user.reason):
-                reason = ": ".join(filter(None, (f"through {user.name}", user.reason)))
-                verdicts.append(Judgement(user.outcome, reason))
-            else:
-                verdicts.append(
-                    Judgement(Outcome.INCONCLUSIVE, f"through {user.name}, which fails")
-                )
-        clashes: list[str] = []
-        if name in new.packages and self._code.project.lock:
-            try:
-                clashes = conflicts(name, new, self._context)
-            except CannotCheck as why:
-                verdicts.append(Judgement(why.outcome, self._context.scrub(str(why))))
-        if clashes and name in old.packages:
-            with suppress(CannotCheck):
-                had = conflicts(name, old, self._context)
-                clashes = [each for each in clashes if each not in had]
-        if clashes:
-            verdicts.insert(0, Judgement(Outcome.FAIL, ""))
-        worst = min(verdicts, key=lambda each: WORST_FIRST.index(each.outcome))
-        bound = self._changes.get(name)
-        place = new.packages.get(name) or bound or Locked("", new.file, 1)
-        versions = _version(old, name), _version(new, name)
-        change = Change(name, *versions, place.file, place.line, worst.outcome, worst.reason)
-        return replace(change, conflicts=clashes, through=users)
+    def _add_moves(self, moves: Moves, users: Mapping[str, Sequence[str]]) -> None:
+        """`users` has, for each package that moved, the imported ones that need it."""
+        rows = {name: moves.broken_imports(name) for name in users}
+        self._uses += chain(*rows.values())
 
-    def _left(self, name: str, old: Lock) -> list[Judgement]:
-        """A package that is no longer installed breaks each import that no other one answers."""
-        modules, project = self._owners.modules, self._code.project
-        if project.lock and name in self._owners.imported:
-            self._owners.read(project.lock, [n for n in modules if n not in old.packages])
-        staying = project.lock.packages if project.lock else self._code.ranges
-        others = chain(*(each for other, each in modules.items() if other in staying))
-        imports = unexplained_imports(self._owners.code.of(modules.get(name, ())), [*others]).uses
-        imports = [use for use in imports if use.accepted is None]
-        if not imports:
-            return []
-        if name in project.left_out:
-            return [Judgement(Outcome.SKIPPED, "it now comes from git, a URL or a path")]
-        reason = f"{name} is no longer installed with the project, and the code imports it"
-        if not (imports := [use for use in imports if use.condition == ALWAYS]):
-            return [Judgement(Outcome.INCONCLUSIVE, f"{reason} under a condition")]
-        verdict = Judgement(Outcome.FAIL, reason)
-        self._uses += [
-            Checked(Subject(use.dotted), use.file, use.line, verdict, name, "", "to")
-            for use in imports
-        ]
-        return [verdict]
+        def judge(name: str) -> Change:
+            return moves.change(name, users[name], rows[name], self._changes.get(name))
 
-
-def _verdict(rows: Sequence[Checked], after: Found, before: Found | None) -> Judgement:
-    """Of a package at its new release. `rows` are without what was broken already."""
-    tried = after.tried
-    if after.crashes and before and not before.tried.problem:
-        return Judgement(Outcome.FAIL, f"it no longer imports: {tried.detail}")
-    if _broken(rows):
-        return Judgement(Outcome.FAIL, "")
-    if tried.problem:
-        outcome = Outcome.ERROR if tried.outcome.is_verdict else tried.outcome
-        return Judgement(outcome, f"{tried.version} {tried.reason}")
-    if before and before.tried.problem and after.has_doubts:
-        why = f"{before.tried.version} {before.tried.reason}"
-        return Judgement(Outcome.SKIPPED, f"some uses can only be compared, and {why}")
-    return Judgement(Outcome.PASS, "")
-
-
-def _as_new(now: Dependency, then: Dependency | None, rows: Sequence[Checked]) -> Dependency:
-    """With the outcome that the change is to blame for. `then` excuses the same trouble."""
-    if any(row.package == now.name for row in _broken(rows)):
-        return now
-    is_as_before = then and (then.outcome, then.reason) == (now.outcome, now.reason)
-    if now.outcome is Outcome.FAIL and now.newest and not now.newest.outcome.is_verdict:
-        return replace(now, outcome=now.newest.outcome, reason=now.newest.reason)
-    if now.outcome is Outcome.FAIL or is_as_before:
-        return replace(now, outcome=Outcome.PASS, reason="")
-    return now
+        changes = self._context.for_each([*users], judge, "moves")
+        self._changes.update(zip(users, changes, strict=True))
 
 
 def _only(project: Project, names: Collection[str]) -> Project:
@@ -343,14 +260,6 @@ def _only(project: Project, names: Collection[str]) -> Project:
 def _newest_in(scan: Scan, names: Collection[str]) -> Lock:
     ends = ((each, each.newest) for each in scan.dependencies if each.name in names)
     return Lock("", {d.name: Locked(end.version, d.file, d.line) for d, end in ends if end})
-
-
-def _broken(rows: Sequence[Checked]) -> list[Checked]:
-    return [row for row in rows if row.judgement.outcome is Outcome.FAIL]
-
-
-def _version(lock: Lock, name: str) -> str | None:
-    return lock.packages[name].version if name in lock.packages else None
 
 
 def _bounds(declared: Range | None) -> set[tuple[object, ...]]:

@@ -29,11 +29,17 @@ class Before(Struct, frozen=True):
 
 
 def before_at(
-    revision: Revision, ref: str, paths: Sequence[str], files: Sequence[Path], globs: Sequence[str]
+    revision: Revision,
+    ref: str,
+    root: Path,
+    paths: Sequence[str],
+    files: Sequence[Path],
+    globs: Sequence[str],
 ) -> Before:
     """`files` are today's. A project that did not exist then has no dependencies and no code."""
+    folder = revision.then(root)
     try:
-        project = read_project([str(revision.then(path)) for path in paths])
+        project = read_project([str(folder)]) if folder.is_dir() else None
     except LedgerError as error:
         said = re.sub(rf"\S*{re.escape(revision.copy.name)}/", "", str(error))
         raise LedgerError(
@@ -46,10 +52,12 @@ def before_at(
         for file in python_files([str(revision.then(path))])
         if not is_excluded(revision.now(file), Path(path), globs)
     }
+    if not project or project.root != folder:
+        project, old = Project(folder, ()), {}
     new = {file.parent.resolve() / file.name: file for file in files}
     same = {key for key in old.keys() & new.keys() if lines_of(old[key]) == lines_of(new[key])}
     edited = [file for side in (old, new) for key, file in side.items() if key not in same]
-    return Before(project or Project(revision.copy, ()), list(old.values()), edited)
+    return Before(project, list(old.values()), edited)
 
 
 def lines_of(file: Path) -> list[bytes]:

@@ -23,7 +23,7 @@ class Owners(Struct):
     own: Collection[str]
     context: ScanContext
     modules: dict[str, set[str]] = {}
-    # Why a package's modules are not known.
+    # Why a package's modules are not known, in the lock that was read last.
     failures: dict[str, Judgement] = {}
     _read: set[tuple[str, str]] = set()
 
@@ -38,6 +38,7 @@ class Owners(Struct):
                 self.failures[name] = shipped
                 self.add(name, [name.replace("-", "_")])
             else:
+                self.failures.pop(name, None)
                 self.add(name, shipped)
 
     def explain(self, lock: Lock, declared: Collection[str]) -> None:
