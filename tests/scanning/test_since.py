@@ -248,3 +248,34 @@ def test_a_known_break_does_not_fail_the_move(repository):
     known = repository.path / "known.yaml"
     assert since(repository, project(), project(lib="2.0"), write=known).exit_status == 1
     assert scanned(repository, since="HEAD", known=known).exit_status == 0
+
+
+def test_a_known_break_does_not_hide_a_release_that_cannot_be_tried(repository):
+    write(repository, project(OTHER, idle="2.0"))
+    known = repository.path / "known.yaml"
+    report = scanned(repository, write=known, known=known)
+    assert ([use.known for use in report.uses if use.line == 2], report.exit_status) == ([True], 2)
+
+
+def test_packages_that_the_move_cannot_affect_are_not_downloaded(repository, published):
+    published.publish("apart", "1.0", "f = 1")
+    published.routes.pop(published.route_ending("apart-1.0-py3-none-any.whl"))
+    entries = [("lib", "{}"), ("apart", "1.0")]
+    lock = "version = 1\n" + "".join(
+        f'[[package]]\nname = "{name}"\nversion = "{version}"\n'
+        f'source = {{ registry = "{published.address}" }}\n'
+        for name, version in entries
+    )
+    files = {
+        "pyproject.toml": '[project]\nname = "a"\ndependencies = ["lib", "apart"]',
+        "app.py": APP + "import apart\napart.f\n",
+        "uv.lock": lock.replace("{}", "1.0"),
+    }
+    report = since(repository, files, {"uv.lock": lock.replace("{}", "1.1")})
+    assert ([each.name for each in report.dependencies], report.exit_status) == (["lib"], 0)
+
+
+def test_a_move_is_not_ok_if_no_code_was_read(repository):
+    repository.commit(project())
+    write(repository, project(lib="2.0"))
+    assert scanned(repository, since="HEAD", exclude=["app.py"]).exit_status == 2
