@@ -225,8 +225,12 @@ def pipenv_entries(text: str) -> Iterator[Entry]:
     sources = {x.name: x.url for x in convert(meta.get("sources", []), list[_PipenvSource])}
     # What comes with another package names no index.
     only = next(iter(sources.values())) if len(sources) == 1 else ""
-    for group in sorted(document.keys() - {"_meta"}, key=lambda group: (group != "default", group)):
+    default = document.get("default", {})
+    for group in sorted(document.keys() - {"_meta"}):
         for name, table in document[group].items():
+            # Groups are locked one by one, and may disagree.
+            if group != "default" and name in default:
+                continue
             start = text.find(f'"{name}"', text.find(f'"{group}"'))
             line = text.count("\n", 0, start) + 1
             package = _shaped(table, _PipenvPackage, line)
