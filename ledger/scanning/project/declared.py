@@ -99,6 +99,8 @@ class Reading(Struct):
     passed_over: list[str] = []
     # The names of what is passed over: the index may hold somebody else's package under one.
     elsewhere: set[str] = set()
+    # Those from an index of their own, each with why it is passed over unless a lock has it.
+    tied: dict[str, str] = {}
     # Whether a file has said what is always installed, even if that is nothing.
     has_main_list: bool = False
     name: str = ""
@@ -130,15 +132,16 @@ class Reading(Struct):
     def complain(self, place: Place, message: str) -> None:
         self.problems.append(place.says(message))
 
-    def pass_over(self, place: Place, what: str, name: str = "", index: str = "") -> None:
+    def pass_over(self, place: Place, what: str, name: str = "") -> None:
         self.elsewhere.add(canonicalize_name(name))
         message = f"{what} comes from git, a URL or a path, so it has no releases to check"
-        if index:
-            message = (
-                f'{what} comes from the index "{index}", and a namesake in another may be a '
-                f"stranger's. Scan with `--package {name}`, and that index first in UV_INDEX"
-            )
         self.passed_over.append(place.says(message))
+
+    def tie(self, place: Place, name: str, index: str) -> None:
+        self.tied[canonicalize_name(name)] = place.says(
+            f'{name} comes from the index "{index}", and a namesake in another may be a '
+            f"stranger's. Scan with `--package {name}`, and that index first in UV_INDEX"
+        )
 
     def add(self, text: str, place: Place, extra: str = "") -> None:
         """Takes one requirement in PEP 508's notation, or a location as pip takes it."""

@@ -78,12 +78,13 @@ def _read_folder(root: Path) -> Project | None:
     # An extra may require the project itself, to take in its other extras.
     reading.elsewhere.add(canonicalize_name(reading.name))
     lock = read_lock(_lock_files(root, reading), reading)
-    left_out = reading.elsewhere
+    unlocked = {n: why for n, why in reading.tied.items() if not lock or n not in lock.packages}
+    left_out = {*reading.elsewhere, *unlocked}
     return Project(
         root,
         [each for each in dict.fromkeys(reading.dependencies) if each.name not in left_out],
         list(dict.fromkeys(reading.problems)),
-        list(dict.fromkeys(reading.passed_over)),
+        list(dict.fromkeys([*reading.passed_over, *unlocked.values()])),
         reading.name,
         reading.requires_python,
         reading.repositories,

@@ -47,9 +47,10 @@ def read_poetry(toml: TomlFile, reading: Reading) -> None:
             for entry in _entries(toml.get(_ENTRIES, *keys, name)):
                 if entry.git or entry.path or entry.file or entry.url:
                     reading.pass_over(place, name, name)
-                elif entry.source.lower() != "pypi":
-                    reading.pass_over(place, name, name, index=entry.source)
-                elif group:
+                    continue
+                if entry.source.lower() != "pypi":
+                    reading.tie(place, name, entry.source)
+                if group:
                     _add(name, entry, place, [group], reading)
                 # Beside [project]'s list, Poetry's main table only says where to get things.
                 elif not reading.has_main_list:

@@ -111,5 +111,7 @@ def _pass_over_uv_sources(toml: TomlFile, reading: Reading) -> None:
     for name, source in (toml.get(dict[str, object], *keys) or {}).items():
         choices = source if isinstance(source, list) else [source]
         indexes = [each["index"] for each in choices if isinstance(each, dict) and "index" in each]
-        if (index := str(indexes[0]) if indexes else "").lower() != "pypi":
-            reading.pass_over(toml.place(*keys, name), name, name, index)
+        if not indexes:
+            reading.pass_over(toml.place(*keys, name), name, name)
+        elif str(indexes[0]).lower() != "pypi":
+            reading.tie(toml.place(*keys, name), name, str(indexes[0]))
