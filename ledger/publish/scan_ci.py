@@ -49,9 +49,10 @@ def _change_cases(change: Change, label: str) -> Iterator[Case]:
     if change.conflicts:
         yield case("conflicts", f"{move} conflicts", Outcome.FAIL, "; ".join(change.conflicts))
     for flip in change.flips:
-        outcome = Outcome.FAIL if flip.fails else Outcome.UNCHECKED
+        otherwise = Outcome.ERROR if flip.is_unchecked else Outcome.UNCHECKED
+        outcome = Outcome.FAIL if flip.fails else otherwise
         flipped = case("flips", flip.claim, outcome, bumps.flip_text(flip))
-        yield replace(flipped, level="error" if flip.fails else "notice")
+        yield replace(flipped, level=flipped.level or "notice")
     for fix in change.fixes:
         yield replace(case("fixes", fix.ref, Outcome.PASS, bumps.fix_text(fix)), level="notice")
 

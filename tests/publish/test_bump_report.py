@@ -127,7 +127,7 @@ def test_ok_is_not_said_of_a_move_on_which_no_use_passed(outcome):
             {"outcome": PASS, "flips": [Flip("a", PASS, Outcome.ERROR, "")]},
             [use("demo.a", PASS, "to")],
             "ERROR  demo 1 -> 2  (uv.lock)",
-            1,
+            2,
         ),
     ],
 )

@@ -109,7 +109,7 @@ def label_of(change: Change, report: Scan) -> str:
     if change.outcome is Outcome.FAIL and not change.conflicts:
         is_known = scans.fails_as_known({change.name, *change.through}, report.uses)
         return "known" if is_known else Outcome.FAIL
-    is_unchecked = any(flip.after is Outcome.ERROR is not flip.before for flip in change.flips)
+    is_unchecked = any(flip.is_unchecked for flip in change.flips)
     return Outcome.ERROR if is_unchecked and not change.conflicts else change.outcome
 
 
