@@ -123,6 +123,8 @@ class Absent(_Message, tag="absent"):
     holder_type: str
     name: str
     similar: list[str]
+    # The vendor's words, if reading it raises an error that says where it went.
+    said: str = ""
 
 
 class NoModule(_Message, tag="no-module"):

@@ -31,6 +31,8 @@ def absence(reply: Reply, context: ProbeContext, *, own_module: bool = False) ->
             similar = f" (similar: {', '.join(reply.similar)})" if reply.similar else ""
             holder = "" if reply.holder == context.claim.package_name else f": {reply.holder}"
             reason = f"{context.title}{holder} has no attribute {reply.name}{similar}"
+            if reply.said:
+                reason += f': "{reply.said}"'
             name = f"{reply.holder}.{reply.name}"
             holder_type = "class" if reply.holder_type == BASE_CLASS else reply.holder_type
             lookup = Lookup(holder_type, name, similar=tuple(reply.similar))

@@ -136,7 +136,11 @@ def _member(holder: Any, parts: list[str]) -> Any:
         if _is_module(module):
             return importlib.import_module(module)
     if _means_absent(failure, (own_path, path)):
-        raise absence_of(holder, name, ".".join(parts[:-1]))
+        absence = absence_of(holder, name, ".".join(parts[:-1]))
+        if absence.reply["status"] == "absent" and _REMOVED.search(str(failure)):
+            # The vendor's own words are worth more than a name that is spelt alike.
+            absence.reply.update(said=str(failure).partition("\n")[0][:300], similar=[])
+        raise absence
     if is_proxy(holder) and not _is_breakage(failure):
         reason = (
             f"{'.'.join(parts[:-1])} stands for an object that exists only in a running program: "
@@ -190,4 +194,4 @@ def _doubt(failure: Exception) -> int:
         return 3
     if failure.reply["status"] != "absent":
         return 2
-    return 1 if failure.reply["similar"] else 0
+    return 1 if failure.reply["similar"] or "said" in failure.reply else 0
