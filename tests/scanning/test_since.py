@@ -120,6 +120,20 @@ def test_only_new_code_answers_for_the_newest_release(repository):
     assert (broken(report), report.comparison.already_broken) == (["lib.old:3 newest"], 1)
 
 
+def test_a_break_is_said_once_when_the_bound_moves_with_the_lock(repository):
+    report = since(repository, project(declared="lib<2"), project(declared="lib>=2", lib="2.0"))
+    assert (broken(report), changes(report)) == (["lib.old:2 to"], {"lib": "FAIL"})
+
+
+def test_a_vendor_that_says_where_a_name_went_is_quoted(repository, published):
+    words = "old has been moved to the newer package"
+    refuse = f"def __getattr__(name):\n    raise AttributeError({words!r})\n"
+    published.publish("told", "1.0", f"olds = 1\n{refuse}")
+    write(repository, {"app.py": "from told import old"})
+    (use,) = scanned(repository, packages=["told"]).uses
+    assert (use.judgement.reason.endswith(f'"{words}"'), use.replacement) == (True, None)
+
+
 def test_a_use_through_an_object_in_another_file_is_new(repository):
     before = project("import lib\nclient = lib.Client()\n", lib="2.0")
     report = since(repository, before, {"main.py": "from app import client\nclient.send(1)\n"})

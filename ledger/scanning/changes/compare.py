@@ -203,7 +203,9 @@ class ChangeScan:
             raise KeyboardInterrupt
         pinned = {(row.package, row.version) for row in self._uses if row.at == "to"}
         rows = [row for row in now.uses if (row.package, row.version) not in pinned]
+        said = {(row.file, row.line, row.name) for row in broken(self._uses) if row.at == "to"}
         rows = self._new_rows(rows, then.uses)
+        rows = [row for row in rows if (row.file, row.line, row.name) not in said]
         self._uses += rows
         self._notices += only_new(now.notices, then.notices)
         self._unfollowed.update(now.unfollowed)
