@@ -45,6 +45,7 @@ POETRY_1 = "".join(
 POETRY_2 = "".join(
     [
         package("demo", "1.0", "[package.dependencies]")
+        + 'absent = ["<2", ">=1"]\n'
         + """help-er = {version = "*", optional = true, markers = "extra == 'fast'"}\n""",
         package("help-er", "2.0", 'groups = ["main", "dev"]', f'markers = {{dev = "{OLD}"}}'),
         package("help-er", "3.0", f'markers = "{OLD}"'),
@@ -145,6 +146,44 @@ def test_a_package_from_git_is_passed_over(read):
     assert "demo" in project.left_out
     assert project.passed_over[0].startswith("uv.lock:4: demo comes from git")
     assert "hunter2" not in repr(project)
+
+
+GIT = "https://me:hunter2@own.invalid/demo"
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("uv.lock", UV.replace(INDEX, f'source = {{ git = "{GIT}#COMMIT" }}')),
+        (
+            "poetry.lock",
+            package(
+                "demo",
+                "1",
+                "[package.source]",
+                'type = "git"',
+                f'url = "{GIT}"',
+                'reference = "main"',
+                'resolved_reference = "COMMIT"',
+                "[metadata]",
+            ),
+        ),
+        ("pdm.lock", PDM.replace('"1.0"', f'"1.0"\ngit = "{GIT}"\nrevision = "COMMIT"')),
+        (
+            "pylock.toml",
+            PYLOCK.replace(
+                'version = "1.0"\n[[packages]]\nname = "help',
+                f'vcs = {{url = "{GIT}", commit-id = "COMMIT"}}\n[[packages]]\nname = "help',
+            ),
+        ),
+        ("Pipfile.lock", PIPENV.replace('"version": "==1.0"', f'"git": "{GIT}", "ref": "COMMIT"')),
+        ("requirements.txt", f"demo @ git+{GIT}@COMMIT  # via app\ntool==1"),
+    ],
+    ids=["uv", "poetry", "pdm", "pylock", "pipenv", "compiled"],
+)
+def test_a_package_from_git_has_its_commit(read, file, text):
+    located = read({file: text.replace("COMMIT", "ab" * 20)}).lock.located
+    assert located["demo"].version == "ab" * 6 and "app" not in located
 
 
 def test_a_package_with_an_index_of_its_own_is_checked_once_it_is_locked(read):

@@ -55,6 +55,8 @@ class Lock(Struct, frozen=True):
     file: str
     # By normalised name. Those from git, a URL or a path are in `Project.left_out` instead.
     packages: Mapping[str, Locked]
+    # Those from git or a URL. In place of a version, each has its commit or its address's digest.
+    located: Mapping[str, Locked] = {}
 
 
 class Project(Struct, frozen=True):

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Sequence
+from hashlib import sha256
 from pathlib import Path
 
 from packaging.markers import Marker
@@ -14,9 +15,11 @@ from ledger.ecosystems.python.index.lock_formats import Entry, Need
 from ledger.ecosystems.python.requirements import EXACT_PIN
 from ledger.model.errors import LedgerError
 from ledger.scanning.project.declared import Declared, Lock, Locked, Place, Reading
+from ledger.system.network.settings import split_login
 
 # Several tools leave these out of a lock.
 _INSTALLERS = ("pip", "setuptools", "wheel", "distribute")
+_REMOTE = re.compile(r"(?<!file)://|@[\w.-]+:")
 _ASKS_FOR_A_GROUP = re.compile(
     r"""extra\s*[=!]=\s*["'][^"']*["']|["'][^"']*["'] (not )?in (extras|dependency_groups)"""
 )
@@ -31,12 +34,15 @@ def read_lock(files: Sequence[LockFile], reading: Reading) -> Lock | None:
     declared = [each for each in reading.dependencies if main.holds(each.marker)]
     packages: dict[str, Locked] = {}
     located: dict[str, Place] = {}
+    remote: dict[str, Locked] = {}
     for file in reversed(files):
         selection = _Selection(file, python)
         for name, entry in selection.installed(declared).items():
             place = Place(file.file, entry.line)
             if entry.location:
                 located[name] = place
+                if _REMOTE.search(entry.location):
+                    remote[name] = Locked(_revision(entry), place.shown_file, entry.line)
             else:
                 needs = None if entry.needs is None else tuple(selection.needs(name, entry))
                 packages[name] = Locked(entry.version, place.shown_file, entry.line, needs)
@@ -51,7 +57,13 @@ def read_lock(files: Sequence[LockFile], reading: Reading) -> Lock | None:
     for name in sorted({line.name for line in declared} & located.keys() - reading.elsewhere):
         reading.pass_over(located[name], name, name)
     reading.elsewhere.update(located)
-    return Lock(Place(files[0].file).shown_file, packages)
+    return Lock(Place(files[0].file).shown_file, packages, remote)
+
+
+def _revision(entry: Entry) -> str:
+    source = f"{split_login(entry.location).address} {entry.revision}"
+    commits = re.findall(r"[#@ ]([0-9a-f]{40})\b", source)
+    return str(commits[-1] if commits else sha256(source.encode()).hexdigest())[:12]
 
 
 def _out_of_step(line: Declared, packages: dict[str, Locked], lock: LockFile) -> str:

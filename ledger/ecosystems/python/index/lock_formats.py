@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, TypeVar
 
-from msgspec import Struct, ValidationError, convert
+from msgspec import Struct, ValidationError, convert, field
 
 from ledger.ecosystems.python.requirements import canonical_name, name_in
 
@@ -31,6 +31,7 @@ class Entry(Struct, frozen=True):
     index: str = ""
     # Git, a URL or a path.
     location: str = ""
+    revision: str = ""  # unless the location includes it
     # Whether the project overrides the ranges that are declared for it.
     overridden: bool = False
 
@@ -48,6 +49,14 @@ class _Located(Struct, kw_only=True):
     url: str = ""
     file: str = ""
     path: str = ""
+    # PDM's, Pipenv's and pylock.toml's words for the same.
+    revision: str = ""
+    ref: str = ""
+    commit_id: str = field(default="", name="commit-id")
+
+    @property
+    def commit(self) -> str:
+        return self.commit_id or self.revision or self.ref
 
     @property
     def location(self) -> str:
@@ -107,6 +116,8 @@ class _PoetryNeed(Struct):
 class _PoetrySource(Struct):
     type: str = "legacy"
     url: str = ""
+    reference: str = ""
+    resolved_reference: str = ""
 
 
 class _PoetryPackage(Struct, rename="kebab"):
@@ -115,7 +126,7 @@ class _PoetryPackage(Struct, rename="kebab"):
     python_versions: str = ""
     markers: str | dict[str, str] = ""
     groups: list[str] = []
-    dependencies: dict[str, str | _PoetryNeed | list[_PoetryNeed]] = {}
+    dependencies: dict[str, str | _PoetryNeed | list[str | _PoetryNeed]] = {}
     source: _PoetrySource | None = None
 
 
@@ -136,6 +147,7 @@ def poetry_entries(text: str) -> Iterator[Entry]:
             needs=tuple(_poetry_needs(package)),
             index=source.url if source.type == "legacy" else "",
             location="" if source.type == "legacy" else source.url,
+            revision=source.resolved_reference or source.reference,
         )
 
 
@@ -168,6 +180,7 @@ def pdm_entries(text: str) -> Iterator[Entry]:
             python=package.requires_python,
             needs=tuple(map(_need_in, package.dependencies)),
             location=package.location,
+            revision=package.commit,
         )
 
 
@@ -204,6 +217,7 @@ def pylock_entries(text: str) -> Iterator[Entry]:
             markers=(package.marker,),
             index=package.index or file.location,
             location=direct.location if direct else "",
+            revision=direct.commit if direct else "",
         )
 
 
@@ -241,6 +255,7 @@ def pipenv_entries(text: str) -> Iterator[Entry]:
                 markers=(package.markers,),
                 index=sources.get(package.index, only),
                 location=package.location,
+                revision=package.commit,
             )
 
 
