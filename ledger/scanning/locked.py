@@ -1,5 +1,6 @@
 """The code, checked against the releases in a lock."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property, partial
 from itertools import chain
@@ -21,6 +22,7 @@ from ledger.scanning.scan import ProjectScan, joined, uses_in
 from ledger.uses.instances import with_uses_through_objects
 from ledger.uses.records import FoundUses
 
+_NO_MODULE = re.compile(r"No module named '(\w+)")
 WORST_FIRST = (
     *(Outcome.FAIL, Outcome.ERROR, Outcome.SKIPPED),
     *(Outcome.INCONCLUSIVE, Outcome.PASS, Outcome.UNCHECKED),
@@ -68,7 +70,21 @@ class LockedCode:
         def work(name: str) -> list[Found]:
             return examine_pinned(pins[name], code.of(self.owners.modules[name]).uses, self.context)
 
-        return dict(zip(pins, self.context.for_each([*pins], work, "packages"), strict=True))
+        found = dict(zip(pins, self.context.for_each([*pins], work, "packages"), strict=True))
+        again = {name: [*map(self._completed, pins[name], found[name])] for name in pins}
+        again = {name: each for name, each in again.items() if each != list(pins[name])}
+        return found | (self.examine(again, code) if again else {})
+
+    def _completed(self, pin: Pinned, found: Found) -> Pinned:
+        """A package may import an optional dependency, which the lock has for another reason."""
+        missing = _NO_MODULE.findall(" ".join(row.judgement.reason for row in found.uses))
+        if not (pin.lock and found.tried.problem):
+            return pin
+        names = {self.owners.package_of(module, pin.lock) for module in missing}
+        if not (more := sorted(filter(None, names - {*pin.beside}))):
+            return pin
+        wider = install_locked(pin.package, pin.lock, self.context, [*pin.beside, *more])
+        return pin if wider.tried.problem else wider
 
     def unfollowed(self, names: Collection[str], code: FoundUses) -> set[Place]:
         found = code.of(chain(*(self.owners.modules[name] for name in names))).unfollowed

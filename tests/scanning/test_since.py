@@ -134,6 +134,15 @@ def test_a_vendor_that_says_where_a_name_went_is_quoted(repository, published):
     assert (use.judgement.reason.endswith(f'"{words}"'), use.replacement) == (True, None)
 
 
+def test_an_optional_dependency_comes_from_the_lock(repository, published):
+    for version, text in {"1.0": "f = 1", "2.0": "from other_name import f"}.items():
+        published.publish("plugin", version, text)
+    app, declared = "from plugin import f", "plugin\nidle\n"
+    before, after = (project(app, declared, plugin=version) for version in ("1.0", "2.0"))
+    report = since(repository, before, after)
+    assert (changes(report), report.exit_status) == ({"plugin": "PASS"}, 0)
+
+
 def test_a_use_through_an_object_in_another_file_is_new(repository):
     before = project("import lib\nclient = lib.Client()\n", lib="2.0")
     report = since(repository, before, {"main.py": "from app import client\nclient.send(1)\n"})

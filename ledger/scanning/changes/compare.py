@@ -95,7 +95,13 @@ class ChangeScan:
             return
         owners.read(old, moved)
         owners.read(new, [*moved, *self._rebounded])
-        owners.explain(new, code.ranges)
+
+        def may_be_affected(name: str) -> bool:
+            if self._before.edited or owners.failures or name not in new.packages:
+                return True
+            return bool(self._moved_under(name, moved, old, new))
+
+        owners.explain(new, code.ranges, may_be_affected)
         imported = [name for name in owners.imported if name in new.packages]
         reached = self._context.for_each(
             imported, lambda name: self._moved_under(name, moved, old, new), "look-ups"

@@ -1,13 +1,14 @@
 """Which packages of a lock the code imports. Nothing is installed to find that out."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 
 from msgspec import Struct
-from packaging.utils import canonicalize_name, canonicalize_version
+from packaging.utils import canonicalize_name
 
 from ledger.engine.check_many import MOST_JOBS
 from ledger.model.errors import CannotCheck
 from ledger.model.outcome import Judgement, Outcome
+from ledger.model.setup import Setup
 from ledger.scanning.context import ScanContext
 from ledger.scanning.project.declared import Lock
 from ledger.scanning.releases.undeclared import unexplained_imports
@@ -41,8 +42,13 @@ class Owners(Struct):
                 self.failures.pop(name, None)
                 self.add(name, shipped)
 
-    def explain(self, lock: Lock, declared: Collection[str]) -> None:
-        """Finds the package behind each import: by its name if that will do, else by its wheel."""
+    def explain(
+        self, lock: Lock, declared: Collection[str], matters: Callable[[str], object] = bool
+    ) -> None:
+        """Finds the package behind each import: by its name if that will do, else by its wheel.
+
+        Only the wheels of those that matter are read.
+        """
         tops = {use.dotted.partition(".")[0] for use in self.code.uses}
         for top in tops:
             name = canonicalize_name(top)
@@ -50,7 +56,13 @@ class Owners(Struct):
                 self.add(name, [top])
         for candidates in (declared, lock.packages):
             if self.has_unexplained:
-                self.read(lock, [name for name in candidates if name not in self.modules])
+                self.read(lock, [n for n in candidates if n not in self.modules and matters(n)])
+
+    def package_of(self, module: str, lock: Lock) -> str | None:
+        if (name := canonicalize_name(module)) in lock.packages:
+            return name
+        self.read(lock, lock.packages.keys() - self.modules.keys())
+        return next((name for name in lock.packages if module in self.modules[name]), None)
 
     def add(self, name: str, modules: Collection[str]) -> None:
         found = modules_in_any([modules, self.modules.get(name, ())])
@@ -67,14 +79,11 @@ class Owners(Struct):
 
     def _shipped(self, pin: tuple[str, str]) -> frozenset[str] | Judgement:
         name, version = pin
-        run, wanted = self.context.run, canonicalize_version(version)
+        run = self.context.run
         try:
-            same = [r for r in run.releases(name) if canonicalize_version(r.version) == wanted]
-            shipped = shipped_by(same, run)
+            shipped = shipped_by([run.packages().release(Setup(f"{name}=={version}"))], run)
         except CannotCheck as why:
             return Judgement(why.outcome, self.context.scrub(str(why)))
-        if not same:
-            return Judgement(Outcome.ERROR, f"the index has no {name} {version}")
         if shipped is None:
             return Judgement(Outcome.INCONCLUSIVE, f"{name} {version} has no wheel to read")
         return shipped

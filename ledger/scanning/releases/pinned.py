@@ -34,6 +34,9 @@ class Pinned(Struct, frozen=True):
     tried: Tried
     modules: Sequence[str] = ()
     search_path: Sequence[str] = ()
+    lock: Lock | None = None
+    # Other packages of that lock, which it turned out to import.
+    beside: Sequence[str] = ()
 
 
 class Found(Struct, frozen=True):
@@ -55,12 +58,16 @@ class _Cached(Found, frozen=True):
     uses: Sequence[CachedUse] = ()
 
 
-def install_locked(package: str, lock: Lock, context: ScanContext) -> Pinned:
+def install_locked(
+    package: str, lock: Lock, context: ScanContext, beside: Sequence[str] = ()
+) -> Pinned:
     version = lock.packages[package.partition("[")[0]].version
+    options = {**context.options, "with": [*context.options.get("with", ()), *beside]}
     try:
-        return install_pinned(package, version, locked_keys(package, lock, context), context)
+        keys = locked_keys(package, lock, replace(context, options=options) if beside else context)
     except CannotCheck as why:
         return Pinned(package, _not_installed(version, why, context))
+    return replace(install_pinned(package, version, keys, context), lock=lock, beside=beside)
 
 
 def install_pinned(package: str, version: str, keys: Record, context: ScanContext) -> Pinned:
@@ -83,13 +90,13 @@ def examine_pinned(
 ) -> list[Found]:
     """One for each of `pins`, which is a release and perhaps the one before the move to it."""
     distinct = DistinctUses(uses)
-    key = digest(tool_stamp(), repr(pins), repr(distinct.uses), str(today()))
+    setups = [(pin.tried, pin.search_path) for pin in pins]
+    key = digest(tool_stamp(), repr(setups), repr(distinct.uses), str(today()))
     path = context.run.cache / "parsed" / f"{key}.scan.json"
     found: Sequence[Found] | None = read_record(path, list[_Cached])
     if not found:
         found = _examine(pins, distinct.uses, context)
-        outcomes = [row.judgement.outcome for each in found for row in each.uses]
-        if all(each.is_verdict for each in (*outcomes, *(each.tried.outcome for each in found))):
+        if all(each.crashes or not each.tried.problem for each in found):
             with suppress(OSError, UnicodeError):
                 write_record(path, found)
     return [
