@@ -143,6 +143,16 @@ def test_an_optional_dependency_comes_from_the_lock(repository, published):
     assert (changes(report), report.exit_status) == ({"plugin": "PASS"}, 0)
 
 
+@pytest.mark.parametrize("file", ["requirements.in", "README"])
+def test_a_move_of_a_package_from_git_is_never_ok(repository, file):
+    def files(commit):
+        line = f"forked @ git+https://git.example.invalid/forked@{commit * 40}\n"
+        return {file: "lib\n", "requirements.txt": f"lib==1.0\n{line}", "app.py": APP}
+
+    assert since(repository, files("a"), files("a")).exit_status == 0
+    assert since(repository, files("a"), files("b")).exit_status == 2
+
+
 def test_a_use_through_an_object_in_another_file_is_new(repository):
     before = project("import lib\nclient = lib.Client()\n", lib="2.0")
     report = since(repository, before, {"main.py": "from app import client\nclient.send(1)\n"})

@@ -25,6 +25,7 @@ from ledger.scanning.changes.outcomes import (
     Moves,
     as_new,
     broken,
+    moved_elsewhere,
     verdict_on_release,
     version_in,
 )
@@ -64,7 +65,9 @@ class ChangeScan:
         project, interrupted = self._code.project, False
         try:
             if project.lock and "locked" in self._at:
-                self._compare_locks(self._before.project.lock or _NO_LOCK, project.lock)
+                old = self._before.project.lock or _NO_LOCK
+                self._compare_locks(old, project.lock)
+                self._changes |= {each.name: each for each in moved_elsewhere(old, project.lock)}
             else:
                 self._compare_without_lock()
         except KeyboardInterrupt:
@@ -124,6 +127,9 @@ class ChangeScan:
     def _compare_without_lock(self) -> None:
         """The newest release that a range allows is what an install gets."""
         code = self._code
+        # A new requirement from git or a URL is a move that cannot be checked.
+        earlier = {each.partition(": ")[2] for each in self._before.project.passed_over}
+        self._unread += [x for x in code.project.passed_over if x.partition(": ")[2] not in earlier]
         tops = self._edited_modules().difference(self._owners.own)
         names = {*self._rebounded, *map(canonicalize_name, tops)}
         # What no dependency is named after may come with any of them.

@@ -90,6 +90,19 @@ class Moves(Struct, frozen=True):
         return [each for each in now if each not in then]
 
 
+def moved_elsewhere(old: Lock, new: Lock) -> Iterator[Change]:
+    """Packages from git or a URL. There is no release to try, so their moves are never ok."""
+    for name in (old.located.keys() | new.located.keys()) - new.packages.keys():
+        then, now = old.located.get(name) or old.packages.get(name), new.located.get(name)
+        before, after = (each.version if each else None for each in (then, now))
+        if before != after:
+            place, why = (
+                now or Locked("", new.file, 1),
+                "it comes from git or a URL, and is not tried",
+            )
+            yield Change(name, before, after, place.file, place.line, Outcome.SKIPPED, why)
+
+
 def verdict_on_release(rows: Sequence[Checked], after: Found, before: Found | None) -> Judgement:
     """Of a package at its new release. `rows` are without what was broken already."""
     tried = after.tried
