@@ -3,7 +3,6 @@
 import re
 import sys
 from collections.abc import Sequence
-from hashlib import sha256
 from pathlib import Path
 
 from packaging.markers import Marker
@@ -14,6 +13,7 @@ from ledger.ecosystems.python.index.lock_files import LockFile
 from ledger.ecosystems.python.index.lock_formats import Entry, Need
 from ledger.ecosystems.python.requirements import EXACT_PIN
 from ledger.model.errors import LedgerError
+from ledger.model.values import digest
 from ledger.scanning.project.declared import Declared, Lock, Locked, Place, Reading
 from ledger.system.network.settings import split_login
 
@@ -63,7 +63,7 @@ def read_lock(files: Sequence[LockFile], reading: Reading) -> Lock | None:
 def _revision(entry: Entry) -> str:
     source = f"{split_login(entry.location).address} {entry.revision}"
     commits = re.findall(r"[#@ ]([0-9a-f]{40})\b", source)
-    return str(commits[-1] if commits else sha256(source.encode()).hexdigest())[:12]
+    return str(commits[-1] if commits else digest(source))[:12]
 
 
 def _out_of_step(line: Declared, packages: dict[str, Locked], lock: LockFile) -> str:
