@@ -8,6 +8,7 @@ from ledger.model.reports.draft import CheckedStatement, Draft
 from ledger.model.reports.scan import Change, Checked, Dependency, Link, Scan
 from ledger.model.values import Json, Record
 from ledger.publish.issues import problem_of
+from ledger.publish.terminal.bumps import label_of
 from ledger.publish.terminal.scans import summary
 
 
@@ -72,21 +73,22 @@ def scan_json(report: Scan) -> Record:
         "problems": [_encodable(str(remark)) for remark in report.problems],
         "passed_over": [_encodable(str(remark)) for remark in report.passed_over],
         "notices": [asdict(notice) for notice in report.notices],
-        "changes": list(map(_change_json, comparison.changes)) if comparison else [],
+        "changes": [_change_json(c, report) for c in comparison.changes] if comparison else [],
         "already_broken": comparison.already_broken if comparison else 0,
         "fixed": list(report.baseline.fixed) if report.baseline else [],
         "interrupted": report.interrupted,
     }
 
 
-def _change_json(change: Change) -> Record:
+def _change_json(change: Change, report: Scan) -> Record:
+    label = label_of(change, report)
     return {
         "name": change.name,
         "from": change.before,
         "to": change.after,
         "file": _encodable(change.file),
         "line": change.line,
-        "outcome": change.outcome,
+        "outcome": change.outcome if label == "known" else label,
         "reason": change.reason,
         "through": list(change.through),
         "conflicts": list(change.conflicts),

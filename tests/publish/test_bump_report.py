@@ -134,6 +134,8 @@ def test_ok_is_not_said_of_a_move_on_which_no_use_passed(outcome):
 def test_a_moves_label_counts_claims_known_findings_and_dependents(more, uses, line, errors):
     report = compared([change("demo", **more)], uses)
     assert lines(report)[0] == line
+    outcome = {"ok": PASS, "known": FAIL}.get(label := line.split()[0], label)
+    assert scan_json(report)["changes"][0]["outcome"] == outcome
     assert [case.level for case in scan_ci.cases(report)].count("error") == errors
 
 
