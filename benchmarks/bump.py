@@ -18,6 +18,7 @@ DEPENDENCIES = (
     *("fastapi", "uvicorn", "celery", "redis", "sqlalchemy", "alembic", "flask", "requests"),
     *("rich", "typer", "structlog", "sentry-sdk", "jsonschema", "pyjwt", "tenacity", "arrow"),
     *("pytest", "pytest-cov", "mkdocs", "pre-commit", "tox", "gunicorn", "beautifulsoup4"),
+    *("pylint", "black"),
 )
 AS_OF = "2024-12-01"
 BUMPED, BEFORE, AFTER = "pydantic", "2.8.2", "2.9.2"
