@@ -33,7 +33,7 @@ def published(story_index):
     publish("model", "3.0", requires=["base>=2", "core"])
     publish("model", "4.0", python=">=3.99")
     publish("web", "0.1", requires=["model"])
-    publish("web", "1.0", requires=["model<2", "speed; python_version < '3'"])
+    publish("web", "1.0", requires=["model>=0.5,!=0.7,<2", "speed; python_version < '3'"])
     publish("web", "2.0", requires=["model>=2,<3"])
     publish("source", "1.0", None, source=NEVER_BUILT)
     publish("native", "1.0", tag="cp27-none-any", source=NEVER_BUILT)

@@ -119,13 +119,14 @@ def conflicts(name: str, lock: Lock, context: ScanContext) -> list[str]:
     pairs = [(other, name) for other in dependents]
     pairs += [(name, canonical_name(each.name)) for each in stated[name]]
     return [
-        f"{asker} {lock.packages[asker].version} needs {needed}{unmet.specifier}"
+        f"{asker} {lock.packages[asker].version} needs {needed}{unmet}"
         for asker, needed in dict.fromkeys(pairs)
         if needed in lock.packages and (unmet := _unmet(asker, needed, lock, context))
     ]
 
 
-def _unmet(asker: str, needed: str, lock: Lock, context: ScanContext) -> Requirement | None:
+def _unmet(asker: str, needed: str, lock: Lock, context: ScanContext) -> str:
+    """The clauses of its requirement that the locked release fails, or ""."""
     version = lock.packages[needed].version
     stated = [r for r in _requirements(asker, lock, context) if canonical_name(r.name) == needed]
     unmet = [each for each in stated if not each.specifier.contains(version, prereleases=True)]
@@ -133,7 +134,9 @@ def _unmet(asker: str, needed: str, lock: Lock, context: ScanContext) -> Require
     # The lock shows that an extra brings it, but not which. So all of them must object.
     is_brought = needed in (lock.packages[asker].needs or ())
     by_extras = is_brought and all("extra" in str(each.marker) for each in stated)
-    return next(iter(unmet if by_extras and unmet == stated else always), None)
+    binding = unmet if by_extras and unmet == stated else always
+    clauses = binding[0].specifier if binding else ()
+    return ",".join(sorted(str(each) for each in clauses if not each.contains(version, True)))
 
 
 def _requirements(name: str, lock: Lock, context: ScanContext) -> list[Requirement]:
