@@ -297,7 +297,7 @@ def pylock(wheel):
     [
         (uv_lock(f'registry = "{PYPI_SIMPLE_ENDPOINT}"'), ""),
         (uv_lock('registry = "https://mirror.invalid/simple/"'), ""),
-        (uv_lock('registry = "https://me:hunter2@own.invalid/simple"'), "UV_INDEX"),
+        (uv_lock('registry = "https://me:hunter2@own.invalid/simple"'), ""),
         (uv_lock('registry = "wheels"'), "UV_FIND_LINKS"),
         (uv_lock('git = "https://own.invalid/demo"'), "from git"),
         (pylock('url = "https://mirror.invalid/files/demo.whl"'), ""),

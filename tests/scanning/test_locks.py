@@ -152,12 +152,13 @@ def test_what_a_lock_takes_from_a_private_index_comes_from_no_other(workspace, i
         with_login = private.address.replace("://", "://me:hunter2@")
         workspace.write("uv.lock", lock.replace(private.address, with_login))
 
-        for indexes in ("", f"{index.address} {private.address}"):
-            workspace.env["UV_INDEX"] = indexes
-            run = workspace.run("scan", ".", "--json")
-            assert run.returncode not in (0, 1) and "first in UV_INDEX" in run.stdout
-            assert "hunter2" not in run.stdout + run.stderr
+        workspace.env["UV_INDEX"] = f"{index.address} {private.address}"
+        run = workspace.run("scan", ".", "--json")
+        assert run.returncode not in (0, 1) and "first in UV_INDEX" in run.stdout
+        assert "hunter2" not in run.stdout + run.stderr
 
-        workspace.env["UV_INDEX"] = private.address
-        uses = workspace.json("scan", ".", code=0)["uses"]
-        assert {use["outcome"] for use in uses} == {"PASS"}
+        for indexes in ("", private.address):
+            workspace.env["UV_INDEX"] = indexes
+            report = workspace.json("scan", ".", code=0)
+            assert {use["outcome"] for use in report["uses"]} == {"PASS"}
+            assert "hunter2" not in str(report)

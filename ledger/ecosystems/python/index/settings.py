@@ -111,7 +111,8 @@ def _read(start: Path) -> IndexSettings:
     workspace = workspace_root(folder)
     installer, rivals = _choose(uv_settings(start, os.path.isfile(workspace / "uv.lock")))
     project = project_sources(folder, workspace)
-    sources = _public_last(list(dict.fromkeys(_with_options(installer, project))))
+    named = list(_with_options(installer, project))
+    sources = _public_last(list(dict.fromkeys([*_only_in_lock(project, named), *named])))
     strategy = installer.strategy
     if strategy == "first-index" and any(each.rule is Rule.UNRANKED for each in sources[:-1]):
         # An extra index may be an old copy of a later one. `PackageIndex.confirm` checks that.
@@ -156,6 +157,17 @@ def _with_options(installer: Installer, project: ProjectSources) -> Iterator[Sou
     # For pip the file's index replaces the default one. For uv, one that its settings name stays.
     if not project.default_indexes or (default.address and default.rule is not Rule.UNRANKED):
         yield default
+
+
+def _only_in_lock(project: ProjectSources, known: Sequence[Source]) -> Iterator[Source]:
+    """The private indexes that the lock takes packages from, and that no setting names."""
+    if project.no_index or is_on(os.environ.get("UV_NO_SOURCES", "")):
+        return
+    for mention in dict.fromkeys(mention for _, mention in project.locked):
+        address = mention.address
+        is_index = address.startswith(("http://", "https://")) and not _is_file(address)
+        if is_index and not _is_public(address) and not any(s.is_at(address) for s in known):
+            yield _mentioned(mention, known)
 
 
 def _mentioned(mention: Mention, known: Sequence[Source]) -> Source:
@@ -228,9 +240,13 @@ def _is_public(address: str) -> bool:
     return bool(is_public_file) or Source(address).is_public
 
 
+def _is_file(address: str) -> bool:
+    return address.endswith((".whl", ".tar.gz", ".zip"))
+
+
 def _serves(source: Source, mention: Mention) -> bool:
     """A lock may give a folder by a relative path, and only a file's address for its index."""
-    is_file = mention.address.endswith((".whl", ".tar.gz", ".zip"))
+    is_file = _is_file(mention.address)
     if path := local_path(mention.address, mention.file.parent):
         return source.folder == (path.parent if is_file else path)
     if is_file:
