@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ledger.actions.bumps import with_ledger
-from ledger.claims.workspace import Workspace, load_workspace
+from ledger.claims.workspace import Workspace, claim_files, load_workspace
 from ledger.claims.writing import refuse_unwritable, workspace_of, write_claims
 from ledger.ecosystems.python.index.settings import index_settings
 from ledger.engine.check_many import open_run
@@ -68,6 +68,9 @@ def scan(root: Path, paths: Sequence[str], options: ScanOptions, progress: Progr
         _refuse_other_indexes(project, write)
     if known and not (write and write.resolve() == known.resolve()):
         read_known(known)
+    if (options.since is not None or options.upgrade) and claim_files(root):
+        # A mistake in a claim file would otherwise show only after the whole scan.
+        load_workspace(root)
     # Packages come from where the scanned project takes them, wherever the command is run.
     run, scrub = open_run(Workspace(root, ()), progress, project=project.root if project else root)
     context = ScanContext(run, scrub, progress, options.keys)
