@@ -4,11 +4,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ledger.api import cite, draft, scan, status, sweep, verify
+    from ledger.api import ask, cite, draft, scan, status, sweep, verify
     from ledger.model.errors import LedgerError
 
 __version__ = "0.2.0"
-__all__ = ["LedgerError", "__version__", "cite", "draft", "scan", "status", "sweep", "verify"]
+__all__ = [
+    "LedgerError",
+    "__version__",
+    "ask",
+    "cite",
+    "draft",
+    "scan",
+    "status",
+    "sweep",
+    "verify",
+]
 
 
 def __getattr__(name: str) -> object:

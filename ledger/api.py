@@ -78,6 +78,33 @@ def cite(workspace: PathName | None = None, ids: Sequence[str] = ()) -> Record:
     return _as_printed(cite_json(cite(_load(workspace), _listed(ids), None, send=False)))
 
 
+def ask(
+    package: str | None,
+    *uses: str,
+    releases: str | None = None,
+    environment: PathName | None = None,
+    with_packages: Sequence[str] = (),
+    python: str | None = None,
+    dependencies_as_of: str | None = None,
+    write: PathName | None = None,
+    passing_too: bool = False,
+) -> Record:
+    """Whether a release has each name, or takes each call. `environment` replaces `package`."""
+    from ledger.actions.ask import AskOptions, ask
+    from ledger.publish.findings_json import ask_json
+
+    options = AskOptions(
+        releases=releases,
+        environment=os.fspath(environment) if environment else None,
+        extra=tuple(_listed(with_packages)),
+        python=python,
+        dependencies_as_of=dependencies_as_of,
+        write=Path(write) if write else None,
+        passing_too=passing_too,
+    )
+    return _as_printed(ask_json(ask(Path.cwd(), package, uses, options, NoProgress())))
+
+
 def draft(
     package: str,
     *,

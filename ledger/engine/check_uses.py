@@ -17,10 +17,16 @@ from ledger.uses.records import Use
 __all__ = ["Trial", "check_uses", "claim_about"]
 
 
-def check_uses(keys: Record, uses: Sequence[Use], run: RunContext, scrub: Scrubber) -> Trial:
+def check_uses(
+    keys: Record,
+    uses: Sequence[Use],
+    run: RunContext,
+    scrub: Scrubber,
+    also: Sequence[AttributeQuestion] = (),
+) -> Trial:
     """Probes the uses in the setup that `keys` declare, as a claim would: `package` and so on.
 
-    Raises CannotCheck if that cannot be installed.
+    The same worker answers the questions in `also`. Raises CannotCheck if that cannot be installed.
     """
     context = SetupContext.of(keys, run)
     context.environment()
@@ -28,8 +34,8 @@ def check_uses(keys: Record, uses: Sequence[Use], run: RunContext, scrub: Scrubb
     subjects = dict.fromkeys(subject for use in uses for subject in _subjects_behind(use))
     claims = {each: claim_about(each, f"use-{n}", keys) for n, each in enumerate(subjects)}
     questions = list(dict.fromkeys(question for use in uses for question in _questions(use)))
-    results, replies = check_batch(list(claims.values()), questions, run, scrub)
-    answers = dict(zip(questions, replies, strict=True))
+    results, replies = check_batch(list(claims.values()), [*questions, *also], run, scrub)
+    answers = dict(zip(questions, replies, strict=False))
     by_subject = {each: results[claims[each].id] for each in subjects}
     return Trial(keys, context, uses, by_subject, answers, scrub)
 

@@ -1,15 +1,21 @@
-"""The JSON of `draft` and `scan`. Its keys are a released contract."""
+"""The JSON of `ask`, `draft` and `scan`. Its keys are a released contract."""
 
 from collections.abc import Sequence
 
+from msgspec import to_builtins
 from msgspec.structs import asdict
 
+from ledger.model.reports.ask import Answers
 from ledger.model.reports.draft import CheckedStatement, Draft
 from ledger.model.reports.scan import Change, Checked, Dependency, Link, Scan
 from ledger.model.values import Json, Record
 from ledger.publish.issues import problem_of
 from ledger.publish.terminal.bumps import label_of
 from ledger.publish.terminal.scans import summary
+
+
+def ask_json(report: Answers) -> Record:
+    return {"answers": to_builtins(report.answers)}
 
 
 def draft_json(report: Draft) -> Record:

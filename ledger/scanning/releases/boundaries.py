@@ -12,7 +12,7 @@ from ledger.scanning.releases.wheels import mentioned_in, words_of
 from ledger.uses.records import Use
 
 # How many releases are sampled for a name that both ends of the range lack.
-_MOST_SAMPLES = 7
+MOST_SAMPLES = 7
 _MOST_NAMED = 3
 # Among fewer releases, confirming a guess costs as much as the search.
 _WORTH_A_GUESS = 6
@@ -47,7 +47,7 @@ def sample_for_missing(trials: ReleaseTrials, low: int, top: int) -> None:
         trials.tried(len(trials.releases) - 1)
     places = [low, *_installable(trials, low, top), top]
     for step in islice(
-        _likeliest(0, len(places) - 1, _series_starts(trials, places)), _MOST_SAMPLES
+        _likeliest(0, len(places) - 1, _series_starts(trials, places)), MOST_SAMPLES
     ):
         if nowhere():
             trials.tried(places[step])

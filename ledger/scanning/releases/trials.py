@@ -7,6 +7,7 @@ from functools import partial
 from msgspec import Struct
 from packaging.specifiers import SpecifierSet
 
+from ledger.ecosystems import ecosystem_of
 from ledger.ecosystems.interface import Environment
 from ledger.ecosystems.python.releases import PythonRelease
 from ledger.ecosystems.python.uv import Unsatisfiable
@@ -34,8 +35,9 @@ _FAILS_AGAIN = re.compile(
 
 
 def has_usable_wheel(release: Release) -> bool:
-    wheels = release.wheels if isinstance(release, PythonRelease) else []
-    return any(_SUITS_THE_WORKER.search(wheel.name) for wheel in wheels)
+    if not isinstance(release, PythonRelease):
+        return release.is_prebuilt
+    return any(_SUITS_THE_WORKER.search(wheel.name) for wheel in release.wheels)
 
 
 def is_repeatable(trial: Trial) -> bool:
@@ -178,12 +180,16 @@ class ReleaseTrials(Struct):
     def _setups(self, release: Release) -> Iterator[Record]:
         """The fairest first. Old code often fails beside new dependencies, or on a new Python."""
         options = self.options.get(release.version, self.context.options)
-        today = {**options, "package": f"{self.package}=={release.version}"}
+        today = {
+            **options,
+            "package": ecosystem_of(self.package).pin(self.package, release.version),
+        }
         then = {"dependencies_as_of": "release", **today} if release.published else today
         if release == self.newest and today != then:
             yield today
         yield then
-        if "python" not in options and (python := self._oldest_python(then)):
+        may_choose = isinstance(release, PythonRelease) and "python" not in options
+        if may_choose and (python := self._oldest_python(then)):
             yield {**then, "python": python}
         if release != self.newest and today != then:
             yield today

@@ -1,0 +1,99 @@
+"""Where an answer turns, found by halving. Both sides of each turn were tried."""
+
+from collections.abc import Sequence
+from itertools import groupby, islice, pairwise
+
+from ledger.engine.check_uses import Trial
+from ledger.engine.sweeps import ReleaseChoice, plan_releases
+from ledger.model.claim import Claim
+from ledger.model.errors import LedgerError
+from ledger.model.outcome import Judgement, Outcome
+from ledger.model.reports.ask import Range
+from ledger.scanning.context import ScanContext
+from ledger.scanning.questions.answers import deciding, uses_to_try
+from ledger.scanning.releases.boundaries import MOST_SAMPLES, spread
+from ledger.scanning.releases.trials import ReleaseTrials, has_usable_wheel
+from ledger.uses.questions import Question
+
+
+def ranges_over(
+    versions: str, questions: Sequence[Question], known: Trial, context: ScanContext
+) -> tuple[dict[Question, tuple[Range, ...]], list[Trial]]:
+    """Each question's ranges, and the trials that they rest on."""
+    trials = _trials(versions, questions, known, context)
+    usable = [place for place, each in enumerate(trials.releases) if has_usable_wheel(each)]
+    # A release that is tried for one question may show a turn in another's answer.
+    while steps := {
+        step
+        for question in questions
+        for step in next_steps([_outcome(question, trials, place) for place in usable])
+    }:
+        trials.try_together(*(usable[step] for step in steps))
+    return {each: _ranges(each, trials) for each in questions}, list(trials.done.values())
+
+
+def _trials(
+    versions: str, questions: Sequence[Question], known: Trial, context: ScanContext
+) -> ReleaseTrials:
+    """The releases that `sweep --releases` would try. One of them may be `known` already."""
+    package, release = known.keys["package"], known.context.release()
+    planned = plan_releases(Claim(known.keys), context.run, ReleaseChoice(versions))
+    wanted = {point.version for point in planned.points if not point.left_out}
+    listed = context.run.releases(package)
+    releases = [each for each in listed if each.version in wanted]
+    if not releases:
+        ends = f"{listed[0].version} to {listed[-1].version}"
+        raise LedgerError(f"--releases {versions} has no final release of {release.name} ({ends}).")
+    done = {place: known for place, each in enumerate(releases) if each == release}
+    return ReleaseTrials(context, package, releases, release, uses_to_try(questions), done=done)
+
+
+def next_steps(outcomes: Sequence[Outcome | None]) -> list[int]:
+    """The ends, and then the middle of each stretch whose ends differ. None is for untried."""
+    last = len(outcomes) - 1
+    if ends := [step for step in {0, last} if outcomes and not outcomes[step]]:
+        return ends
+    tried = [step for step, outcome in enumerate(outcomes) if outcome]
+    turns = [(low, high) for low, high in pairwise(tried) if outcomes[low] != outcomes[high]]
+    steps = [(low + high) // 2 for low, high in turns if high - low > 1]
+    if steps or Outcome.PASS in outcomes:
+        return steps
+    # A name may have come and gone between two releases that lack it.
+    return [step for step in islice(spread(0, last), MOST_SAMPLES) if not outcomes[step]][:2]
+
+
+def _outcome(question: Question, trials: ReleaseTrials, place: int) -> Outcome | None:
+    judgement = _judgement(question, trials, place)
+    return judgement.outcome if judgement else None
+
+
+def _judgement(question: Question, trials: ReleaseTrials, place: int) -> Judgement | None:
+    if failure := trials.failures.get(place):
+        return Judgement(failure.outcome, f"{failure.version} {failure.reason}: {failure.detail}")
+    if trial := trials.done.get(place):
+        return deciding(question, trial, trials.done.values())[0][1]
+    return None
+
+
+def _ranges(question: Question, trials: ReleaseTrials) -> tuple[Range, ...]:
+    """By now each untried release lies between two that agree."""
+    rows: list[tuple[str, Judgement, bool]] = []
+    assumed = None
+    for place, release in enumerate(trials.releases):
+        if not has_usable_wheel(release):
+            # That costs nothing, and notes why it has no answer.
+            trials.tried(place)
+        seen = _judgement(question, trials, place)
+        if seen and has_usable_wheel(release):
+            assumed = seen
+        judgement = seen or assumed
+        assert judgement
+        rows.append((release.version, judgement, not seen))
+    ranges = []
+    for outcome, group in groupby(rows, lambda row: row[1].outcome):
+        versions, judgements, untried = zip(*group, strict=True)
+        reason = None if outcome in (Outcome.PASS, Outcome.FAIL) else judgements[-1].reason
+        ranges.append(
+            Range(versions[0], versions[-1], outcome, len(versions), sum(untried), reason)
+        )
+    return tuple(ranges)
