@@ -1,4 +1,4 @@
-"""Adds items to a list at the top of a YAML file, and leaves every other byte as it is."""
+"""Adds to a list at the top of a YAML file, or to an item, and leaves every other byte as it is."""
 
 import codecs
 import json
@@ -113,6 +113,11 @@ class _Span(msgspec.Struct):
     def scalar(self) -> str | None:
         return self.first.value if isinstance(self.first, yaml.ScalarEvent) else None
 
+    def under(self, key: str) -> "_Span | None":
+        """The value that this mapping has for the key."""
+        pairs = zip(self.children[::2], self.children[1::2], strict=True)
+        return next((value for name, value in pairs if name.scalar == key), None)
+
 
 def with_items(data: bytes, key: str, items: Sequence[Record], defaults: Record) -> bytes:
     """The file, which is valid, with more items under `key` in its last document.
@@ -121,11 +126,24 @@ def with_items(data: bytes, key: str, items: Sequence[Record], defaults: Record)
     """
     encoding = _encoding(data)
     file = _File(data.decode(encoding))
-    root = _last_mapping(yaml_source(data, ""))
-    if root is None:
+    roots = _mappings(data)
+    if not roots:
         head = [*block_lines(defaults), ""] if defaults else []
         return file.with_lines(file.end, [*head, f"{key}:", *_block(items, 2)]).encode(encoding)
-    return file.with_items(root, key, items).encode(encoding)
+    return file.with_items(roots[-1], key, items).encode(encoding)
+
+
+def with_value(data: bytes, listed: str, number: int, key: str, value: Json) -> bytes:
+    """The file with this value in one item under `listed`, counted from 0 over all documents.
+
+    If the item has a list there, the value is that list with one more element.
+    """
+    lists = filter(None, (root.under(listed) for root in _mappings(data)))
+    items = [item for each in lists for item in each.children]
+    if number >= len(items) or not isinstance(items[number].first, yaml.MappingStartEvent):
+        raise CannotAppend(f"`{listed}` is not written as a plain list")
+    encoding = _encoding(data)
+    return _File(data.decode(encoding)).with_value(items[number], key, value).encode(encoding)
 
 
 def with_document(data: bytes, items: Sequence[Record], defaults: Record) -> bytes:
@@ -144,10 +162,11 @@ def _encoding(data: bytes) -> str:
     return encoding
 
 
-def _last_mapping(text: str) -> _Span | None:
+def _mappings(data: bytes) -> list[_Span]:
+    """One for each document that is not empty."""
     documents: list[_Span] = []
     unfinished: list[_Span] = []
-    for event in yaml.parse(text, LOADER):
+    for event in yaml.parse(yaml_source(data, ""), LOADER):
         if isinstance(event, yaml.CollectionEndEvent):
             unfinished.pop().last = event
         elif isinstance(event, yaml.NodeEvent):
@@ -155,7 +174,7 @@ def _last_mapping(text: str) -> _Span | None:
             (unfinished[-1].children if unfinished else documents).append(span)
             if isinstance(event, yaml.CollectionStartEvent):
                 unfinished.append(span)
-    return next((document for document in reversed(documents) if document.scalar is None), None)
+    return [document for document in documents if document.scalar is None]
 
 
 def _block(items: Sequence[Record], dash: int, gap: int = 1, spaced: bool = True) -> list[str]:
@@ -183,21 +202,40 @@ class _File:
         self._newline = found[0] if (found := re.search("\r\n?|\n", text)) else "\n"
 
     def with_items(self, root: _Span, key: str, items: Sequence[Record]) -> str:
-        names, values = root.children[::2], root.children[1::2]
-        margin = self._column(names[0].first) if names else 0
-        found = [value for name, value in zip(names, values, strict=True) if name.scalar == key]
-        if found and found[0].is_flow and isinstance(found[0].first, yaml.SequenceStartEvent):
-            return self._inside_brackets(found[0], items, margin)
+        margin = self._column(root.children[0].first) if root.children else 0
+        found = root.under(key)
+        if found and found.is_flow and isinstance(found.first, yaml.SequenceStartEvent):
+            return self._inside_brackets(found, items, margin)
         if root.is_flow:
             raise CannotAppend(f"it is written between braces, with no list under `{key}`")
         if not found:
             lines = ["", *_indented([f"{key}:", *_block(items, 2)], margin)]
             return self.with_lines(self._place_after(root, margin), lines)
-        if isinstance(found[0].first, yaml.SequenceStartEvent):
-            return self._after_last_item(found[0], items, margin)
-        if found[0].scalar is None:
+        if isinstance(found.first, yaml.SequenceStartEvent):
+            return self._after_last_item(found, items, margin)
+        if found.scalar is None:
             raise CannotAppend(f"`{key}` is not written as a list")
-        return self._in_place_of_null(found[0], _block(items, margin + 2))
+        return self._in_place_of_null(found, _block(items, margin + 2))
+
+    def with_value(self, item: _Span, key: str, value: Json) -> str:
+        found = item.under(key)
+        pair = flow_lines({key: value})[0][1:-1]
+        if not found:
+            name = item.under("id") or item.under("issue") or item.children[1]
+            return self._after(name, item, " " * self._column(item.children[0].first), pair)
+        if found.children:
+            dash = self._line(self._first_dash_line(found)).partition("-")[0] + "- "
+            return self._after(found.children[-1], found, dash, json.dumps(value[-1]))
+        before = self._text[: self._start(found.first)].rstrip(" ")
+        return before + pair.removeprefix(f"{key}:") + self._text[self._stop(found.last) :]
+
+    def _after(self, sibling: _Span, parent: _Span, indent: str, text: str) -> str:
+        """Between brackets it follows a comma, and otherwise it gets a line of its own."""
+        stop = self._stop(sibling.last)
+        if parent.is_flow:
+            return f"{self._text[:stop]}, {text}{self._text[stop:]}"
+        line_end = _LINE_BREAK.search(self._text, stop)
+        return self.with_lines(line_end.end() if line_end else self.end, [indent + text])
 
     def with_lines(self, place: int, lines: Sequence[str]) -> str:
         before = self._text[:place]

@@ -1,13 +1,15 @@
 """Saves claims and watches in a claim file. To one that exists, it only adds what is new."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from functools import partial
 from itertools import chain, count
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from ledger.claims.appending import CannotAppend, with_document, with_items
+from ledger.claims.appending import CannotAppend, with_document, with_items, with_value
 from ledger.claims.keys import CLAIM, FILE, MERGED, SHARED
 from ledger.claims.known import expects_failure, question_of
 from ledger.claims.parsed import ClaimFile
@@ -96,7 +98,7 @@ def write_claims(
     root = workspace_of(path)
     target = path.resolve()
     try:
-        with locked(cache_root() / ".locks" / f"write-{digest(str(root or target))}"):
+        with sole_writer(root or target):
             data, present = _read_target(path)
             elsewhere = _other_files(root, target)
             known = _joined([present, elsewhere])
@@ -114,6 +116,66 @@ def write_claims(
     added = len(new.claims)
     workspace = str(root) if root else None
     return Written(str(path), added, len(claims) - added, len(new.watches), workspace)
+
+
+def sole_writer(place: Path) -> AbstractContextManager[object]:
+    """Other commands that would write to this workspace, or to this lone file, wait meanwhile."""
+    return locked(cache_root() / ".locks" / f"write-{digest(str(place))}")
+
+
+class Edits:
+    """Changes to the files of a valid workspace. Each is read back, and none is written early."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._changed: dict[Path, bytes] = {}
+
+    def watch(self, watch: Watch) -> None:
+        """Lists it in its file, or gives its `fixed_when` to the item that is there."""
+        data, file = self._read(watch.file)
+        keys = [resolve_watch(each).key for each in file.watches]
+        if watch.key in keys:
+            place = keys.index(watch.key)
+            file.watches[place] = replace(file.watches[place], fixed_when=watch.fixed_when)
+            edit = partial(with_value, data, "watch", place, "fixed_when", watch.fixed_when)
+        else:
+            file.watches.append(watch)
+            item = _watch_keys(watch, (_defaults_of(data) or {}).get("vendor"))
+            edit = partial(with_items, data, "watch", [item], {})
+        self._keep(watch.file, edit, file, f"{watch.ref} under `watch`")
+
+    def name_issue(self, claim: Claim, ref: str) -> None:
+        """Adds it to the claim's `issues`."""
+        data, file = self._read(claim.file)
+        place = [each.id for each in file.claims].index(claim.id)
+        issues = [*file.claims[place].issues, str(ref)]
+        file.claims[place] = file.claims[place].changed({"issues": issues})
+        edit = partial(with_value, data, "claims", place, "issues", issues)
+        self._keep(claim.file, edit, file, f"{ref} in the `issues` of {claim.id}")
+
+    def save(self) -> None:
+        for target, data in self._changed.items():
+            _replace(target, data)
+
+    def _read(self, name: str) -> tuple[bytes, ClaimFile]:
+        path = self._root / name
+        data = self._changed.get(path.resolve()) or _read_target(path)[0]
+        return data, read_file(name, data)
+
+    def _keep(self, name: str, edit: Callable[[], bytes], wanted: ClaimFile, what: str) -> None:
+        remedy = f". Write {what} yourself."
+        try:
+            data = edit()
+        except CannotAppend as why:
+            raise _refusal(Path(name), str(why), remedy) from None
+        if _meaning(read_file(name, data)) != _meaning(wanted):
+            raise _refusal(Path(name), "its layout would change something else", remedy)
+        self._changed[(self._root / name).resolve()] = data
+
+
+def _meaning(file: ClaimFile) -> object:
+    definitions = [claim.definition for claim in file.claims]
+    return definitions, list(map(_unplaced, file.watches)), file.mistakes
 
 
 def _read_target(path: Path) -> tuple[bytes, ClaimFile]:

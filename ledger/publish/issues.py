@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ledger.model.issues import ALERTS, STAGES
-from ledger.model.reports.issues import Tracked, Tracking
+from ledger.model.reports.issues import Followed, Tracked, Tracking
 from ledger.model.values import Json
 
 
@@ -42,6 +42,21 @@ def issue_json(tracked: Tracked) -> Json:
 def issues_json(issues: Sequence[Tracked]) -> Json:
     summary = {"stages": stage_counts(issues), "alerts": alert_counts(issues)}
     return {"issues": list(map(issue_json, issues)), "summary": summary}
+
+
+def followed_json(issues: Sequence[Followed]) -> Json:
+    rows = [
+        {
+            "ref": each.watch.ref,
+            "changed": each.changed,
+            "file": each.watch.file,
+            "line": each.watch.line,
+            "fixed_when": each.watch.fixed_when,
+            "claims": list(each.watch.claims),
+        }
+        for each in issues
+    ]
+    return {"issues": rows}
 
 
 def stage_counts(issues: Sequence[Tracked]) -> dict[str, int]:

@@ -93,3 +93,10 @@ class Tracking(Struct, frozen=True):
     refreshed: int
     entries: Sequence[IssueEntry]
     problems: Sequence[IssueLook]
+
+
+class Followed(Struct, frozen=True):
+    """An issue that `watch` was given, as the workspace now has it."""
+
+    watch: Watch
+    changed: bool

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ledger.model.issues import ALERTS, STAGES
-from ledger.model.reports.issues import Tracked, Tracking
+from ledger.model.reports.issues import Followed, Tracked, Tracking
 from ledger.model.times import age, now
 from ledger.model.values import count
 from ledger.publish.issues import alert_counts, problem_of, progress_text, stage_counts
-from ledger.publish.terminal.layout import Row, heading, paragraphs, table
+from ledger.publish.terminal.layout import Row, heading, inert, paragraphs, table
 
 _MOST_PROBLEMS = 10
 
@@ -50,6 +50,18 @@ def issues_text(issues: Sequence[Tracked]) -> str:
         closing.append(f"{unread} never read; `ledger verify` reads them.")
     blocks = [[heading(title), *table(rows)] for title, rows in sections.items() if rows]
     return paragraphs([*blocks, closing])
+
+
+def followed_text(issues: Sequence[Followed]) -> str:
+    lines = []
+    for each in issues:
+        watch, verb = each.watch, "Watching" if each.changed else "Already watching"
+        lines.append(f"{verb} {watch.ref}, at {watch.file}:{watch.line}.")
+        if watch.fixed_when:
+            lines.append(f"  It is fixed when {watch.fixed_when} passes.")
+        if others := [name for name in watch.claims if name != watch.fixed_when]:
+            lines.append(f"  It is among the `issues` of {', '.join(others)}.")
+    return "\n".join([*map(inert, lines), "Next: ledger verify"])
 
 
 def _listed(counts: dict[str, int]) -> str:
