@@ -64,7 +64,7 @@ def tool_stamp() -> str:
 def _sources_in(folder: str) -> Iterator[tuple[str, int, int]]:
     with os.scandir(folder) as entries:
         for entry in entries:
-            if entry.name.endswith(".py") and entry.is_file():
+            if entry.name.endswith((".py", ".mjs")) and entry.is_file():
                 status = entry.stat()
                 yield entry.path, status.st_mtime_ns, status.st_size
             elif entry.name != "__pycache__" and entry.is_dir():

@@ -36,9 +36,8 @@ def ask(words: tuple[str, ...], write: str | None, as_json: bool, **given: Any) 
     if options.passing_too and not write:
         raise click.UsageError("--all says what to save, so it needs --write FILE.")
     package, uses = (None, words) if options.environment else (words[0], words[1:])
-    report = ask(
-        Path(shared.named_folder() or ".").absolute(), package, uses, options, shared.progress()
-    )
+    ending.leave_no_children()
+    report = ask(Path.cwd(), package, uses, options, shared.progress())
     if as_json:
         from ledger.publish.findings_json import ask_json
 

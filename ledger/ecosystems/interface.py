@@ -106,6 +106,9 @@ class Ecosystem(Hashable, Protocol):
     def network_settings(self, root: Path) -> "NetworkSettings":
         """The registries, logins and certificates that the user has set up for this workspace."""
 
+    def identity(self, root: Path) -> object | None:
+        """For a cache's key: where packages come from, and what runs them. None if not known."""
+
     def open(self, resources: "Resources") -> "Packages":
         """Called once in a run, and it leaves all slow work for later."""
 

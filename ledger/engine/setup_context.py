@@ -97,11 +97,11 @@ class SetupContext:
             self.lacks_wheel = True
             raise
 
-    def modules(self) -> list[Path]:
-        """The files and folders in the environment that are the package's own."""
-        if not self.setup.package:
+    def modules(self, name: str | None = None) -> list[Path]:
+        """The files and folders in the environment that are the package's own, or `name`'s."""
+        if not (name or self.setup.package):
             return []
-        name, environment = self.release().name, self.environment()
+        name, environment = name or self.release().name, self.environment()
         return self.once(("modules", environment, name), lambda: environment.modules_of(name))
 
     def inspect_all(self, questions: Iterable[Question]) -> list[Reply]:

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from ledger.system.network.settings import NetworkSettings
     from ledger.system.resources import Resources
 
+_SMALLEST_NODE = 10_000
+
 
 class NpmEcosystem:
     installer_folder = INSTALLER_FOLDER
@@ -117,6 +119,15 @@ class NpmEcosystem:
         from ledger.ecosystems.npm.command import network_settings
 
         return network_settings(root)
+
+    def identity(self, root: Path) -> object | None:
+        from ledger.ecosystems.npm.command import registries
+
+        node = Path(shutil.which("node") or "missing").resolve()
+        # A version manager's shim is small or has another name, and may start any Node.
+        if node.name != "node" or (status := node.stat()).st_size < _SMALLEST_NODE:
+            return None
+        return registries(root), str(node), status.st_mtime_ns
 
     def open(self, resources: "Resources") -> Packages:
         from ledger.ecosystems.npm.packages import NpmPackages

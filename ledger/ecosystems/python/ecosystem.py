@@ -1,6 +1,8 @@
 """Python as an `Ecosystem`. `packaging` is slow to import, so each method imports what it uses."""
 
+import os
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from shlex import quote
@@ -140,6 +142,15 @@ class PythonEcosystem:
         from ledger.ecosystems.python.index.settings import index_settings
 
         return index_settings(root).network
+
+    def identity(self, root: Path) -> object | None:
+        from ledger.ecosystems.python.index.settings import index_settings
+
+        settings = index_settings(root)
+        # Other Pythons are looked for in these.
+        places = [os.environ.get(name) for name in ("PATH", "PYENV_ROOT", "UV_PYTHON_INSTALL_DIR")]
+        python = os.path.realpath(sys.executable), sys.version
+        return None if settings.refusal else (settings.identity, settings.strategy, python, places)
 
     def open(self, resources: "Resources") -> Packages:
         from ledger.ecosystems.python.packages import PythonPackages

@@ -34,6 +34,10 @@ class Answer(Struct, frozen=True):
     deprecated: str | None = None
     ranges: tuple[Range, ...] = ()
 
+    @property
+    def is_decided(self) -> bool:
+        return self.outcome in (Outcome.PASS, Outcome.FAIL)
+
 
 class Answers(Struct, frozen=True):
     answers: list[Answer]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ledger.model.reports.ask import Answer, Answers, Range
 from ledger.model.values import count
-from ledger.publish.terminal.layout import coloured, paragraphs, quoted, wrapped
+from ledger.publish.terminal.layout import coloured, heading, paragraphs, quoted, wrapped
 
 _MARGIN = " " * len("FAIL  ")
 _SWEEP = "To try every release, save the answer with --write FILE --all, and run `ledger sweep`."
@@ -12,16 +12,19 @@ _SWEEP = "To try every release, save the answer with --write FILE --all, and run
 
 def answers_text(report: Answers) -> str:
     blocks = [list(_lines(answer)) for answer in report.answers]
+    if len(blocks) > 1:
+        for block, answer in zip(blocks, report.answers, strict=True):
+            block.insert(0, heading(answer.name))
     if any(each.untried for answer in report.answers for each in answer.ranges):
         blocks.append(wrapped(_SWEEP))
     return paragraphs(blocks)
 
 
 def _lines(answer: Answer) -> Iterator[str]:
-    where = f" in {answer.package} {answer.version}" if answer.package else ""
-    similar = f" (similar: {', '.join(answer.similar)})" if answer.similar else ""
-    yield f"{coloured(answer.outcome)}  " + "\n".join(wrapped(answer.name + where + similar))
-    details = [answer.reason, _turns(answer.ranges)]
+    start = f"{coloured(answer.outcome)}  "
+    first, *rest = wrapped(answer.reason, " " * (len(answer.outcome) + 2), _MARGIN)
+    yield from (start + first.lstrip(), *rest)
+    details = [_turns(answer.ranges)]
     details += [f"{each.outcome}: {each.reason}" for each in answer.ranges if each.reason]
     if answer.deprecated:
         details.append(f"deprecated: “{answer.deprecated}”")

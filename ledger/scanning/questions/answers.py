@@ -1,5 +1,6 @@
 """From questions to answers at one release, by the claims that `scan` would make of them."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
 
@@ -22,6 +23,8 @@ from ledger.uses.questions import Question
 from ledger.uses.records import Use
 
 _LONGEST_TEXT = 2000
+# In the `repr` of a default. It differs from run to run.
+_ADDRESS = re.compile(r" at 0x[0-9a-f]+(?=>)")
 
 Finding = tuple[Subject, Judgement]
 
@@ -46,15 +49,17 @@ def answer(
     question: Question, trial: Trial, context: ScanContext, others: Iterable[Trial] = ()
 ) -> Answer:
     """`trial` is from `try_questions`, and `others` are of other releases."""
-    subject, judgement = deciding(question, trial, others)[0]
+    findings = deciding(question, trial, others)
+    subject, judgement = findings[-1]
     [reply] = trial.context.inspect_all([_describing(question)])
     found = reply if isinstance(reply, AttributeFound) else AttributeFound("")
     described, release = found.description or Description(), trial.context.release()
     keywords = [use.keyword for use in question.uses if use.dotted == question.target]
     deprecations = [described.deprecated_keywords.get(name) for name in keywords if name]
-    similar = _lookup(trial, subject.target).similar
+    similar = _lookup(trial, question.target).similar
     if subject.keyword and judgement.outcome is not Outcome.PASS:
         similar = _similar_keywords(subject.keyword, _lookup(trial, subject.target))
+    similar = tuple(map(context.scrub, similar))
 
     def quoted(words: str | None) -> str | None:
         return clip(context.scrub(words), _LONGEST_TEXT) if words else None
@@ -62,12 +67,12 @@ def answer(
     return Answer(
         question.text,
         judgement.outcome,
-        judgement.reason,
+        _reason(findings, trial, similar),
         release.name,
         release.version,
-        signature=quoted(described.signature),
+        signature=quoted(_ADDRESS.sub("", described.signature or "")),
         summary=quoted(described.summary),
-        similar=tuple(map(context.scrub, similar)),
+        similar=similar,
         deprecated=quoted(next(filter(None, deprecations), described.deprecated)),
     )
 
@@ -77,7 +82,33 @@ def deciding(question: Question, trial: Trial, others: Iterable[Trial] = ()) -> 
     findings = list(_findings(question, trial, others))
     failed = [each for each in findings if each[1].outcome is Outcome.FAIL]
     doubted = [each for each in findings if each[1].outcome is not Outcome.PASS]
-    return (failed or doubted)[:1] or findings[::-1]
+    # That a callee is there goes without saying.
+    of_calls = [each for each in findings if not _is_name(each[0])]
+    if question.uses[-1].is_name:
+        of_calls.append(findings[-1])
+    return (failed or doubted)[:1] or of_calls or findings[-1:]
+
+
+def _is_name(subject: Subject) -> bool:
+    return str(subject) == subject.target
+
+
+def _reason(findings: Sequence[Finding], trial: Trial, similar: Sequence[str]) -> str:
+    """The probe's, with the release. It need not list the parameters, as the signature does."""
+    subject, judgement = findings[-1]
+    target, where = subject.target, f"in {trial.version}"
+    if _is_name(subject):
+        return judgement.reason
+    if judgement.outcome is Outcome.PASS and subject.arguments:
+        return f"{target} takes ({subject.arguments}) {where}"
+    if judgement.outcome is Outcome.PASS and subject.keyword:
+        keywords = [each.keyword for each, _ in findings if each.keyword and each.target == target]
+        return f"{target} takes {', '.join(keywords)} {where}"
+    like = f" (similar: {', '.join(similar)})" if similar else ""
+    lookup = trial.results[subject].lookup
+    if judgement.outcome is Outcome.FAIL and subject.keyword and lookup and not lookup.handed_on:
+        return f"{target} takes no {subject.keyword} {where}{like}"
+    return f"{trial.context.title}: {judgement.reason}{like}"
 
 
 def _findings(question: Question, trial: Trial, others: Iterable[Trial]) -> Iterator[Finding]:

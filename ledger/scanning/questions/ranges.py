@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from itertools import groupby, islice, pairwise
 
+from ledger.ecosystems.releases import Release
 from ledger.engine.check_uses import Trial
+from ledger.engine.run_context import RunContext
 from ledger.engine.sweeps import ReleaseChoice, plan_releases
 from ledger.model.claim import Claim
 from ledger.model.errors import LedgerError
@@ -20,8 +22,11 @@ def ranges_over(
     versions: str, questions: Sequence[Question], known: Trial, context: ScanContext
 ) -> tuple[dict[Question, tuple[Range, ...]], list[Trial]]:
     """Each question's ranges, and the trials that they rest on."""
-    trials = _trials(versions, questions, known, context)
-    usable = [place for place, each in enumerate(trials.releases) if has_usable_wheel(each)]
+    package, asked = known.keys["package"], known.context.release()
+    releases = releases_in(versions, package, context.run)
+    done = {place: known for place, each in enumerate(releases) if each.version == asked.version}
+    trials = ReleaseTrials(context, package, releases, asked, uses_to_try(questions), done=done)
+    usable = [place for place, each in enumerate(releases) if has_usable_wheel(each)]
     # A release that is tried for one question may show a turn in another's answer.
     while steps := {
         step
@@ -32,20 +37,17 @@ def ranges_over(
     return {each: _ranges(each, trials) for each in questions}, list(trials.done.values())
 
 
-def _trials(
-    versions: str, questions: Sequence[Question], known: Trial, context: ScanContext
-) -> ReleaseTrials:
-    """The releases that `sweep --releases` would try. One of them may be `known` already."""
-    package, release = known.keys["package"], known.context.release()
-    planned = plan_releases(Claim(known.keys), context.run, ReleaseChoice(versions))
-    wanted = {point.version for point in planned.points if not point.left_out}
-    listed = context.run.releases(package)
-    releases = [each for each in listed if each.version in wanted]
-    if not releases:
-        ends = f"{listed[0].version} to {listed[-1].version}"
-        raise LedgerError(f"--releases {versions} has no final release of {release.name} ({ends}).")
-    done = {place: known for place, each in enumerate(releases) if each == release}
-    return ReleaseTrials(context, package, releases, release, uses_to_try(questions), done=done)
+def releases_in(versions: str, package: str, run: RunContext) -> list[Release]:
+    """Those that `sweep --releases` would try. Raises LedgerError if there are none."""
+    planned = plan_releases(Claim({"package": package}), run, ReleaseChoice(versions))
+    wanted, listed = (
+        {each.version for each in planned.points if not each.left_out},
+        run.releases(package),
+    )
+    if not wanted:
+        ends = f"{listed[0]} to {listed[-1].version}"
+        raise LedgerError(f"--releases {versions} holds no final release. There is {ends}.")
+    return [each for each in listed if each.version in wanted]
 
 
 def next_steps(outcomes: Sequence[Outcome | None]) -> list[int]:
