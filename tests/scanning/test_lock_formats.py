@@ -302,6 +302,8 @@ def pylock(wheel):
         (uv_lock('git = "https://own.invalid/demo"'), "from git"),
         (pylock('url = "https://mirror.invalid/files/demo.whl"'), ""),
         (pylock('url = "https://own.invalid/files/demo.whl"'), "UV_INDEX"),
+        (pylock(f'url = "https://files.a.invalid/packages/0a/1b/{"c" * 60}/demo.whl"'), ""),
+        (pylock('url = "https://files.a.invalid/packages/demo/1.0/demo.whl"'), "UV_INDEX"),
         ({"Pipfile": '[[source]]\nurl = "https://own.invalid/simple"'}, "UV_INDEX"),
     ],
 )

@@ -68,6 +68,10 @@ def _absolute(path: str) -> str:
     return os.path.abspath(os.path.expanduser(path))
 
 
+# The public index keeps its files on a host of their own, in folders named for their hashes.
+_PUBLIC_FILE = re.compile(r"https://files\.[^/]+/packages/(?:[0-9a-f]{2}/){2}[0-9a-f]{60}/")
+
+
 class IndexSettings(Struct, frozen=True):
     network: NetworkSettings
     # In the order in which they are asked: find-links, extra indexes, the default index.
@@ -236,8 +240,7 @@ def _ties(
 
 def _is_public(address: str) -> bool:
     """Such a package comes from wherever the user's settings lead, which may be a mirror."""
-    is_public_file = re.match(r"https://files\.pythonhosted\.\w+/", address)
-    return bool(is_public_file) or Source(address).is_public
+    return bool(_PUBLIC_FILE.match(address)) or Source(address).is_public
 
 
 def _is_file(address: str) -> bool:
