@@ -1,7 +1,7 @@
 """What `scan` decided, as claims to keep."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from msgspec import Struct
 
@@ -35,12 +35,15 @@ def claims_to_save(scan: Scan, everything: bool = True) -> list[Claim]:
         for name, use in sorted(_decided(scan, group).items()):
             if not everything and use.judgement.outcome is not Outcome.FAIL:
                 continue
-            stem = re.sub(r"[^a-z0-9._]+", "-", f"uses-{name}{group.id_suffix}".lower())
-            claim_id = stem.strip("-")[:_LONGEST_ID]
-            if claim_id in claims:
-                claim_id += f"-{digest(name + group.id_suffix)[:6]}"
+            claim_id = id_for(f"uses-{name}{group.id_suffix}", claims, name + group.id_suffix)
             claims[claim_id] = _claim(claim_id, use, group)
     return list(claims.values())
+
+
+def id_for(words: str, taken: Container[str], unique: object) -> str:
+    """Where the words give an id that is taken, a hash of `unique` ends it."""
+    stem = re.sub(r"[^a-z0-9._]+", "-", words.lower()).strip("-").lstrip("._")[:_LONGEST_ID]
+    return f"{stem}-{digest(unique)[:6]}" if stem in taken else stem
 
 
 def _groups(scan: Scan) -> Iterator[_Group]:

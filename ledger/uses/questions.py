@@ -44,6 +44,9 @@ def read_question(text: str) -> Question:
 
 
 def _expression(code: str) -> ast.expr:
+    # Python would drop the rest of npm's `uuid#v7` as a comment, and answer for `uuid`.
+    if "#" in code.rpartition(")")[2]:
+        raise ValueError
     return ast.parse(code, mode="eval").body
 
 
@@ -59,8 +62,8 @@ def _of_subclass(dotted: str, parameters: str | None) -> tuple[Use, ...]:
 
 def _uses(node: ast.expr) -> tuple[Use, ...]:
     match node:
-        case ast.Name(name):
-            return about_name(name).uses
+        case ast.Name(module):
+            return about_name(module).uses
         case ast.Attribute(ast.Call() as call, member):
             # `C().member` is of any instance, so the constructor's arguments may be left out.
             *before, made = _of_call(call, is_whole=False)

@@ -1,7 +1,6 @@
 """From the words that were typed to answers, and to claims that expect them."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from msgspec.structs import replace
 
@@ -17,9 +16,8 @@ from ledger.model.values import Record, clip
 from ledger.scanning.context import ScanContext
 from ledger.scanning.questions.answers import answer, deciding, try_questions
 from ledger.scanning.questions.owners import Unowned, install, namesake, owner_of
+from ledger.scanning.saving import id_for
 from ledger.uses.questions import Question, about_name, read_question
-
-_LONGEST_ID = 110
 
 
 def read_questions(package: str | None, texts: Sequence[str]) -> list[Question]:
@@ -57,7 +55,7 @@ def answer_all(
             by_package.setdefault(package, []).append(question)
         except Unowned as why:
             answers[question] = Answer(question.text, Outcome.ERROR, str(why))
-    claims = []
+    claims: dict[str, Claim] = {}
     for package, own in by_package.items():
         trial = try_questions({**keys, "package": package}, own, context)
         ranges: dict[Question, tuple[Range, ...]] = {}
@@ -70,8 +68,10 @@ def answer_all(
             found = answer(each, trial, context, others)
             answers[each] = replace(_advised(found, keys), ranges=ranges.get(each, ()))
             if found.is_decided:
-                claims.append(_claim(each, trial, others))
-    return [answers[question] for question in questions], claims
+                claim = _claim(each, trial, others, claims)
+                if all(claim.probes != other.probes for other in claims.values()):
+                    claims[claim.id] = claim
+    return [answers[question] for question in questions], list(claims.values())
 
 
 def _advised(found: Answer, keys: Record) -> Answer:
@@ -83,14 +83,17 @@ def _advised(found: Answer, keys: Record) -> Answer:
     return replace(found, reason=f"{found.reason.rstrip('.')}. {advice}") if advice else found
 
 
-def _claim(question: Question, trial: Trial, others: Sequence[Trial]) -> Claim:
+def _claim(
+    question: Question, trial: Trial, others: Sequence[Trial], taken: Container[str]
+) -> Claim:
     findings = deciding(question, trial, others)
     package = ecosystem_of(trial.keys["package"]).pin(trial.keys["package"], trial.version)
     keys = {**trial.keys, "package": package, "source": {"by": "self"}}
     if findings[0][1].outcome is Outcome.FAIL:
         keys["expect"] = "FAIL"
-    stem = re.sub(r"[^a-z0-9._]+", "-", f"{question.text}-in-{trial.version}".lower())
-    claims = [claim_about(each, stem.strip("-._")[:_LONGEST_ID], keys) for each, _ in findings]
+    name = findings[0][0] if len(findings) == 1 else question.text
+    claim_id = id_for(f"{name}-in-{trial.version}", taken, question.text)
+    claims = [claim_about(subject, claim_id, keys) for subject, _ in findings]
     if len(claims) == 1:
         return claims[0]
     probes = [probe for each in claims for probe in each.definition["probe"]]
