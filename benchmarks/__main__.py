@@ -3,13 +3,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import bump, draft, facts, npm, rows, scale, scan, startup, sweep, tracker
+from benchmarks import ask, bump, draft, facts, npm, rows, scale, scan, startup, sweep, tracker
 
 BENCHMARKS = {
     "facts": facts.measure,
     "npm": npm.measure,
     "startup": startup.measure,
     "sweep": sweep.measure,
+    "ask": ask.measure,
     "draft": draft.measure,
     "scan": scan.measure,
     "bump": bump.measure,

@@ -1,0 +1,36 @@
+import random
+
+from ledger.model.outcome import Outcome
+from ledger.scanning.questions.ranges import next_steps
+
+PASS, FAIL, ERROR = Outcome.PASS, Outcome.FAIL, Outcome.ERROR
+
+
+def searched(truth):
+    seen = [None] * len(truth)
+    while steps := next_steps(seen):
+        for step in steps:
+            assert seen[step] is None
+            seen[step] = truth[step]
+    return seen
+
+
+def test_both_sides_of_each_turn_are_tried():
+    chance = random.Random(25)
+    for _ in range(200):
+        broken, lacking, having = (chance.randint(1, 40) for _ in range(3))
+        seen = searched([ERROR] * broken + [FAIL] * lacking + [PASS] * having)
+        assert seen[broken - 1 : broken + 1] == [ERROR, FAIL]
+        assert seen[broken + lacking - 1 : broken + lacking + 1] == [FAIL, PASS]
+        assert sum(map(bool, seen)) <= 16
+
+
+def test_a_name_that_came_and_went_is_found():
+    seen = searched([FAIL] * 40 + [PASS] * 9 + [FAIL] * 11)
+    assert seen[39:41] == [FAIL, PASS] and seen[48:50] == [PASS, FAIL]
+
+
+def test_few_releases_are_tried_for_a_name_that_is_nowhere_or_everywhere():
+    assert sum(map(bool, searched([FAIL] * 200))) == 9
+    assert sum(map(bool, searched([PASS] * 200))) == 2
+    assert searched([]) == []
