@@ -3,7 +3,7 @@
 import click
 
 from ledger import __version__
-from ledger.cli import ask, checks, corrections, draft, folders, history, scan, watch
+from ledger.cli import ask, checks, corrections, draft, folders, history, mcp, scan, watch
 from ledger.cli.shared import Commands
 
 
@@ -15,6 +15,6 @@ def main(folder: str | None, debug: bool) -> None:
     """Check what vendors claim against the real thing, and keep every change of verdict."""
 
 
-for group in (ask, draft, scan, checks, history, watch, corrections, folders):
+for group in (ask, draft, scan, checks, history, watch, corrections, folders, mcp):
     for command in group.COMMANDS:
         main.add_command(command)
