@@ -2,12 +2,15 @@
 
 import os
 import re
+import sys
 from contextlib import suppress
 from enum import Enum, auto
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
 from ledger.model.errors import Unavailable
+from ledger.model.values import digest
+from ledger.system.files import cache_root, read_record, write_record
 from ledger.system.network.settings import Server, WithSecrets, split_login
 from ledger.system.text import NotText, decode
 
@@ -37,9 +40,11 @@ class Source(Server, frozen=True):
 
     @property
     def is_public(self) -> bool:
+        if not self.address or self.folder:
+            return not self.address
         # Older Pipfiles have the address that it had before.
         addresses = _public_address(), _public_address().replace(".org", ".python.org")
-        return not self.address or (not self.folder and any(map(self.is_at, addresses)))
+        return any(map(self.is_at, addresses))
 
     def is_at(self, address: str) -> bool:
         own = self.address or _public_address()
@@ -108,7 +113,8 @@ def local_path(address: str, start: Path = Path()) -> Path | None:
 def read_settings_file(path: Path) -> str:
     try:
         data = path.read_bytes()
-        return decode(data) if data else ""
+        # Guessing an encoding needs a slow import.
+        return decode(data, "ascii" if data.isascii() and b"\0" not in data else None)
     except NotText as error:
         raise Unavailable(f"{path} may name an index, but {error}") from None
     except OSError as error:
@@ -137,6 +143,17 @@ def _netrc_login(host: str) -> tuple[str, str] | None:
 
 
 def _public_address() -> str:
+    """Kept in the cache, as importing the library that knows it takes longer than many runs."""
+    is_imported = "pypi_simple" in sys.modules
+    if not is_imported and (known := read_record(_public_address_file(), str)):
+        return known
     from pypi_simple import PYPI_SIMPLE_ENDPOINT
 
+    if not is_imported:
+        with suppress(OSError):
+            write_record(_public_address_file(), PYPI_SIMPLE_ENDPOINT)
     return PYPI_SIMPLE_ENDPOINT
+
+
+def _public_address_file() -> Path:
+    return cache_root() / "parsed" / f"{digest('public index')}.json"
