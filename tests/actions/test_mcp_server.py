@@ -215,7 +215,9 @@ def test_a_quotation_is_short_visible_and_cannot_be_ended_early():
     assert len(quoted("word " * 1000)) == LONGEST_QUOTE + 2
 
 
-def test_a_slow_call_blocks_no_ping_and_ends_with_stdin(workspace):
+@pytest.mark.slow
+@pytest.mark.parametrize(("is_signalled", "status"), [(False, 0), (True, 130)])
+def test_a_slow_call_blocks_no_ping_and_ends_with_the_server(workspace, is_signalled, status):
     hello = {"name": "test", "version": "1"}
     start = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": hello}
     slow = {"name": "ask", "arguments": {"package": "demo", "names": ["demo"]}}
@@ -234,11 +236,14 @@ def test_a_slow_call_blocks_no_ping_and_ends_with_stdin(workspace):
             with silent_index.accept()[0] as request:
                 send(id=3, method="ping")
                 assert json.loads(server.stdout.readline())["id"] == 3
+                if is_signalled:
+                    server.terminate()
+                    server.wait(20)
                 rest, errors = server.communicate(timeout=60)
                 request.settimeout(5)
                 while request.recv(4096):
                     pass  # It times out if the call lives on.
-    assert (server.returncode, errors) == (0, "")
+    assert (server.returncode, errors) == (status, "")
     assert all("error" in json.loads(line) for line in rest.splitlines())
 
 

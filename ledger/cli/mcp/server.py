@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import os
 import sys
 from contextlib import suppress
 from typing import get_args, get_type_hints
@@ -14,6 +15,7 @@ from mcp.server.stdio import stdio_server
 
 from ledger import __version__
 from ledger.actions.tools import Call, Claims
+from ledger.model.reports import INTERRUPTED
 from ledger.model.reports.agents import QUOTING
 from ledger.model.values import Record
 from ledger.publish.agent_replies import quoted
@@ -29,8 +31,12 @@ _INSTRUCTIONS = (
 
 
 def serve(folder: str | None) -> None:
-    """Until stdin closes."""
-    anyio.run(_serve, folder)
+    """Until stdin closes, or a signal asks it to stop."""
+    try:
+        anyio.run(_serve, folder)
+    except* KeyboardInterrupt:
+        # The calls have ended. An ordinary exit would wait for the SDK's thread that reads stdin.
+        os._exit(INTERRUPTED)
 
 
 async def _serve(folder: str | None) -> None:
