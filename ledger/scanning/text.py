@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ledger.engine.check_many import MOST_JOBS
+from ledger.model.errors import Broken
 from ledger.model.reports.scan import Remark, Scan
 from ledger.scanning.context import ScanContext
 from ledger.scanning.locked import LockedCode, scan_project
@@ -56,7 +57,7 @@ def _passed_over(code: FoundUses, report: Scan, own: Collection[str]) -> Iterato
     for use in unexplained_imports(unguarded, own).uses:
         # A row about a missing module stands for all that is under it.
         if not any(f"{use.dotted}.".startswith(f"{name}.") for name in checked[use.line]):
-            reason = f"{use.dotted} is of no package that was checked. Name its own in `packages`."
+            reason = f"{use.dotted} was not checked. Name its package in `packages`."
             yield Remark(use.file, use.line, reason)
     for use in code.of({row.subject.target.partition(".")[0] for row in report.uses}).uses:
         if use.is_implied and use.dotted not in checked[use.line]:
@@ -85,6 +86,9 @@ def _newest_allowed(code: FoundUses, project: Project, context: ScanContext) -> 
     """A pin for each dependency that the code uses."""
     work = partial(look_up, context=context)
     listed = context.for_each(ranges_of(project), work, "look-ups", MOST_JOBS)
+    for each in listed:
+        if each.failure and code.of([each.range.name.replace("-", "_")]).uses:
+            raise Broken(each.failure.reason)
     shipped = {each.range.name: each.shipped for each in listed}
     modules = modules_by_dependency(shipped, own_modules(project.root))
     used = (each for each in listed if code.of(modules[each.range.name]).uses)

@@ -205,6 +205,12 @@ def test_the_projects_own_release_is_the_default(
     assert [each.line for each in check("import demo\nimport other").unchecked] == [2]
 
 
+def test_a_dependency_that_cannot_be_found_is_named_as_the_cause(workspace, check):
+    workspace.write("requirements.txt", "demo>=3")
+    with pytest.raises(LedgerError, match="no release of demo is in >=3"):
+        check("import demo")
+
+
 def test_a_long_list_is_cut_and_counted(check):
     found = check("import demo\n" + "demo.gone\n" * 25, ["demo"])
     assert (len(found.broken), found.left_out) == (20, 5)
