@@ -89,10 +89,19 @@ def _json_lines(text: IO[str]) -> Rows:
             ) from None
 
 
+def _whole(text: IO[str]) -> str:
+    """In pieces, since one large read holds three copies of the text."""
+    pieces, size = [], 0
+    while piece := text.read(1 << 20):
+        pieces.append(piece)
+        size += len(piece)
+        if size > LARGEST_JSON:
+            raise Broken(f"it is over {LARGEST_JSON >> 20} MB; save it as JSON Lines, named .jsonl")
+    return "".join(pieces)
+
+
 def _json(text: IO[str], options: RowOptions) -> Rows:
-    content = text.read(LARGEST_JSON + 1)
-    if len(content) > LARGEST_JSON:
-        raise Broken(f"it is over {LARGEST_JSON >> 20} MB; save it as JSON Lines, named .jsonl")
+    content = _whole(text)
     try:
         document = _decode(content) if content.strip() else []
     except json.JSONDecodeError as error:
