@@ -109,7 +109,10 @@ def _target(root: Path, package: str | None, options: AskOptions, shared: Record
         others = "PACKAGE, --with, --python and --dependencies-as-of"
         raise LedgerError(f"--environment is asked as it is, so leave out {others}.")
     if options.environment:
-        return {"environment": os.path.abspath(root / Path(options.environment).expanduser())}
+        path = os.path.abspath(root / os.path.expanduser(options.environment))
+        if not os.path.exists(path):
+            raise LedgerError(f"there is no {path}. Name a virtual environment or an interpreter.")
+        return {"environment": path}
     try:
         return {"package": read_package(package or "")}
     except ValueError as remedy:

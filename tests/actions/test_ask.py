@@ -127,6 +127,7 @@ def test_a_release_that_cannot_be_tried_is_not_assumed(seen):
         ("sklearn sklearn.svm", "scikit-learn"),
         ("bs4 bs4.Tag", "beautifulsoup4"),
         ("demo==2.0 demo.get --releases >9", "There is demo 1.0 to 3.0"),
+        ("--environment nowhere a.b", "nowhere. Name a virtual environment"),
         ("uuid@9 uuid#v7", "npm:uuid@9"),
     ],
 )

@@ -22,7 +22,7 @@ def test_both_sides_of_each_turn_are_tried():
         seen = searched([ERROR] * broken + [FAIL] * lacking + [PASS] * having)
         assert seen[broken - 1 : broken + 1] == [ERROR, FAIL]
         assert seen[broken + lacking - 1 : broken + lacking + 1] == [FAIL, PASS]
-        assert sum(map(bool, seen)) <= 16
+        assert sum(map(bool, seen)) <= 18
 
 
 def test_a_name_that_came_and_went_is_found():

@@ -51,13 +51,19 @@ def releases_in(versions: str, package: str, run: RunContext) -> list[Release]:
 
 
 def next_steps(outcomes: Sequence[Outcome | None]) -> list[int]:
-    """The ends, and then the middle of each stretch whose ends differ. None is for untried."""
+    """The ends, and then into each stretch whose ends differ. None is for untried."""
     last = len(outcomes) - 1
     if ends := [step for step in {0, last} if outcomes and not outcomes[step]]:
         return ends
     tried = [step for step, outcome in enumerate(outcomes) if outcome]
     turns = [(low, high) for low, high in pairwise(tried) if outcomes[low] != outcomes[high]]
-    steps = [(low + high) // 2 for low, high in turns if high - low > 1]
+    turns = [(low, high) for low, high in turns if high - low > 1]
+    steps = [(low + high) // 2 for low, high in turns]
+    if len(turns) == 1:
+        # A try is mostly waiting for the index, so two at once take no longer than one.
+        [(low, high)] = turns
+        third = (high - low + 1) // 3
+        steps = sorted({low + third, high - third})
     if steps or Outcome.PASS in outcomes:
         return steps
     # A name may have come and gone between two releases that lack it.
@@ -71,7 +77,7 @@ def _outcome(question: Question, trials: ReleaseTrials, place: int) -> Outcome |
 
 def _judgement(question: Question, trials: ReleaseTrials, place: int) -> Judgement | None:
     if failure := trials.failures.get(place):
-        return Judgement(failure.outcome, f"{failure.version} {failure.reason}: {failure.detail}")
+        return Judgement(failure.outcome, f"{failure.version} {failure.reason}")
     if trial := trials.done.get(place):
         return deciding(question, trial, trials.done.values())[0][1]
     return None
