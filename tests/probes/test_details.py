@@ -273,3 +273,37 @@ def test_a_compiled_class_does_not_get_its_neighbours_attributes(load):
         absence_of(resolve("vendor.Info"), name, "Info").reply for name in ("own", "required")
     ]
     assert [reply["status"] for reply in replies] == ["undecided", "absent"]
+
+
+MEMBERS = """
+    class cython_function: ...
+    class Compiled:
+        __module__ = "without_source"
+        method = cython_function()
+    class Session:
+        def __init__(this): this.max_retries = 1
+        def send(self, response):
+            response.elapsed = self.adapter.pool = 1
+            return lambda: setattr(self, "late", 1)
+    class Made:
+        def __new__(cls):
+            made = object.__new__(cls)
+            made.size = 1
+    class Proxy(Session):
+        def __getattr__(self, name): ...
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "is_certain"),
+    [
+        *((name, True) for name in ("Session.max_retries", "Session.late", "Made.size")),
+        ("Proxy.max_retries", True),
+        *((name, False) for name in ("Session.elapsed", "Session.pool", "Compiled.any", "Proxy.a")),
+    ],
+)
+def test_a_member_is_certain_only_if_it_is_set_on_the_instance_itself(load, name, is_certain):
+    load(MEMBERS)
+    cls, member = name.split(".")
+    reply = absence_of(resolve(f"vendor.{cls}"), member, cls).reply
+    assert (reply["status"], reply["member"]) == ("undecided", name if is_certain else None)

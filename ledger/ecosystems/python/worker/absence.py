@@ -14,6 +14,7 @@ from .fields import annotated, declared_fields
 
 MISSING: Any = object()
 _ANY_NAME = "instances answer through __getattr__"
+_SETS, _MAY_SET = "the class sets it on its instances", "the class may set it on its instances"
 # What a table of an instance's members tends to be called.
 _OF_MEMBERS = re.compile("field|attr|prop|member|default|option|param|key|column", re.IGNORECASE)
 # What Python has taken from its own classes since 3.8, and so from all that inherit from them.
@@ -56,7 +57,7 @@ def absence_of(holder: Any, name: str, path: str) -> NotThere:
         if name in (declared_fields(holder) or ()):
             return undecided("it is a declared field", member=dotted, advice="use a `field` probe")
         if doubt := _instance_hint(holder, name):
-            member = None if doubt is _ANY_NAME else dotted
+            member = None if doubt in (_ANY_NAME, _MAY_SET) else dotted
             return undecided(doubt, member=member, advice="use a `script` probe on an instance")
         doubt = _removed_by_python(holder, name) or hint_for_class(holder, name)
     elif isinstance(holder, types.ModuleType):
@@ -82,7 +83,7 @@ def absence_of(holder: Any, name: str, path: str) -> NotThere:
     similar = [names[close] for close in difflib.get_close_matches(name.lower(), names, 3, 0.75)]
     holder_type = type_name(holder)
     if isinstance(holder, type) and any(
-        _sets_on_instances(subclass, name, set()) for subclass in subclasses(holder)
+        any(_settings(subclass, name, set())) for subclass in subclasses(holder)
     ):
         holder_type = "base class"
     return NotThere("absent", holder=path, holder_type=holder_type, name=name, similar=similar)
@@ -128,13 +129,13 @@ def _instance_hint(cls: type, name: str) -> str | None:
         if name in annotated(base):
             return "the class annotates it"
     tables = {table for base in cls.__mro__[:-1] for table in _tables_with(base, name)}
+    hints = set()
     for base in cls.__mro__[:-1]:
-        if _sets_on_instances(base, name, tables):
-            return "the class sets it on its instances"
+        hints.update(_settings(base, name, tables))
         # Pydantic's own hook serves only private attributes and extras.
         if "__getattr__" in vars(base) and not base.__module__.startswith("pydantic."):
-            return _ANY_NAME
-    return None
+            hints.add(_ANY_NAME)
+    return next((hint for hint in (_SETS, _ANY_NAME, _MAY_SET) if hint in hints), None)
 
 
 def _tables_with(cls: type, name: str) -> Iterator[str]:
@@ -145,16 +146,15 @@ def _tables_with(cls: type, name: str) -> Iterator[str]:
             yield table
 
 
-def _sets_on_instances(cls: type, name: str, tables: set[str]) -> bool:
-    import dis
-
+def _settings(cls: type, name: str, tables: set[str]) -> Iterator[str]:
+    """`_SETS` or `_MAY_SET`, for each sign that the class's own methods set the name."""
+    if any("cython_function" in type(member).__name__ for member in vars(cls).values()):
+        yield from _compiled_settings(cls, name)
     for member in vars(cls).values():
         if isinstance(member, (staticmethod, classmethod)):
             member = member.__func__
         elif isinstance(member, property):
             member = member.fset or member.fget
-        if "cython_function" in type(member).__name__ and _compiled_may_set(cls, name):
-            return True
         if not isinstance(member, types.FunctionType):
             continue
         codes = [getattr(inspect.unwrap(member), "__code__", member.__code__)]
@@ -163,25 +163,36 @@ def _sets_on_instances(cls: type, name: str, tables: set[str]) -> bool:
             sets_by_text = {"setattr", "__setattr__", "__dict__"} & {*code.co_names}
             is_listed = any(t in code.co_names or _OF_MEMBERS.search(t) for t in tables)
             if sets_by_text and (is_listed or name in code.co_consts):
-                return True
-            if name in code.co_names and any(
-                op.opname == "STORE_ATTR" and op.argval == name for op in dis.get_instructions(code)
-            ):
-                return True
-    return False
+                yield _SETS
+            if name in code.co_names:
+                yield from (hint for stored, hint in _stores(code) if stored == name)
 
 
-def _compiled_may_set(cls: type, name: str) -> bool:
+def _stores(code: types.CodeType) -> Iterator[tuple[str, str]]:
+    """Each attribute that it assigns. That of another object than `self` proves nothing."""
+    import dis
+
+    own = ("self", *code.co_varnames[:1])
+    steps = [op for op in dis.get_instructions(code) if op.opname != "EXTENDED_ARG"]
+    for load, store in zip(steps, steps[1:]):
+        if store.opname == "STORE_ATTR":
+            # Since Python 3.13, one instruction may load the value and then the object.
+            holder = load.argval[-1] if type(load.argval) is tuple and load.argval else load.argval
+            is_own = holder in own or "__new__" in code.co_names
+            yield store.argval, _SETS if is_own else _MAY_SET
+
+
+def _compiled_settings(cls: type, name: str) -> list[str]:
     """Cython leaves no bytecode to read, but often ships its source beside the extension."""
     folder, file = os.path.split(getattr(sys.modules.get(cls.__module__), "__file__", None) or "")
     try:
         with open(os.path.join(folder, file.partition(".")[0] + ".py"), encoding="utf-8") as source:
             text = source.read()
     except (OSError, ValueError):
-        return bool(cls.__dictoffset__)
+        return [_MAY_SET] if cls.__dictoffset__ else []
     # As far as the next definition at the top of the module, whose attributes are its own.
     own = re.search(rf"(?ms)^class {cls.__name__}\b.*?(?=^class |^def |\Z)", text)
-    return bool(re.search(rf"self\.{name}\b[^=\n(]*=(?!=)", own[0] if own else text))
+    return [_SETS] if re.search(rf"self\.{name}\b[^=\n(]*=(?!=)", own[0] if own else text) else []
 
 
 def _module_hint(module: types.ModuleType, name: str) -> str | None:
