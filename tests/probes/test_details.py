@@ -307,3 +307,9 @@ def test_a_member_is_certain_only_if_it_is_set_on_the_instance_itself(load, name
     cls, member = name.split(".")
     reply = absence_of(resolve(f"vendor.{cls}"), member, cls).reply
     assert (reply["status"], reply["member"]) == ("undecided", name if is_certain else None)
+
+
+def test_what_the_constructor_sets_is_offered_as_similar(load):
+    load(MEMBERS)
+    absence = absence_of(resolve("vendor.Session"), "max_retry", "Session")
+    assert absence.reply["similar"] == ["max_retries"]

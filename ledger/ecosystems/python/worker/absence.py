@@ -79,6 +79,9 @@ def absence_of(holder: Any, name: str, path: str) -> NotThere:
         import pkgutil
 
         names.update((m.name.lower(), m.name) for m in pkgutil.iter_modules(holder.__path__))
+    for base in holder.__mro__ if isinstance(holder, type) else ():
+        if isinstance(init := vars(base).get("__init__"), types.FunctionType):
+            names.update((n.lower(), n) for n, hint in _stores(init.__code__) if hint == _SETS)
     names = {key: other for key, other in names.items() if _could_replace(holder, other, name)}
     similar = [names[close] for close in difflib.get_close_matches(name.lower(), names, 3, 0.75)]
     holder_type = type_name(holder)
