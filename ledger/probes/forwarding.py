@@ -13,6 +13,8 @@ def handed_on(name):
         elif inspect.ismethod(function):
             owner, function = function.__self__, function.__func__
             cls = owner if inspect.isclass(owner) else type(owner)
+        while not hasattr(function, "__code__"):
+            function = function.__wrapped__
         code, takes = function.__code__, inspect.getargs(function.__code__)
         if not takes.varkw:
             if step:

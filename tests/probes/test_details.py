@@ -13,6 +13,7 @@ from ledger.ecosystems.python.snippets import program
 from ledger.ecosystems.python.worker.absence import absence_of
 from ledger.ecosystems.python.worker.details import details_of
 from ledger.ecosystems.python.worker.names import resolve
+from ledger.ecosystems.python.worker.questions import attribute, parameter
 from ledger.probes.forwarding import reproduce_forwarding
 
 VENDOR = '''
@@ -59,6 +60,7 @@ VENDOR = '''
         def wrapper(*args, **kw): return function(*args, **kw)
         return wrapper
     decorated = decorate(passes)
+    cached = functools.lru_cache(passes)
     class Base:
         def __init__(self, kept=1): ...
         @classmethod
@@ -163,7 +165,8 @@ def reproduced(name):
 
 
 @pytest.mark.parametrize(
-    "name", ["passes", "pops_another", "decorated", "Middle", "Middle.make", "Leaf", "Named"]
+    "name",
+    ["passes", "pops_another", "decorated", "cached", "Middle", "Middle.make", "Leaf", "Named"],
 )
 def test_a_keyword_is_followed_to_the_last_callee(load, name):
     ends = details(name, keywords=("old", "kept"))["destinations"]
@@ -313,3 +316,15 @@ def test_what_the_constructor_sets_is_offered_as_similar(load):
     load(MEMBERS)
     absence = absence_of(resolve("vendor.Session"), "max_retry", "Session")
     assert absence.reply["similar"] == ["max_retries"]
+
+
+def asked(ask, name, keyword=""):
+    question = {"target": name, "name": keyword, "documented": False, "wants_value": False}
+    return ask(resolve(name), {**question, "attributes": ()})
+
+
+def test_a_compiled_wrapper_that_hands_all_on_is_seen_through(load):
+    load("import functools\n@functools.lru_cache\ndef cached(size): ...")
+    assert asked(attribute, "vendor.cached")["signature"]["required"] == ["size"]
+    reply = asked(parameter, "vendor.cached", "old")
+    assert (reply["declared"], reply["disguised"]) == (False, False)

@@ -43,7 +43,8 @@ def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
         "as_text = {'annotation_format': 4} if sys.version_info >= (3, 14) else {}\n"
         "def bind():\n"
         f"    function = find({probe.target!r})\n"
-        "    signature = inspect.signature(function, follow_wrapped=False, **as_text)\n"
+        "    is_compiled = not (inspect.isclass(function) or hasattr(function, '__code__'))\n"
+        "    signature = inspect.signature(function, follow_wrapped=is_compiled, **as_text)\n"
         f"    return signature.{bind}(*range({count}), **{dict.fromkeys(arguments.keywords)!r})\n"
         "show(bind)"
     ) + (reproduce_forwarding(probe.target) if arguments.keywords else "")

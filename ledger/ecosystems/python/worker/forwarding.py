@@ -9,7 +9,7 @@ from typing import Any
 
 from .absence import MISSING
 from .bodies import always_run, call_in, definition_of, outer_names, value_of
-from .signatures import defined, receiver, signature_of
+from .signatures import defined, receiver, signature_of, unwrapped
 
 _MOST_STEPS = 20
 # With these, a function can reach its **kwargs without naming it.
@@ -57,7 +57,7 @@ def _entered(callee: Any, cls: Any) -> tuple[Any, Any]:
     if type(callee) is types.MethodType:
         owner = callee.__self__
         return callee.__func__, owner if issubclass(type(owner), type) else type(owner)
-    return callee, cls
+    return unwrapped(callee), cls
 
 
 def _next_callee(function: types.FunctionType, cls: Any, keyword: str) -> Any:

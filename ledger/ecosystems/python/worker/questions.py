@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import inspect
 from typing import Any
 
@@ -9,7 +10,7 @@ from .absence import NotThere, type_name
 from .documented import added_catch_alls, described, doubt, is_field
 from .encoding import ReadingRaised, encode
 from .fields import annotated, declared_fields, slots_of
-from .signatures import declared_signature, signature_of
+from .signatures import declared_signature, signature_of, unwrapped
 
 
 def _encoded(value: Any, question: dict[str, Any]) -> dict[str, Any]:
@@ -40,7 +41,7 @@ def docstring(found: Any, question: dict[str, Any]) -> dict[str, Any]:
 
 
 def parameter(found: Any, question: dict[str, Any]) -> dict[str, Any]:
-    target, name = question["target"], question["name"]
+    target, name, found = question["target"], question["name"], unwrapped(found)
     try:
         parameters = dict(declared_signature(found).parameters)
     except (TypeError, ValueError):
@@ -53,8 +54,8 @@ def parameter(found: Any, question: dict[str, Any]) -> dict[str, Any]:
                 del parameters[added]
     elif name not in parameters and hasattr(found, "__wrapped__"):
         # A decorator may add parameters of its own to those that it passes on.
-        outer = declared_signature(found, follow_wrapped=False).parameters
-        parameters.update({name: outer[name]} if name in outer else {})
+        with contextlib.suppress(KeyError, ValueError):
+            parameters[name] = declared_signature(found, follow_wrapped=False).parameters[name]
     stars: dict[Any, str] = {
         inspect.Parameter.VAR_POSITIONAL: "*",
         inspect.Parameter.VAR_KEYWORD: "**",

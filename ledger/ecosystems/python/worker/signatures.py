@@ -7,6 +7,9 @@ import sys
 import types
 from typing import Any
 
+# Compiled wrappers that take exactly what the function inside them takes.
+_TRANSPARENT = ("_lru_cache_wrapper", "_ArrayFunctionDispatcher")
+
 
 def declared_signature(found: Any, follow_wrapped: bool = True) -> inspect.Signature:
     """As `inspect.signature` gives it."""
@@ -24,7 +27,8 @@ def signature_of(found: Any) -> dict[str, Any] | None:
 
     It is read from the code, as `__wrapped__` and `__signature__` may be too strict.
     """
-    function = receiver(found)
+    found = unwrapped(found)
+    function = unwrapped(receiver(found))
     if type(function) is not types.FunctionType:
         return None
     code = function.__code__
@@ -41,6 +45,11 @@ def signature_of(found: Any) -> dict[str, Any] | None:
         "takes_any_keyword": bool(code.co_flags & inspect.CO_VARKEYWORDS),
         "is_bound": function is not found,
     }
+
+
+def unwrapped(found: Any) -> Any:
+    inner = getattr(found, "__wrapped__", None) if type(found).__name__ in _TRANSPARENT else None
+    return inner if type(inner) is types.FunctionType else found
 
 
 def receiver(found: Any) -> Any:
