@@ -288,6 +288,8 @@ class Trial:
             if not doubt and use.accepted is not None:
                 accepted = use.accepted
                 doubt = f"a comment accepts it: {accepted}" if accepted else "a comment accepts it"
+        elif lookup.positional_only:
+            doubt = "it is positional-only"
         if doubt:
             judgement = Judgement(Outcome.INCONCLUSIVE, f"{judgement.reason}; but {doubt}")
         if lookup.missing and lookup.missing != use.dotted:

@@ -100,6 +100,7 @@ class ParametersFound(_Message, tag="parameter"):
     disguised: bool
     default: SentValue | None = None
     computed_default: bool = False
+    positional_only: bool = False
     destinations: dict[str, Destination] = {}
 
 

@@ -16,6 +16,7 @@ DEMO = """
     def first(items, /): ...
     def tagged(name, /, **tags): ...
     def many(*items): ...
+    from math import sqrt
     def supplies_session(function):
         @functools.wraps(function)
         def wrapper(*args, **kwargs): return function("session", *args, **kwargs)
@@ -201,3 +202,8 @@ def test_a_fallback_runs_if_another_package_is_there_and_lacks_the_name(
         ("INCONCLUSIVE", True),
         ("INCONCLUSIVE", False),
     ]
+
+
+def test_a_positional_only_parameter_does_not_pass_as_a_keyword(check):
+    judgements = check("import demo\ndemo.sqrt(x=4)")
+    assert judgements["demo.sqrt(x=)"].outcome == "INCONCLUSIVE"

@@ -43,7 +43,8 @@ def observe(probe: Probe, context: ProbeContext) -> Observation:
     reply = context.inspect(asked)
     if not isinstance(reply, ParametersFound):
         return replies.unobserved(reply, context)
-    target, name, lookup = asked.target, asked.name, Lookup(disguised=reply.disguised)
+    target, name = asked.target, asked.name
+    lookup = Lookup(disguised=reply.disguised, positional_only=reply.positional_only)
     if not reply.declared:
         reason = f"{target}({clip(', '.join(reply.names), 200)}) does not declare {name}"
         end = reply.destinations.get(name)

@@ -74,6 +74,8 @@ def parameter(found: Any, question: dict[str, Any]) -> dict[str, Any]:
     reply["disguised"] = any(hasattr(found, name) for name in ("__wrapped__", "__signature__"))
     if isinstance(found, type):
         reply["disguised"] |= hasattr(inspect.getattr_static(found, "__init__"), "__wrapped__")
+    if declared is not None and declared.kind is declared.POSITIONAL_ONLY:
+        reply["positional_only"] = True
     if declared is not None and declared.default is not declared.empty:
         if repr(declared.default) == "<factory>":
             return {**reply, "computed_default": True}
