@@ -90,6 +90,8 @@ class AttributeFound(_Message, tag="attribute"):
     # The rest are there only if they were asked for.
     destinations: dict[str, Destination] = {}
     abstract: tuple[str, ...] | None = None
+    # Of compiled code, or behind `*args, **kwargs`. It may be stricter than the call really is.
+    inner_signature: Signature | None = None
     description: Description | None = None
 
 

@@ -13,8 +13,8 @@ class _Question(Struct, frozen=True, tag_field="ask"):
     target: str
 
 
-# What takes time to find out: a class's abstract methods, or a part of a `Description`.
-Detail: TypeAlias = Literal["abstract", "notices", "text"]
+# What takes time to find out: the key of that name in a reply, or a part of a `Description`.
+Detail: TypeAlias = Literal["abstract", "inner_signature", "notices", "text"]
 
 
 class _DetailedQuestion(_Question, frozen=True, kw_only=True):

@@ -328,3 +328,21 @@ def test_a_compiled_wrapper_that_hands_all_on_is_seen_through(load):
     assert asked(attribute, "vendor.cached")["signature"]["required"] == ["size"]
     reply = asked(parameter, "vendor.cached", "old")
     assert (reply["declared"], reply["disguised"]) == (False, False)
+
+
+@pytest.mark.parametrize(
+    ("body", "positional"),
+    [
+        ("return last(first, *args, **kw)", ("one", "two")),
+        ("with open(len(args)): last(first, *args, **kw)", ("one", "two")),
+        ("return last(*args, **kw)", None),
+        ("return last(first, 1, *args, **kw)", None),
+        ("return last(first, *args, two=2, **kw)", None),
+        ("args = args[1:]; return last(first, *args, **kw)", None),
+        ("kw['two'] = 2; return last(first, *args, **kw)", None),
+    ],
+)
+def test_a_call_is_followed_only_if_it_is_handed_on_whole(load, body, positional):
+    load(f"def last(one, two): ...\ndef wrapper(first, *args, **kw):\n    {body}")
+    inner = details("wrapper", "inner_signature")["inner_signature"]
+    assert (inner and inner["positional"]) == positional

@@ -151,7 +151,9 @@ def test_arguments_and_modules_that_are_meant(workspace, index):
             "too-few": (send, "FAIL"),
             "more-may-follow": ({**send, "partial": True}, "PASS"),
             "no-function": ({"arguments": "demo.gone"}, "INCONCLUSIVE"),
-            "no-signature": ({"arguments": "demo.cached"}, "INCONCLUSIVE"),
+            "no-signature": ({"arguments": "builtins.max"}, "INCONCLUSIVE"),
+            "stated": ({"arguments": "math.sqrt", "positional": 1}, "PASS"),
+            "only-stated": ({"arguments": "math.sqrt", "positional": 2}, "INCONCLUSIVE"),
             "misspelt": ({"attribute": "dmeo.Client"}, "INCONCLUSIVE"),
             "meant": ({"attribute": "dmeo.Client", "own_module": True}, "FAIL"),
             "meant-gone": ({"attribute": "dmeo", "own_module": True, "exists": False}, "PASS"),
@@ -173,6 +175,8 @@ def test_forwarded_keywords_overrides_and_subclasses(workspace, index):
             def make(cls, name): ...
         class Leaf(Base):
             def __init__(self, **more): super().__init__(**more)
+        class Twig(Base):
+            def __init__(self, *args, **more): super().__init__(*args, **more)
     """
     index.publish("demo", "1.0", {"demo/__init__.py": source})
     kept = {"parameter": "demo.Leaf", "name": "kept"}
@@ -183,6 +187,7 @@ def test_forwarded_keywords_overrides_and_subclasses(workspace, index):
             "not-declared-here": ({**kept, "exists": False}, "INCONCLUSIVE"),
             "refused": ({**kept, "name": "old"}, "FAIL"),
             "refused-call": ({"arguments": "demo.Leaf", "keywords": ["old"]}, "FAIL"),
+            "whole-call": ({"arguments": "demo.Twig", "positional": 1}, "PASS"),
             "fits": ({"override": "demo.Base.read", "signature": "me, a, b"}, "PASS"),
             "too-few": ({"override": "demo.Base.read", "signature": "self, name"}, "FAIL"),
             "of-the-class": ({"override": "demo.Base.make", "signature": "cls, name"}, "PASS"),

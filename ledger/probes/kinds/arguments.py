@@ -1,9 +1,10 @@
 """`arguments`: whether a function would take a call's arguments. Nothing is called."""
 
 from ledger.ecosystems.interface import PYTHON
+from ledger.judge.arguments import judge_arguments
 from ledger.model.claim import Claim, Probe
 from ledger.model.observation import Arguments, Observation, Receiver, Undecided
-from ledger.model.outcome import Basis
+from ledger.model.outcome import Basis, Outcome
 from ledger.model.replies import AttributeFound
 from ledger.model.requests import AttributeQuestion
 from ledger.model.shapes import Flag, ListOf, Number, Text
@@ -16,19 +17,23 @@ _MOST_POSITIONAL = 10_000
 
 
 def question(probe: Probe) -> AttributeQuestion:
-    return AttributeQuestion(probe.target, keywords=options.own(probe, Arguments).keywords)
+    keywords = options.own(probe, Arguments).keywords
+    return AttributeQuestion(probe.target, details=("inner_signature",), keywords=keywords)
 
 
 def observe(probe: Probe, context: ProbeContext) -> Observation:
     reply = context.inspect(question(probe))
     if not isinstance(reply, AttributeFound):
         return replies.unobserved(reply, context)
+    arguments = options.own(probe, Arguments)
+    if reply.inner_signature and reply.inner_signature != reply.signature:
+        inner = Receiver(probe.target, reply.inner_signature, arguments)
+        if judge_arguments(inner).outcome is Outcome.PASS:
+            return inner
     if not reply.signature:
-        reason = f"{probe.target} has no signature to read"
+        reason = f"{probe.target} has no signature that can decide ({arguments})"
         return Undecided(reason, advice="a `call` probe can decide")
-    return Receiver(
-        probe.target, reply.signature, options.own(probe, Arguments), reply.destinations
-    )
+    return Receiver(probe.target, reply.signature, arguments, reply.destinations)
 
 
 def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
@@ -36,7 +41,9 @@ def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     count = str(arguments.positional)
     holder, _, name = probe.target.rpartition(".")
     if arguments.on_instance and holder:
-        count += f" + inspect.isfunction(inspect.getattr_static(find({holder!r}), {name!r}))"
+        # A static or a class method is not what its class holds, and a builtin does not bind.
+        held = f"inspect.getattr_static(find({holder!r}), {name!r})"
+        count += f" + (function is {held} and hasattr(function, '__get__'))"
     bind = "bind_partial" if arguments.partial else "bind"
     return (
         "# Format 4 leaves annotations unevaluated.\n"

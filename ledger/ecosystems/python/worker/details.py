@@ -25,6 +25,10 @@ def details_of(found: Any, question: dict[str, Any]) -> dict[str, Any]:
 
         ends = {name: destination(found, _holder(target), name) for name in question["keywords"]}
         reply["destinations"] = {name: end for name, end in ends.items() if end}
+    if "inner_signature" in wanted:
+        from .forwarding import inner_signature
+
+        reply["inner_signature"] = inner_signature(found, _holder(target))
     if "abstract" in wanted and issubclass(type(found), type):
         reply["abstract"] = abstract_methods(found)
     for detail, describe in (("notices", _notices), ("text", _text)):

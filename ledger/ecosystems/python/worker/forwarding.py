@@ -9,7 +9,8 @@ from typing import Any
 
 from .absence import MISSING
 from .bodies import always_run, call_in, definition_of, outer_names, value_of
-from .signatures import defined, receiver, signature_of, unwrapped
+from .fields import is_model_keyword
+from .signatures import defined, receiver, signature_of, stated_signature, unwrapped
 
 _MOST_STEPS = 20
 # With these, a function can reach its **kwargs without naming it.
@@ -40,6 +41,45 @@ def destination(found: Any, holder: Any, keyword: str) -> dict[str, Any] | None:
         if type(function) is types.FunctionType:
             path.append(f"{function.__module__}.{function.__qualname__}")
     return None
+
+
+def inner_signature(found: Any, holder: Any) -> dict[str, Any] | None:
+    """What compiled code states, or that of the function which gets the whole call unchanged."""
+    outer = signature_of(found)
+    if not outer:
+        return stated_signature(found) if inspect.isroutine(found) else None
+    function, cls = _entered(found, holder)
+    for _ in range(_MOST_STEPS):
+        if type(function) is not types.FunctionType or not (inner := signature_of(function)):
+            break
+        if not (inner["takes_any_positional"] and inner["takes_any_keyword"]):
+            return {**inner, "is_bound": outer["is_bound"]}
+        function = _whole_callee(function, cls)
+    return None
+
+
+def _whole_callee(function: types.FunctionType, cls: Any) -> Any:
+    """`f` in `f(*args, **kwargs)`, if nothing else can change those."""
+    definition = definition_of(function)
+    if not definition or not definition.args.vararg or not definition.args.kwarg:
+        return MISSING
+    if None in definition.args.kw_defaults:  # It requires a keyword of its own.
+        return MISSING
+    args, kwargs = definition.args.vararg.arg, definition.args.kwarg.arg
+    nodes = list(ast.walk(definition))
+    names = [(node.id, type(node.ctx)) for node in nodes if isinstance(node, ast.Name)]
+    if (args, ast.Store) in names or [name for name, _ in names].count(kwargs) != 1:
+        return MISSING
+    for call in (node for node in nodes if isinstance(node, ast.Call)):
+        # `super()` supplies the first itself.
+        is_of_super = isinstance(getattr(call.func, "value", None), ast.Call)
+        given = [*function.__code__.co_varnames[is_of_super : function.__code__.co_argcount]]
+        whole = ast.parse(f"f({', '.join([*given, '*' + args])}, **{kwargs})", mode="eval").body
+        if ast.dump(ast.Call(ast.Name("f", ast.Load()), call.args, call.keywords)) == ast.dump(
+            whole
+        ):
+            return _callee(call.func, outer_names(function), cls)
+    return MISSING
 
 
 def _passes_all_on(new: Any) -> bool:

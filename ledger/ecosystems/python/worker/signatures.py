@@ -47,6 +47,25 @@ def signature_of(found: Any) -> dict[str, Any] | None:
     }
 
 
+def stated_signature(found: Any) -> dict[str, Any] | None:
+    """As `signature_of`, from what compiled code says of itself."""
+    try:
+        parameters = declared_signature(found, follow_wrapped=False).parameters.values()
+    except Exception:  # It asks the object, which may raise anything.
+        return None
+    kinds = [each.kind for each in parameters]
+    named = [p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+    return {
+        "positional": [each.name for each in named if each.kind is not each.KEYWORD_ONLY],
+        "positional_only": kinds.count(inspect.Parameter.POSITIONAL_ONLY),
+        "keyword_only": [each.name for each in named if each.kind is each.KEYWORD_ONLY],
+        "required": [each.name for each in named if each.default is each.empty],
+        "takes_any_positional": inspect.Parameter.VAR_POSITIONAL in kinds,
+        "takes_any_keyword": inspect.Parameter.VAR_KEYWORD in kinds,
+        "is_bound": False,
+    }
+
+
 def unwrapped(found: Any) -> Any:
     inner = getattr(found, "__wrapped__", None) if type(found).__name__ in _TRANSPARENT else None
     return inner if type(inner) is types.FunctionType else found
