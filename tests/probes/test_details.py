@@ -346,3 +346,14 @@ def test_a_call_is_followed_only_if_it_is_handed_on_whole(load, body, positional
     load(f"def last(one, two): ...\ndef wrapper(first, *args, **kw):\n    {body}")
     inner = details("wrapper", "inner_signature")["inner_signature"]
     assert (inner and inner["positional"]) == positional
+
+
+def test_a_model_that_is_built_late_takes_its_fields(load):
+    load("""
+        import pydantic
+        class Usage(pydantic.BaseModel, defer_build=True):
+            tokens: int
+            kind: str = pydantic.Field(alias="type")
+    """)
+    ends = details("Usage", keywords=("tokens", "type", "kind", "old"))["destinations"]
+    assert {key: end["is_taken"] for key, end in ends.items()} == {"tokens": True, "type": True}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import sys
+from typing import Any
 
 
 def declared_fields(cls: type) -> list[str] | None:
@@ -23,6 +24,19 @@ def declared_fields(cls: type) -> list[str] | None:
     if isinstance(getattr(cls, "__fields__", None), dict):
         return list(cls.__fields__)  # type: ignore[attr-defined]
     return None
+
+
+def is_model_keyword(cls: Any, keyword: str) -> bool:
+    """Whether pydantic's own constructor takes it. A model that is built late does not say so."""
+    if (
+        not issubclass(type(cls), type)
+        or getattr(cls.__init__, "__module__", "") != "pydantic.main"
+    ):
+        return False
+    fields = getattr(cls, "model_fields", None)
+    if not fields or cls.model_config.get("alias_generator"):
+        return False
+    return any((field.validation_alias or name) == keyword for name, field in fields.items())
 
 
 def slots_of(cls: type) -> list[str]:

@@ -20,6 +20,8 @@ _BY_KEY = ("get", "pop", "setdefault")
 
 def destination(found: Any, holder: Any, keyword: str) -> dict[str, Any] | None:
     """As a `Destination`. None unless `found` hands the keyword on, and its end is certain."""
+    if is_model_keyword(found, keyword):
+        return {"path": [f"{found.__module__}.{found.__qualname__}.model_fields"], "is_taken": True}
     function, cls = _entered(found, holder)
     path: list[str] = []
     # A keyword that only some calls hand on may be seen to be taken, but not to be refused.
