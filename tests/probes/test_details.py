@@ -357,3 +357,25 @@ def test_a_model_that_is_built_late_takes_its_fields(load):
     """)
     ends = details("Usage", keywords=("tokens", "type", "kind", "old"))["destinations"]
     assert {key: end["is_taken"] for key, end in ends.items()} == {"tokens": True, "type": True}
+
+
+@pytest.mark.parametrize(
+    ("source", "summary"),
+    [
+        ("import abc\nclass thing(abc.ABC): ...", None),
+        ("class thing(ValueError): ...", None),
+        ("import typing\nthing = typing.Annotated[int, 1]", None),
+        ("thing = 1", None),
+        ("class Base: 'Does it.'\nclass thing(Base): ...", "Does it."),
+        ("def thing(): 'thing(a, b=1) -> int\\n\\nDoes it.'", "Does it."),
+        ("import dataclasses\n@dataclasses.dataclass\nclass thing: size: int", None),
+    ],
+)
+def test_a_summary_is_what_the_vendor_says_of_the_thing(load, source, summary):
+    load(source)
+    assert details("thing", "text")["description"]["summary"] == summary
+
+
+def test_a_signature_has_no_memory_address(load):
+    signature = details("partly", "text")["description"]["signature"]
+    assert signature == "(old=None, mode=('a', 1), when=<object object>)"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import inspect
+import re
 import sys
 from typing import Any
 
@@ -108,11 +109,19 @@ def _is_literal(value: Any) -> bool:
 
 
 def _text(found: Any, target: str) -> dict[str, Any]:
-    signature, docstring = _signature(found), inspect.getdoc(found) or ""
-    # A constant has no docstring: what it shows is that of its built-in type.
-    if type(found).__module__ == "builtins" and docstring == inspect.getdoc(type(found)):
-        docstring = ""
+    signature = _signature(found)
+    paragraphs = [" ".join(each.split()) for each in _own_docstring(found).split("\n\n")]
+    # Compiled code and dataclasses open with their signature.
+    call = re.compile(rf"[\w.]*\b{re.escape(target.rpartition('.')[2])}\(.*\)( -> .*)?")
     return {
-        "signature": str(signature) if signature else None,
-        "summary": " ".join(docstring.split("\n\n")[0].split()) or None,
+        "signature": re.sub(r" at 0x\w+>", ">", str(signature)) if signature else None,
+        "summary": next((each for each in paragraphs if each and not call.fullmatch(each)), None),
     }
+
+
+def _own_docstring(found: Any) -> str:
+    """Not that of a constant's type, or of a base such as `ABC`, which is about something else."""
+    docstring = inspect.getdoc(found) or ""
+    lenders = found.__mro__[1:] if issubclass(type(found), type) else (type(found),)
+    lent = (inspect.getdoc(c) for c in lenders if c.__module__ == "builtins" or is_pythons_own(c))
+    return "" if docstring in lent else docstring
