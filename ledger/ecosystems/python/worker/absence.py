@@ -132,7 +132,7 @@ def _instance_hint(cls: type, name: str) -> str | None:
         if name in annotated(base):
             return "the class annotates it"
     tables = {table for base in cls.__mro__[:-1] for table in _tables_with(base, name)}
-    hints = set()
+    hints: set[str] = set()
     for base in cls.__mro__[:-1]:
         hints.update(_settings(base, name, tables))
         # Pydantic's own hook serves only private attributes and extras.
