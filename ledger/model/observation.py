@@ -80,7 +80,7 @@ class Lookup(Struct, frozen=True):
     disguised: bool = False
     # Whether a keyword was followed through `**kwargs` to another function.
     handed_on: bool = False
-    # Whether a parameter is declared, but not as one that a call may name.
+    # Whether a parameter is declared as one that no call may name, and binding would not show it.
     positional_only: bool = False
     signature: Signature | None = None
     # The dotted name as far as a part that its class gives only to instances.

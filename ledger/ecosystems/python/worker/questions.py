@@ -75,7 +75,9 @@ def parameter(found: Any, question: dict[str, Any]) -> dict[str, Any]:
     if isinstance(found, type):
         reply["disguised"] |= hasattr(inspect.getattr_static(found, "__init__"), "__wrapped__")
     if declared is not None and declared.kind is declared.POSITIONAL_ONLY:
-        reply["positional_only"] = True
+        # Where the call can be bound, that shows the fault.
+        signature = signature_of(found)
+        reply["positional_only"] = not signature or signature["takes_any_keyword"]
     if declared is not None and declared.default is not declared.empty:
         if repr(declared.default) == "<factory>":
             return {**reply, "computed_default": True}
