@@ -92,6 +92,8 @@ class AttributeFound(_Message, tag="attribute"):
     abstract: tuple[str, ...] | None = None
     # Of compiled code, or behind `*args, **kwargs`. It may be stricter than the call really is.
     inner_signature: Signature | None = None
+    # Sent with that: whether the function may refuse some numbers of `*args`.
+    may_limit_count: bool = False
     description: Description | None = None
 
 

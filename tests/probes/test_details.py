@@ -379,3 +379,15 @@ def test_a_summary_is_what_the_vendor_says_of_the_thing(load, source, summary):
 def test_a_signature_has_no_memory_address(load):
     signature = details("partly", "text")["description"]["signature"]
     assert signature == "(old=None, mode=('a', 1), when=<object object>)"
+
+
+@pytest.mark.parametrize(
+    ("body", "may_limit"),
+    [
+        *((body, True) for body in ("assert len(a) < 3", "a[0]", "x, y = a", "divmod(*a)")),
+        *((body, False) for body in ("return list(a)", "for each in a: len(each)")),
+    ],
+)
+def test_a_function_may_refuse_some_of_its_args(load, body, may_limit):
+    load(f"def many(*a):\n    {body}")
+    assert details("many", "inner_signature")["may_limit_count"] == may_limit

@@ -175,6 +175,7 @@ def test_forwarded_keywords_overrides_and_subclasses(workspace, index):
             def make(cls, name): ...
         class Leaf(Base):
             def __init__(self, **more): super().__init__(**more)
+        def point(*numbers): x, y = numbers
         class Twig(Base):
             def __init__(self, *args, **more): super().__init__(*args, **more)
     """
@@ -187,6 +188,7 @@ def test_forwarded_keywords_overrides_and_subclasses(workspace, index):
             "not-declared-here": ({**kept, "exists": False}, "INCONCLUSIVE"),
             "refused": ({**kept, "name": "old"}, "FAIL"),
             "refused-call": ({"arguments": "demo.Leaf", "keywords": ["old"]}, "FAIL"),
+            "counted": ({"arguments": "demo.point", "positional": 3}, "INCONCLUSIVE"),
             "whole-call": ({"arguments": "demo.Twig", "positional": 1}, "PASS"),
             "fits": ({"override": "demo.Base.read", "signature": "me, a, b"}, "PASS"),
             "too-few": ({"override": "demo.Base.read", "signature": "self, name"}, "FAIL"),

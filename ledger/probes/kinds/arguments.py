@@ -30,10 +30,12 @@ def observe(probe: Probe, context: ProbeContext) -> Observation:
         inner = Receiver(probe.target, reply.inner_signature, arguments)
         if judge_arguments(inner).outcome is Outcome.PASS:
             return inner
-    if not reply.signature:
-        reason = f"{probe.target} has no signature that can decide ({arguments})"
-        return Undecided(reason, advice="a `call` probe can decide")
-    return Receiver(probe.target, reply.signature, arguments, reply.destinations)
+    if reply.signature:
+        receiver = Receiver(probe.target, reply.signature, arguments, reply.destinations)
+        if not reply.may_limit_count or judge_arguments(receiver).outcome is not Outcome.PASS:
+            return receiver
+    reason = f"{probe.target} has no signature that can decide ({arguments})"
+    return Undecided(reason, advice="a `call` probe can decide")
 
 
 def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:

@@ -30,6 +30,25 @@ def definition_of(function: types.FunctionType) -> ast.FunctionDef | ast.AsyncFu
     return None
 
 
+def may_limit_count(function: Any) -> bool:
+    """Whether it counts, indexes, unpacks or hands on its `*args`, and so may refuse some."""
+    if (
+        type(function) is not types.FunctionType
+        or not function.__code__.co_flags & inspect.CO_VARARGS
+    ):
+        return False
+    definition = definition_of(function)
+    if not definition or not definition.args.vararg:
+        return True
+    used: list[ast.expr] = []
+    for node in ast.walk(definition):
+        if isinstance(node, (ast.Subscript, ast.Starred, ast.Assign)):
+            used.append(node.value)
+        elif isinstance(node, ast.Call) and getattr(node.func, "id", "") == "len":
+            used += node.args
+    return any(getattr(node, "id", "") == definition.args.vararg.arg for node in used)
+
+
 def always_run(statements: list[ast.stmt]) -> Iterator[ast.stmt]:
     """The statements as far as the first that may return."""
     for statement in statements:

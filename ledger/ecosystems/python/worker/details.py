@@ -10,7 +10,7 @@ from typing import Any
 
 from .absence import MISSING, is_pythons_own
 from .names import peek
-from .signatures import declared_signature
+from .signatures import declared_signature, receiver, unwrapped
 
 _SCALARS = (bool, int, float, str, bytes, type(None))
 # Their hooks neither add methods nor make instances of another class.
@@ -27,8 +27,10 @@ def details_of(found: Any, question: dict[str, Any]) -> dict[str, Any]:
         ends = {name: destination(found, _holder(target), name) for name in question["keywords"]}
         reply["destinations"] = {name: end for name, end in ends.items() if end}
     if "inner_signature" in wanted:
+        from .bodies import may_limit_count
         from .forwarding import inner_signature
 
+        reply["may_limit_count"] = may_limit_count(unwrapped(receiver(found)))
         reply["inner_signature"] = inner_signature(found, _holder(target))
     if "abstract" in wanted and issubclass(type(found), type):
         reply["abstract"] = abstract_methods(found)

@@ -54,7 +54,7 @@ def inner_signature(found: Any, holder: Any) -> dict[str, Any] | None:
     for _ in range(_MOST_STEPS):
         if type(function) is not types.FunctionType or not (inner := signature_of(function)):
             break
-        if not (inner["takes_any_positional"] and inner["takes_any_keyword"]):
+        if not inner["takes_any_positional"]:
             return {**inner, "is_bound": outer["is_bound"]}
         function = _whole_callee(function, cls)
     return None
