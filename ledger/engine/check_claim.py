@@ -29,6 +29,7 @@ from ledger.model.observation import (
     Presence,
     ProbeInput,
     Raised,
+    Receiver,
     Result,
     Seen,
     Undecided,
@@ -218,8 +219,12 @@ def _evidence(observation: Observation | None, probe: Probe) -> Finding:
             return Finding(observed=_kept(observation.value), stage=observation.stage)
         case Raised():
             return Finding(details=observation.details)
+        case Presence(exists=False, value=None, lookup=Lookup(disguised=True)):
+            return Finding(is_indirect=True)
         case Presence():
             return _evidence(observation.value, probe)
+        case Receiver() if observation.destinations:
+            return Finding(is_indirect=True)
     return Finding()
 
 

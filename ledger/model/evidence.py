@@ -23,6 +23,8 @@ class Finding(Struct, frozen=True, kw_only=True):
     # call gave its result outright, with nothing to await or draw out.
     module_parts: int | None = None
     is_plain: bool | None = None
+    # Set if a decorator or `**kwargs` stands between a call and what its signature shows.
+    is_indirect: bool | None = None
 
     @property
     def has_observed(self) -> bool:
@@ -31,6 +33,14 @@ class Finding(Struct, frozen=True, kw_only=True):
     @property
     def has_details(self) -> bool:
         return self.details is not UNSET
+
+    @property
+    def exception(self) -> str | None:
+        """The name of the one that the probe met."""
+        match self.details:
+            case {"exception": str(name)}:
+                return name
+        return None
 
     def as_json(self) -> Json:
         return {

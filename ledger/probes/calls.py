@@ -99,14 +99,14 @@ def short_call(
     modules, settings, lines = [], [], [f"result = {spelled(function, probe, claim)}"]
     if own_home:
         modules += ["os", "tempfile"]
-        settings.append('os.environ["HOME"] = tempfile.mkdtemp()')
+        settings.append(short_snippets.OWN_HOME)
     if probe.matchers.warns:
         modules.append("warnings")
         settings.append('warnings.simplefilter("always")')
     if not finding.is_plain:
         modules += ["asyncio", "inspect"]
         lines.append("if inspect.iscoroutine(result): result = asyncio.run(result)")
-        if isinstance(finding.observed, list) or short_snippets.exception_in(finding):
+        if isinstance(finding.observed, list) or finding.exception:
             lines.append('if hasattr(result, "__next__"): result = list(result)')
     lines.append(short_snippets.printed("result", probe))
     return short_snippets.program(opening, lines, claim, modules, settings)

@@ -30,6 +30,10 @@ class Kind(Struct, frozen=True):
     exact: Mapping[str, Callable[[Probe, Claim, Inputs], str]]
     # The few lines that a maintainer would type, by language or as SHELL; "" where none will do.
     short: Mapping[str, Callable[[Probe, Finding, Claim], str]] = {}
+    # A FAIL as the vendor's fault, given whether an earlier release passed; "" if it is unsure.
+    fault: Callable[[Probe, Finding, bool], str] = lambda probe, finding, once_held: ""
+    # Whether the short form of this finding should end in the language's own error.
+    short_raises: Callable[[Probe, Finding], bool] = lambda probe, finding: False
     # Its own keys and the matchers that make sense for it.
     options: Fields = {}
     required: tuple[str, ...] = ()

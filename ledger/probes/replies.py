@@ -103,10 +103,14 @@ def _not_in_namespace(name: str, doubt: str, context: ProbeContext, is_meant: bo
     return Unshipped(f"{context.title} has no module {name}", missing, is_meant)
 
 
+def without_path(message: str) -> str:
+    """An import error ends with the file's whole path, which its traceback has too."""
+    return re.sub(r" \([/<]\S+\.(py|so)\)$", "", message)
+
+
 def raised(reply: Threw, context: ProbeContext, what: str, *, in_script: bool = False) -> Raised:
     name = reply.classes[0].rpartition(".")[2]
-    # An import error ends with the file's whole path, which its traceback has too.
-    message = clip(fold(re.sub(r" \(/\S+\.(py|so)\)$", "", reply.message)), 400)
+    message = clip(fold(without_path(reply.message)), 400)
     error = f"{name}: {message}" if message else name
     if reply.loading and not in_script:
         module = f" ({what})" if "." in what else ""

@@ -1,6 +1,7 @@
 """JavaScript that reproductions share. A reproduction includes only the helpers that it calls."""
 
 import json
+import re
 
 from ledger.model.claim import Claim, Probe
 from ledger.model.matchers import Matchers
@@ -14,7 +15,9 @@ async function find(target, load) {
   const require = (await import("node:module")).createRequire(import.meta.url);
   let holder, value = load === "require" ? require(specifier) : await import(specifier, json);
   for (const name of path?.split(".") ?? []) {
-    if (!(name in Object(value)) && value?.[name] === undefined) {
+    // Node guesses the exports of CommonJS from its text, and lists some that are not there.
+    const isGuessed = Object.values(require.cache).some((each) => each.exports === value?.default);
+    if (!(name in Object(isGuessed ? value.default : value)) && value?.[name] === undefined) {
       throw new Error(`${load}("${specifier}") has no ${path}`);
     }
     [holder, value] = [value, value[name]];
@@ -75,6 +78,22 @@ async function grep(files, words, flags) {
 }
 """,
 }
+RESERVED = (
+    "arguments|await|break|case|catch|class|const|continue|debugger|default|delete|do|else|enum|"
+    "eval|export|extends|false|finally|for|function|if|implements|import|in|instanceof|interface|"
+    "let|new|null|package|private|protected|public|return|static|super|switch|this|throw|true|try|"
+    "typeof|var|void|while|with|yield"
+)
+FOLLOW = """let holder = pkg;
+for (const name of {names}) {{
+  if (holder?.[name] === undefined) console.log("no", name, "in", Object.keys(holder ?? {{}}));
+  holder = holder?.[name];
+}}"""
+# Imports run before any statement, so only an earlier import can give them another HOME.
+OWN_HOME = (
+    """import 'data:text/javascript,import fs from "node:fs"; import os from "node:os"; """
+    """process.env.HOME = fs.mkdtempSync(os.tmpdir() + "/home-")';"""
+)
 TIMER = """async function timed(wanted, setup, args, warmup, repeat) {
   const load = async ([path, name]) => (await import(process.cwd() + "/" + path))[name];
   const run = await load(wanted), prepared = [], samples = [];
@@ -123,14 +142,17 @@ def files(folder: str, pattern: str, flags: str = "") -> str:
     return f"await filesIn({source(folder)}, new RegExp({source(pattern, flags)}))"
 
 
-def grep(files: str, matchers: Matchers) -> str:
+def pattern(words: str, flags: str = "") -> str:
     """JavaScript takes a pattern's flags apart from it, and spells its ends otherwise."""
-    words, flags = matchers.pattern_sought, "g"
     if words.startswith("(?") and (letters := words[2:].partition(")")[0]).isalpha():
         words, flags = words.partition(")")[2], flags + letters
     for python, javascript in ((r"\A", "(?<![^])"), (r"\Z", "(?![^])"), ("(?P<", "(?<")):
         words = words.replace(python, javascript)
-    return f"await grep({files}, {source(words, flags)});"
+    return source(words, flags)
+
+
+def grep(files: str, matchers: Matchers) -> str:
+    return f"await grep({files}, {pattern(matchers.pattern_sought, 'g')});"
 
 
 def download(path: str, file: Download) -> str:
@@ -142,6 +164,16 @@ def program(text: str) -> str:
     # A package may leave a timer running.
     ending = 'process.stdout.write("", () => process.exit());'
     return "\n\n".join([*helpers, f"{text}\n{ending}"])
+
+
+def after_script(path: str, functions: list[str], lines: list[str], claim: Claim) -> str:
+    """For a short reproduction: the user's script, whole, and then lines that call it."""
+    script = re.sub(r"\A#!.*", "", claim.scripts.get(path) or "").strip()
+    # An export may go by another name inside its module.
+    declared = re.findall(r"\bexport\s+(?:async\s+)?(?:function|const)\s+([\w$]+)", script)
+    if claim.env or not set(functions) <= set(declared):
+        return ""
+    return "\n".join([OWN_HOME, script, "", *lines])
 
 
 def imported(probe: Probe, claim: Claim) -> tuple[list[str], str]:

@@ -13,6 +13,7 @@ AS_MEMBER = "resolve_name({holder!r}).{last}"
 AS_NAME = "resolve_name({target!r})"
 # It may be a submodule that nothing has imported, or a function that hides one.
 AS_MEMBER_OR_MODULE = "getattr(resolve_name({holder!r}), {last!r}, 0) or resolve_name({target!r})"
+OWN_HOME = 'os.environ["HOME"] = tempfile.mkdtemp()'
 _IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError")
 _OUR_NAMES = ("asyncio", "inspect", "os", "warnings", "holders", "name", "result", "resolve_name")
 
@@ -46,7 +47,7 @@ def imported(target: str, finding: Finding, lookup: str = AS_MEMBER) -> tuple[st
         return f"import {target}", target
     end = finding.module_parts
     # resolve_name would hide a submodule's own failure to import.
-    if not end and (len(parts) == 2 or exception_in(finding) in _IMPORT_ERRORS):
+    if not end and (len(parts) == 2 or finding.exception in _IMPORT_ERRORS):
         end = len(parts) - 1
     if not end:
         holder, _, last = target.rpartition(".")
@@ -58,12 +59,13 @@ def imported(target: str, finding: Finding, lookup: str = AS_MEMBER) -> tuple[st
     return line, ".".join([name, *parts[end + 1 :]])
 
 
-def exception_in(finding: Finding) -> str | None:
-    """The name of the one that the probe met."""
-    match finding.details:
-        case {"exception": str(name)}:
-            return name
-    return None
+def dummy_call(function: str, positional: int, keywords: Sequence[str]) -> str:
+    """For a call that is refused whatever its values are."""
+    named = [
+        f"{name}=..." if name.isidentifier() and not keyword.iskeyword(name) else f"**{ {name: 0} }"
+        for name in keywords
+    ]
+    return f"{function}({', '.join(['...'] * positional + named)})"
 
 
 def printed(value: str, probe: Probe) -> str:

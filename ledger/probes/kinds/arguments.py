@@ -1,15 +1,19 @@
 """`arguments`: whether a function would take a call's arguments. Nothing is called."""
 
 from ledger.ecosystems.interface import PYTHON
+from ledger.ecosystems.python import short_snippets
 from ledger.judge.arguments import judge_arguments
 from ledger.model.claim import Claim, Probe
+from ledger.model.evidence import Finding
 from ledger.model.observation import Arguments, Observation, Receiver, Undecided
 from ledger.model.outcome import Basis, Outcome
 from ledger.model.replies import AttributeFound
 from ledger.model.requests import AttributeQuestion
 from ledger.model.shapes import Flag, ListOf, Number, Text
+from ledger.model.values import count
 from ledger.probes import options, replies
 from ledger.probes.context import ProbeContext
+from ledger.probes.faults import code, does_not, is_absent
 from ledger.probes.forwarding import reproduce_forwarding
 from ledger.probes.kind import Inputs, Kind
 
@@ -63,6 +67,36 @@ def _is_count(number: float) -> bool:
     return isinstance(number, int) and 0 <= number <= _MOST_POSITIONAL
 
 
+def _is_refused(probe: Probe, finding: Finding) -> bool:
+    """Before any of its code runs, so that made-up values do no harm."""
+    return is_absent(probe, finding) and not finding.is_indirect
+
+
+def short(probe: Probe, finding: Finding, claim: Claim) -> str:
+    if not _is_refused(probe, finding):
+        return ""
+    call = options.own(probe, Arguments)
+    opening, function = short_snippets.imported(probe.target, finding)
+    # From its class, a method takes the instance first, unless it is bound or static.
+    line = short_snippets.dummy_call(function, call.positional, call.keywords)
+    if not call.on_instance:
+        return short_snippets.program(opening, [line], claim)
+    holder, _, name = function.rpartition(".")
+    bound = f"method = inspect.getattr_static({holder}, {name!r}).__get__(..., {holder})"
+    lines = [bound, short_snippets.dummy_call("method", call.positional, call.keywords)]
+    return short_snippets.program(opening, lines, claim, ["inspect"]) if holder else ""
+
+
+def fault(probe: Probe, finding: Finding, once_held: bool) -> str:
+    if finding.exception:
+        return ""
+    call = options.own(probe, Arguments)
+    given = [count(call.positional, "positional argument")] if call.positional else []
+    given += [f"`{name}=`" for name in call.keywords]
+    refuses = f"{code(probe.target)} {does_not('take', once_held)}"
+    return f"{refuses} a call with {' and '.join(given) or 'no arguments'}"
+
+
 KIND = Kind(
     name="arguments",
     basis=Basis.MEASURED,
@@ -77,5 +111,8 @@ KIND = Kind(
     mistakes=options.needs_environment,
     question=question,
     exact={PYTHON: reproduce},
+    short={PYTHON: short},
+    short_raises=_is_refused,
+    fault=fault,
     observe=observe,
 )

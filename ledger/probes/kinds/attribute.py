@@ -2,7 +2,7 @@
 
 from ledger.ecosystems.interface import JAVASCRIPT, PYTHON
 from ledger.ecosystems.npm.language import ExportQuestion
-from ledger.ecosystems.npm.snippets import imported, load_of, source
+from ledger.ecosystems.npm.snippets import FOLLOW, RESERVED, imported, load_of, source
 from ledger.ecosystems.python import short_snippets
 from ledger.model.claim import Claim, Probe
 from ledger.model.evidence import Finding
@@ -14,6 +14,7 @@ from ledger.model.shapes import Flag
 from ledger.model.values import brief
 from ledger.probes import options, replies
 from ledger.probes.context import ProbeContext
+from ledger.probes.faults import does_not, is_absent
 from ledger.probes.kind import Inputs, Kind
 
 
@@ -86,7 +87,28 @@ def short(probe: Probe, finding: Finding, claim: Claim) -> str:
 
 def short_js(probe: Probe, finding: Finding, claim: Claim) -> str:
     lines, subject = imported(probe, claim)
+    module, _, path = probe.target.partition("#")
+    if path and is_absent(probe, finding):
+        # A named import raises, unless Node guessed the name from the text of a CommonJS file.
+        if load_of(probe) == "import" and path.isidentifier() and not module.endswith(".json"):
+            name = "found" if path in RESERVED.split("|") else path
+            binding = path if name == path else f"{path} as {name}"
+            said = source(f"The export {path} is")
+            return f"import {{ {binding} }} from {source(module)};\nconsole.log({said}, {name});"
+        names = source(path.split("."))
+        return "\n".join([*lines, FOLLOW.format(names=names)])
     return "\n".join([*lines, f"console.dir({subject}, {{ depth: 8 }});"])
+
+
+def fault(probe: Probe, finding: Finding, once_held: bool) -> str:
+    module, _, export = probe.target.partition("#")
+    if finding.exception:
+        return f"Loading `{export or module}` fails with `{finding.exception}`"
+    if not is_absent(probe, finding):
+        return ""
+    if not export:
+        return f"`{probe.target}` {does_not('exist', once_held)}"
+    return f"`{load_of(probe)}({source(module)})` {does_not('give', once_held)} `{export}`"
 
 
 KIND = Kind(
@@ -105,5 +127,7 @@ KIND = Kind(
     question=question,
     exact={PYTHON: reproduce, JAVASCRIPT: reproduce_js},
     short={PYTHON: short, JAVASCRIPT: short_js},
+    fault=fault,
+    short_raises=is_absent,
     observe=observe,
 )

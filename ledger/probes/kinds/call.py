@@ -12,6 +12,7 @@ from ledger.model.replies import Returned, Threw, Unreadable
 from ledger.model.values import brief, clip
 from ledger.probes import calls, options, replies
 from ledger.probes.context import ProbeContext
+from ledger.probes.faults import code, does_not
 from ledger.probes.kind import Inputs, Kind
 
 
@@ -57,6 +58,15 @@ def short_js(probe: Probe, finding: Finding, claim: Claim) -> str:
     return "\n".join([*lines, "console.dir(result, { depth: 8 });"])
 
 
+def fault(probe: Probe, finding: Finding, once_held: bool) -> str:
+    function, expected = code(probe.target.rpartition("#")[2]), probe.matchers.raises
+    if probe.matchers.warns or bool(expected) == bool(finding.exception):
+        return ""
+    if expected:
+        return f"A call of {function} {does_not('raise', once_held)} `{'` or `'.join(expected)}`"
+    return f"A call of {function} fails with `{finding.exception}`"
+
+
 KIND = Kind(
     name="call",
     basis=Basis.MEASURED,
@@ -66,5 +76,6 @@ KIND = Kind(
     runs_alone=True,
     exact={PYTHON: reproduce, JAVASCRIPT: reproduce_js},
     short={PYTHON: short, JAVASCRIPT: short_js},
+    fault=fault,
     observe=observe,
 )

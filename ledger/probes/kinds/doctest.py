@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 from ledger.ecosystems.interface import PYTHON
 from ledger.model.claim import Claim, Probe
+from ledger.model.evidence import Finding
 from ledger.model.observation import Observation
 from ledger.model.outcome import Basis
 from ledger.model.requests import ExampleQuestion
 from ledger.model.shapes import Text
 from ledger.probes import examples, options
 from ledger.probes.context import ProbeContext
+from ledger.probes.faults import code, does_not
 from ledger.probes.kind import Inputs, Kind
 
 
@@ -50,6 +52,12 @@ def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     return f"run_docstring({probe.target!r})"
 
 
+def fault(probe: Probe, finding: Finding, once_held: bool) -> str:
+    if _is_inline(probe.target) or finding.exception:
+        return ""
+    return f"An example in the docstring of {code(probe.target)} {does_not('work', once_held)}"
+
+
 KIND = Kind(
     name="doctest",
     basis=Basis.MEASURED,
@@ -58,5 +66,6 @@ KIND = Kind(
     question=question,
     runs_alone=True,
     exact={PYTHON: reproduce},
+    fault=fault,
     observe=observe,
 )

@@ -2,12 +2,14 @@
 
 from ledger.ecosystems.interface import PYTHON
 from ledger.model.claim import Claim, Probe
+from ledger.model.evidence import Finding
 from ledger.model.observation import Observation, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.shapes import Text
 from ledger.model.values import fold
 from ledger.probes import documents, examples, locations, options
 from ledger.probes.context import ProbeContext
+from ledger.probes.faults import does_not
 from ledger.probes.kind import Inputs, Kind
 
 
@@ -34,6 +36,12 @@ def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     return f"run_blocks({text}, {probe.narrowing.under!r}, {probe.narrowing.near!r})"
 
 
+def fault(probe: Probe, finding: Finding, once_held: bool) -> str:
+    place = "the README" if probe.target == "package" else f"`{probe.target.rpartition(':')[2]}`"
+    under = f" under “{probe.narrowing.under}”" if probe.narrowing.under else ""
+    return f"An example{under} in {place} {does_not('work', once_held)}"
+
+
 KIND = Kind(
     name="example",
     basis=Basis.MEASURED,
@@ -46,5 +54,6 @@ KIND = Kind(
     locations=lambda probe: [probe.target],
     runs_alone=True,
     exact={PYTHON: reproduce},
+    fault=fault,
     observe=observe,
 )

@@ -12,6 +12,7 @@ from ledger.model.shapes import Text
 from ledger.model.values import clip
 from ledger.probes import options, replies
 from ledger.probes.context import ProbeContext
+from ledger.probes.faults import code, does_not, is_absent
 from ledger.probes.kind import Inputs, Kind
 
 _FIELDS = """\
@@ -51,6 +52,11 @@ def short(probe: Probe, finding: Finding, claim: Claim) -> str:
     return short_snippets.program(opening, [_FIELDS.format(subject)], claim)
 
 
+def fault(probe: Probe, finding: Finding, once_held: bool) -> str:
+    lacks = f"{does_not('declare', once_held)} the field `{probe.options['name']}`"
+    return f"{code(probe.target)} {lacks}" if is_absent(probe, finding) else ""
+
+
 KIND = Kind(
     name="field",
     basis=Basis.MEASURED,
@@ -61,5 +67,6 @@ KIND = Kind(
     question=question,
     exact={PYTHON: reproduce},
     short={PYTHON: short},
+    fault=fault,
     observe=observe,
 )

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from ledger.ecosystems.interface import PYTHON
 from ledger.model.claim import Claim, Probe
+from ledger.model.evidence import Finding
 from ledger.model.observation import Observation, Override, Signature, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.replies import AttributeFound
@@ -14,6 +15,7 @@ from ledger.model.requests import AttributeQuestion
 from ledger.model.shapes import Text
 from ledger.probes import options, replies
 from ledger.probes.context import ProbeContext
+from ledger.probes.faults import code, does_not
 from ledger.probes.kind import Inputs, Kind
 
 
@@ -97,6 +99,12 @@ def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     )
 
 
+def fault(probe: Probe, finding: Finding, once_held: bool) -> str:
+    override = f"An override that takes `{probe.options['signature']}`"
+    fits = f"{does_not('fit', once_held)} {code(probe.target)}"
+    return "" if finding.exception else f"{override} {fits}"
+
+
 KIND = Kind(
     name="override",
     basis=Basis.MEASURED,
@@ -106,5 +114,6 @@ KIND = Kind(
     mistakes=mistakes,
     question=question,
     exact={PYTHON: reproduce},
+    fault=fault,
     observe=observe,
 )

@@ -8,14 +8,16 @@ from ledger.judge.documented import excuse
 from ledger.judge.values.equality import compare
 from ledger.model.claim import Claim, Probe
 from ledger.model.evidence import Finding
+from ledger.model.matchers import Matchers
 from ledger.model.observation import Lookup, Observation, Presence, Seen, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.replies import ParametersFound
 from ledger.model.requests import ParameterQuestion
 from ledger.model.shapes import Flag, Text
-from ledger.model.values import brief, clip
+from ledger.model.values import brief, clip, typed
 from ledger.probes import options, replies
 from ledger.probes.context import ProbeContext
+from ledger.probes.faults import code, does_not, is_absent
 from ledger.probes.forwarding import reproduce_forwarding
 from ledger.probes.kind import Inputs, Kind
 
@@ -104,8 +106,39 @@ def short(probe: Probe, finding: Finding, claim: Claim) -> str:
     if finding.has_details:
         return ""  # The keyword was handed on, which this signature would not show.
     opening, subject = short_snippets.imported(probe.target, finding)
+    if _is_refused(probe, finding):
+        call = short_snippets.dummy_call(subject, 0, [probe.options["name"]])
+        return short_snippets.program(opening, [call], claim)
     lines = [f"print(inspect.signature({subject}))"]
     return short_snippets.program(opening, lines, claim, ["inspect"])
+
+
+def _is_refused(probe: Probe, finding: Finding) -> bool:
+    """Whether the point is that a call with this keyword must raise."""
+    is_about_calls = not probe.options.get("documented") and not probe.matchers.judges_value
+    return is_about_calls and is_absent(probe, finding) and not finding.is_indirect
+
+
+def fault(probe: Probe, finding: Finding, once_held: bool) -> str:
+    function, name, matchers = code(probe.target), f"`{probe.options['name']}`", probe.matchers
+    if finding.exception or not matchers.expects_presence or matchers.path:
+        return ""
+    if not matchers.judges_value:
+        lacks = does_not("declare" if finding.is_indirect else "take", once_held)
+        if probe.options.get("documented"):
+            return f"{function} documents {name}, which it {lacks}"
+        return f"{function} {lacks} {name}"
+    if not matchers.equals or matchers != Matchers(equals=matchers.equals):
+        return ""
+    stated = f"`{clip(repr(typed(matchers.equals.literal)), 80)}`"
+    if probe.options.get("documented"):
+        stated = f"the documented {stated}"
+    if is_absent(probe, finding):
+        return f"{function} has no default for {name}, rather than {stated},"
+    # Recorded text may stand for an object, so only these are surely what they seem.
+    if finding.observed is None or isinstance(finding.observed, int | float):
+        return f"{name} of {function} defaults to `{finding.observed}`, not {stated},"
+    return f"{name} of {function} {does_not('default', once_held)} to {stated}"
 
 
 KIND = Kind(
@@ -124,5 +157,7 @@ KIND = Kind(
     question=question,
     exact={PYTHON: reproduce},
     short={PYTHON: short},
+    fault=fault,
+    short_raises=_is_refused,
     observe=observe,
 )

@@ -6,7 +6,8 @@ from ledger.ecosystems.interface import JAVASCRIPT, PYTHON
 from ledger.ecosystems.npm import snippets as js
 from ledger.ecosystems.npm.language import README
 from ledger.model.claim import Claim, Probe
-from ledger.model.matchers import words_of
+from ledger.model.evidence import Finding
+from ledger.model.matchers import Expected, Matchers, words_of
 from ledger.model.observation import Observation, Passages, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.shapes import Fields, Text
@@ -65,6 +66,40 @@ def reproduce_js(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     return js.grep(js.files(js.folder_of(claim), f"^{name}$", "i"), probe.matchers)
 
 
+def _pattern(probe: Probe) -> str:
+    """What to search for. Where the place is named, that shows what stands there instead."""
+    place = probe.narrowing.near or probe.narrowing.row
+    return (
+        Matchers(contains=Expected(place)).pattern_sought
+        if place
+        else probe.matchers.pattern_sought
+    )
+
+
+def short(probe: Probe, finding: Finding, claim: Claim) -> str:
+    if probe.target != "package":
+        return ""
+    return (
+        "import importlib.metadata, re\n"
+        f"text = importlib.metadata.distribution({claim.package_name!r}).read_text('METADATA')\n"
+        f"found = filter(re.compile({_pattern(probe)!r}).search, text.split('\\n\\n'))\n"
+        "print('\\n\\n'.join(found) or 'no match')"
+    )
+
+
+def short_js(probe: Probe, finding: Finding, claim: Claim) -> str:
+    if probe.target != "package":
+        return ""
+    return (
+        'import fs from "node:fs";\n'
+        f"const folder = {js.source(js.folder_of(claim))};\n"
+        f"const name = fs.readdirSync(folder).find((name) => /^{README}$/i.test(name));\n"
+        'const parts = fs.readFileSync(`${folder}/${name}`, "utf8").split("\\n\\n");\n'
+        f"const found = parts.filter((part) => RegExp({js.pattern(_pattern(probe))}).test(part));\n"
+        'console.log(found.join("\\n\\n") || "no match");'
+    )
+
+
 KIND = Kind(
     name="readme",
     basis=Basis.DOCUMENTED,
@@ -75,5 +110,6 @@ KIND = Kind(
     locations=lambda probe: [probe.target],
     uses_package=False,
     exact={PYTHON: reproduce, JAVASCRIPT: reproduce_js},
+    short={PYTHON: short, JAVASCRIPT: short_js},
     observe=observe,
 )

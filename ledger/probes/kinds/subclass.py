@@ -2,6 +2,7 @@
 
 from ledger.ecosystems.interface import PYTHON
 from ledger.model.claim import Claim, Probe
+from ledger.model.evidence import Finding
 from ledger.model.observation import Observation, Subclass, Undecided
 from ledger.model.outcome import Basis
 from ledger.model.replies import AttributeFound
@@ -9,6 +10,7 @@ from ledger.model.requests import AttributeQuestion
 from ledger.model.shapes import ListOf, Text
 from ledger.probes import options, replies
 from ledger.probes.context import ProbeContext
+from ledger.probes.faults import code
 from ledger.probes.kind import Inputs, Kind
 
 
@@ -36,6 +38,13 @@ def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     )
 
 
+def fault(probe: Probe, finding: Finding, once_held: bool) -> str:
+    defined = ", ".join(f"`{name}`" for name in probe.options.get("defines", ())) or "nothing"
+    subclass = f"A subclass of {code(probe.target)} that defines {defined}"
+    cannot = "can no longer" if once_held else "cannot"
+    return "" if finding.exception else f"{subclass} {cannot} be instantiated"
+
+
 KIND = Kind(
     name="subclass",
     basis=Basis.MEASURED,
@@ -44,5 +53,6 @@ KIND = Kind(
     mistakes=options.needs_environment,
     question=question,
     exact={PYTHON: reproduce},
+    fault=fault,
     observe=observe,
 )

@@ -1,6 +1,7 @@
 """`mcp`: the tools that an MCP server lists, or its reply to a call."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -14,6 +15,7 @@ from ledger.model.claim import Claim, Probe
 from ledger.model.concealing import OwnRecord
 from ledger.model.error_output import complaint
 from ledger.model.errors import Broken, Obstructed
+from ledger.model.evidence import Finding
 from ledger.model.matchers import Matchers
 from ledger.model.observation import Decided, Observation, Seen, Undecided
 from ledger.model.outcome import Basis, Judgement, Outcome
@@ -243,6 +245,17 @@ def reproduce_js(probe: Probe, claim: Claim, inputs: Inputs) -> str:
 
 _CALL = Keys({"tool": Text("the name of a tool"), "args": MapOf(Literal())}, ("tool",))
 
+
+def _short(language: str, probe: Probe, finding: Finding, claim: Claim) -> str:
+    """Empty if the server is a script of the user's, which the reader does not have."""
+    match finding.details:
+        case {"revision": str(revision)} if revision >= reproduction.FIRST_WITHOUT_GREETING:
+            return ""
+    if claim.scripts:
+        return ""
+    return reproduction.short(language, probe.target, _calls(probe), claim.env)
+
+
 KIND = Kind(
     name="mcp",
     basis=Basis.MEASURED,
@@ -256,5 +269,6 @@ KIND = Kind(
     scripts=programs.scripts_named,
     runs_alone=True,
     exact={PYTHON: reproduce, JAVASCRIPT: reproduce_js},
+    short={language: partial(_short, language) for language in (PYTHON, JAVASCRIPT)},
     observe=observe,
 )

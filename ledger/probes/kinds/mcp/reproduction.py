@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from msgspec import to_builtins
 
+from ledger.ecosystems.interface import PYTHON
 from ledger.model.requests import ToolCall
 
 _PYTHON = """
@@ -110,6 +111,62 @@ for (const call of calls) {
 }
 server.kill("SIGKILL");
 console.log(JSON.stringify(seen, null, 2));"""
+
+_SHORT_PYTHON = """import json, os, subprocess, tempfile
+env = {{**os.environ, "HOME": tempfile.mkdtemp(){env}}}
+pipes = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8")
+server = subprocess.Popen({argv}, env=env, **pipes)
+for message in [
+{messages}
+]:
+    print(json.dumps({{"jsonrpc": "2.0", **message}}), file=server.stdin, flush=True)
+    while "id" in message and "method" in (reply := json.loads(server.stdout.readline())): pass
+server.kill()
+print(json.dumps(reply, indent=2))"""
+
+_SHORT_JAVASCRIPT = """import {{ spawn }} from "node:child_process";
+import fs from "node:fs"; import os from "node:os"; import readline from "node:readline";
+const [program, ...args] = {argv};
+const PATH = `${{process.cwd()}}/node_modules/.bin:${{process.env.PATH}}`;
+const env = {{ ...process.env, PATH, HOME: fs.mkdtempSync(os.tmpdir() + "/home-"){env} }};
+const server = spawn(program, args, {{ env, stdio: ["pipe", "pipe", "inherit"] }});
+const lines = readline.createInterface(server.stdout)[Symbol.asyncIterator]();
+let reply;
+for (const message of [
+{messages}
+]) {{
+  server.stdin.write(JSON.stringify({{ jsonrpc: "2.0", ...message }}) + "\\n");
+  while (message.id && (reply = JSON.parse((await lines.next()).value)).method);
+}}
+server.kill("SIGKILL");
+console.log(JSON.stringify(reply, null, 2));"""
+FIRST_WITHOUT_GREETING = "2026-07-28"
+_GREETING = {
+    "protocolVersion": "2025-06-18",
+    "capabilities": {},
+    "clientInfo": {"name": "reproduction", "version": "1"},
+}
+
+
+def short(
+    language: str, argv: Sequence[str], calls: Sequence[ToolCall], env: dict[str, str]
+) -> str:
+    """The messages themselves, and a loop that sends them and prints the last reply."""
+    asked = [
+        {"id": n, "method": "tools/call", "params": {"name": call.tool, "arguments": call.args}}
+        for n, call in enumerate(calls, 2)
+    ]
+    messages = [
+        {"id": 1, "method": "initialize", "params": _GREETING},
+        {"method": "notifications/initialized"},
+        *(asked or [{"id": 2, "method": "tools/list"}]),
+    ]
+    spell = repr if language == PYTHON else json.dumps
+    return (_SHORT_PYTHON if language == PYTHON else _SHORT_JAVASCRIPT).format(
+        argv=spell(list(argv)),
+        env="".join(f", {spell(name)}: {spell(value)}" for name, value in env.items()),
+        messages="\n".join(f"    {spell(message)}," for message in messages),
+    )
 
 
 def in_python(argv: Sequence[str], calls: Sequence[ToolCall]) -> str:

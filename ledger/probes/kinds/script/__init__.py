@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ledger.ecosystems import language_of
 from ledger.ecosystems.interface import JAVASCRIPT, PYTHON
-from ledger.ecosystems.npm.snippets import source
+from ledger.ecosystems.npm.snippets import after_script, source
 from ledger.model.claim import Claim, Probe
 from ledger.model.errors import Broken
 from ledger.model.evidence import Finding
@@ -71,6 +71,13 @@ def short(probe: Probe, finding: Finding, claim: Claim) -> str:
     return calls.short_call(opening, function, probe, finding, claim, own_home=True)
 
 
+def short_js(probe: Probe, finding: Finding, claim: Claim) -> str:
+    path, function = probe.target.split("::")
+    call = calls.spelled(function, probe, claim)
+    lines = [f"console.dir(await {call}, {{ depth: 8 }});"]
+    return after_script(path, [function], lines, claim)
+
+
 KIND = Kind(
     name="script",
     basis=Basis.MEASURED,
@@ -80,6 +87,6 @@ KIND = Kind(
     scripts=lambda probe: [probe.target.split("::")[0]],
     runs_alone=True,
     exact={PYTHON: reproduce, JAVASCRIPT: reproduce_js},
-    short={PYTHON: short},
+    short={PYTHON: short, JAVASCRIPT: short_js},
     observe=observe,
 )

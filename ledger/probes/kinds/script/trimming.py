@@ -1,4 +1,4 @@
-"""Cuts a script down to one function and what it uses."""
+"""Cuts a script down to some functions and what they use."""
 
 import ast
 import re
@@ -7,17 +7,17 @@ import re
 _INDIRECT = {"__file__", "globals", "eval", "exec"}
 
 
-def trimmed(script: str, function: str) -> str:
+def trimmed(script: str, *functions: str) -> str:
     """Empty if that cannot be done safely. What may have an effect of its own is kept."""
     try:
         body = ast.parse(script).body
     except (SyntaxError, ValueError, RecursionError):
         return ""
     body = [statement for statement in body if not _never_runs(statement)]
-    used_anywhere = {function}.union(*map(_used, body))
+    used_anywhere = set(functions).union(*map(_used, body))
     kept = {each for each in body if _is_for_its_effect(each, used_anywhere)}
     while True:
-        wanted = {function}.union(*map(_used, kept))
+        wanted = set(functions).union(*map(_used, kept))
         more = {each for each in body if _bound(each) & wanted} - kept
         if not more:
             break
@@ -29,6 +29,14 @@ def trimmed(script: str, function: str) -> str:
     # A blank line stays after what is kept, and so does one inside a statement.
     numbers |= {n + 1 for n in numbers if n < len(lines) and not lines[n].strip()}
     return "\n".join(lines[number - 1] for number in sorted(numbers)).rstrip() + "\n"
+
+
+def required_parameters(script: str, function: str) -> int | None:
+    """How many a call must give. None unless it is a plain `def`."""
+    for each in reversed(ast.parse(script).body):
+        if isinstance(each, ast.FunctionDef) and each.name == function and not each.decorator_list:
+            return len(each.args.posonlyargs + each.args.args) - len(each.args.defaults)
+    return None
 
 
 def _never_runs(statement: ast.stmt) -> bool:
