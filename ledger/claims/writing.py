@@ -115,7 +115,10 @@ def write_claims(
         raise LedgerError(f"cannot write {path}: {error.strerror}. Name another file.") from error
     added = len(new.claims)
     workspace = str(root) if root else None
-    return Written(str(path), added, len(claims) - added, len(new.watches), workspace)
+    ids = {_content(claim): claim.id for claim in (*known.claims, *new.claims)}
+    contents = (_content(claim) for claim in whole if expects_failure(claim))
+    findings = tuple(dict.fromkeys(ids[each] for each in contents if each in ids))
+    return Written(str(path), added, len(claims) - added, len(new.watches), workspace, findings)
 
 
 def sole_writer(place: Path) -> AbstractContextManager[object]:

@@ -49,6 +49,8 @@ class Written(Struct, frozen=True):
     added_watches: int = 0
     # The folder whose claims/ holds the file, if there is one.
     workspace: str | None = None
+    # The ids, as they stand in the claim files, of the offered claims that expect a FAIL.
+    findings: tuple[str, ...] = ()
 
 
 class CheckedStatement(Struct, frozen=True):

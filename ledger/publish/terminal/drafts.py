@@ -4,7 +4,6 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 
 import click
 
@@ -189,7 +188,7 @@ def _why_nothing(report: Draft) -> str:
 
 def _next_lines(report: Draft, command: str, written: Written | None) -> list[str]:
     if written and (written.added or written.known):
-        return wrapped(written_text(written)) + _after_saving(written)
+        return written_text(written).splitlines()
     lines = wrapped(written_text(written)) if written else []
     name = re.split(r"[^\w.-]", report.package)[0]
     save = f"--write {shlex.quote(written.file if written else f'claims/{name}.yaml')}"
@@ -202,15 +201,6 @@ def _next_lines(report: Draft, command: str, written: Written | None) -> list[st
     if report.docstrings and not report.with_examples:
         return lines + _step("try its examples", f"{command} --examples")
     return lines + _step("write claims of your own, starting from a sample", "ledger init")
-
-
-def _after_saving(written: Written) -> list[str]:
-    if written.workspace is None:
-        return _step("move the file into a claims/ folder, and record verdicts", "ledger verify")
-    here = Path.cwd()
-    is_inside = Path(written.workspace) in (here, *here.parents)
-    folder = "" if is_inside else f" -C {shlex.quote(written.workspace)}"
-    return _step("record their verdicts", f"ledger{folder} verify")
 
 
 def _step(purpose: str, command: str) -> list[str]:

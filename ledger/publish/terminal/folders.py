@@ -1,9 +1,14 @@
 """The text of `init`, `site build`, `cache` and `--write`, which each tell of files."""
 
+import shlex
+from pathlib import Path
+
 from ledger.model.reports.draft import Written
 from ledger.model.reports.folders import SCAN_WORKFLOW, WORKFLOW, Built, CacheContents, Started
 from ledger.model.values import count
-from ledger.publish.terminal.layout import facts, inert
+from ledger.publish.terminal.layout import facts, inert, wrapped
+
+_MOST_IDS = 20
 
 
 def init_text(report: Started) -> str:
@@ -49,4 +54,20 @@ def written_text(written: Written) -> str:
         sentences.append(f"Issues to watch: {written.added_watches}.")
     if written.known:
         sentences.append(f"Saved before, and left as they are: {written.known}.")
-    return inert(" ".join(sentences))
+    lines = [*wrapped(" ".join(sentences)), *(f"  {name}" for name in written.findings[:_MOST_IDS])]
+    if len(written.findings) > _MOST_IDS:
+        lines.append(f"  and {len(written.findings) - _MOST_IDS} more")
+    return inert("\n".join([*lines, *_after_saving(written)]))
+
+
+def _after_saving(written: Written) -> list[str]:
+    """The command stays on one line, to be pasted."""
+    purpose, command = "record the verdicts", ["verify"]
+    if written.findings:
+        purpose, command = "write the report for the vendor", ["cite", written.findings[0]]
+    here = Path.cwd()
+    if written.workspace is None:
+        purpose = f"move the file into a claims/ folder, and {purpose}"
+    elif Path(written.workspace) not in (here, *here.parents):
+        command = ["-C", written.workspace, *command]
+    return [f"Next, {purpose}:", f"  ledger {shlex.join(command)}"]
