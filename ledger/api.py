@@ -68,14 +68,14 @@ def sweep(
     return _as_printed(sweeps_json(report))
 
 
-def cite(workspace: PathName | None = None, ids: Sequence[str] = ()) -> Record:
-    """The evidence for claims or entries, ready to paste into an issue. It posts nothing."""
+def cite(workspace: PathName | None = None, ids: Sequence[str] = (), *, run: bool = True) -> Record:
+    """A report on claims or entries. It posts nothing, and without `run` it checks nothing."""
     from ledger.actions.cite import cite
     from ledger.publish.citation import cite_json
 
     if not ids:
         raise LedgerError("name the claims or entries to cite.")
-    return _as_printed(cite_json(cite(_load(workspace), _listed(ids), None, send=False)))
+    return _as_printed(cite_json(cite(_load(workspace), _listed(ids), NoProgress(), run=run)))
 
 
 def ask(

@@ -37,7 +37,7 @@ def sweep(
         raise LedgerError("name the claims to sweep; '*' takes them all.")
     run, scrub = open_run(workspace, progress)
     claims = selection.apply(workspace.claims)
-    passed_over = {claim.id: why for claim in claims if (why := _obstacle(claim, commits))}
+    passed_over = {claim.id: why for claim in claims if (why := obstacle(claim, commits))}
     if len(passed_over) == len(claims):
         raise LedgerError(f"{claims[0].id} cannot be swept: {passed_over[claims[0].id]}.")
     with open_history(workspace.root) as history:
@@ -62,7 +62,8 @@ def sweep(
     return replace(report, passed_over=passed_over, incomplete=bool(failures))
 
 
-def _obstacle(claim: Claim, commits: bool) -> str | None:
+def obstacle(claim: Claim, commits: bool) -> str | None:
+    """Why it cannot be swept."""
     if not claim.probes:
         return "it has no probe"
     if commits and not git_files(claim):

@@ -99,9 +99,12 @@ def issues(
     "--post", "target", metavar="OWNER/NAME#N", help="Preview it as a comment on that issue."
 )
 @click.option("--yes", is_flag=True, help="Send the comment.")
+@click.option("--no-run", is_flag=True, help="Cite only what is recorded, and run nothing.")
 @shared.json_option
-def cite(names: tuple[str, ...], form: str, target: str | None, yes: bool, as_json: bool) -> None:
-    """Write evidence that is ready to paste into an issue."""
+def cite(
+    names: tuple[str, ...], form: str, target: str | None, yes: bool, no_run: bool, as_json: bool
+) -> None:
+    """Write a report for a vendor, after verifying it and finding its range if need be."""
     from ledger.actions.cite import cite
     from ledger.model import issues
     from ledger.publish.citation import cite_json, cite_text
@@ -114,7 +117,9 @@ def cite(names: tuple[str, ...], form: str, target: str | None, yes: bool, as_js
         raise click.BadParameter("write owner/name#123.", param_hint="--post") from None
     if ref:
         issues.refuse_elsewhere(ref)
-    report = cite(shared.workspace(), names, ref, send=yes)
+    report = cite(
+        shared.workspace(), names, shared.progress(), target=ref, send=yes, run=not no_run
+    )
     shared.emit(cite_json(report) if as_json or form == "json" else cite_text(report, form))
     if ref and not yes:
         click.echo(f"Nothing was sent. Add --yes to post this on {ref}.", err=True)

@@ -11,19 +11,16 @@ from ledger.ecosystems import ecosystem_of
 from ledger.model.claim import Claim, Probe
 from ledger.model.reports.cite import Citation, CiteReport, ShortForm
 from ledger.model.values import Json, clip, fold
-from ledger.publish.markdown import fenced, fits_a_comment, prose
+from ledger.publish.markdown import fenced, fits_a_comment, prose, prose_with_code
 from ledger.publish.terminal.layout import inert
+from ledger.publish.titles import MEANINGS
 
 # The first alternative passes over quoted text.
 _NUMBER = re.compile(r'"[^"]*"|(?<![\w.])(\d+\.\d+|\d+)(?!\w|\.\d)')
 _LONG = 7
 _DIGITS = 4
-MEANINGS = {
-    "PASS": "holds",
-    "FAIL": "does not hold",
-    "PARTIAL": "holds in part",
-    "INCONCLUSIVE": "could not be decided",
-}
+# A longer program is folded.
+_MOST_LINES_SHOWN = 12
 _MARKER = re.compile(r"<!-- vendor-ledger claim=(\S+) entry=[0-9a-f]{64} -->")
 
 
@@ -93,6 +90,9 @@ def citation_json(citation: Citation) -> Json:
     return {
         "entry": entry.id,
         "claim": claim.id,
+        "title": citation.title,
+        "range": citation.range,
+        "raised": citation.error,
         "says": claim.says,
         "verdict": entry.verdict,
         "basis": entry.basis,
@@ -125,11 +125,13 @@ def citation_text(*citations: Citation) -> str:
 
 def _plain_facts(citation: Citation) -> str:
     entry, claim = citation.entry, citation.claim
-    lines = [f"{entry.verdict}: {claim.says}", headline(citation), *citation.warnings, ""]
+    lines = [*filter(None, (citation.title, citation.range)), *citation.warnings, ""]
     labelled = {
+        entry.verdict.value: f"{claim.says} {headline(citation)}",
         "Quote": claim.source.get("quote"),
         "Source": claim.source.get("url"),
         "Observed": rounded(citation.reason, claim),
+        "Error": citation.error,
         **citation.facts,
         "Permalink": citation.permalink,
         "Entry": entry.id,
@@ -179,30 +181,49 @@ def citation_markdown(*citations: Citation) -> str:
 def _markdown(citations: Sequence[Citation]) -> str:
     markers = [f"<!-- vendor-ledger claim={c.claim.id} entry={c.entry.id} -->" for c in citations]
     blocks = ["\n".join(markers)]
-    shared = set(citations[0].facts.items())
-    for citation in citations:
-        shared &= citation.facts.items()
     for group, short in _by_short_form(citations):
         for citation in group:
             blocks += _finding(citation)
-            blocks.append(_listed([fact for fact in citation.facts.items() if fact not in shared]))
+            # What follows one citation's lines is what they show; several each have their own.
+            if len(group) > 1 or not short:
+                blocks += _seen(citation)
         if short:
-            blocks += ["To see it:", short.install and fenced(short.install, "sh")]
-            blocks += [fenced(program, short.language) for program in short.programs]
-            blocks.append(prose(short.advice))
+            blocks += [short.install and fenced(short.install, "sh"), *_programs(short)]
+            blocks += _seen(group[0]) if len(group) == 1 else []
         blocks.append("---" if len(citations) > 1 else "")
-    blocks.append(_listed([fact for fact in citations[0].facts.items() if fact in shared]))
     for group in _by_reproduction(citations):
         blocks += _details(group, is_named=len(citations) > 1)
-    return "\n\n".join(filter(None, blocks)) + "\n"
+    return "\n\n".join(filter(None, [*blocks, _entries(citations)])) + "\n"
+
+
+def _programs(short: ShortForm) -> list[str]:
+    blocks = [*(fenced(program, short.language) for program in short.programs), prose(short.advice)]
+    lines = sum(len(program.splitlines()) for program in short.programs)
+    if lines <= _MOST_LINES_SHOWN:
+        return blocks
+    return [_folded(f"To see it: {lines} lines", *blocks)]
+
+
+def _seen(citation: Citation) -> list[str]:
+    if citation.error:
+        return [fenced(citation.error)]
+    return ["Observed:", _reason(citation)]
+
+
+def _reason(citation: Citation) -> str:
+    return fenced(clip(rounded(citation.reason, citation.claim), 4000))
+
+
+def _folded(summary: str, *blocks: str) -> str:
+    body = "\n\n".join(filter(None, blocks))
+    return f"<details>\n<summary>{summary}</summary>\n\n{body}\n\n</details>"
 
 
 def _finding(citation: Citation) -> list[str]:
-    entry, source = citation.entry, citation.claim.source
-    blocks = [f"> **Warning:** {prose(clip(warning, 500))}" for warning in citation.warnings]
-    blocks.append(
-        f"**{entry.verdict}:** {prose(clip(citation.claim.says, 1000))} {prose(headline(citation))}"
-    )
+    source = citation.claim.source
+    blocks = [f"### {prose_with_code(citation.title)}"]
+    blocks += [f"> **Warning:** {prose(clip(warning, 500))}" for warning in citation.warnings]
+    blocks.append(prose(clip(citation.range, 2000)))
     if "quote" in source:
         who = {"vendor": "The vendor's words", "third-party": "A third party's words"}
         words = who.get(source.get("by", ""), "The words")
@@ -210,7 +231,20 @@ def _finding(citation: Citation) -> list[str]:
         blocks.append(f"> “{prose(clip(source['quote'], 2000))}”")
     elif origin := _link("The claim comes from ", "this source", source.get("url"), "."):
         blocks.append(origin)
-    return [*blocks, "Observed:", fenced(clip(rounded(citation.reason, citation.claim), 4000))]
+    # A figure means nothing without them.
+    if citation.claim.conditions:
+        blocks.append(f"Conditions: {prose(clip(citation.facts['Conditions'], 500))}")
+    return blocks
+
+
+def _evidence(citation: Citation) -> list[str]:
+    says = f"{prose(clip(citation.claim.says, 1000))} {prose(headline(citation))}"
+    return [
+        f"**{citation.entry.verdict}:** {says}",
+        _reason(citation) if citation.error else "",
+        _listed(list(citation.facts.items())),
+        citation.observed and f"What was seen in full:\n\n{fenced(citation.observed)}",
+    ]
 
 
 def _listed(facts: Sequence[tuple[str, str]]) -> str:
@@ -220,15 +254,11 @@ def _listed(facts: Sequence[tuple[str, str]]) -> str:
 def _details(group: Sequence[Citation], is_named: bool) -> list[str]:
     """Of citations that have one reproduction."""
 
-    def folded(about: Sequence[Citation], summary: str, block: str) -> str:
+    def folded(about: Sequence[Citation], summary: str, *blocks: str) -> str:
         name = f"{html.escape(_named(about))}: " if is_named else ""
-        return f"<details>\n<summary>{name}{summary}</summary>\n\n{block}\n\n</details>"
+        return _folded(name + summary, *blocks)
 
-    blocks = [
-        folded([citation], "What was seen in full", fenced(citation.observed))
-        for citation in group
-        if citation.observed
-    ]
+    blocks = [folded([each], "What was checked", *_evidence(each)) for each in group]
     if steps := group[0].reproduction:
         tools = ecosystem_of(group[0].claim.package).tools
         blocks.append(folded(group, f"Reproduce it exactly, with {tools}", fenced(steps, "sh")))
@@ -236,11 +266,15 @@ def _details(group: Sequence[Citation], is_named: bool) -> list[str]:
         blocks.append(
             "The exact steps are too long for a comment; `ledger cite --format text` has them."
         )
+    return blocks
+
+
+def _entries(citations: Sequence[Citation]) -> str:
     entries = [
         f"`{citation.entry.short_id}`{_link(' · ', 'history and evidence', citation.permalink, '')}"
-        for citation in group
+        for citation in citations
     ]
-    return [*blocks, f"{'Entries' if len(group) > 1 else 'Entry'} {', '.join(entries)}"]
+    return f"{'Entries' if len(entries) > 1 else 'Entry'} {', '.join(entries)}"
 
 
 def _link(before: str, label: str, url: str | None, after: str) -> str:

@@ -7,13 +7,15 @@ from ledger.ecosystems import without_prefix
 from ledger.history.reading import History
 from ledger.history.state import state_of
 from ledger.model.claim import Claim
-from ledger.model.entry import Entry, JudgedEntry, VerdictEntry
+from ledger.model.entry import JudgedEntry, VerdictEntry
 from ledger.model.evidence import Evidence, RecordedEnvironment
 from ledger.model.reports.cite import Citation
 from ledger.model.standing import FLAGS, Standing
+from ledger.model.sweep import Sweep
 from ledger.model.values import brief, clip, in_full
 from ledger.probes.reproduction import short_form
 from ledger.publish.terminal.layout import conditions_text
+from ledger.publish.titles import range_of, subject_of, title_of
 
 BASES = {
     "MEASURED": "run, or read from the live system",
@@ -21,13 +23,6 @@ BASES = {
     "DOCUMENTED": "the words were looked for; that does not make them true",
 }
 _WARNING_FLAGS = ("edited", "undermined", "stale", "flaky", "retired", "missing")
-
-
-def subject_of(entry: Entry, claim: Claim) -> str:
-    """The exact release or commit, in words."""
-    if isinstance(entry, JudgedEntry) and entry.release:
-        return f"{claim.package_name} {entry.release}"
-    return f"commit {entry.version}" if entry.version else ""
 
 
 def observed_text(evidence: Evidence) -> str:
@@ -44,7 +39,8 @@ def gather_citation(
     claim, evidence = history.claim_of(entry), history.evidence_of(entry)
     warnings = _warnings(entry, standing, history)
     short = short_form(claim, evidence, _dated_environment(entry, standing, history))
-    facts = _facts(entry, claim, standing, history, with_sweep=not warnings)
+    sweep = state_of(standing, history).sweep_beside(entry) if standing and not warnings else None
+    facts = _facts(entry, claim, standing, history, sweep)
     if control := _control(claim, evidence):
         facts["Control"] = control
     if 'export WORKSPACE="$PWD"' in reproduction or claim.setup.projects:
@@ -52,6 +48,8 @@ def gather_citation(
     return Citation(
         entry=entry,
         claim=claim,
+        title=title_of(entry, claim, evidence, sweep),
+        range="" if warnings else range_of(entry, sweep),
         subject=subject_of(entry, claim),
         reason=evidence.reason,
         observed=clip(observed_text(evidence), 6000),
@@ -109,7 +107,11 @@ def _warnings(entry: JudgedEntry, standing: Standing | None, history: History) -
 
 
 def _facts(
-    entry: JudgedEntry, claim: Claim, standing: Standing | None, history: History, with_sweep: bool
+    entry: JudgedEntry,
+    claim: Claim,
+    standing: Standing | None,
+    history: History,
+    sweep: Sweep | None,
 ) -> dict[str, str]:
     facts = {"Basis": f"{entry.basis} ({BASES[entry.basis]})"}
     if claim.conditions:
@@ -119,7 +121,6 @@ def _facts(
         facts["Measured"] = f"on {day}; later runs confirm the verdict, not the figures"
     if entry.quoted is not None:
         facts["Quote"] = f"the words {'stand' if entry.quoted else 'are not'} in this version"
-    sweep = state_of(standing, history).sweep_beside(entry) if standing and with_sweep else None
     if sweep and sweep.summary:
         facts[f"By {sweep.axis}"] = sweep.summary
     environment = history.environment_of(entry)

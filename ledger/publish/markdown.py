@@ -20,6 +20,16 @@ def prose(text: str) -> str:
     return _LIST_MARK.sub(r"\g<0>\\", escaped)
 
 
+def prose_with_code(text: str) -> str:
+    """As `prose`, but what stands between single backticks is shown as code."""
+    parts = re.split(r"(?<!`)(`[^`]+`)(?!`)", fold(inert(text)))
+    # `prose` trims its text, so the spaces around code are set apart.
+    return "".join(
+        part if number % 2 else " ".join(map(prose, part.split(" ")))
+        for number, part in enumerate(parts)
+    )
+
+
 def fenced(text: str, language: str = "text") -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}{language}\n{inert(text).rstrip()}\n{fence}"

@@ -172,7 +172,10 @@ def test_a_comment_on_several_claims_is_edited_only_by_a_post_that_covers_them(w
 @pytest.fixture
 def one_docstring(workspace, index):
     index.publish("demo", "1.0", "def send(to): ...\ndef receive(): ...")
-    claims = {f"send-{name}": {"parameter": "demo.send", "name": name} for name in "abc"}
+    claims = {
+        f"send-{name}": {"parameter": "demo.send", "name": name, "documented": True}
+        for name in "abc"
+    }
     workspace.claims(claims | {"other": {"attribute": "demo.receive"}}, package="demo==1.0")
     return workspace.verify()
 

@@ -107,7 +107,7 @@ class Life:
             for ongoing, first in re.findall(r"(\w+) since ([\d.]+)", ranges):
                 assert {was for v, was in releases.items() if v >= first} == {ongoing}
         if verdict and self.life == "live":
-            citation = self.run("cite", name)
+            citation = self.run("cite", name, "--no-run")
             assert verdict in citation and f"demo {self.standing}" in citation
             assert not self.swept or ranges in citation
 

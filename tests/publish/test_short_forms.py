@@ -6,6 +6,7 @@ import shlex
 import subprocess
 import sys
 from contextlib import closing
+from pathlib import Path
 from textwrap import dedent
 
 import pytest
@@ -17,6 +18,7 @@ from ledger.model.evidence import Finding
 from ledger.probes import KINDS
 from ledger.publish.citation import rounded
 from support.npm_registry import NpmRegistry
+from support.reproductions import reproduced
 from support.story import Story
 
 DEMO = dedent('''
@@ -49,6 +51,12 @@ CASES = {
     "absent": ({"attribute": "demo.Palace"}, "cannot import name 'Palace'"),
     "nested": ({"attribute": "demo.settings.DEBUG", "equals": "very"}, "'very'"),
     "parameter": ({"parameter": "demo.Point.move", "name": "by"}, "by=3"),
+    "keyword": ({"parameter": "demo.Point", "name": "down"}, "unexpected keyword argument 'down'"),
+    "arguments": ({"arguments": "demo.count", "positional": 1}, "takes 0 positional arguments"),
+    "method": (
+        {"arguments": "demo.Point.move", "positional": 2, "on_instance": True},
+        "but 3 were given",
+    ),
     "field": ({"field": "demo.Point", "name": "down"}, "['across']"),
     "docstring": ({"docstring": "demo.double", "contains": "twice"}, "Says it twice."),
     "async": ({"call": "demo.double", "args": ["ab"], "kwargs": {"times": 3}}, "ababab"),
@@ -123,6 +131,31 @@ def test_an_import_ends_where_the_modules_do_even_if_a_function_hides_one(worksp
         workspace.write(path, text)
     printed = [output_of([sys.executable, "-c", each], workspace.root) for each in programs]
     assert printed == ["6\n", "7\n", "8\n"]
+
+
+def test_a_timing_a_readme_and_a_server_have_short_forms_too(workspace, index, tmp_path):
+    server = (Path(__file__).parents[1] / "probes/mcp_server.py").read_text()
+    index.publish("notes", "1.0", server, readme="Intro.\n\nIt has 3 tools.\n\nThe end.")
+    workspace.write(
+        "speed.py", "import time\ndef fill(): return 0.005\ndef nap(s): yield time.sleep(s)"
+    )
+    calls = [{"tool": "save", "args": {"text": "Q4711"}}, {"tool": "load"}]
+    probes = {
+        "measure": {"measure": "speed.py::nap", "setup": "fill", "repeat": 6, "at_most": 5000},
+        "readme": {"readme": "package", "near": "tools", "contains": "4 tools"},
+        "mcp": {"mcp": ["python", "-m", "notes", "sound"], "calls": calls, "contains": "Q4711"},
+    }
+    workspace.claims(probes, package="notes==1.0", conditions={"work": "a nap"})
+    cited = workspace.json("cite", *probes)["citations"]
+    install = [find_uv_bin(), "pip", "install", "notes==1.0", "--python", sys.executable]
+    subprocess.run([*install, "--target", tmp_path / "in"], env=os.environ | workspace.env)
+    programs = [each["short_form"]["programs"][0] for each in cited]
+    programs = [each.replace("'python'", repr(sys.executable)) for each in programs]
+    timing, readme, reply = (
+        output_of([sys.executable, "-c", each], tmp_path / "in") for each in programs
+    )
+    assert timing.startswith("median ") and float(timing.split()[1]) >= 5
+    assert readme == "It has 3 tools.\n" and "Q4711" in reply and '"id": 3' in reply
 
 
 def test_a_script_is_cut_down_to_what_the_function_uses(seen):
@@ -229,3 +262,46 @@ def test_an_entry_that_does_not_say_where_the_modules_end_still_gets_lines_that_
         claim.probes[0], Finding(observed="b"), claim
     )
     assert output_of([sys.executable, "-c", lines], tmp_path) == "'b'\n"
+
+
+def test_the_short_forms_of_an_npm_package_show_what_was_cited(workspace, registry, tmp_path):
+    server = """#!/usr/bin/env node
+        require("readline").createInterface({ input: process.stdin }).on("line", (line) => {
+          const { id, params } = JSON.parse(line), tools = [{ name: "ping", inputSchema: {} }];
+          const result = { ...params, serverInfo: {}, tools };
+          if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, result }));
+        });"""
+    files = {
+        # Node lists `guessed` as an export, though the second statement discards it.
+        "index.js": "exports.guessed = 1; module.exports = { home: require('os').homedir() };",
+        "README.md": "Intro.\n\nIt has 3 tools.",
+        "server.js": server,
+    }
+    registry.publish("demo", "1.0.0", files, bin={"serve": "server.js"})
+    workspace.env.update(registry.env)
+    script = """import demo from "demo";
+        export const home = () => demo.home;
+        export const nap = (ms) => new Promise((wake) => setTimeout(wake, ms));"""
+    workspace.write("p.mjs", script)
+    cases = {
+        "absent": ({"attribute": "demo#delete"}, "SyntaxError: Named export 'delete' not found"),
+        "guessed": ({"attribute": "demo#guessed"}, "The export guessed is undefined"),
+        "nested": ({"attribute": "demo#default.away"}, "no away in [ 'home' ]"),
+        "script": ({"script": "p.mjs::home", "contains": "/"}, "/home-"),
+        "measure": ({"measure": "p.mjs::nap", "args": [1], "repeat": 6, "at_most": 999}, "median "),
+        "readme": ({"readme": "package", "contains": "3 tools"}, "It has 3 tools."),
+        "mcp": ({"mcp": ["serve"]}, '"name": "ping"'),
+    }
+    probes = {name: probe for name, (probe, _) in cases.items()}
+    workspace.claims(probes, package="npm:demo@1.0.0", conditions={"work": "little"})
+    cited = {each["claim"]: each for each in workspace.json("cite", *cases)["citations"]}
+    (tmp_path / "package.json").write_text("{}")
+    install = cited["absent"]["short_form"]["install"]
+    subprocess.run(install, shell=True, cwd=tmp_path, env=os.environ | registry.env)
+    for name, (_, shown) in cases.items():
+        (tmp_path / "see.mjs").write_text(cited[name]["short_form"]["programs"][0])
+        assert shown in output_of(["node", "see.mjs"], tmp_path), name
+    assert cited["absent"]["raised"].startswith(cases["absent"][1])
+    assert cited["guessed"]["raised"] is None
+    exact = reproduced(cited["guessed"]["reproduction"], tmp_path, **registry.env)
+    assert 'import("demo") has no guessed' in exact

@@ -21,6 +21,9 @@ class ShortForm(Struct, frozen=True):
 class Citation(Struct, frozen=True):
     entry: JudgedEntry
     claim: Claim
+    # What was found, and in which releases. Code in the title stands between backticks.
+    title: str
+    range: str
     # The exact release or commit, in words.
     subject: str
     reason: str
@@ -31,6 +34,8 @@ class Citation(Struct, frozen=True):
     permalink: str | None
     reproduction: str
     short_form: ShortForm | None = None
+    # The error that the short form ended in, if it was run.
+    error: str | None = None
 
 
 class CiteReport(Struct, frozen=True):

@@ -14,11 +14,11 @@ from sqlite_utils import Database
 from ledger.claims.site_settings import entry_path
 from ledger.model.entry import JudgedEntry
 from ledger.model.values import Json
-from ledger.publish.gather_citation import subject_of
 from ledger.publish.issues import issue_json
 from ledger.publish.site.content import Content, Event, events_of, since, vendor_path
 from ledger.publish.site.search_text import indexed
 from ledger.publish.terminal.layout import conditions_text
+from ledger.publish.titles import subject_of
 
 NAME = "ledger"
 _INTEGERS = ("quoted", "retracted", "rule_edited", "position", "yanked")

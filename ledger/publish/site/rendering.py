@@ -13,12 +13,13 @@ from ledger.model.issues import ALERTS, STAGES
 from ledger.model.standing import FLAGS
 from ledger.model.times import to_minute
 from ledger.model.values import clip, count
-from ledger.publish.citation import MEANINGS, citation_markdown
-from ledger.publish.gather_citation import BASES, subject_of
+from ledger.publish.citation import citation_markdown
+from ledger.publish.gather_citation import BASES
 from ledger.publish.issues import problem_of, progress_text
 from ledger.publish.site.content import Content, concerns, vendor_path
 from ledger.publish.site.rows import VOICES, Row
 from ledger.publish.terminal.layout import inert
+from ledger.publish.titles import MEANINGS, subject_of
 
 HERE = Path(__file__).parent
 # So that no verdict is told from another by colour alone.

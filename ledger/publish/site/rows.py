@@ -6,7 +6,7 @@ from ledger.model.outcome import Basis, Outcome
 from ledger.model.standing import Standing, State
 from ledger.model.sweep import Point
 from ledger.model.values import clip
-from ledger.publish.gather_citation import subject_of
+from ledger.publish.titles import subject_of
 
 # By `source.by`, in the order in which pages show them.
 VOICES = {
