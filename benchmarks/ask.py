@@ -64,4 +64,4 @@ def _over_a_range(folder: Path) -> Figure:
         lambda: cold(LEDGER, "ask", *question, "--releases", f">={versions[0]},<=14.2.0"),
         lambda: cold(sys.executable, "-m", "nox", env={"UV_CACHE_DIR": str(folder / "uv")}),
     ]
-    return ratio("a cold range over 60 releases, against nox with uv", *medians(works, 1), 0.25)
+    return ratio("a cold range over 60 releases, against nox with uv", *medians(works, 3), 0.25)
