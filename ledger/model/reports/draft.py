@@ -27,6 +27,20 @@ class StatementKind(StrEnum):
     PARAMETER = "parameter"
     DEFAULT = "default"
     EXAMPLE = "example"
+    NAME = "name"
+    KEYWORD = "keyword"
+    EXPORT = "export"
+    EXTRA = "extra"
+
+
+class Origin(StrEnum):
+    """Where a statement stands. A false one hurts most in the first of these."""
+
+    README = "readme"
+    DOCS = "docs"
+    # An `__all__`, or the module itself.
+    MODULE = "module"
+    DOCSTRING = "docstring"
 
 
 class Statement(Struct, frozen=True):
@@ -34,10 +48,14 @@ class Statement(Struct, frozen=True):
 
     kind: StatementKind
     target: str
-    # The parameter's. An example has none.
+    # The parameter, the keyword or the extra.
     name: str | None
     quote: str
     claim: Claim
+    origin: Origin = Origin.DOCSTRING
+    # In the vendor's text: from the top of the sdist, or of site-packages for code.
+    file: str | None = None
+    line: int | None = None
 
 
 class Written(Struct, frozen=True):
