@@ -15,6 +15,7 @@ from ledger.history.lookup import by_name, find
 from ledger.history.reading import open_history
 from ledger.history.sweeps import recorded_sweep
 from ledger.model.claim import Claim
+from ledger.model.errors import LedgerError
 from ledger.model.evidence import Evidence
 from ledger.model.observation import Result
 from ledger.model.outcome import Outcome
@@ -56,7 +57,11 @@ def complete(workspace: Workspace, names: Sequence[str], progress: Progress) -> 
         ]
     if faults:
         progress.warn(f"Finding which releases have {count(len(faults), 'fault')}.")
-        find_ranges(workspace, faults, progress)
+        try:
+            find_ranges(workspace, faults, progress)
+        except (LedgerError, OSError) as problem:
+            # As where the history is read-only. The verdict can be cited without a range.
+            progress.warn(f"No range was recorded: {problem}")
     return {name: r for r in results if not r.outcome.is_verdict for name in r.claim.names}
 
 

@@ -9,6 +9,7 @@ from msgspec.structs import asdict, replace
 
 from ledger.ecosystems import ecosystem_of
 from ledger.model.claim import Claim, Probe
+from ledger.model.outcome import Basis
 from ledger.model.reports.cite import Citation, CiteReport, ShortForm
 from ledger.model.values import Json, clip, fold
 from ledger.publish.markdown import fenced, fits_a_comment, prose, prose_with_code
@@ -232,7 +233,8 @@ def _finding(citation: Citation) -> list[str]:
     elif origin := _link("The claim comes from ", "this source", source.get("url"), "."):
         blocks.append(origin)
     # A figure means nothing without them.
-    if citation.claim.conditions:
+    is_timed = any(probe.is_timed for probe in citation.claim.probes)
+    if citation.claim.conditions and (is_timed or citation.entry.basis == Basis.RECOMPUTED):
         blocks.append(f"Conditions: {prose(clip(citation.facts['Conditions'], 500))}")
     return blocks
 

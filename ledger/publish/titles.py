@@ -70,7 +70,20 @@ def range_of(entry: JudgedEntry, sweep: Sweep | None) -> str:
     tried = [point for point in sweep.line if point.outcome]
     for affected, group in groupby(tried, lambda point: is_affected(point, entry)):
         stretches[labels[affected]].append(_stretch(list(group), sweep.line))
+    stretches["Not tried"] = _open_ends(tried, sweep.line, entry)
     return " ".join(f"{label}: {'; '.join(each)}." for label, each in stretches.items() if each)
+
+
+def _open_ends(tried: list[Point], line: list[Point], fault: JudgedEntry) -> list[str]:
+    """Where a fault reaches the last release that was tried, it may go on."""
+    ends = zip(
+        ("before", "after"), (*tried[:1], *tried[-1:]), (*line[:1], *line[-1:]), strict=False
+    )
+    return [
+        f"{side} {point.version}"
+        for side, point, outermost in ends
+        if point is not outermost and is_affected(point, fault)
+    ]
 
 
 def _stretch(tried: list[Point], line: list[Point]) -> str:

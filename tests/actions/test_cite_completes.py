@@ -59,6 +59,11 @@ def test_any_search_ends_within_its_budget(before, after):
     assert len(seen) - seen.count(".") <= MOST_TRIED and seen[-1] != "."
 
 
+def test_a_narrow_sweep_names_its_untried_edges():
+    said = range_of(fault_at("1"), Sweep(Claim({}), "release", points(".FF.")))
+    assert said == "Affected: 1 to 2. Not tried: before 1; after 2."
+
+
 def test_a_release_without_the_quoted_words_is_not_affected():
     line = [Point(str(n), outcome=Outcome.FAIL, quoted=n == 0) for n in range(2)]
     said = range_of(fault_at("0", quoted=True), Sweep(Claim({}), "release", line))

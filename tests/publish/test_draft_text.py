@@ -28,4 +28,4 @@ def test_a_copied_docstring_is_shown_once_and_each_report_leads_on(workspace, in
     ]
     assert lines[-1] == "  ledger draft demo --write claims/demo.yaml"
     saved = workspace.run(*lines[-1].split()[1:], code=1).stdout
-    assert saved.splitlines()[-1] == "  ledger verify"
+    assert saved.splitlines()[-1] == "  ledger cite demo.cut-width"
