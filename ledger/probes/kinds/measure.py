@@ -16,7 +16,7 @@ from ledger.model.values import typed
 from ledger.probes import options, timing
 from ledger.probes.context import ProbeContext
 from ledger.probes.kind import Inputs, Kind
-from ledger.probes.kinds.script.trimming import required_parameters, trimmed
+from ledger.probes.trimming import required_parameters, trimmed
 
 
 def _timing(probe: Probe) -> Timing:

@@ -18,7 +18,7 @@ from ledger.model.values import brief, clip
 from ledger.probes import calls, options, replies
 from ledger.probes.context import ProbeContext
 from ledger.probes.kind import Inputs, Kind
-from ledger.probes.kinds.script.trimming import trimmed
+from ledger.probes.trimming import trimmed
 
 
 def observe(probe: Probe, context: ProbeContext) -> Observation:
