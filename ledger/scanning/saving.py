@@ -1,7 +1,7 @@
 """What `scan` decided, as claims to keep."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 
 from msgspec import Struct
 
@@ -35,15 +35,16 @@ def claims_to_save(scan: Scan, everything: bool = True) -> list[Claim]:
         for name, use in sorted(_decided(scan, group).items()):
             if not everything and use.judgement.outcome is not Outcome.FAIL:
                 continue
-            claim_id = id_for(f"uses-{name}{group.id_suffix}", claims, name + group.id_suffix)
+            claim_id = id_words(f"uses-{name}{group.id_suffix}")
+            if claim_id in claims:
+                claim_id += f"-{digest(name + group.id_suffix)[:6]}"
             claims[claim_id] = _claim(claim_id, use, group)
     return list(claims.values())
 
 
-def id_for(words: str, taken: Container[str], unique: object) -> str:
-    """Where the words give an id that is taken, a hash of `unique` ends it."""
-    stem = re.sub(r"[^a-z0-9._]+", "-", words.lower()).strip("-").lstrip("._")[:_LONGEST_ID]
-    return f"{stem}-{digest(unique)[:6]}" if stem in taken else stem
+def id_words(words: str) -> str:
+    """The words in the characters that an id may have."""
+    return re.sub(r"[^a-z0-9._]+", "-", words.lower()).strip("-").lstrip("._")[:_LONGEST_ID]
 
 
 def _groups(scan: Scan) -> Iterator[_Group]:

@@ -74,6 +74,9 @@ def seen(story_workspace, story_index):
         saving = "--write", "claims/asked.yaml", "--all", "--json"
         seen["cases"] = document_of(run("ask", "demo==2.0", *CASES, *saving), code=1)["answers"]
         seen["verified"] = story_workspace.verify("--no-record", code=0)
+        seen["again"] = run(
+            "ask", "demo==2.0", "demo.gett", "demo.Gett", *saving[:2], code=1
+        ).stdout
         seen["range"] = run("ask", "demo==2.0", "demo.get(proxies=)", "--releases", "<2", "--json")
         seen["text"] = run("ask", "demo==2.0", "demo.get(proxies=)", code=1).stdout
     return seen
@@ -103,6 +106,10 @@ def test_saved_answers_hold_in_verify(seen):
     # Both questions about `demo.gett` come to one claim.
     assert outcomes.count("FAIL") == [*CASES.values()].count("FAIL") - 1
     assert set(outcomes) == {"PASS", "FAIL"}
+
+
+def test_a_later_question_is_saved_though_it_differs_only_in_case(seen):
+    assert "asked.yaml: 1. Saved before, and left as they are: 1." in seen["again"]
 
 
 def test_a_release_that_cannot_be_tried_is_not_assumed(seen):

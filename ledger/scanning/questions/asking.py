@@ -1,6 +1,6 @@
 """From the words that were typed to answers, and to claims that expect them."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -12,11 +12,11 @@ from ledger.model.claim import Claim
 from ledger.model.errors import LedgerError
 from ledger.model.outcome import Outcome
 from ledger.model.reports.ask import Answer, Range
-from ledger.model.values import Record, clip
+from ledger.model.values import Record, clip, digest
 from ledger.scanning.context import ScanContext
 from ledger.scanning.questions.answers import answer, deciding, try_questions
 from ledger.scanning.questions.owners import Unowned, install, namesake, owner_of
-from ledger.scanning.saving import id_for
+from ledger.scanning.saving import id_words
 from ledger.uses.questions import Question, about_name, read_question
 
 
@@ -68,7 +68,7 @@ def answer_all(
             found = answer(each, trial, context, others)
             answers[each] = replace(_advised(found, keys), ranges=ranges.get(each, ()))
             if found.is_decided:
-                claim = _claim(each, trial, others, claims)
+                claim = _claim(each, trial, others)
                 if all(claim.probes != other.probes for other in claims.values()):
                     claims[claim.id] = claim
     return [answers[question] for question in questions], list(claims.values())
@@ -83,16 +83,15 @@ def _advised(found: Answer, keys: Record) -> Answer:
     return replace(found, reason=f"{found.reason.rstrip('.')}. {advice}") if advice else found
 
 
-def _claim(
-    question: Question, trial: Trial, others: Sequence[Trial], taken: Container[str]
-) -> Claim:
+def _claim(question: Question, trial: Trial, others: Sequence[Trial]) -> Claim:
     findings = deciding(question, trial, others)
     package = ecosystem_of(trial.keys["package"]).pin(trial.keys["package"], trial.version)
     keys = {**trial.keys, "package": package, "source": {"by": "self"}}
     if findings[0][1].outcome is Outcome.FAIL:
         keys["expect"] = "FAIL"
     name = findings[0][0] if len(findings) == 1 else question.text
-    claim_id = id_for(f"{name}-in-{trial.version}", taken, question.text)
+    # The words alone would give `Path` and `path` one id, and a later run would save only one.
+    claim_id = f"{id_words(f'{name}-in-{trial.version}')}-{digest(str(name), keys)[:4]}"
     claims = [claim_about(subject, claim_id, keys) for subject, _ in findings]
     if len(claims) == 1:
         return claims[0]
