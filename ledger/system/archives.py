@@ -1,11 +1,11 @@
-"""One file out of a wheel or an sdist, as a stream. Nothing is ever unpacked to disk."""
+"""Files out of a wheel or an sdist, as streams. Nothing is ever unpacked to disk."""
 
 import posixpath
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -25,23 +25,45 @@ def open_member(
         others.append(rest)
         return rest == posixpath.normpath(path) and top.endswith(top_ends_with)
 
+    with closing(members(archive, label, is_wanted)) as found:
+        for _, stream in found:
+            if not stream:
+                raise Broken(f"{path} in {label} is a link or a folder, not a file")
+            with reading(label):
+                yield stream
+            return
+    raise Broken(f"{label} has no file {path}.{did_you_mean(path, others[:5000])}")
+
+
+def members(
+    archive: Path, label: str, is_wanted: Callable[[str], bool]
+) -> Generator[tuple[str, IO[bytes] | None], None, None]:
+    """Each stream lasts until the next is asked for. A link or a folder has none."""
     with archive.open("rb") as file:
         is_zip = file.read(2) == b"PK"
-    try:
+    with reading(label):
         if is_zip:
             with zipfile.ZipFile(archive) as bundle:
                 for name in filter(is_wanted, bundle.namelist()):
                     with bundle.open(name) as stream:
-                        yield stream
-                    return
+                        yield name, stream
         else:
             with tarfile.open(archive, "r|*") as tar:
                 for member in tar:
                     if is_wanted(member.name):
-                        if not member.isfile() or not (content := tar.extractfile(member)):
-                            raise Broken(f"{path} in {label} is a link or a folder, not a file")
-                        yield content
-                        return
-    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError) as error:
+                        yield member.name, tar.extractfile(member) if member.isfile() else None
+
+
+@contextmanager
+def reading(label: str) -> Iterator[None]:
+    """Around the reading of an archive or of its streams, so that damage raises Broken."""
+    try:
+        yield
+    except (
+        tarfile.TarError,
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        NotImplementedError,
+    ) as error:
         raise Broken(f"the archive of {label} cannot be read: {error}") from error
-    raise Broken(f"{label} has no file {path}.{did_you_mean(path, others[:5000])}")

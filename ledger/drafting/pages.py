@@ -1,0 +1,129 @@
+"""The pages that say how to use a release today: its README, and the docs in its sdist."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Struct
+
+from ledger.drafting.interface import Subject
+from ledger.model.errors import CannotCheck
+from ledger.model.reports.draft import Origin
+from ledger.probes.documents import MOST_BYTES, description
+from ledger.readers.documents.code_blocks import Block, code_blocks
+from ledger.readers.documents.rendering import markup_of
+from ledger.system.files import files_under, sha256_of
+from ledger.system.text import NotText, decode
+from ledger.uses.cache import cached
+
+# The path of a README that is known only from the release's metadata.
+DESCRIPTION = "README"
+_MOST_BYTES_IN_ALL = 64 * 1024 * 1024
+_PAGE = re.compile(r"(?i)readme(\.(md|mdx|markdown|rst|txt))?|(docs?|documentation)/.*\.(mdx?|rst)")
+# Words of a path that tell of the past, of the future, or of one version among several.
+_OF_ANOTHER_TIME = re.compile(
+    r"(?i)(?<![a-z])(change_?logs?|changes|history|news|releases?|release_?notes|whats_?new|blog"
+    r"|migrat\w+|upgrad\w+|porting|deprecat\w+|legacy|old|archived?|versioned"
+    r"|plans?|planning|designs?|proposals?|rfcs?|adrs?|specs?|roadmap|todo|drafts?|ideas"
+    r"|v\d+|\d+\.[\dx]+)(?![a-z])"
+)
+
+
+class Page(Struct, frozen=True):
+    # From the top of the sdist or the folder.
+    path: str
+    origin: Origin
+    text: str
+    # In every language.
+    blocks: list[Block]
+
+
+class Pages(Struct, frozen=True):
+    # The README first.
+    pages: list[Page] = []
+    # As in `Drafted`.
+    passed_over: list[str] = []
+
+
+def pages_of(subject: Subject) -> Pages:
+    """Read once in a run, however many sources ask."""
+    return subject.context.once(("pages", subject.context.setup), lambda: _of_release(subject))
+
+
+def _of_release(subject: Subject) -> Pages:
+    try:
+        found = read_pages(subject.context.source_archive())
+    except CannotCheck:
+        found = Pages([], ["sdists that are missing or cannot be read, with any docs in them"])
+    if not any(page.origin is Origin.README for page in found.pages):
+        from email.parser import HeaderParser
+
+        metadata = subject.context.metadata().replace("\r\n", "\n")
+        text, declared = description(HeaderParser().parsestr(metadata))
+        if text.strip():
+            found.pages.insert(0, _page(DESCRIPTION, text, declared))
+        else:
+            found.passed_over.append("READMEs that are missing")
+    return found
+
+
+def read_pages(place: Path) -> Pages:
+    """Of a project's folder, or of an sdist. Raises Broken if the archive is damaged."""
+    if place.is_dir():
+        return _read(_in_folder(place))
+    return cached(("pages", sha256_of(place)), Pages, lambda: _read(_in_archive(place)))
+
+
+def _in_folder(folder: Path) -> Iterator[tuple[str, bytes]]:
+    tops = [top for top in folder.iterdir() if top.is_file() or _PAGE.fullmatch(f"{top.name}/.md")]
+    for file in files_under(map(str, tops), lambda inner: _is_generated(inner.name)):
+        if _PAGE.fullmatch(path := file.relative_to(folder).as_posix()):
+            with suppress(OSError), file.open("rb") as stream:
+                yield path, stream.read(MOST_BYTES + 1)
+
+
+def _in_archive(archive: Path) -> Iterator[tuple[str, bytes]]:
+    from ledger.system.archives import members, reading
+
+    def path_of(name: str) -> str:
+        return posixpath.normpath(name).partition("/")[2]
+
+    def is_wanted(name: str) -> bool:
+        path = path_of(name)
+        return bool(_PAGE.fullmatch(path)) and not any(map(_is_generated, path.split("/")[:-1]))
+
+    with reading("the sdist"):
+        for name, stream in members(archive, "the sdist", is_wanted):
+            if stream:
+                yield path_of(name), stream.read(MOST_BYTES + 1)
+
+
+def _is_generated(folder: str) -> bool:
+    return folder.startswith((".", "_")) or folder in ("node_modules", "build")
+
+
+def _read(files: Iterable[tuple[str, bytes]]) -> Pages:
+    found, size = Pages(), 0
+    for path, data in files:
+        size += len(data)
+        if size > _MOST_BYTES_IN_ALL:
+            found.passed_over.append(f"sets of docs, past their first {size >> 20} MB")
+            break
+        if _OF_ANOTHER_TIME.search(path):
+            found.passed_over.append("pages of changes, plans or other versions")
+        elif len(data) > MOST_BYTES:
+            found.passed_over.append(f"pages of over {MOST_BYTES >> 20} MB")
+        else:
+            try:
+                found.pages.append(_page(path, decode(data), path))
+            except NotText:
+                found.passed_over.append("pages that are not text")
+    found.pages.sort(key=lambda page: (page.origin is not Origin.README, page.path))
+    return found
+
+
+def _page(path: str, text: str, declared: str) -> Page:
+    origin = Origin.DOCS if "/" in path else Origin.README
+    return Page(path, origin, text, code_blocks(text, markup_of(text, declared) != "markdown"))
