@@ -68,6 +68,8 @@ def obstacle(claim: Claim, commits: bool) -> str | None:
         return "it has no probe"
     if commits and not git_files(claim):
         return "it reads no `git:` file"
+    if not commits and claim.setup.own_project:
+        return "its `package` is a folder, which has no releases. Name the index's package there"
     if not commits and not reads_release(claim):
         return "it is not about a `package`"
     if not commits and claim.setup.existing:

@@ -11,6 +11,7 @@ from msgspec import structs
 
 from ledger.ecosystems import ecosystem_of, workers
 from ledger.ecosystems.interface import Environment
+from ledger.ecosystems.releases import Release
 from ledger.engine.run_context import RunContext
 from ledger.engine.setup_context import SetupContext
 from ledger.model.claim import Claim
@@ -98,6 +99,11 @@ class ClaimContext(SetupContext):
             what = {".": "the project", PYTEST_SETTINGS: "pytest's configuration"}.get(path, path)
             raise Broken(f"{what} is not what it was; check out the commit that recorded it")
         return brought.originals
+
+    def _look_up_release(self) -> tuple[Release, ProbeInput]:
+        if project := self.setup.own_project:
+            self._unchanged(project.path)
+        return super()._look_up_release()
 
     def _install(self) -> Environment:
         for project in self.setup.projects:

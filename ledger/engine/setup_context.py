@@ -59,7 +59,8 @@ class SetupContext:
         release, ecosystem = self._packages.release(setup), ecosystem_of(setup.package)
         is_fixed = ecosystem.is_pinned(setup.package or "") and not setup.existing
         keeps = None if is_fixed else USUAL_SHELF_DAYS
-        pin = ecosystem.pin(release.name, release.version)
+        project = setup.own_project and setup.package
+        pin = project or ecosystem.pin(release.name, release.version)
         return release, ProbeInput("package", pin, release.version, keeps=keeps)
 
     def metadata(self) -> str:
@@ -69,6 +70,7 @@ class SetupContext:
         return self._packages.metadata(self.setup)
 
     def source_archive(self) -> Path:
+        """The sdist, or a project's folder."""
         self.release()
         return self._packages.source_archive(self.setup)
 

@@ -75,7 +75,9 @@ def git_files(claim: Claim) -> list[str]:
 
 def reads_release(claim: Claim) -> bool:
     """Whether another release of its package could give another verdict."""
-    return bool(claim.package) and any(KINDS[p.kind].reads_release(p) for p in claim.probes)
+    if not claim.package or claim.setup.own_project:
+        return False
+    return any(KINDS[probe.kind].reads_release(probe) for probe in claim.probes)
 
 
 def run_sweeps(

@@ -16,6 +16,7 @@ PYTEST_SETTINGS_FILES = (
     *("setup.cfg", "conftest.py"),
 )
 _PROJECT = re.compile(r"([^][\0\n]+?)\s*(\[[\w.,\s-]*\])?")
+_NAMED_PROJECT = re.compile(r"\w[\w.-]*(\[[\w.,-]*\])? @ (\..*)")
 NPM_PREFIX = "npm:"
 DEFAULT_MEMORY = "2GB"
 _SIZE = re.compile(r"(\d{1,9}(?:\.\d+)?) ?([MGT])(?:i?B)?", re.IGNORECASE | re.ASCII)
@@ -40,6 +41,15 @@ class Project(Struct, frozen=True):
 
     def __str__(self) -> str:
         return self.path + self.extras
+
+    def as_package(self, name: str) -> str:
+        return f"{name}{self.extras} @ {self.path}"
+
+
+def project_named_by(package: str) -> Project | None:
+    """Raises ValueError as `Project.of` does."""
+    parts = _NAMED_PROJECT.fullmatch(package)
+    return Project.of(parts[2] + (parts[1] or "")) if parts else None
 
 
 def is_project(requirement: str) -> bool:
@@ -69,9 +79,15 @@ class Setup(Struct, frozen=True):
     lockfile: str | None = None
 
     @property
+    def own_project(self) -> Project | None:
+        """The project that `package` names in place of a release, as in `demo @ .`."""
+        return project_named_by(self.package or "")
+
+    @property
     def projects(self) -> list[Project]:
-        """Those of `extra` that are in the workspace."""
-        return [Project.of(text) for text in self.extra if is_project(text)]
+        """All that it installs from the workspace."""
+        others = [Project.of(text) for text in self.extra if is_project(text)]
+        return [self.own_project, *others] if self.own_project else others
 
     def last_day(self, published: str | None) -> str | None:
         """The last day whose uploads count. It is never before the release itself came out."""

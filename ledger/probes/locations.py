@@ -43,7 +43,8 @@ class _Hashing(io.RawIOBase):
 @contextmanager
 def open_location(context: ProbeContext, location: str) -> Iterator["io.BufferedReader[Any]"]:
     """Streams the file, and notes its hash among the claim's inputs."""
-    scheme, _, path = location.partition(":")
+    place = _in_workspace(location, context.claim)
+    scheme, _, path = place.partition(":")
     version = None
     with ExitStack() as stack:
         if scheme == "sdist":
@@ -57,7 +58,7 @@ def open_location(context: ProbeContext, location: str) -> Iterator["io.Buffered
             version = repository.last_change(commit, path)[:8]
         else:
             try:
-                source = stack.enter_context((context.root / location).open("rb"))
+                source = stack.enter_context((context.root / place).open("rb"))
             except OSError as error:
                 raise Broken(f"cannot read {location}: {error.strerror}") from error
         hashing = _Hashing(source)
@@ -73,6 +74,14 @@ def open_location(context: ProbeContext, location: str) -> Iterator["io.Buffered
     context.note(ProbeInput(location, hashing.hash.hexdigest(), version, keeps=keeps))
 
 
+def _in_workspace(location: str, claim: Claim) -> str:
+    """A project has no sdist: its files are those in its folder."""
+    project = claim.setup.own_project
+    if project and location.startswith("sdist:"):
+        return f"{project.path}/{location.removeprefix('sdist:')}"
+    return location
+
+
 def headers(context: ProbeContext) -> "Message":
     """The release's core metadata."""
     from email.parser import HeaderParser
@@ -82,6 +91,7 @@ def headers(context: ProbeContext) -> "Message":
 
 def content_source(location: str, claim: Claim, inputs: Inputs) -> str:
     """A Python expression for the bytes at a LOCATION, as they were."""
+    location = _in_workspace(location, claim)
     scheme, _, path = location.partition(":")
     if location == "package":
         installed = f"importlib.metadata.distribution({claim.package_name!r})"

@@ -41,6 +41,8 @@ class PythonEcosystem:
         return PythonLanguage(HASH_SEED)
 
     def setup_mistakes(self, claim: Claim) -> Iterator[tuple[str, str]]:
+        if claim.setup.own_project and claim.setup.existing:
+            yield "environment", "`package` names a folder, which is built. Remove `environment`."
         for text in claim.setup.extra:
             if text.startswith(NPM_PREFIX):
                 yield "with", f"{text} is an npm package, so `package` must be one: npm:NAME."
@@ -89,13 +91,17 @@ class PythonEcosystem:
         return sorted(versions, key=lambda text: (self.parse_version(text) or zero, text))
 
     def pin(self, package: str, version: str) -> str:
+        # The index's package of a project's name may be anybody's.
+        if project_in(package):
+            return package
         return f"{name_in(package)}{extras_in(package)}=={version}"
 
     def is_pinned(self, package: str) -> bool:
         return bool(EXACT_PIN.fullmatch(package))
 
     def recorded_setup(self, package: str | None, recorded: RecordedEnvironment) -> Setup:
-        own = f"{canonical_name(name_in(package or ''))}=="
+        name = canonical_name(name_in(package or ""))
+        own = (f"{name}==", f"{name} @ ")
         dependencies = tuple(
             project_in(pin) or pin for pin in recorded.packages or () if not pin.startswith(own)
         )
@@ -131,7 +137,9 @@ class PythonEcosystem:
         wanted = [
             _pinned(each, pins.get(canonical_name(name_in(each)))) for each in claim.setup.extra
         ]
-        if claim.package:
+        if project := claim.setup.own_project:
+            wanted.insert(0, str(project))
+        elif claim.package:
             wanted.insert(0, _pinned(claim.package, release))
         if not wanted:
             return ""

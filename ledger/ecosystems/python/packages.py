@@ -16,7 +16,7 @@ from ledger.ecosystems.python.environments import PythonEnvironment, adopt
 from ledger.ecosystems.python.index.package_index import PackageIndex
 from ledger.ecosystems.python.index.settings import index_settings
 from ledger.ecosystems.python.launching import start_worker
-from ledger.ecosystems.python.projects import ProjectBuilder, ProjectWheel
+from ledger.ecosystems.python.projects import ProjectBuilder
 from ledger.ecosystems.python.releases import PythonRelease
 from ledger.ecosystems.python.requirements import name_in
 from ledger.ecosystems.python.resolving import Resolver
@@ -43,6 +43,7 @@ class PythonPackages:
         self._index = PackageIndex(settings, connections, resources)
         self._uv = Uv(settings, connections, resources)
         self.resolver = Resolver(self._uv, self._index, self.downloads, resources)
+        self._builder = ProjectBuilder(resources, self.run_worker)
 
     def releases(self, package: str) -> list[PythonRelease]:
         return self._index.releases(name_in(package))
@@ -50,6 +51,8 @@ class PythonPackages:
     def release(self, setup: Setup) -> PythonRelease:
         if not (package := setup.package):
             raise Broken("the claim names no `package`")
+        if project := setup.own_project:
+            return self._builder.wheel(project, setup.python).release_of(package)
         if setup.existing:
             return self._once(
                 ("installed", setup), lambda: self.environment(setup).release_of(package)
@@ -63,6 +66,8 @@ class PythonPackages:
         return self._once(release, lambda: release.metadata(self.downloads))
 
     def source_archive(self, setup: Setup) -> Path:
+        if project := setup.own_project:
+            return self._resources.root / project.path
         return self._as_published(setup).sdist(self.downloads)
 
     def builds(self, setup: Setup) -> Builds:
@@ -111,9 +116,9 @@ class PythonPackages:
         release = self.release(setup) if setup.package else None
         if release and not release.wheels and not setup.build:
             raise NoWheel(f"{release} has no wheel; allow `build: true` to build it from source")
-        wheels = self._project_wheels(setup)
+        wheels = [self._builder.wheel(project, setup.python) for project in setup.projects]
         projects = {wheel.name: wheel for wheel in wheels}
-        resolution = self.resolver.resolve(setup, release, wheels)
+        resolution = self.resolver.resolve(setup, None if setup.own_project else release, wheels)
         to_install, recorded = [], []
         for pin in resolution.pins:
             wheel = projects.get(name_in(pin))
@@ -128,7 +133,3 @@ class PythonPackages:
             self._resources.announce(f"installing {release or ', '.join(setup.extra) or 'Python'}")
             install(folder, replace(resolution, pins=tuple(to_install)), self._uv, setup.build)
         return installed_in(folder, replace(resolution, pins=tuple(recorded)))
-
-    def _project_wheels(self, setup: Setup) -> list[ProjectWheel]:
-        builder = ProjectBuilder(self._resources, self.run_worker)
-        return [builder.wheel(project, setup.python) for project in setup.projects]

@@ -12,7 +12,8 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from ledger.ecosystems.python.requirements import canonical_name, project_pin
+from ledger.ecosystems.python.releases import PythonRelease, ReleaseFile
+from ledger.ecosystems.python.requirements import canonical_name, name_in, project_pin
 from ledger.ecosystems.python.uv import own_python
 from ledger.ecosystems.workers import serve
 from ledger.model.errors import Broken
@@ -55,6 +56,16 @@ class ProjectWheel(Struct, frozen=True):
     @property
     def to_install(self) -> str:
         return f"{self.name} @ {self.file.as_uri()}"
+
+    def release_of(self, package: str) -> PythonRelease:
+        """The project in the place of a release, for a claim whose `package` names it."""
+        if canonical_name(name_in(package)) != self.name:
+            raise Broken(
+                f"the project in {self.project.path} is {self.name}, not {name_in(package)}. "
+                "Correct `package`."
+            )
+        file = ReleaseFile(self.file.name, self.file.as_uri())
+        return PythonRelease(self.name, self.file.name.split("-")[1], files=(file,))
 
     def to_resolve(self, vendor: str | None) -> str:
         """A requirement for the project, in which it admits any release of the vendor's package.
@@ -155,7 +166,7 @@ def _build_system(root: Path, path: str) -> _BuildSystem:
         if (root / path / "setup.py").is_file():
             return _BuildSystem()
         raise Broken(
-            f"`with` names {path}, which has no pyproject.toml or setup.py. "
+            f"the claim names {path}, which has no pyproject.toml or setup.py. "
             "Name the project's folder, or bring plain files with `needs.workspace`."
         )
     try:
