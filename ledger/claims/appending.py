@@ -133,6 +133,16 @@ def with_items(data: bytes, key: str, items: Sequence[Record], defaults: Record)
     return file.with_items(roots[-1], key, items).encode(encoding)
 
 
+def with_heading_item(data: bytes, key: str, item: Record) -> bytes:
+    """As `with_items`, but a new key goes above `claims`, which people add to at the file's end."""
+    root = _mappings(data)[-1]
+    claims = next((name for name in root.children[::2] if name.scalar == "claims"), None)
+    if root.under(key) or not claims:
+        return with_items(data, key, [item], {})
+    encoding = _encoding(data)
+    return _File(data.decode(encoding)).above(claims, root, {key: [item]}).encode(encoding)
+
+
 def with_value(data: bytes, listed: str, number: int, key: str, value: Json) -> bytes:
     """The file with this value in one item under `listed`, counted from 0 over all documents.
 
@@ -228,6 +238,12 @@ class _File:
             return self._after(found.children[-1], found, dash, json.dumps(value[-1]))
         before = self._text[: self._start(found.first)].rstrip(" ")
         return before + pair.removeprefix(f"{key}:") + self._text[self._stop(found.last) :]
+
+    def above(self, name: _Span, root: _Span, keys: Record) -> str:
+        start, margin = self._start(name.first), self._column(name.first)
+        if root.is_flow:
+            return f"{self._text[:start]}{flow_lines(keys)[0][1:-1]}, {self._text[start:]}"
+        return self.with_lines(start - margin, _indented([*block_lines(keys), ""], margin))
 
     def _after(self, sibling: _Span, parent: _Span, indent: str, text: str) -> str:
         """Between brackets it follows a comma, and otherwise it gets a line of its own."""

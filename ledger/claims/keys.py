@@ -11,7 +11,7 @@ from ledger.model.fingerprints import probe_in_stored_order
 from ledger.model.issues import TRIAGES, parse_ref
 from ledger.model.matchers import VALUE_MATCHER_KEYS
 from ledger.model.outcome import VERDICTS
-from ledger.model.setup import Project, is_project, parse_size
+from ledger.model.setup import Project, is_project, parse_size, project_named_by
 from ledger.model.shapes import (
     Choice,
     Fields,
@@ -101,6 +101,12 @@ def probe_schema() -> Schema:
     return {"oneOf": [_shape_of(name).schema() for name in KINDS]}
 
 
+def _package(text: str) -> str:
+    if project := project_named_by(text):
+        return project.as_package(re.split(r"[ \[]", text)[0])
+    return read_package(text)
+
+
 def _requirement(text: str) -> str:
     if is_project(text):
         return str(Project.of(text))
@@ -155,6 +161,7 @@ ID = Text(
     "an id of up to 120 lower-case letters, digits, -, _ and ., starting with a letter or digit",
     r"[a-z0-9][a-z0-9._-]{0,119}",
 )
+_A_RELEASE = "a requirement, such as name==1.2.3"
 _VARIABLE = Text("the name of a variable", r"[A-Za-z_][A-Za-z0-9_]*")
 _FILE = Struct(
     {
@@ -177,7 +184,7 @@ _BASIC: Fields = {
         },
         rules=_source_rules,
     ),
-    "package": Text("a requirement, such as name==1.2.3", parse=read_package),
+    "package": Text(_A_RELEASE, parse=_package),
     "with": ListOf(Text("a requirement, such as name<2", parse=_requirement)),
     "python": Text("a version from 3.8 on, such as 3.10", r"3\.([89]|[1-9][0-9])(\.[0-9]+)?"),
     "build": Flag(),
@@ -226,12 +233,18 @@ WATCH = Struct(
     },
     required=("issue",),
 )
-FILE = Struct({**SHARED, "claims": ListOf(CLAIM), "watch": ListOf(WATCH)})
+_COUNT = Number("a whole number, zero or more", lambda number: number >= 0 and number % 1 == 0)
+TALLY = Struct(
+    {"package": SHARED["package"], "checked": _COUNT, "failed": _COUNT},
+    required=("package", "checked", "failed"),
+)
+FILE = Struct({**SHARED, "claims": ListOf(CLAIM), "watch": ListOf(WATCH), "drafted": ListOf(TALLY)})
 
 
 def read_options(options: Mapping[str, str | list[str] | None]) -> Record:
     """Keys of a claim that were given on the command line, checked as in a file."""
     notes, read = Notes(""), {}
+    shapes = {**SHARED, "package": Text(_A_RELEASE, parse=read_package)}
     for key, value in options.items():
         if not value:
             continue
@@ -239,7 +252,7 @@ def read_options(options: Mapping[str, str | list[str] | None]) -> Record:
             node = Node(value, 0, 0)
         else:
             node = Node([Node(item, 0, 0) for item in value], 0, 0)
-        read[key] = SHARED[key].read(node, f"--{key.replace('_', '-')}", notes)
+        read[key] = shapes[key].read(node, f"--{key.replace('_', '-')}", notes)
     if notes.mistakes:
         raise LedgerError(notes.mistakes[0].message)
     return read

@@ -13,17 +13,20 @@ from ledger.system.files import MOST_BYTES
 _INCIDENTAL = ("own_module", "on_instance", "partial", "defines")
 
 
+def package_asked(claim: Claim) -> str | None:
+    name = claim.package_name
+    return ecosystem_of(name).canonical_name(name) if name else None
+
+
 def question_of(claim: Claim) -> str:
     """Equal for claims that ask the same of one package, at whatever release."""
-    name = claim.package_name
-    package = ecosystem_of(name).canonical_name(name) if name else None
     probes = []
     for probe in claim.probes:
         options = {key: value for key, value in probe.options.items() if key not in _INCIDENTAL}
         if "keywords" in options:
             options["keywords"] = sorted(options["keywords"])
         probes.append([probe.kind, probe.target, sorted(options.items())])
-    return digest([package, probes])
+    return digest([package_asked(claim), probes])
 
 
 def read_known(file: Path) -> list[Claim]:

@@ -7,8 +7,9 @@ from functools import cache
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
-from ledger.model.claim import Claim
+from ledger.model.claim import Claim, Tally, release_key
 from ledger.model.errors import Mistake
 from ledger.model.issues import Watch
 from ledger.model.values import digest, sha256
@@ -20,6 +21,16 @@ class ClaimFile(msgspec.Struct):
     claims: list[Claim] = msgspec.field(default_factory=list)
     watches: list[Watch] = msgspec.field(default_factory=list)
     mistakes: list[Mistake] = msgspec.field(default_factory=list)
+    tallies: list[Tally] = msgspec.field(default_factory=list)
+
+    def with_tallies(self) -> list[Claim]:
+        """Its claims, each with the widest draft of its release, since drafts overlap."""
+        widest = {each.release: each for each in sorted(self.tallies, key=lambda t: t.checked)}
+        claims = []
+        for claim in self.claims:
+            tally = widest.get(release_key(claim.package or "")) if widest else None
+            claims.append(claim if claim.drafted == tally else replace(claim, drafted=tally))
+        return claims
 
 
 class _Cached(msgspec.Struct, frozen=True):

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from ledger.claims.keys import CLAIM, FILE, MERGED, SHARED, WATCH
+from ledger.claims.keys import CLAIM, FILE, MERGED, SHARED, TALLY, WATCH
 from ledger.claims.parsed import ClaimFile
 from ledger.claims.relations import set_addresses_aside
 from ledger.claims.yaml_nodes import read_documents
 from ledger.ecosystems import ecosystem_of
-from ledger.model.claim import Claim
+from ledger.model.claim import Claim, Tally
 from ledger.model.issues import Watch, short_ref
 from ledger.model.shapes import Node, Notes
 from ledger.model.values import Record
@@ -29,6 +29,8 @@ def read_file(name: str, data: bytes) -> ClaimFile:
         top = dict(document.value)
         _, listed = top.pop("claims", (None, Node([], 0, 0)))
         _, watched = top.pop("watch", (None, Node([], 0, 0)))
+        _, drafted = top.pop("drafted", (None, Node([], 0, 0)))
+        file.tallies += _tallies(drafted, notes)
         before = len(notes.mistakes)
         defaults = FILE.read(Node(top, document.line, document.column), "the file", notes)
         defaults_are_sound = len(notes.mistakes) == before
@@ -38,7 +40,19 @@ def read_file(name: str, data: bytes) -> ClaimFile:
         elif not listed.is_null:
             notes.add(listed, "`claims` is a list. Start each claim with `- id:`.")
         file.watches += _watches(watched, defaults.get("vendor"), notes)
+    file.claims = file.with_tallies()
     return file
+
+
+def _tallies(listed: Node, notes: Notes) -> Iterator[Tally]:
+    for node in listed.items:
+        before = len(notes.mistakes)
+        read = TALLY.read(node, "drafted", notes)
+        if len(notes.mistakes) > before:
+            continue
+        if read["failed"] > read["checked"]:
+            notes.add(node, "`failed` is more than `checked`. Run `draft --write` again.")
+        yield Tally(read["package"], int(read["checked"]), int(read["failed"]))
 
 
 def _watches(listed: Node, vendor: str | None, notes: Notes) -> Iterator[Watch]:

@@ -19,7 +19,7 @@ from ledger.claims.relations import (
     watch_list,
     watch_mistakes,
 )
-from ledger.model.claim import Claim
+from ledger.model.claim import Claim, Tally
 from ledger.model.errors import Broken, InvalidFiles, LedgerError, Mistake
 from ledger.model.issues import Watch
 from ledger.model.values import did_you_mean, digest, sha256
@@ -166,6 +166,7 @@ def load_workspace(root: Path) -> Workspace:
     claims: list[Claim] = []
     watches: list[Watch] = []
     mistakes: list[Mistake] = []
+    tallies: list[Tally] = []
     for path in claim_files(root):
         name = path.relative_to(root).as_posix()
         try:
@@ -177,8 +178,10 @@ def load_workspace(root: Path) -> Workspace:
         claims += map(resolve_issues, file.claims)
         watches += map(resolve_watch, file.watches)
         mistakes += file.mistakes
+        tallies += file.tallies
     if mistakes := [*mistakes, *mistakes_between(claims), *watch_mistakes(watches, claims)]:
         raise InvalidFiles(mistakes)
+    claims = ClaimFile(claims, tallies=tallies).with_tallies()
     scripts = read_scripts(root, {path for claim in claims for path in claim.scripts})
     fingerprint = cache(lambda path: _fingerprint(root, path))
 

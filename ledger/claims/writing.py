@@ -7,9 +7,15 @@ from functools import partial
 from itertools import chain, count
 from pathlib import Path
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
-from ledger.claims.appending import CannotAppend, with_document, with_items, with_value
+from ledger.claims.appending import (
+    CannotAppend,
+    with_document,
+    with_heading_item,
+    with_items,
+    with_value,
+)
 from ledger.claims.keys import CLAIM, FILE, MERGED, SHARED
 from ledger.claims.known import expects_failure, question_of
 from ledger.claims.parsed import ClaimFile
@@ -18,7 +24,7 @@ from ledger.claims.relations import mistakes_between, resolve_watch, watch_mista
 from ledger.claims.workspace import claim_files
 from ledger.claims.yaml_nodes import read_documents
 from ledger.ecosystems import ecosystem_of
-from ledger.model.claim import Claim
+from ledger.model.claim import Claim, Tally
 from ledger.model.errors import InvalidFiles, LedgerError, Mistake
 from ledger.model.issues import Watch, short_ref
 from ledger.model.reports.draft import Written
@@ -89,11 +95,16 @@ def refuse_unwritable(path: Path) -> None:
 
 
 def write_claims(
-    path: Path, claims: Sequence[Claim], watches: Sequence[Watch] = (), as_baseline: bool = False
+    path: Path,
+    claims: Sequence[Claim],
+    watches: Sequence[Watch] = (),
+    as_baseline: bool = False,
+    tally: Tally | None = None,
 ) -> Written:
     """Each claim is whole, with its own setup. Raises LedgerError, and then nothing is changed.
 
     With `as_baseline` the file exists afterwards, and itself expects each FAIL that these expect.
+    `tally` replaces the file's for that release. No file is made for it alone.
     """
     root = workspace_of(path)
     target = path.resolve()
@@ -107,8 +118,15 @@ def write_claims(
             if as_baseline:
                 fresh += _unexpected(whole, [*present.claims, *fresh], [*known.claims, *fresh])
             new = ClaimFile(fresh, _new_watches(watches, known.watches))
+            edited = data
             if new.claims or new.watches:
-                _replace(target, _extended(path, data, present, new, elsewhere))
+                edited = _extended(path, data, present, new, elsewhere)
+            if not (new.claims or present.claims or present.tallies):
+                tally = None
+            if tally and tally not in present.tallies:
+                edited = _with_tally(path, edited, tally)
+            if edited != data:
+                _replace(target, edited)
             elif as_baseline and not target.exists():
                 _replace(target, b"claims:\n")
     except OSError as error:
@@ -118,7 +136,26 @@ def write_claims(
     ids = {_content(claim): claim.id for claim in (*known.claims, *new.claims)}
     contents = (_content(claim) for claim in whole if expects_failure(claim))
     findings = tuple(dict.fromkeys(ids[each] for each in contents if each in ids))
-    return Written(str(path), added, len(claims) - added, len(new.watches), workspace, findings)
+    return Written(
+        str(path), added, len(claims) - added, len(new.watches), workspace, findings, tally
+    )
+
+
+def _with_tally(path: Path, data: bytes, tally: Tally) -> bytes:
+    before = read_file(str(path), data)
+    releases = [each.release for each in before.tallies]
+    try:
+        if tally.release in releases:
+            for key, value in asdict(tally).items():
+                data = with_value(data, "drafted", releases.index(tally.release), key, value)
+        else:
+            data = with_heading_item(data, "drafted", asdict(tally))
+    except CannotAppend as why:
+        raise _refusal(path, str(why)) from None
+    after = read_file(str(path), data)
+    if _meaning(after) != _meaning(before) or tally not in after.tallies:
+        raise _refusal(path, "its layout leaves no place for `drafted`")
+    return data
 
 
 def sole_writer(place: Path) -> AbstractContextManager[object]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, TypedDict, cast
 
 from msgspec import Struct, field
@@ -165,6 +165,24 @@ class Source(TypedDict, total=False):
     readme: str
 
 
+class Tally(Struct, frozen=True):
+    """How many statements of one release `draft` decided, and how many of those were false."""
+
+    package: str
+    checked: int
+    failed: int
+
+    @property
+    def release(self) -> str:
+        return release_key(self.package)
+
+
+@cache
+def release_key(package: str) -> str:
+    """Equal for two spellings of one pin, with any extras."""
+    return re.sub(r"[-_.]+", "-", re.sub(r"\[.*?\]", "", package)).lower()
+
+
 class Claim(Struct, frozen=True, dict=True):
     definition: Record
     # The text of each workspace file that the probes run; None for one that cannot be read.
@@ -173,6 +191,8 @@ class Claim(Struct, frozen=True, dict=True):
     line: int = 0
     # The issues' addresses in its probes, as written. The definition has them as `owner/name#N`.
     addresses: tuple[str, ...] = ()
+    # What `drafted` says of its `package`. Claims of one release share it: do not add them up.
+    drafted: Tally | None = None
 
     def changed(self, keys: Record) -> "Claim":
         """This claim with some keys replaced; None removes one."""

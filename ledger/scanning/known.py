@@ -13,7 +13,8 @@ from ledger.ecosystems.python.requirements import canonical_name
 from ledger.engine.check_uses import claim_about
 from ledger.model.claim import Claim
 from ledger.model.outcome import Outcome
-from ledger.model.reports.scan import At, Baseline, Checked, Dependency, Scan
+from ledger.model.reports.draft import Baseline
+from ledger.model.reports.scan import At, Checked, Dependency, Scan
 from ledger.scanning.saving import AT_LOCKED, TAG
 
 __all__ = ["read_known", "with_known"]
@@ -50,7 +51,8 @@ def with_known(scan: Scan, file: Path, whole: bool = False) -> Scan:
 
 
 def _is_about_python(claim: Claim) -> bool:
-    return bool(claim.package) and ecosystem_of(claim.package) is ecosystem_of(None)
+    is_release = bool(claim.package) and not claim.setup.own_project
+    return is_release and ecosystem_of(claim.package) is ecosystem_of(None)
 
 
 def _pin(claim: Claim) -> Version | None:

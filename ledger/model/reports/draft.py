@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from enum import StrEnum
+from enum import IntEnum, StrEnum, auto
 from typing import Literal
 
 from msgspec import Struct
 
-from ledger.model.claim import Claim
+from ledger.model.claim import Claim, Tally
 from ledger.model.outcome import Outcome
 from ledger.model.reports import COULD_NOT_CHECK, FINDING, INTERRUPTED
 
@@ -34,13 +34,31 @@ class StatementKind(StrEnum):
 
 
 class Origin(StrEnum):
-    """Where a statement stands. A false one hurts most in the first of these."""
+    """Where a statement stands."""
 
     README = "readme"
     DOCS = "docs"
     # An `__all__`, or the module itself.
     MODULE = "module"
     DOCSTRING = "docstring"
+
+
+class Harm(IntEnum):
+    """What a false statement spoils, the worst first."""
+
+    IMPORT = auto()
+    README = auto()
+    DOCS = auto()
+    EXPORTS = auto()
+    DOCSTRINGS = auto()
+
+
+_HARM_OF = {
+    Origin.README: Harm.README,
+    Origin.DOCS: Harm.DOCS,
+    Origin.MODULE: Harm.EXPORTS,
+    Origin.DOCSTRING: Harm.DOCSTRINGS,
+}
 
 
 class Statement(Struct, frozen=True):
@@ -54,8 +72,14 @@ class Statement(Struct, frozen=True):
     claim: Claim
     origin: Origin = Origin.DOCSTRING
     # In the vendor's text: from the top of the sdist, or of site-packages for code.
+    # A project's are all from the top of its folder.
     file: str | None = None
     line: int | None = None
+
+    @property
+    def harm(self) -> Harm:
+        is_whole_package = self.origin is Origin.MODULE and "." not in self.target
+        return Harm.IMPORT if is_whole_package else _HARM_OF[self.origin]
 
 
 class Written(Struct, frozen=True):
@@ -69,6 +93,16 @@ class Written(Struct, frozen=True):
     workspace: str | None = None
     # The ids, as they stand in the claim files, of the offered claims that expect a FAIL.
     findings: tuple[str, ...] = ()
+    # What the file now records of this draft.
+    tally: Tally | None = None
+
+
+class Baseline(Struct, frozen=True):
+    """With `--known`."""
+
+    file: str
+    # The ids of its claims that expect a FAIL which is no longer found.
+    fixed: Sequence[str] = ()
 
 
 class CheckedStatement(Struct, frozen=True):
@@ -79,6 +113,8 @@ class CheckedStatement(Struct, frozen=True):
     documented: DocumentedName | None = None
     # An example that did not give what it shows. Its outcome is INCONCLUSIVE.
     to_review: bool = False
+    # A FAIL that the `--known` file expects.
+    known: bool = False
 
 
 class UncheckedModule(Struct, frozen=True):
@@ -98,12 +134,18 @@ class Draft(Struct, frozen=True):
     unchecked_modules: Sequence[UncheckedModule]
     # How many things were passed over, by why. A reason reads on from its count.
     not_drafted: Mapping[str, int]
+    # Counts of the README and the pages of docs that were read, and of their Python blocks.
+    pages: int = 0
+    blocks: int = 0
     with_examples: bool = False
     # What was not reached is then SKIPPED.
     interrupted: bool = False
     # If it was to be saved: what was written, or why nothing was.
     written: Written | None = None
     not_saved: str | None = None
+    baseline: Baseline | None = None
+    # Of a project: its folder from the current one. The statements' files are in it.
+    folder: str | None = None
 
     @property
     def exit_status(self) -> int:
@@ -117,7 +159,16 @@ class Draft(Struct, frozen=True):
 
     @property
     def contradictions(self) -> list[CheckedStatement]:
-        return [each for each in self.statements if each.outcome is Outcome.FAIL]
+        """Those that are not known, the most harmful first."""
+        new = [each for each in self.statements if each.outcome is Outcome.FAIL and not each.known]
+        return sorted(new, key=lambda each: each.statement.harm)
+
+    @property
+    def tally(self) -> Tally:
+        counts = self.counts
+        return Tally(
+            self.package, counts[Outcome.PASS] + counts[Outcome.FAIL], counts[Outcome.FAIL]
+        )
 
     @property
     def has_verdict(self) -> bool:

@@ -10,7 +10,7 @@ from ledger.model.issues import IssueRef
 from ledger.model.observation import Arguments
 from ledger.model.outcome import Judgement, Outcome
 from ledger.model.reports import COULD_NOT_CHECK, FINDING, INTERRUPTED
-from ledger.model.reports.draft import Written
+from ledger.model.reports.draft import Baseline, Written
 from ledger.model.reports.issues import Tracked
 from ledger.model.values import Record
 
@@ -234,14 +234,6 @@ class Comparison(Struct, frozen=True):
     changes: Sequence[Change] = ()
     # How many broken uses were left out, as they were broken before.
     already_broken: int = 0
-
-
-class Baseline(Struct, frozen=True):
-    """With `--known`."""
-
-    file: str
-    # The ids of its claims that expect a FAIL which is no longer found.
-    fixed: Sequence[str] = ()
 
 
 class Scan(Struct, frozen=True):
