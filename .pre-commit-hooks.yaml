@@ -7,3 +7,12 @@
   pass_filenames: false
   files: (\.py|pyproject\.toml|setup\.cfg|Pipfile|(uv|poetry|pdm|Pipfile)\.lock|pylock(\..+)?\.toml|requirements.*\.(txt|in)|constraints.*\.txt)$
   language: python
+- id: ledger-draft
+  name: ledger draft
+  description: Check the project's README, docs and docstrings against its code.
+  entry: ledger draft
+  # The whole project, since a renamed function makes pages false that did not change.
+  args: [.]
+  pass_filenames: false
+  files: (\.(py|md|mdx|markdown|rst)|README(\.txt)?|pyproject\.toml|setup\.cfg)$
+  language: python

@@ -106,7 +106,7 @@ def ask(
 
 
 def draft(
-    package: str,
+    package: PathName,
     *,
     examples: bool = False,
     with_packages: Sequence[str] = (),
@@ -115,14 +115,15 @@ def draft(
     timeout: int | None = None,
     write: PathName | None = None,
     passing_too: bool = False,
+    known: PathName | None = None,
 ) -> Record:
-    """Checks what a package's docstrings say. `write` is a claim file for the FAILs."""
+    """Checks what a release, or the project at a path, says of itself. `write` saves the FAILs."""
     from ledger.actions.draft import draft
     from ledger.publish.findings_json import draft_json
 
     report = draft(
         Path.cwd(),
-        package,
+        package if isinstance(package, str) else os.path.abspath(package),
         NoProgress(),
         extra=_listed(with_packages),
         python=python,
@@ -131,6 +132,7 @@ def draft(
         examples=examples,
         write=Path(write) if write else None,
         passing_too=passing_too,
+        known=Path(known) if known else None,
     )
     if report.interrupted:
         raise KeyboardInterrupt

@@ -1,14 +1,25 @@
-"""`draft`: what a package says of its public names, checked against the package itself."""
+"""`draft`: what a package says in its README, its docs and its code, checked against that code."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from ledger.claims.keys import read_options
+from ledger.claims.known import read_known
 from ledger.claims.workspace import Workspace
 from ledger.claims.writing import refuse_unwritable, write_claims
+from ledger.drafting.known import with_known
 from ledger.drafting.package import draft_package
+from ledger.drafting.project import (
+    holds_project,
+    is_path,
+    locate_project,
+    package_of,
+    with_source_files,
+)
 from ledger.ecosystems import ecosystem_of
 from ledger.engine.check_many import open_run
 from ledger.model.claim import Claim
@@ -16,10 +27,11 @@ from ledger.model.errors import CannotCheck, LedgerError
 from ledger.model.outcome import Outcome
 from ledger.model.progress import Progress
 from ledger.model.reports.draft import Draft
+from ledger.system.scrubbing.scrubber import Scrubber
 
 
 def draft(
-    root: Path,
+    here: Path,
     package: str,
     progress: Progress,
     *,
@@ -30,28 +42,66 @@ def draft(
     examples: bool = False,
     write: Path | None = None,
     passing_too: bool = False,
+    known: Path | None = None,
 ) -> Draft:
     """Checks the package's statements, and saves the FAILs as claims in the file `write`.
 
-    Packages come from where the project in `root` takes them.
+    `package` is a requirement, or a project's path from `here`. Packages come from where that
+    project, or else the one in `here`, takes them.
     """
     if write:
         refuse_unwritable(write)
-    options = {"python": python, "dependencies_as_of": dependencies_as_of}
-    keys = {"package": _requirement(package), **read_options({**options, "with": list(extra)})}
-    base = Claim(keys).changed({"timeout": timeout})
-    run, scrub = open_run(Workspace(root, (base,)), progress)
-    try:
+    if known and not (write and write.resolve() == known.resolve()):
+        read_known(known)
+    options = {"python": python, "dependencies_as_of": dependencies_as_of, "with": list(extra)}
+    base = Claim(read_options(options)).changed({"timeout": timeout})
+    if is_path(package):
+        report = _of_project(here, package, base, write, progress, examples)
+    else:
+        base = base.changed({"package": _requirement(package)})
+        if holds_project(here / package):
+            progress.warn(f"This is the index's {package}. For the folder, write ./{package}")
+        run, scrub = open_run(Workspace(here, (base,)), progress)
+        with _as_error(scrub):
+            report = draft_package(base, run, scrub, progress, with_examples=examples)
+    if write:
+        report = _saved(report, write, passing_too)
+    # If it is also `write`, there may have been nothing to save.
+    return with_known(report, known) if known and known.exists() else report
+
+
+def _of_project(
+    here: Path, path: str, base: Claim, write: Path | None, progress: Progress, examples: bool
+) -> Draft:
+    root, project = locate_project(here, path, write)
+    folder = root / project.path
+    run, scrub = open_run(Workspace(root, (base,)), progress, project=folder)
+    with _as_error(scrub):
+        base = base.changed({"package": package_of(project, base, run)})
         report = draft_package(base, run, scrub, progress, with_examples=examples)
+        report = with_source_files(report, base.setup, project, run)
+    return replace(report, folder=os.path.relpath(folder, here))
+
+
+@contextmanager
+def _as_error(scrub: Scrubber) -> Iterator[None]:
+    try:
+        yield
     except CannotCheck as failure:
         raise LedgerError(scrub(str(failure))) from failure
-    if not write:
-        return report
+
+
+def _saved(report: Draft, file: Path, passing_too: bool) -> Draft:
+    claims = _claims_to_save(report, passing_too)
+    # Part of a draft would understate what there is to check.
+    tally = report.tally if report.tally.checked and not report.interrupted else None
+    is_baseline = bool(report.folder and report.tally.failed)
     try:
-        return replace(report, written=write_claims(write, _claims_to_save(report, passing_too)))
+        written = write_claims(file, claims, as_baseline=is_baseline, tally=tally)
     except (LedgerError, OSError) as error:
         # The report is worth having even so.
         return replace(report, not_saved=str(error))
+    return replace(report, written=written)
 
 
 def _requirement(text: str) -> str:

@@ -25,6 +25,9 @@ from ledger.cli import ending, shared
     "--write", type=click.Path(dir_okay=False), metavar="FILE", help="Save the FAILs as claims."
 )
 @click.option("--all", "everything", is_flag=True, help="With --write, those that pass too.")
+@shared.known_option
+@shared.junit_option
+@shared.format_option
 @shared.json_option
 def draft(
     package: str,
@@ -33,20 +36,30 @@ def draft(
     timeout: int | None,
     write: str | None,
     everything: bool,
+    known: str | None,
+    junit: str | None,
+    form: str,
     as_json: bool,
     **keys: str | None,
 ) -> None:
-    """Check what a package's docstrings say, without typing a claim."""
+    """Check a package's README, docs and docstrings against its code.
+
+    PACKAGE is a requirement, such as rich==14.2.0, or a project's path, such as `.`.
+    """
     from pathlib import Path
 
     from ledger.actions.draft import draft
+    from ledger.publish import draft_ci
     from ledger.publish.findings_json import draft_json
+    from ledger.publish.report_markdown import draft_markdown
     from ledger.publish.terminal.drafts import draft_text
     from ledger.publish.terminal.folders import written_text
     from ledger.publish.terminal.layout import inert
 
     if everything and not write:
         raise click.UsageError("--all says what to save, so it needs --write FILE.")
+    if as_json and form != "text":
+        raise click.UsageError("give either --json or --format.")
     ending.leave_no_children()
     report = draft(
         Path.cwd(),
@@ -57,10 +70,12 @@ def draft(
         examples=examples,
         write=Path(write) if write else None,
         passing_too=everything,
+        known=Path(known) if known else None,
         **keys,
     )
-    if as_json:
-        shared.emit(draft_json(report))
+    is_for_a_program = as_json or form != "text"
+    if is_for_a_program:
+        shared.emit(draft_json(report) if as_json else draft_markdown(report))
         if report.written:
             ending.echo(written_text(report.written), err=True)
     else:
@@ -68,6 +83,11 @@ def draft(
         shared.emit(draft_text(report, command=command, written=report.written))
     if report.not_saved:
         ending.echo(inert(f"ledger: {report.not_saved}"), err=True)
+    if shared.under_github_actions():
+        shared.add_to_summary(draft_markdown(report))
+    if junit or shared.under_github_actions():
+        cases = draft_ci.cases(report)
+        shared.emit_for_ci("ledger draft", cases, junit, is_for_a_program, report.folder)
     sys.exit(report.exit_status)
 
 

@@ -29,12 +29,7 @@ from ledger.cli import ending, shared
     metavar="floor,locked,newest",
     help="Which releases to try. By default, all three.",
 )
-@click.option(
-    "--known",
-    type=click.Path(dir_okay=False),
-    metavar="FILE",
-    help="Do not fail for the findings that this claim file expects.",
-)
+@shared.known_option
 @click.option("--with", "extra", multiple=True, metavar="REQUIREMENT", help="Install this too.")
 @click.option("--python", metavar="VERSION", help="As in a claim.")
 @click.option("--dependencies-as-of", metavar="DATE", help="A date, or `release`, as in a claim.")
@@ -50,13 +45,7 @@ from ledger.cli import ending, shared
 @click.option(
     "--all", "everything", is_flag=True, help="Also list what is undecided, and save what passes."
 )
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["text", "markdown"]),
-    default="text",
-    help="Markdown suits a pull request's comment.",
-)
+@shared.format_option
 @shared.json_option
 def scan(
     paths: tuple[str, ...],
@@ -85,7 +74,7 @@ def scan(
     from ledger.claims.keys import read_options
     from ledger.publish import scan_ci
     from ledger.publish.findings_json import scan_json
-    from ledger.publish.scan_markdown import scan_markdown
+    from ledger.publish.report_markdown import scan_markdown
     from ledger.publish.terminal.folders import written_text
     from ledger.publish.terminal.scan_report import scan_text
 

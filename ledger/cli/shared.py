@@ -39,6 +39,19 @@ junit_option = click.option(
     metavar="FILE",
     help="Write JUnit XML too.",
 )
+known_option = click.option(
+    "--known",
+    type=click.Path(dir_okay=False),
+    metavar="FILE",
+    help="Do not fail for the findings that this claim file expects.",
+)
+format_option = click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "markdown"]),
+    default="text",
+    help="Markdown suits a pull request's comment.",
+)
 jobs_option = click.option(
     "-j", "--jobs", type=click.IntRange(1, 256), metavar="N", help="Probes to run at once."
 )
@@ -194,9 +207,16 @@ def add_to_summary(markdown: str) -> None:
 
 
 def emit_for_ci(
-    suite_name: str, cases: "Iterable[Case]", junit: str | None, as_json: bool, folder: str = "."
+    suite_name: str,
+    cases: "Iterable[Case]",
+    junit: str | None,
+    as_json: bool,
+    folder: str | None = ".",
 ) -> None:
-    """Writes the `--junit` file, and annotates under GitHub Actions. Files are in `folder`."""
+    """Writes the `--junit` file, and annotates under GitHub Actions.
+
+    Files are in `folder`; None says that they are not in the repository.
+    """
     from pathlib import Path
 
     from ledger.publish import ci
@@ -205,5 +225,5 @@ def emit_for_ci(
     if junit:
         ci.write_junit(Path(junit), ci.junit(suite_name, cases))
     if under_github_actions():
-        for line in ci.annotations(cases, Path(folder)):
+        for line in ci.annotations(cases, Path(folder) if folder else None):
             ending.echo(line, err=as_json)

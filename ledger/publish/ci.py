@@ -8,6 +8,7 @@ from typing import Literal
 from xml.etree import ElementTree
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ledger.model.errors import LedgerError
 from ledger.model.outcome import Outcome
@@ -65,6 +66,12 @@ def finding(group: str, name: str, file: str, line: int, outcome: Outcome, reaso
         title=name,
         text=reason,
     )
+
+
+def known_finding(group: str, name: str, file: str, line: int, reason: str) -> Case:
+    """It is neither a failure nor annotated."""
+    case = finding(group, name, file, line, Outcome.UNCHECKED, reason)
+    return replace(case, message=f"known: {reason}")
 
 
 def junit(suite_name: str, cases: Sequence[Case]) -> bytes:
@@ -125,20 +132,22 @@ def _is_our_report(path: Path) -> bool:
     return bool(_OUR_START.match(start)) if start else path.suffix == ".xml"
 
 
-def annotations(cases: Iterable[Case], folder: Path) -> Iterator[str]:
-    """A line for each case that has a level. Their files are relative to `folder`."""
+def annotations(cases: Iterable[Case], folder: Path | None) -> Iterator[str]:
+    """A line for each case that has a level. Their files are in `folder`, if in the repository."""
     for case in cases:
         if case.level:
-            file = folder / case.file
+            file = folder / case.file if folder else None
             yield annotation(case.level, file, case.line, inert(case.title), case.text)
 
 
-def annotation(level: Level, file: Path, line: int, title: str, message: str) -> str:
+def annotation(level: Level, file: Path | None, line: int, title: str, message: str) -> str:
     """The line that has GitHub Actions show a message beside a line of a file."""
 
     def escaped(text: str, signs: str) -> str:
         return text.translate({ord(sign): f"%{ord(sign):02X}" for sign in f"%\r\n{signs}"})
 
-    path = os.path.relpath(file, os.environ.get("GITHUB_WORKSPACE") or ".")
-    place = f"file={escaped(path, ':,')},line={line},title={escaped(title, ':,')}"
+    place = f"title={escaped(title, ':,')}"
+    if file:
+        path = os.path.relpath(file, os.environ.get("GITHUB_WORKSPACE") or ".")
+        place = f"file={escaped(path, ':,')},line={line},{place}"
     return f"::{level} {place}::{escaped(inert(message), '')}"

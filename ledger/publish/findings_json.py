@@ -23,11 +23,19 @@ def draft_json(report: Draft) -> Record:
         "claims": list(map(_claim, report.statements)),
         "summary": report.counts,
         "release": report.release,
-        "read": {"modules": report.modules, "names": report.names, "docstrings": report.docstrings},
+        "checked": report.tally.checked,
+        "read": {
+            "pages": report.pages,
+            "blocks": report.blocks,
+            "modules": report.modules,
+            "names": report.names,
+            "docstrings": report.docstrings,
+        },
         "not_checked": [
             {"module": module.name, "reason": module.reason} for module in report.unchecked_modules
         ],
         "not_drafted": dict(report.not_drafted),
+        "fixed": list(report.baseline.fixed) if report.baseline else [],
         "interrupted": report.interrupted,
     }
 
@@ -46,6 +54,7 @@ def _claim(checked: CheckedStatement) -> Record:
         "outcome": checked.outcome,
         "reason": checked.reason,
         "to_review": checked.to_review,
+        "known": checked.known,
     }
 
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ledger.model.outcome import Outcome
 from ledger.model.reports.scan import Change, Checked, Notice, Remark, Scan
-from ledger.publish.ci import Case, finding
+from ledger.publish.ci import Case, finding, known_finding
 from ledger.publish.terminal import bumps, scans
 from ledger.publish.terminal.layout import inert
 
@@ -65,10 +65,9 @@ def _use_case(use: Checked) -> Case:
 
 
 def _case(group: str, name: str, file: str, line: int, label: str, reason: str) -> Case:
-    """`label` is an outcome, or "known", which is neither a failure nor annotated."""
+    """`label` is an outcome, or "known"."""
     if label == "known":
-        case = finding(group, name, file, line, Outcome.UNCHECKED, reason)
-        return replace(case, message=f"known: {reason}")
+        return known_finding(group, name, file, line, reason)
     return finding(group, name, file, line, Outcome(label), reason)
 
 

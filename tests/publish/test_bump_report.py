@@ -26,7 +26,7 @@ from ledger.model.values import fold
 from ledger.publish import scan_ci
 from ledger.publish.findings_json import scan_json
 from ledger.publish.markdown import fits_a_comment
-from ledger.publish.scan_markdown import scan_markdown
+from ledger.publish.report_markdown import scan_markdown
 from ledger.publish.terminal.scan_report import scan_text
 
 PASS, FAIL, UNCHECKED = Outcome.PASS, Outcome.FAIL, Outcome.UNCHECKED

@@ -17,7 +17,9 @@ trim.__doc__ = cut.__doc__
 def test_a_copied_docstring_is_shown_once_and_each_report_leads_on(workspace, index):
     index.publish("demo", "1.0", SOURCE)
     lines = workspace.run("draft", "demo", code=1).stdout.splitlines()
-    assert lines[:6] == [
+    assert lines[:8] == [
+        "In docstrings:",
+        "",
         "demo.cut(text, *, wrap=False)",
         "  FAIL  there is no parameter width",
         "        “width (int): How wide, in \\x1b[31m cells. Defaults to 80.”",

@@ -48,12 +48,12 @@ def test_a_finding_reaches_the_table_the_annotations_and_junit(project):
     "name", ["uv.lock", "app/poetry.lock", "pdm.lock", "Pipfile.lock", "pylock.dev.toml"]
 )
 def test_the_hook_runs_when_a_lock_changes(name):
-    (hook,) = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())
+    hook, _ = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())
     assert re.search(hook["files"], name) and not re.search(hook["files"], "Cargo.lock")
 
 
 def test_the_hook_passes_only_when_everything_was_read(project):
-    (hook,) = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())
+    hook, _ = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())
     command = [*shlex.split(hook["entry"])[1:], *hook["args"]]
     project.write("requirements.txt", "demo==1.1")
     project.run(*command, code=0)

@@ -1,35 +1,60 @@
 """The text of `draft`."""
 
+import os
 import re
 import shlex
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 import click
 
 from ledger.drafting.entries import read_entries
 from ledger.model.outcome import Outcome
-from ledger.model.reports.draft import CheckedStatement, Draft, StatementKind, Written
+from ledger.model.reports.draft import (
+    CheckedStatement,
+    Draft,
+    Harm,
+    Statement,
+    StatementKind,
+    Written,
+)
 from ledger.model.values import count, fold
 from ledger.publish.terminal.folders import written_text
 from ledger.publish.terminal.layout import (
+    Block,
+    Section,
+    aligned,
+    baseline_totals,
     coloured,
+    fixed_section,
     heading,
     inert,
     paragraphs,
     quoted,
+    section_lines,
     some_of,
     wrapped,
 )
 
 _LABEL = "  FAIL  "
+_MARGIN = " " * len(_LABEL)
+_HEADINGS = {
+    Harm.IMPORT: "The package does not import",
+    Harm.README: "In the README",
+    Harm.DOCS: "In the docs",
+    Harm.EXPORTS: "In modules and `__all__`",
+    Harm.DOCSTRINGS: "In docstrings",
+}
 _IN_PYTHON = {"null": "None", "true": "True", "false": "False"}
 _TEXT_OR_WORD = re.compile(r'"(?:\\.|[^"\\])*"|\w+')
 _LONGEST_ENTRY = 240
 
-# What is wrong in the docstring of one name.
+# What is wrong in the docstring of one name, or the places that make one mistake.
 Faults = list[CheckedStatement]
 _MOST_LISTED = 10
+# Under one heading, and for one finding.
+_MOST_FINDINGS, _MOST_PLACES = 20, 3
 
 
 def by_docstring(statements: Sequence[CheckedStatement]) -> list[list[Faults]]:
@@ -46,17 +71,68 @@ def by_docstring(statements: Sequence[CheckedStatement]) -> list[list[Faults]]:
     return list(copies.values())
 
 
-def docstring_lines(copies: Sequence[Faults]) -> list[str]:
+def _docstring_lines(copies: Sequence[Faults], folder: str | None) -> list[str]:
     faults, *others = copies
     lines = _signature_lines(faults[0])
     for each in faults:
-        first, *rest = wrapped(_reason(each), _LABEL)
-        lines += [first.replace("FAIL", coloured("FAIL"), 1), *rest]
-        lines += quoted(_vendors_words(each), " " * len(_LABEL))
+        lines += _fail_lines(_reason(each))
+        lines += _quote_lines(each.statement, _vendors_words(each), folder)
     if others:
         targets = [other[0].statement.target for other in others]
         lines += wrapped(f"The same docstring is as wrong in {some_of(targets)}.", "  ")
     return lines
+
+
+def _by_subject(statements: Sequence[CheckedStatement]) -> list[Faults]:
+    """The places that make one mistake go together."""
+    groups: dict[tuple[str, str], Faults] = {}
+    for each in statements:
+        groups.setdefault((subject_of(each.statement), each.reason), []).append(each)
+    return list(groups.values())
+
+
+def subject_of(statement: Statement) -> str:
+    """As a user would write it."""
+    if not statement.name or statement.kind in (StatementKind.NAME, StatementKind.EXPORT):
+        return statement.target
+    if statement.kind is StatementKind.EXTRA:
+        return f"{statement.target}[{statement.name}]"
+    return f"{statement.target}({statement.name}=)"
+
+
+def _subject_lines(places: Faults, folder: str | None) -> list[str]:
+    lines = [heading(subject_of(places[0].statement)), *_fail_lines(places[0].reason)]
+    for each in places[:_MOST_PLACES]:
+        lines += _quote_lines(each.statement, each.statement.quote, folder)
+    if more := len(places[_MOST_PLACES:]):
+        lines.append(f"{_MARGIN}and {count(more, 'more place')}")
+    return lines
+
+
+def _fail_lines(reason: str) -> list[str]:
+    first, *rest = wrapped(reason, _LABEL)
+    return [first.replace("FAIL", coloured("FAIL"), 1), *rest]
+
+
+def _quote_lines(statement: Statement, words: str, folder: str | None) -> list[str]:
+    place = ""
+    if statement.file:
+        # From the current folder, so that an editor can open it.
+        file = inert(os.path.normpath(os.path.join(folder or ".", statement.file)))
+        place = f"{file}:{statement.line}  " if statement.line else f"{file}  "
+    return quoted(words, _MARGIN + place, _MARGIN)
+
+
+def _finding_sections(report: Draft) -> Iterator[Section]:
+    for harm, group in groupby(report.contradictions, lambda each: each.statement.harm):
+        if harm is Harm.DOCSTRINGS:
+            findings = [_docstring_lines(each, report.folder) for each in by_docstring(list(group))]
+        else:
+            findings = [_subject_lines(each, report.folder) for each in _by_subject(list(group))]
+        yield [Block("", f"{_HEADINGS[harm]}:")]
+        yield from map(aligned, findings[:_MOST_FINDINGS])
+        if more := len(findings[_MOST_FINDINGS:]):
+            yield [Block("", f"And {more:,} more. --json and --junit list them all.")]
 
 
 def _signature_lines(checked: CheckedStatement) -> list[str]:
@@ -93,17 +169,21 @@ def _vendors_words(checked: CheckedStatement) -> str:
 
 def draft_text(report: Draft, *, command: str = "", written: Written | None = None) -> str:
     """`command` is the user's own, without `--write`."""
-    to_review = [each for each in report.statements if each.to_review]
-    return paragraphs(
-        [
-            *map(docstring_lines, by_docstring(report.contradictions)),
-            _review_lines(to_review),
-            _trouble_lines(report),
-            _not_drafted_lines(report),
-            _closing_lines(report),
-            _next_lines(report, command or f"ledger draft {shlex.quote(report.package)}", written),
-        ]
-    )
+    command = command or f"ledger draft {shlex.quote(report.package)}"
+    closing = [line for sentence in closing_lines(report) for line in wrapped(sentence)]
+    body = map(section_lines, sections(report))
+    return paragraphs([*body, closing, _next_lines(report, command, written)])
+
+
+def sections(report: Draft) -> list[Section]:
+    """The findings, the most harmful first, and then what was not decided or not read."""
+    return [
+        *_finding_sections(report),
+        fixed_section(report.baseline),
+        aligned(_review_lines([each for each in report.statements if each.to_review])),
+        aligned(_trouble_lines(report)),
+        aligned(_not_drafted_lines(report)),
+    ]
 
 
 def _review_lines(statements: Sequence[CheckedStatement]) -> list[str]:
@@ -136,14 +216,14 @@ def _trouble_lines(report: Draft) -> list[str]:
 
 
 def _not_drafted_lines(report: Draft) -> list[str]:
-    if not report.docstrings:
+    if not (report.docstrings or report.not_drafted):
         return []
     counted = Counter(report.not_drafted)
     counted["public names without a docstring"] += report.names - report.docstrings
     rows = [(f"{number:,}", why) for why, number in counted.most_common() if number]
     rows.append(("all", "prose, types and return values"))
     if not report.with_examples:
-        rows.append(("all", "examples; --examples runs them"))
+        rows.append(("all", "outputs of examples; --examples runs them"))
     width = max(len(number) for number, _ in rows)
     lines = [heading("Not drafted")]
     for number, why in rows:
@@ -151,22 +231,24 @@ def _not_drafted_lines(report: Draft) -> list[str]:
     return lines
 
 
-def _closing_lines(report: Draft) -> list[str]:
-    read = f"{count(report.docstrings, 'docstring')} in {count(report.modules, 'module')}"
-    sentences = [f"Read {read} of {report.release}."]
+def closing_lines(report: Draft) -> list[str]:
+    pages = f"{count(report.blocks, 'Python block')} in {count(report.pages, 'page')}"
+    code = f"{count(report.docstrings, 'docstring')} in {count(report.modules, 'module')}"
+    sentences = [f"Read {f'{pages}, and ' if report.pages else ''}{code} of {report.release}."]
     if report.statements:
         sentences.append(_tally(report))
-    if not report.has_verdict:
+    tally, new = report.tally, len(report.contradictions)
+    if not tally.checked:
         sentences.append(f"Nothing was verified: {_why_nothing(report)}.")
-    elif report.contradictions:
-        where = count(len(by_docstring(report.contradictions)), "docstring")
-        sentences.append(f"The code contradicts {where}.")
+    elif tally.failed:
+        sentences.append(f"The code contradicts {tally.failed:,} of the {tally.checked:,} decided.")
     else:
         sentences.append("No contradiction was found.")
+    if report.baseline:
+        sentences.append(baseline_totals(report.baseline, new, tally.failed - new))
     if report.interrupted:
         sentences.append("Interrupted; the rest were not checked.")
-    sentences.append("Finding nothing wrong is no proof that the docs are right.")
-    return [line for sentence in sentences for line in wrapped(sentence)]
+    return [*sentences, "Finding nothing wrong is no proof that the docs are right."]
 
 
 def _tally(report: Draft) -> str:
@@ -191,9 +273,16 @@ def _next_lines(report: Draft, command: str, written: Written | None) -> list[st
         return written_text(written).splitlines()
     lines = wrapped(written_text(written)) if written else []
     name = re.split(r"[^\w.-]", report.package)[0]
-    save = f"--write {shlex.quote(written.file if written else f'claims/{name}.yaml')}"
+    file = f"claims/{name}.yaml"
+    if report.folder and report.folder.startswith(".."):
+        file = f"{report.folder}/{file}"
+    if named := written or report.baseline:
+        file = named.file
+    save = f"--write {shlex.quote(file)}"
     if report.contradictions:
         return lines + _step("keep the contradictions as claims", f"{command} {save}")
+    if report.folder and report.tally.checked:
+        return lines
     if report.counts[Outcome.PASS]:
         return lines + _step("keep what holds as claims", f"{command} --all {save}")
     if report.unchecked_modules:

@@ -47,13 +47,15 @@ def cache_text(report: CacheContents) -> str:
 
 
 def written_text(written: Written) -> str:
-    if not (written.added or written.known or written.added_watches):
+    if not (written.added or written.known or written.added_watches or written.tally):
         return inert(f"Nothing to save, so {written.file} was not written.")
     sentences = [f"Claims written to {written.file}: {written.added}."]
     if written.added_watches:
         sentences.append(f"Issues to watch: {written.added_watches}.")
     if written.known:
         sentences.append(f"Saved before, and left as they are: {written.known}.")
+    if tally := written.tally:
+        sentences.append(f"It records that {tally.failed:,} of {tally.checked:,} were false.")
     lines = [*wrapped(" ".join(sentences)), *(f"  {name}" for name in written.findings[:_MOST_IDS])]
     if len(written.findings) > _MOST_IDS:
         lines.append(f"  and {len(written.findings) - _MOST_IDS} more")

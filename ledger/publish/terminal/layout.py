@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import click
 from msgspec import Struct
 
+from ledger.model.reports.draft import Baseline
 from ledger.model.values import clip, count, fold
 
 # Control codes, and the marks that reorder text.
@@ -81,6 +82,30 @@ class Block(Struct, frozen=True):
     rows: Sequence[tuple[str, ...]] = ()
 
 
+# A string is text whose columns are already aligned.
+Section = Sequence[Block | str]
+
+
+def section_lines(section: Section) -> list[str]:
+    parts = (block_lines(part) if isinstance(part, Block) else [part] for part in section)
+    return [line for lines in parts for line in lines]
+
+
+def aligned(lines: Sequence[str]) -> Section:
+    return ["\n".join(lines)] if lines else []
+
+
+def fixed_section(baseline: Baseline | None) -> Section:
+    if not baseline or not baseline.fixed:
+        return []
+    title = f"no longer found, and can be deleted from {baseline.file}"
+    return [Block("fixed", title, [(claim,) for claim in baseline.fixed])]
+
+
+def baseline_totals(baseline: Baseline, new: int, known: int) -> str:
+    return f"{new} new, {known} known, {len(baseline.fixed)} fixed."
+
+
 def block_lines(block: Block) -> list[str]:
     """The cells of its rows are aligned, but for each row's last, which may be long."""
     if not block.label:
@@ -135,8 +160,8 @@ def wrapped(text: str, start: str = "", margin: str | None = None) -> list[str]:
     )
 
 
-def quoted(words: str, margin: str) -> list[str]:
-    return wrapped(f"“{clip(fold(words), _LONGEST_QUOTE)}”", margin, f"{margin} ")
+def quoted(words: str, start: str, margin: str | None = None) -> list[str]:
+    return wrapped(f"“{clip(fold(words), _LONGEST_QUOTE)}”", start, f"{margin or start} ")
 
 
 def some_of(names: Sequence[str]) -> str:

@@ -7,22 +7,22 @@ from ledger.model.outcome import Outcome
 from ledger.model.reports.scan import Checked, Scan
 from ledger.model.values import count
 from ledger.publish.terminal import bumps, scans
-from ledger.publish.terminal.layout import Block, block_lines, paragraphs
+from ledger.publish.terminal.layout import (
+    Block,
+    Section,
+    aligned,
+    baseline_totals,
+    fixed_section,
+    paragraphs,
+    section_lines,
+)
 from ledger.publish.terminal.workarounds import links_lines
-
-# A string is text whose columns are already aligned.
-Section = Sequence[Block | str]
 
 
 def scan_text(report: Scan, *, everything: bool = False) -> str:
     """`everything` adds what is known, undecided or not followed, and shortens no list."""
     closing = [Block("", line) for line in closing_lines(report, everything)]
-    return paragraphs(map(_lines, [*sections(report, everything), closing]))
-
-
-def _lines(section: Section) -> list[str]:
-    parts = (block_lines(part) if isinstance(part, Block) else [part] for part in section)
-    return [line for lines in parts for line in lines]
+    return paragraphs(map(section_lines, [*sections(report, everything), closing]))
 
 
 def sections(report: Scan, everything: bool) -> list[Section]:
@@ -31,25 +31,14 @@ def sections(report: Scan, everything: bool) -> list[Section]:
     return [
         bumps.change_blocks(report, everything),
         *([block] for block in scans.finding_blocks(rest, everything)),
-        _aligned(scans.dependency_lines(rest.dependencies, report.uses, everything)),
+        aligned(scans.dependency_lines(rest.dependencies, report.uses, everything)),
         scans.unchecked_blocks(rest.dependencies),
-        _aligned(links_lines(report.links)),
+        aligned(links_lines(report.links)),
         *([block] for block in (scans.undecided_blocks(rest) if everything else [])),
         [Block("", f"Not read: {what}") for what in (*report.problems, *report.unread)],
         [Block("", f"Passed over: {what}") for what in report.passed_over],
-        _fixed(report),
+        fixed_section(report.baseline),
     ]
-
-
-def _aligned(lines: Sequence[str]) -> Section:
-    return ["\n".join(lines)] if lines else []
-
-
-def _fixed(report: Scan) -> Section:
-    if not report.baseline or not report.baseline.fixed:
-        return []
-    title = f"no longer found, and can be deleted from {report.baseline.file}"
-    return [Block("fixed", title, [(claim,) for claim in report.baseline.fixed])]
 
 
 def closing_lines(report: Scan, everything: bool) -> list[str]:
@@ -71,7 +60,7 @@ def closing_lines(report: Scan, everything: bool) -> list[str]:
         broken = [use for use in uses if use.judgement.outcome is Outcome.FAIL]
         new = _distinct(use for use in broken if not use.known)
         known = _distinct(broken) - new
-        lines.append(f"{len(new)} new, {len(known)} known, {len(report.baseline.fixed)} fixed.")
+        lines.append(baseline_totals(report.baseline, len(new), len(known)))
 
     left = []
     undecided = scans.outcomes(use for use in uses if not use.guarded)[Outcome.INCONCLUSIVE]

@@ -1,14 +1,15 @@
-"""`scan` for a pull request's comment or a job's summary: the terminal's blocks, as Markdown."""
+"""A report for a pull request's comment or a job's summary: the terminal's, as Markdown."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import click
 
+from ledger.model.reports.draft import Draft
 from ledger.model.reports.scan import Scan
 from ledger.model.values import clip, count
 from ledger.publish.markdown import MOST_CHARACTERS, fenced, length, prose
-from ledger.publish.terminal.layout import Block
-from ledger.publish.terminal.scan_report import closing_lines, sections
+from ledger.publish.terminal import drafts, scan_report
+from ledger.publish.terminal.layout import Block, Section
 
 _LONGEST_CELL = 1000
 _MOST_FENCED = 50
@@ -17,10 +18,19 @@ _TABLE_HEAD = "\n| | What | Where | Why |\n|---|---|---|---|\n"
 
 
 def scan_markdown(report: Scan, *, everything: bool = False) -> str:
+    closing = scan_report.closing_lines(report, everything)
+    return _markdown("ledger scan", closing, scan_report.sections(report, everything))
+
+
+def draft_markdown(report: Draft) -> str:
+    return _markdown("ledger draft", drafts.closing_lines(report), drafts.sections(report))
+
+
+def _markdown(title: str, closing: Sequence[str], sections: Sequence[Section]) -> str:
     """The totals come first, so that what does not fit in a comment is the least important."""
-    totals = " ".join(map(_text, closing_lines(report, everything)))
-    pieces = [f"### ledger scan\n\n{totals}\n"]
-    for section in sections(report, everything):
+    totals = " ".join(map(_text, closing))
+    pieces = [f"### {title}\n\n{totals}\n"]
+    for section in sections:
         for part in section:
             pieces += _block(part) if isinstance(part, Block) else _preformatted(part)
     room = MOST_CHARACTERS - _ROOM_FOR_NOTE
