@@ -1,6 +1,6 @@
 """What the steps of one scan share."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TypeVar
 
@@ -8,7 +8,9 @@ from msgspec import Struct
 
 from ledger.engine.check_many import in_parallel
 from ledger.engine.run_context import RunContext
-from ledger.model.progress import Progress
+from ledger.model.errors import CannotCheck
+from ledger.model.outcome import Judgement
+from ledger.model.progress import NoProgress, Progress
 from ledger.model.values import Record
 from ledger.system.scrubbing.scrubber import Scrubber
 
@@ -25,15 +27,23 @@ class ScanContext(Struct, frozen=True):
     requires_python: str = ""
 
     def for_each(
-        self, items: Sequence[T], work: Callable[[T], R], noun: str, jobs: int | None = None
+        self, items: Iterable[T], work: Callable[[T], R], noun: str = "", jobs: int | None = None
     ) -> list[R]:
-        """In parallel, with the results in the order of the items. `noun` names the progress."""
+        """In parallel, with the results in the order of the items. Raises CannotCheck."""
+        items = list(items)
         results: dict[int, R] = {}
+        failures: dict[int, CannotCheck] = {}
 
-        def task(number: int) -> Iterator[tuple[int, R]]:
-            yield number, work(items[number])
+        def task(number: int) -> Iterator[dict[int, R]]:
+            try:
+                yield {number: work(items[number])}
+            except CannotCheck as failure:
+                # Raised in a task, it would stop the whole run.
+                failures[number] = failure
 
-        self.as_found(range(len(items)), task, lambda found: results.update([found]), noun, jobs)
+        self.as_found(range(len(items)), task, results.update, noun, jobs)
+        if failures:
+            raise failures[min(failures)]
         return [results[number] for number in range(len(items))]
 
     def as_found(
@@ -41,16 +51,23 @@ class ScanContext(Struct, frozen=True):
         items: Sequence[T],
         work: Callable[[T], Iterator[R]],
         keep: Callable[[R], None],
-        noun: str,
+        noun: str = "",
         jobs: int | None = None,
     ) -> None:
-        """In parallel. `keep` gets all that the work yields before any interruption."""
+        """In parallel. `keep` gets all that the work yields before any interruption.
+
+        With a `noun`, the items are counted in the progress.
+        """
+        progress = self.progress if noun and items else NoProgress()
 
         def task(item: T) -> Iterator[Callable[[], None]]:
             for result in work(item):
                 yield partial(keep, result)
-            yield self.progress.advance
+            yield progress.advance
 
-        with self.progress.counting(len(items), noun):
+        with progress.counting(len(items), noun):
             tasks = [partial(task, item) for item in items]
-            in_parallel(tasks, self.run, jobs, lambda step: step(), self.progress.show)
+            in_parallel(tasks, self.run, jobs, lambda step: step(), progress.show)
+
+    def why_not(self, failure: CannotCheck) -> Judgement:
+        return Judgement(failure.outcome, self.scrub(str(failure)))

@@ -38,7 +38,7 @@ class Moves(Struct, frozen=True):
             if clashes := self._new_conflicts(name):
                 verdicts.append(Judgement(Outcome.FAIL, ""))
         except CannotCheck as why:
-            verdicts.append(Judgement(why.outcome, self.code.context.scrub(str(why))))
+            verdicts.append(self.code.context.why_not(why))
         worst = min(verdicts, key=lambda each: WORST_FIRST.index(each.outcome))
         place = self.new.packages.get(name) or bound or Locked("", self.new.file, 1)
         versions = version_in(self.old, name), version_in(self.new, name)

@@ -94,7 +94,7 @@ def look_up(declared: Range, context: ScanContext) -> Listed:
             raise Broken(f"no release of {declared.name} is in {declared.written}")
         ends = [shipped_by(order, context.run) for order in (allowed, reversed(allowed))]
     except CannotCheck as why:
-        return Listed(declared, failure=Judgement(why.outcome, context.scrub(str(why))))
+        return Listed(declared, failure=context.why_not(why))
     after = releases[releases.index(allowed[-1]) + 1 :]
     later = [release for release in after if not release.yanked and not release.prerelease]
     return Listed(declared, allowed, later, [end for end in ends if end is not None])
@@ -126,7 +126,8 @@ def _install_ends(listed: Listed, context: ScanContext) -> dict[At, Installed]:
     usable = [place for place, release in enumerate(listed.allowed) if has_usable_wheel(release)]
     if not usable:
         return {}
-    found = trials.install_together(*(max(place, usable[0]) for place in listed.ends.values()))
+    places = [max(place, usable[0]) for place in listed.ends.values()]
+    found = context.for_each(places, trials.install)
     installed = {at: end for at, end in zip(listed.ends, found, strict=True) if end}
     floor = installed.get("floor")
     if len(usable) > 1 and not (floor and "dependencies_as_of" in floor.keys):

@@ -1,7 +1,6 @@
 """A package as a lock has it: what it needs, how to install it, and what it conflicts with."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from email.parser import HeaderParser
 from functools import partial
 from typing import TypeVar
@@ -12,7 +11,7 @@ from packaging.version import Version
 from ledger.ecosystems.python.packages import PythonPackages
 from ledger.ecosystems.python.requirements import canonical_name, extras_in, name_in
 from ledger.ecosystems.python.uv import Python, Steering, Unsatisfiable, own_python
-from ledger.engine.check_many import MOST_JOBS, in_parallel
+from ledger.engine.check_many import MOST_JOBS
 from ledger.model.errors import Broken, CannotCheck, NoWheel
 from ledger.model.setup import Setup, is_project
 from ledger.model.values import Record
@@ -113,11 +112,10 @@ def conflicts(name: str, lock: Lock, context: ScanContext) -> list[str]:
         for other, locked in lock.packages.items()
         if other != name and (locked.needs is None or name in locked.needs)
     ]
-    stated = ask_index(
-        [name, *dependents], lambda each: _requirements(each, lock, context), context
-    )
+    read = partial(_requirements, lock=lock, context=context)
+    stated, *_ = context.for_each([name, *dependents], read, jobs=MOST_JOBS)
     pairs = [(other, name) for other in dependents]
-    pairs += [(name, canonical_name(each.name)) for each in stated[name]]
+    pairs += [(name, canonical_name(each.name)) for each in stated]
     return [
         f"{asker} {lock.packages[asker].version} needs {needed}{unmet}"
         for asker, needed in dict.fromkeys(pairs)
@@ -167,21 +165,6 @@ def _applies(requirement: Requirement, extras: Iterable[str], context: ScanConte
     }
     marker = requirement.marker
     return not marker or any(marker.evaluate({**here, "extra": extra}) for extra in ("", *extras))
-
-
-def ask_index(names: Iterable[str], ask: Callable[[str], T], context: ScanContext) -> dict[str, T]:
-    """In parallel, and without a count of its own in the progress."""
-    names = list(names)
-
-    def task(name: str) -> Iterator[None]:
-        # An error in a task would stop the whole run, so it is raised again below.
-        with suppress(CannotCheck):
-            answers[name] = ask(name)
-        yield None
-
-    answers: dict[str, T] = {}
-    in_parallel([partial(task, name) for name in names], context.run, MOST_JOBS, lambda _: None)
-    return {name: answers[name] if name in answers else ask(name) for name in names}
 
 
 def python_packages(context: ScanContext) -> PythonPackages:

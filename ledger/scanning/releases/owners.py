@@ -33,7 +33,7 @@ class Owners(Struct):
         pins = [(name, lock.packages[name].version) for name in names if name in lock.packages]
         pins = [pin for pin in pins if pin not in self._read]
         self._read.update(pins)
-        results = self.context.for_each(pins, self._shipped, "look-ups", MOST_JOBS) if pins else []
+        results = self.context.for_each(pins, self._shipped, "look-ups", MOST_JOBS)
         for (name, _), shipped in zip(pins, results, strict=True):
             if isinstance(shipped, Judgement):
                 self.failures[name] = shipped
@@ -83,7 +83,7 @@ class Owners(Struct):
         try:
             shipped = shipped_by([run.packages().release(Setup(f"{name}=={version}"))], run)
         except CannotCheck as why:
-            return Judgement(why.outcome, self.context.scrub(str(why)))
+            return self.context.why_not(why)
         if shipped is None:
             return Judgement(Outcome.INCONCLUSIVE, f"{name} {version} has no wheel to read")
         return shipped

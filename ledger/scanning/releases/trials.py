@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
 
 from msgspec import Struct
 from packaging.specifiers import SpecifierSet
@@ -12,7 +11,6 @@ from ledger.ecosystems.interface import Environment
 from ledger.ecosystems.python.releases import PythonRelease
 from ledger.ecosystems.python.uv import Unsatisfiable
 from ledger.ecosystems.releases import Release
-from ledger.engine.check_many import in_parallel
 from ledger.engine.check_uses import Trial, check_uses
 from ledger.engine.setup_context import SetupContext
 from ledger.model.errors import CannotCheck, NoWheel
@@ -84,13 +82,7 @@ class ReleaseTrials(Struct):
         return self.done.get(place)
 
     def try_together(self, *places: int) -> None:
-        """Tries them in parallel."""
-
-        def task(place: int) -> Iterator[Trial | None]:
-            yield self.tried(place)
-
-        tasks = [partial(task, place) for place in set(places)]
-        in_parallel(tasks, self.context.run, None, lambda _: None)
+        self.context.for_each(set(places), self.tried)
 
     def rows(self, place: int) -> dict[Use, Checked]:
         # Each further trial may show that another release has a name.
@@ -124,18 +116,7 @@ class ReleaseTrials(Struct):
     def names(self, place: int, uses: set[Use]) -> list[str]:
         return sorted({row.name for use, row in self.rows(place).items() if use in uses})
 
-    def install_together(self, *places: int) -> list[Installed | None]:
-        """Installs them in parallel."""
-        found: dict[int, Installed | None] = {}
-
-        def task(place: int) -> Iterator[dict[int, Installed | None]]:
-            yield {place: self._install(place)}
-
-        tasks = [partial(task, place) for place in set(places)]
-        in_parallel(tasks, self.context.run, None, found.update)
-        return [found[place] for place in places]
-
-    def _install(self, place: int) -> Installed | None:
+    def install(self, place: int) -> Installed | None:
         """Installs the release, and asks it nothing."""
         release = self.releases[place]
         for keys in self._setups(release) if has_usable_wheel(release) else ():
