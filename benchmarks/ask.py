@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.harness import LEDGER, UV, Cost, Figure, medians, ratio, run
 from ledger.engine.run_context import RunContext
-from ledger.scanning.questions.ranges import releases_in
+from ledger.scanning.questions.over_releases import releases_in
 
 CALLEES = {
     "httpx==0.28.1": ("httpx", "Client"),

@@ -11,10 +11,10 @@ from msgspec.structs import replace
 from ledger.model.outcome import Outcome
 from ledger.model.reports.scan import At, Dependency, Notice, Place, Scan, Tried
 from ledger.scanning.context import ScanContext
+from ledger.scanning.locks.needs import needs_of
+from ledger.scanning.locks.owners import Owners
 from ledger.scanning.project.declared import Lock, Project
 from ledger.scanning.project.ranges import ranges_of
-from ledger.scanning.releases.locked import needs_of
-from ledger.scanning.releases.owners import Owners
 from ledger.scanning.releases.pinned import Found, Pinned, examine_pinned, install_locked
 from ledger.scanning.releases.undeclared import unexplained_imports
 from ledger.scanning.releases.wheels import own_modules, top_level_names

@@ -13,11 +13,11 @@ from ledger.model.errors import Broken
 from ledger.model.reports.scan import Remark, Scan
 from ledger.scanning.context import ScanContext
 from ledger.scanning.locked import LockedCode, scan_project
+from ledger.scanning.locks.owners import Owners
 from ledger.scanning.project.declared import Project
 from ledger.scanning.project.ranges import ranges_of
 from ledger.scanning.releases.dependency import look_up
 from ledger.scanning.releases.named import examine_named, install_named
-from ledger.scanning.releases.owners import Owners
 from ledger.scanning.releases.pinned import Pinned
 from ledger.scanning.releases.undeclared import unexplained_imports
 from ledger.scanning.releases.wheels import modules_by_dependency, own_modules

@@ -1,7 +1,7 @@
 import random
 
 from ledger.model.outcome import Outcome
-from ledger.scanning.questions.ranges import next_steps
+from ledger.scanning.releases.halving import MOST_MISSES, boundary, next_steps, spread
 
 PASS, FAIL, ERROR = Outcome.PASS, Outcome.FAIL, Outcome.ERROR
 
@@ -34,3 +34,25 @@ def test_few_releases_are_tried_for_a_name_that_is_nowhere_or_everywhere():
     assert sum(map(bool, searched([FAIL] * 200))) == 9
     assert sum(map(bool, searched([PASS] * 200))) == 2
     assert searched([]) == []
+
+
+def test_a_boundary_is_the_nearest_pair_that_could_be_tried():
+    chance = random.Random(14)
+    for _ in range(500):
+        last = chance.randint(1, 60)
+        change = chance.randint(1, last)
+        closed = set(chance.sample(range(1, last), min(last - 1, chance.randrange(MOST_MISSES))))
+        answers = {p: None if p in closed else p >= change for p in range(last + 1)}
+        before = max(place for place, answer in answers.items() if answer is False)
+        after = min(place for place, answer in answers.items() if answer)
+        assert boundary(0, last, answers.get) == (before, after)
+
+
+def test_a_search_gives_up_on_a_long_stretch_that_cannot_be_tried():
+    asked = []
+    assert boundary(0, 1000, asked.append) == (0, 1000)
+    assert len(asked) == MOST_MISSES
+
+
+def test_spreading_reaches_each_place_once():
+    assert sorted(spread(3, 40)) == list(range(4, 40))

@@ -12,9 +12,9 @@ from ledger.engine.setup_context import SetupContext
 from ledger.model.errors import LedgerError, NoWheel
 from ledger.model.progress import NoProgress
 from ledger.scanning.context import ScanContext
+from ledger.scanning.locks.needs import conflicts, locked_keys, needs_of, pins_of, pythons_of
+from ledger.scanning.locks.upgrading import upgraded
 from ledger.scanning.project.declared import Declared, Lock, Locked, Project
-from ledger.scanning.releases.locked import conflicts, locked_keys, needs_of, pins_of, pythons_of
-from ledger.scanning.releases.upgrading import upgraded
 
 HERE = "{}.{}".format(*sys.version_info)
 NEVER_BUILT = {"setup.py": "raise SystemExit('built')"}

@@ -8,7 +8,7 @@ from ledger.model.reports.scan import At, Scan
 from ledger.scanning.changes.compare import ChangeScan
 from ledger.scanning.changes.sides import Before, before_at
 from ledger.scanning.locked import LockedCode
-from ledger.scanning.releases.upgrading import upgraded
+from ledger.scanning.locks.upgrading import upgraded
 from ledger.system.revisions import revision_at
 
 

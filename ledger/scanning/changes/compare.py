@@ -31,9 +31,9 @@ from ledger.scanning.changes.outcomes import (
 )
 from ledger.scanning.changes.sides import RELATIVE_IMPORT, Before, lines_of, only_new
 from ledger.scanning.locked import WORST_FIRST, LockedCode, merged, once_each
+from ledger.scanning.locks.needs import needs_of
 from ledger.scanning.project.declared import Lock, Locked, Project
 from ledger.scanning.project.ranges import Range, ranges_of
-from ledger.scanning.releases.locked import needs_of
 from ledger.scanning.releases.pinned import Found, Pinned, install_pinned
 from ledger.scanning.scan import ProjectScan, uses_in
 from ledger.uses.records import FoundUses

@@ -11,8 +11,8 @@ from ledger.model.errors import CannotCheck
 from ledger.model.outcome import Judgement, Outcome
 from ledger.model.reports.scan import Change, Checked, Dependency, Subject
 from ledger.scanning.locked import WORST_FIRST, LockedCode
+from ledger.scanning.locks.needs import conflicts
 from ledger.scanning.project.declared import Lock, Locked
-from ledger.scanning.releases.locked import conflicts
 from ledger.scanning.releases.pinned import Found
 from ledger.scanning.releases.undeclared import unexplained_imports
 from ledger.uses.conditions import ALWAYS

@@ -15,7 +15,7 @@ from ledger.model.reports.ask import Answer, Range
 from ledger.model.values import Record, clip, digest
 from ledger.scanning.context import ScanContext
 from ledger.scanning.questions.answers import answer, deciding, try_questions
-from ledger.scanning.questions.owners import Unowned, install, namesake, owner_of
+from ledger.scanning.questions.packages import Unowned, install, namesake, owner_of
 from ledger.scanning.saving import id_words
 from ledger.uses.questions import Question, about_name, read_question
 
@@ -61,7 +61,7 @@ def answer_all(
         ranges: dict[Question, tuple[Range, ...]] = {}
         others: list[Trial] = []
         if releases is not None:
-            from ledger.scanning.questions.ranges import ranges_over
+            from ledger.scanning.questions.over_releases import ranges_over
 
             ranges, others = ranges_over(releases, own, trial, context)
         for each in own:

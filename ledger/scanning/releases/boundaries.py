@@ -1,23 +1,19 @@
 """The release that the code needs, and the one that breaks it. Both sides of each were tried."""
 
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from packaging.version import Version
 
 from ledger.model.outcome import Outcome
+from ledger.scanning.releases.halving import MOST_SAMPLES, boundary, likeliest
 from ledger.scanning.releases.trials import ReleaseTrials, has_usable_wheel
 from ledger.scanning.releases.wheels import mentioned_in, words_of
 from ledger.uses.records import Use
 
-# How many releases are sampled for a name that both ends of the range lack.
-MOST_SAMPLES = 7
 _MOST_NAMED = 3
 # Among fewer releases, confirming a guess costs as much as the search.
 _WORTH_A_GUESS = 6
-# Of releases in a row that cannot be tried, before the search gives up narrowing.
-MOST_MISSES = 8
 
 
 def lowest_usable(trials: ReleaseTrials, top: int) -> int | None:
@@ -46,9 +42,8 @@ def sample_for_missing(trials: ReleaseTrials, low: int, top: int) -> None:
     if nowhere() or members.difference(*(trial.present for trial in trials.done.values())):
         trials.tried(len(trials.releases) - 1)
     places = [low, *_installable(trials, low, top), top]
-    for step in islice(
-        _likeliest(0, len(places) - 1, _series_starts(trials, places)), MOST_SAMPLES
-    ):
+    samples = likeliest(0, len(places) - 1, _series_starts(trials, places))
+    for step in islice(samples, MOST_SAMPLES):
         if nowhere():
             trials.tried(places[step])
 
@@ -164,44 +159,6 @@ def _series_starts(trials: ReleaseTrials, places: Sequence[int]) -> list[int]:
     """The steps at which a series such as 4.2 begins. A patch release seldom changes an API."""
     series = [Version(trials.releases[place].version).release[:2] for place in places]
     return [step for step in range(len(places)) if not step or series[step] != series[step - 1]]
-
-
-def boundary(
-    before: int, after: int, has_changed: Callable[[int], bool | None], likely: Sequence[int] = ()
-) -> tuple[int, int]:
-    """It has not changed at `before`, and has at `after`. None is for a place with no answer.
-
-    Gives the nearest two places with answers. Any between them have none, or were given up on.
-    The `likely` places are asked first.
-    """
-    while True:
-        for place in islice(_likeliest(before, after, likely), MOST_MISSES):
-            if (changed := has_changed(place)) is not None:
-                before, after = (before, place) if changed else (place, after)
-                break
-        else:
-            return before, after
-
-
-def _likeliest(low: int, high: int, likely: Sequence[int]) -> Iterator[int]:
-    """Every place between two, and first those that would show a change at a likely place."""
-    first = [place for place in likely if low < place < high]
-    first = [first[number] for number in spread(-1, len(first))]
-    if high in likely and high - 1 > low and high - 1 not in first:
-        first.append(high - 1)
-    yield from first
-    yield from (place for place in spread(low, high) if place not in first)
-
-
-def spread(low: int, high: int) -> Iterator[int]:
-    """Every place between two: the middle, then the middle of each half, and so on."""
-    stretches = deque([(low, high)])
-    while stretches:
-        low, high = stretches.popleft()
-        if high - low > 1:
-            middle = (low + high) // 2
-            yield middle
-            stretches += [(middle, high), (low, middle)]
 
 
 def _widening(count: int) -> Iterator[int]:

@@ -17,11 +17,11 @@ from ledger.model.reports.scan import At, Checked, Notice, Tried
 from ledger.model.times import today
 from ledger.model.values import Record, digest
 from ledger.scanning.context import ScanContext
+from ledger.scanning.locks.needs import locked_keys
 from ledger.scanning.project.declared import Lock
 from ledger.scanning.releases import boundaries
 from ledger.scanning.releases.dependency import CachedUse
 from ledger.scanning.releases.distinct import DistinctUses
-from ledger.scanning.releases.locked import locked_keys
 from ledger.scanning.releases.trials import ReleaseTrials, is_repeatable
 from ledger.system.files import read_record, write_record
 from ledger.uses.records import Use

@@ -107,7 +107,7 @@ def _modules(name: str, setup: SetupContext) -> list[str]:
 
 def _ever_shipped(name: str, versions: str | None, run: RunContext) -> Iterable[str]:
     """A module of the newest release, or of the oldest in the range, is the package's too."""
-    from ledger.scanning.questions.ranges import releases_in
+    from ledger.scanning.questions.over_releases import releases_in
     from ledger.scanning.releases.wheels import shipped_by
 
     with suppress(CannotCheck):

@@ -1,7 +1,7 @@
 """Where an answer turns, found by halving. Both sides of each turn were tried."""
 
 from collections.abc import Sequence
-from itertools import groupby, islice, pairwise
+from itertools import groupby
 
 from ledger.ecosystems.releases import Release
 from ledger.engine.check_uses import Trial
@@ -13,7 +13,7 @@ from ledger.model.outcome import Judgement, Outcome
 from ledger.model.reports.ask import Range
 from ledger.scanning.context import ScanContext
 from ledger.scanning.questions.answers import deciding, uses_to_try
-from ledger.scanning.releases.boundaries import MOST_SAMPLES, spread
+from ledger.scanning.releases.halving import next_steps
 from ledger.scanning.releases.trials import ReleaseTrials, has_usable_wheel
 from ledger.uses.questions import Question
 
@@ -48,26 +48,6 @@ def releases_in(versions: str, package: str, run: RunContext) -> list[Release]:
         ends = f"{listed[0]} to {listed[-1].version}"
         raise LedgerError(f"--releases {versions} holds no final release. There is {ends}.")
     return [each for each in listed if each.version in wanted]
-
-
-def next_steps(outcomes: Sequence[Outcome | None]) -> list[int]:
-    """The ends, and then into each stretch whose ends differ. None is for untried."""
-    last = len(outcomes) - 1
-    if ends := [step for step in {0, last} if outcomes and not outcomes[step]]:
-        return ends
-    tried = [step for step, outcome in enumerate(outcomes) if outcome]
-    turns = [(low, high) for low, high in pairwise(tried) if outcomes[low] != outcomes[high]]
-    turns = [(low, high) for low, high in turns if high - low > 1]
-    steps = [(low + high) // 2 for low, high in turns]
-    if len(turns) == 1:
-        # A try is mostly waiting for the index, so two at once take no longer than one.
-        [(low, high)] = turns
-        third = (high - low + 1) // 3
-        steps = sorted({low + third, high - third})
-    if steps or Outcome.PASS in outcomes:
-        return steps
-    # A name may have come and gone between two releases that lack it.
-    return [step for step in islice(spread(0, last), MOST_SAMPLES) if not outcomes[step]][:2]
 
 
 def _outcome(question: Question, trials: ReleaseTrials, place: int) -> Outcome | None:

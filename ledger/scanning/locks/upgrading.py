@@ -13,8 +13,7 @@ from ledger.ecosystems.python.resolving import admits
 from ledger.ecosystems.python.uv import Python, SourceOnly, Steering, Unsatisfiable
 from ledger.model.errors import Broken, CannotCheck, LedgerError, NoWheel
 from ledger.scanning.context import ScanContext
-from ledger.scanning.project.declared import Declared, Lock, Locked, Project
-from ledger.scanning.releases.locked import (
+from ledger.scanning.locks.needs import (
     conflicts,
     insist_usable,
     moved_in,
@@ -25,6 +24,7 @@ from ledger.scanning.releases.locked import (
     pythons_of,
     versions_in,
 )
+from ledger.scanning.project.declared import Declared, Lock, Locked, Project
 
 
 def upgraded(
