@@ -12,20 +12,21 @@ from ledger.claims.workspace import Workspace, claim_files, load_workspace
 from ledger.claims.writing import refuse_unwritable, workspace_of, write_claims
 from ledger.ecosystems.python.index.settings import index_settings
 from ledger.engine.check_many import open_run
-from ledger.model.errors import LedgerError
+from ledger.model.errors import CannotCheck, LedgerError
 from ledger.model.issues import Watch, is_elsewhere
 from ledger.model.progress import Progress
 from ledger.model.reports.scan import At, Dependency, Link, Mention, Scan
 from ledger.model.values import Record
-from ledger.scanning.changes.asked import scan_since, scan_upgrade
+from ledger.scanning.at_lock import LockScan
+from ledger.scanning.changes.compare import scan_since, scan_upgrade
+from ledger.scanning.code import Code
 from ledger.scanning.context import ScanContext
 from ledger.scanning.issue_links import find_mentions
 from ledger.scanning.known import read_known, with_known
-from ledger.scanning.locked import LockedCode, scan_project
 from ledger.scanning.project.declared import Project
 from ledger.scanning.project.find import read_project
 from ledger.scanning.saving import claims_to_save
-from ledger.scanning.scan import scan_packages
+from ledger.scanning.scan import scan_packages, scan_project
 from ledger.sources.git.command import own_remotes
 from ledger.system.concurrency import signals_held
 from ledger.tracking.workarounds import (
@@ -75,19 +76,25 @@ def scan(root: Path, paths: Sequence[str], options: ScanOptions, progress: Progr
     run, scrub = open_run(Workspace(root, ()), progress, project=project.root if project else root)
     context = ScanContext(run, scrub, progress, options.keys)
     globs = [*options.exclude, *(project.exclude if project else ())]
-    files = python_files(paths, globs)
+    code = Code(python_files(paths, globs))
     with run.skimming():
         if options.packages:
-            report = scan_packages(files, options.packages, context)
+            try:
+                report = scan_packages(code, options.packages, context)
+            except CannotCheck as failure:
+                raise LedgerError(scrub(str(failure))) from failure
         elif project:
             context = replace(context, requires_python=project.requires_python)
-            code, at = LockedCode(files, project, context), _releases_to_try(options, project)
+            at = _releases_to_try(options, project)
             if options.since is not None:
-                report = scan_since(code, options.since, paths, globs, at)
+                report = scan_since(
+                    LockScan(code, project, context), options.since, paths, globs, at
+                )
             elif options.upgrade:
-                report = scan_upgrade(code, options.upgrade)
+                report = scan_upgrade(code, project, context, options.upgrade)
             else:
-                report = _with_links(scan_project(code, at), paths, project, context)
+                report = scan_project(code, project, context, at)
+                report = _with_links(report, paths, project, context)
         else:
             report = _scan_links(paths, options, context)
     report = with_ledger(report, root, paths, context)

@@ -65,7 +65,7 @@ class CheckCode(Struct, tag="check_code", forbid_unknown_fields=True):
         from ledger.engine.check_many import open_run
         from ledger.scanning.context import ScanContext
         from ledger.scanning.project.find import read_project
-        from ledger.scanning.text import scan_text
+        from ledger.scanning.scan import scan_text
 
         packages = list(dict.fromkeys(map(_from_a_registry, self.packages or ())))
         if any(package.startswith(NPM_PREFIX) for package in packages):

@@ -1,209 +1,112 @@
-"""The steps of a scan, in order: from the user's files to what each release does with them."""
+"""The three scans: of a project, of named packages, and of a text that an agent wrote."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from itertools import chain
-from pathlib import Path
 
 from msgspec.structs import replace
-from packaging.version import Version
 
-from ledger.engine.check_many import MOST_JOBS
-from ledger.model.errors import CannotCheck, LedgerError
-from ledger.model.reports.scan import At, Notice, Scan
+from ledger.model.errors import Broken
+from ledger.model.reports.scan import At, Remark, Scan
+from ledger.scanning.at_lock import LockScan
+from ledger.scanning.at_ranges import RangeScan
+from ledger.scanning.code import Code, own_modules, unexplained_imports, unfollowed_in
 from ledger.scanning.context import ScanContext
 from ledger.scanning.project.declared import Project
-from ledger.scanning.project.ranges import Range, ranges_of
-from ledger.scanning.releases import undeclared
-from ledger.scanning.releases.dependency import (
-    Examined,
-    Listed,
-    examine,
-    install,
-    look_up,
-    not_reached,
-)
-from ledger.scanning.releases.extras import missing_extras
-from ledger.scanning.releases.named import Named, examine_named, install_named
-from ledger.scanning.releases.wheels import modules_by_dependency, own_modules, top_level_names
-from ledger.uses.find import uses_in_files
-from ledger.uses.instances import with_uses_through_objects
-from ledger.uses.records import FoundUses
+from ledger.scanning.project.ranges import ranges_of
+from ledger.scanning.releases.dependency import look_up_all
+from ledger.scanning.releases.pinned import Found, Pinned, examine_pinned, install_named
+from ledger.uses.records import FoundUses, Guard
 
 
-class ProjectScan:
-    """Checks the code against each range that the project declares.
-
-    It keeps what each step has found, so that an interrupted scan can still report that.
-    """
-
-    def __init__(
-        self, files: Sequence[Path], project: Project, context: ScanContext, at: Collection[At]
-    ) -> None:
-        self._files, self._project, self._context, self._at = files, project, context, at
-        self._ranges = [each for each in ranges_of(project) if self._judged(each)]
-        self._code = FoundUses()
-        self._examined = {each.name: not_reached(Listed(each)) for each in self._ranges}
-        self._undeclared: list[undeclared.Undeclared] = []
-        self._notices: list[Notice] = []
-
-    def run(self) -> Scan:
-        try:
-            listed = self._look_up()
-            self._code = uses_in(self._files)
-            listed = self._install(listed, [each for each in listed if self._is_imported(each)])
-            listed = self._add_undeclared(listed)
-            self._follow_objects(listed)
-            self._examine(listed)
-        except KeyboardInterrupt:
-            return replace(self._report(), interrupted=True)
-        return self._report()
-
-    def _look_up(self) -> list[Listed]:
-        """Which releases are allowed, and by which names they are imported."""
-        context = self._context
-        if self._ranges:
-            context.run.sandbox.try_ahead()
-        # A look-up is all waiting for the index, however few cores there are.
-        work = partial(look_up, context=context)
-        listed = context.for_each(self._ranges, work, "look-ups", MOST_JOBS)
-        self._notices += chain(*(missing_extras(each, context) for each in listed))
-        shipped = {each.range.name: each.shipped for each in listed}
-        modules = modules_by_dependency(shipped, own_modules(self._project.root))
-        return [self._narrowed(replace(each, modules=modules[each.range.name])) for each in listed]
-
-    def _judged(self, declared: Range) -> list[At]:
-        """A project with a lock is not held to a floor that it never declared."""
-        ends: list[At] = ["floor", "newest"]
-        if self._project.lock and not declared.has_lower_bound and "locked" in self._at:
-            ends.remove("floor")
-        return [end for end in ends if end in self._at]
-
-    def _narrowed(self, listed: Listed) -> Listed:
-        """Where the floor is not judged, the search starts at the locked release."""
-        listed, lock = replace(listed, judged=self._judged(listed.range)), self._project.lock
-        locked = lock.packages.get(listed.range.name) if lock else None
-        if not locked or "floor" in listed.judged:
-            return listed
-        later = [r for r in listed.allowed if Version(r.version) >= Version(locked.version)]
-        return replace(listed, allowed=later or listed.allowed[-1:])
-
-    def _is_imported(self, dependency: Listed) -> bool:
-        return bool(self._code.of(dependency.modules).uses)
-
-    def _install(self, listed: Sequence[Listed], wanted: Sequence[Listed]) -> list[Listed]:
-        """All of `listed`, with the ends of those that are wanted installed."""
-        work = partial(install, context=self._context)
-        done = {each.range.name: each for each in self._context.for_each(wanted, work, "installs")}
-        return [done.get(each.range.name, each) for each in listed]
-
-    def _add_undeclared(self, listed: list[Listed]) -> list[Listed]:
-        """Adds the packages that the code imports, and that come with these."""
-        project = self._project
-        if project.problems or (project.lock and "locked" in self._at):
-            # What could not be read may declare them, and a lock says which release comes.
-            return listed
-        known = own_modules(project.root) | top_level_names(self._files)
-        known.update(*(each.modules for each in listed))
-        declared = {*self._examined, *project.left_out}
-        imports = undeclared.unexplained_imports(self._code, known)
-        found = undeclared.find_undeclared(imports, listed, declared)
-        known.update(*(each.modules for each in found if each.always_comes))
-        if undeclared.unexplained_imports(self._code, known).uses:
-            # A dependency that the code does not import may be there for what it brings.
-            idle = [each for each in listed if each.is_required and not each.installed]
-            listed = self._install(listed, idle)
-            found = undeclared.find_undeclared(imports, listed, declared)
-
-        self._undeclared = found
-        self._notices += [each.notice for each in found]
-        for package in found:
-            if package.always_comes:
-                listed.append(self._narrowed(undeclared.as_dependency(package, self._context)))
-                self._examined[package.name] = not_reached(listed[-1])
-            else:
-                package.through.modules.update(package.modules)
-        return listed
-
-    def _follow_objects(self, listed: Sequence[Listed]) -> None:
-        """The classes of objects are read from the installed files, at each end of the ranges."""
-        used = [each for each in listed if self._is_imported(each)]
-        modules = sorted(set(chain(*(each.modules for each in used))))
-        environments = [
-            joined([each.search_path(at) for each in listed]) for at in ("newest", "floor")
-        ]
-        if environments[0] == environments[1]:
-            environments.pop()
-        self._context.progress.announce("following instances")
-        self._code = with_uses_through_objects(self._code, self._files, modules, environments)
-
-    def _examine(self, listed: Sequence[Listed]) -> None:
-        """Both ends of each range, and the releases between them where the answer turns."""
-
-        def keep(examined: Examined) -> None:
-            self._examined[examined.dependency.name] = examined
-
-        work = partial(examine, code=self._code, context=self._context)
-        self._context.as_found(listed, work, keep, "dependencies")
-
-    def _report(self) -> Scan:
-        examined = self._examined.values()
-        uses = [use for each in examined for use in each.uses]
-        sometimes_there = [each for each in self._undeclared if not each.always_comes]
-        return Scan(
-            release="",
-            uses=uses,
-            unread=self._code.unread,
-            dependencies=[
-                *(each.dependency for each in examined),
-                *(undeclared.not_always_there(each, uses) for each in sometimes_there),
-            ],
-            unfollowed=sorted({place for each in examined for place in each.unfollowed}),
-            problems=self._project.problems,
-            passed_over=self._project.passed_over,
-            notices=[*chain(*(each.notices for each in examined)), *self._notices],
-        )
-
-
-def scan_packages(files: Sequence[Path], packages: Sequence[str], context: ScanContext) -> Scan:
-    """Checks the code against the one release that each of these requirements gives."""
-    context.run.sandbox.try_ahead()
-    packages = list(dict.fromkeys(packages))
-    code, interrupted = FoundUses(), False
-    done: dict[str, Named] = {}
+def scan_project(code: Code, project: Project, context: ScanContext, at: Collection[At]) -> Scan:
+    """At the ends of each range, and at the locked releases."""
+    report = Scan("", (), (), problems=project.problems, passed_over=project.passed_over)
+    if {"floor", "newest"} & {*at}:
+        report = RangeScan(code, project, context, at).run()
+    if report.interrupted or not project.lock or "locked" not in at:
+        return report
     try:
-        installed = context.for_each(packages, partial(install_named, context=context), "installs")
-        modules = sorted(set(chain(*(each.modules for each in installed))))
-        environment = joined([each.search_path for each in installed])
-        code = uses_in(files)
-        code = with_uses_through_objects(code, files, modules, [environment])
+        return LockScan(code, project, context).added_to(report, project.lock)
+    except KeyboardInterrupt:
+        return replace(report, interrupted=True)
 
-        def check(number: int) -> Iterator[dict[str, Named]]:
-            yield {packages[number]: examine_named(installed[number], code, context)}
 
-        context.as_found(range(len(packages)), check, done.update, "packages")
-    except CannotCheck as failure:
-        raise LedgerError(context.scrub(str(failure))) from failure
+def scan_packages(code: Code, packages: Sequence[str], context: ScanContext) -> Scan:
+    """At the one release that each of these requirements gives. Raises CannotCheck."""
+    context.run.sandbox.try_ahead()
+    found, interrupted = FoundUses(), False
+    pins: list[Pinned] = []
+    results: dict[int, Found] = {}
+
+    def examine(number: int) -> Iterator[dict[int, Found]]:
+        pin = pins[number]
+        yield {number: examine_pinned([pin], found.of(pin.modules).uses, context)[0]}
+
+    try:
+        install = partial(install_named, context=context)
+        pins = context.for_each(dict.fromkeys(packages), install, "installs")
+        found = code.followed([pin.modules for pin in pins], [pin.search_path for pin in pins])
+        context.as_found(range(len(pins)), examine, results.update, "packages")
     except KeyboardInterrupt:
         interrupted = True
-    named = [done[package] for package in packages if package in done]
+    done = [(pins[number], results[number]) for number in sorted(results)]
     return Scan(
-        release=", ".join(each.title for each in named),
-        uses=[use for each in named for use in each.uses],
-        unread=code.unread,
-        packages=[each.tried for each in named],
-        unfollowed=sorted({place for each in named for place in each.unfollowed}),
-        notices=[notice for each in named for notice in each.notices],
+        release=", ".join(f"{pin.name} {pin.tried.version}" for pin, _ in done),
+        uses=[use for _, each in done for use in each.uses],
+        unread=found.unread,
+        packages=[each.tried for _, each in done],
+        unfollowed=sorted(unfollowed_in(found.of(chain(*(pin.modules for pin, _ in done))))),
+        notices=[notice for _, each in done for notice in each.notices],
         interrupted=interrupted,
     )
 
 
-def uses_in(files: Sequence[Path]) -> FoundUses:
-    """A folder among the files is one that could not be listed."""
-    code = uses_in_files([str(file) for file in files if not file.is_dir()])
-    closed = [f"{file}:1: this folder cannot be listed" for file in files if file.is_dir()]
-    return replace(code, unread=[*code.unread, *closed])
+def scan_text(
+    text: str, packages: Sequence[str], project: Project | None, context: ScanContext
+) -> Scan:
+    """Against `packages`, or else the project's. Its `problems` are what was not checked.
+
+    Raises CannotCheck.
+    """
+    code = Code(text=text)
+    if code.found.unread:
+        return Scan("", (), code.found.unread)
+    if packages or not project:
+        report = scan_packages(code, packages, context)
+    elif project.lock:
+        report = scan_project(code, project, context, ["locked"])
+    else:
+        report = scan_packages(code, _newest_allowed(code.found, project, context), context)
+    own = own_modules(project.root if project else context.run.root)
+    return replace(report, problems=list(dict.fromkeys(_passed_over(code.found, report, own))))
 
 
-def joined(search_paths: Sequence[Sequence[str]]) -> list[str]:
-    return list(dict.fromkeys(chain(*search_paths)))
+def _newest_allowed(code: FoundUses, project: Project, context: ScanContext) -> list[str]:
+    """A pin for each dependency that the code uses."""
+    listed = look_up_all(ranges_of(project), project.root, context)
+    for each in listed:
+        if each.failure and code.of([each.range.name.replace("-", "_")]).uses:
+            raise Broken(each.failure.reason)
+    used = (each for each in listed if code.of(each.modules).uses)
+    return [f"{each.range.with_extras}=={each.allowed[-1].version}" for each in used]
+
+
+def _passed_over(code: FoundUses, report: Scan, own: Collection[str]) -> Iterator[Remark]:
+    """What `scan` says nothing of, as it is no finding. Here silence would read as a pass."""
+    checked: dict[int, set[str]] = defaultdict(set)
+    for row in report.uses:
+        checked[row.line].add(row.subject.target)
+    # A guard excuses an import that fails, but what follows it is still unchecked.
+    unguarded = FoundUses([replace(use, guard=Guard.NONE) for use in code.uses])
+    for use in unexplained_imports(unguarded, own).uses:
+        # A row about a missing module stands for all that is under it.
+        if not any(f"{use.dotted}.".startswith(f"{name}.") for name in checked[use.line]):
+            reason = f"{use.dotted} was not checked. Name its package in `packages`."
+            yield Remark(use.file, use.line, reason)
+    for use in code.of({row.subject.target.partition(".")[0] for row in report.uses}).uses:
+        if use.is_implied and use.dotted not in checked[use.line]:
+            yield Remark(
+                use.file, use.line, f"{use.dotted} was not found; it may come from elsewhere."
+            )

@@ -20,6 +20,8 @@ from ledger.model.reports.scan import (
     Remark,
     Scan,
 )
+from ledger.scanning.at_lock import WORST_FIRST, LockScan, merged, once_each
+from ledger.scanning.at_ranges import RangeScan
 from ledger.scanning.changes.outcomes import (
     NOT_IMPORTED,
     Moves,
@@ -29,29 +31,48 @@ from ledger.scanning.changes.outcomes import (
     verdict_on_release,
     version_in,
 )
-from ledger.scanning.changes.sides import RELATIVE_IMPORT, Before, lines_of, only_new
-from ledger.scanning.locked import WORST_FIRST, LockedCode, merged, once_each
+from ledger.scanning.changes.sides import RELATIVE_IMPORT, Before, before_at, lines_of, only_new
+from ledger.scanning.code import Code
+from ledger.scanning.context import ScanContext
 from ledger.scanning.locks.needs import needs_of
+from ledger.scanning.locks.upgrading import upgraded
 from ledger.scanning.project.declared import Lock, Locked, Project
 from ledger.scanning.project.ranges import Range, ranges_of
 from ledger.scanning.releases.pinned import Found, Pinned, install_pinned
-from ledger.scanning.scan import ProjectScan, uses_in
+from ledger.system.revisions import revision_at
 from ledger.uses.records import FoundUses
 
 _NO_LOCK = Lock("", {})
 
 
-class ChangeScan:
+def scan_since(
+    now: LockScan, ref: str, paths: Sequence[str], globs: Sequence[str], at: Collection[At]
+) -> Scan:
+    with revision_at(ref, now.project.root) as revision:
+        before = before_at(revision, ref, now.project.root, paths, now.code.files, globs)
+        return _ChangeScan(now, before, at).run(ref)
+
+
+def scan_upgrade(
+    code: Code, project: Project, context: ScanContext, requirements: Sequence[str]
+) -> Scan:
+    old, new = upgraded(project, requirements, context)
+    before = Before(replace(project, lock=old), code)
+    after = LockScan(code, replace(project, lock=new), context)
+    return _ChangeScan(after, before, ["locked"]).run(", ".join(requirements))
+
+
+class _ChangeScan:
     """Compares the project with what it was before, at its locks and at its ranges' ends."""
 
-    def __init__(self, code: LockedCode, before: Before, at: Collection[At]) -> None:
-        self._code, self._before, self._at = code, before, at
-        self._context, self._owners = code.context, code.owners
+    def __init__(self, scan: LockScan, before: Before, at: Collection[At]) -> None:
+        self._scan, self._before, self._at = scan, before, at
+        self._context, self._owners = scan.context, scan.owners
         self._old_ranges = {each.name: each for each in ranges_of(before.project)}
         self._rebounded = [
             name
-            for name in code.ranges | self._old_ranges
-            if _bounds(code.ranges.get(name)) != _bounds(self._old_ranges.get(name))
+            for name in scan.ranges | self._old_ranges
+            if _bounds(scan.ranges.get(name)) != _bounds(self._old_ranges.get(name))
         ]
         self._changes: dict[str, Change] = {}
         self._dependencies: dict[str, Dependency] = {}
@@ -62,7 +83,7 @@ class ChangeScan:
         self._already_broken: set[tuple[str, int, str]] = set()
 
     def run(self, against: str) -> Scan:
-        project, interrupted = self._code.project, False
+        project, interrupted = self._scan.project, False
         try:
             if project.lock and "locked" in self._at:
                 old = self._before.project.lock or _NO_LOCK
@@ -75,7 +96,7 @@ class ChangeScan:
         changes = [self._changes[name] for name in sorted(self._changes)]
         if changes or self._before.edited:
             self._unread += self._owners.code.unread
-        if changes and not self._code.files:
+        if changes and not self._scan.code.files:
             self._unread.append("there is no Python file to check the moves against")
         return Scan(
             release="",
@@ -91,7 +112,7 @@ class ChangeScan:
         )
 
     def _compare_locks(self, old: Lock, new: Lock) -> None:
-        code, owners = self._code, self._owners
+        scan, owners = self._scan, self._owners
         names = sorted({*old.packages, *new.packages})
         moved = [name for name in names if version_in(old, name) != version_in(new, name)]
         if not (moved or self._rebounded or self._before.edited):
@@ -104,7 +125,7 @@ class ChangeScan:
                 return True
             return bool(self._moved_under(name, moved, old, new))
 
-        owners.explain(new, code.ranges, may_be_affected)
+        owners.explain(new, scan.ranges, may_be_affected)
         imported = [name for name in owners.imported if name in new.packages]
         reached = self._context.for_each(
             imported, lambda name: self._moved_under(name, moved, old, new), "look-ups"
@@ -113,27 +134,27 @@ class ChangeScan:
         shifted = [name for name in imported if name in (*moved, *self._rebounded) or under[name]]
         tops = self._edited_modules()
         touched = [name for name in imported if tops & _tops(owners.modules[name])]
-        pins = {name: [pin] for name, pin in code.install([*{*shifted, *touched}], new).items()}
-        for name, pin in code.install([n for n in shifted if n in old.packages], old).items():
+        pins = {name: [pin] for name, pin in scan.install([*{*shifted, *touched}], new).items()}
+        for name, pin in scan.install([n for n in shifted if n in old.packages], old).items():
             pins[name].append(pin)
         rewritten = self._compare_pins(dict(sorted(pins.items())), shifted, old, new)
         users = {name: [user for user in imported if name in under[user]] for name in moved}
-        self._add_moves(Moves(code, old, new, self._dependencies), users)
+        self._add_moves(Moves(scan, old, new, self._dependencies), users)
         ranged = [name for name in imported if name in (*rewritten, *self._rebounded)]
         # The lock may leave out some, such as those of a requirements file for development.
-        unlocked = [name for name in code.ranges if name not in new.packages]
+        unlocked = [name for name in scan.ranges if name not in new.packages]
         self._compare_ranges([*ranged, *(n for n in unlocked if tops or n in self._rebounded)])
 
     def _compare_without_lock(self) -> None:
         """The newest release that a range allows is what an install gets."""
-        code = self._code
+        scan = self._scan
         # A new requirement from git or a URL is a move that cannot be checked.
         earlier = {each.partition(": ")[2] for each in self._before.project.passed_over}
-        self._unread += [x for x in code.project.passed_over if x.partition(": ")[2] not in earlier]
+        self._unread += [x for x in scan.project.passed_over if x.partition(": ")[2] not in earlier]
         tops = self._edited_modules().difference(self._owners.own)
         names = {*self._rebounded, *map(canonicalize_name, tops)}
         # What no dependency is named after may come with any of them.
-        wanted = names if names <= code.ranges.keys() else set(code.ranges)
+        wanted = names if names <= scan.ranges.keys() else set(scan.ranges)
         now, then = self._compare_ranges(wanted)
         old, new = _newest_in(then, self._rebounded), _newest_in(now, self._rebounded)
         moved = [n for n in self._rebounded if version_in(old, n) != version_in(new, n)]
@@ -144,16 +165,16 @@ class ChangeScan:
         for each in chain(now.dependencies, then.dependencies):
             is_wanted = each.name in moved and each.name in new.packages
             if is_wanted and each.newest and each.newest.keys:
-                package, newest = code.with_extras(each.name), each.newest
+                package, newest = scan.with_extras(each.name), each.newest
                 pin = install_pinned(package, newest.version, newest.keys, self._context)
                 pins.setdefault(each.name, []).append(pin)
         pins = {name: pair for name, pair in pins.items() if len(pair) > 1}
         self._compare_pins(pins, pins, old, new)
-        self._add_moves(Moves(code, old, new, self._dependencies), dict.fromkeys(moved, ()))
+        self._add_moves(Moves(scan, old, new, self._dependencies), dict.fromkeys(moved, ()))
 
     def _moved_under(self, name: str, moved: Sequence[str], old: Lock, new: Lock) -> set[str]:
         """The packages that moved, and that this one needs or needed."""
-        package, needs = self._code.with_extras(name), set()
+        package, needs = self._scan.with_extras(name), set()
         for lock in (old, new):
             if name in lock.packages and {*moved} - {name}:
                 needs |= needs_of(package, lock, self._context)
@@ -164,7 +185,7 @@ class ChangeScan:
         edited = self._before.edited
         if not edited:
             return set()
-        found = uses_in(edited)
+        found = Code(edited).found
         tops = _tops([use.dotted for use in found.uses])
         lines = chain(*map(lines_of, edited))
         if tops & {*self._owners.own} or any(map(RELATIVE_IMPORT.search, lines)):
@@ -177,15 +198,15 @@ class ChangeScan:
         """Gives the packages whose uses changed."""
         if not pins:
             return []
-        code, modules = self._code, self._owners.modules
-        now = code.followed(code.files, pins)
-        then = code.followed(self._before.files, pins) if self._before.edited else now
+        scan, modules = self._scan, self._owners.modules
+        now = scan.followed(scan.code, pins)
+        then = scan.followed(self._before.code, pins) if self._before.edited else now
         rewritten = [n for n in pins if _shape(now, modules[n]) != _shape(then, modules[n])]
         pins = {name: pins[name] for name in pins if name in rewritten or name in shifted}
-        found = code.examine(pins, now)
-        earlier = found | code.examine({name: pins[name] for name in rewritten}, then)
+        found = scan.examine(pins, now)
+        earlier = found | scan.examine({name: pins[name] for name in rewritten}, then)
         self._unread += now.unread
-        self._unfollowed |= code.unfollowed(pins, now)
+        self._unfollowed |= scan.unfollowed(pins, now)
         for name, (after, *before) in found.items():
             was = earlier[name][-1] if name in old.packages else Found(after.tried)
             rows = self._new_rows(after.rows("to"), was.rows("to"))
@@ -193,9 +214,9 @@ class ChangeScan:
             release = name, after.tried.version
             self._uses = [row for row in self._uses if (row.package, row.version) != release]
             self._uses += [*rows, *chain(*(each.rows("from") for each in before))]
-            locked = code.dependency(name, new, after.tried)
-            notices = [*after.notices, *code.undeclared(locked, now)]
-            self._notices += only_new(notices, [*was.notices, *code.undeclared(locked, then)])
+            locked = scan.dependency(name, new, after.tried)
+            notices = [*after.notices, *scan.undeclared(locked, now)]
+            self._notices += only_new(notices, [*was.notices, *scan.undeclared(locked, then)])
             verdict = verdict_on_release(rows, after, before[0] if before else None)
             locked = replace(locked, outcome=verdict.outcome, reason=verdict.reason)
             self._dependencies[name] = merged(self._dependencies.get(name), locked)
@@ -203,14 +224,14 @@ class ChangeScan:
 
     def _compare_ranges(self, names: Collection[str]) -> tuple[Scan, Scan]:
         """Gives what is found at the ends of these ranges: now, and before."""
-        code, before = self._code, self._before
+        scan, before = self._scan, self._before
         now = then = Scan("", (), ())
         if {"floor", "newest"} & {*self._at} and (names or self._rebounded):
-            now = ProjectScan(code.files, _only(code.project, names), self._context, self._at).run()
+            now = RangeScan(scan.code, _only(scan.project, names), self._context, self._at).run()
             has_news = now.notices or now.exit_status or self._rebounded
             if has_news and not now.interrupted:
                 project = _only(before.project, {*names, *self._rebounded})
-                then = ProjectScan(before.files, project, self._context, self._at).run()
+                then = RangeScan(before.code, project, self._context, self._at).run()
         if now.interrupted or then.interrupted:
             raise KeyboardInterrupt
         pinned = {(row.package, row.version) for row in self._uses if row.at == "to"}
@@ -233,7 +254,7 @@ class ChangeScan:
 
     def _add_bound(self, name: str) -> None:
         """A bound that moved, with the outcome of all that was tried of that package."""
-        old, new = self._old_ranges.get(name), self._code.ranges.get(name)
+        old, new = self._old_ranges.get(name), self._scan.ranges.get(name)
         why = self._dependencies.get(name)
         outcome, reason = (why.outcome, why.reason) if why else (Outcome.UNCHECKED, NOT_IMPORTED)
         if not (change := self._changes.get(name)):
@@ -246,7 +267,7 @@ class ChangeScan:
 
     def _file_now(self, file: str) -> str:
         inside = os.path.relpath(file, self._before.project.root)
-        return os.path.relpath(self._code.project.root / inside)
+        return os.path.relpath(self._scan.project.root / inside)
 
     def _new_rows(self, now: Sequence[Checked], then: Sequence[Checked]) -> list[Checked]:
         old = set(broken(now)) - set(only_new(broken(now), broken(then)))

@@ -10,18 +10,18 @@ from msgspec.structs import replace
 from ledger.model.errors import CannotCheck
 from ledger.model.outcome import Judgement, Outcome
 from ledger.model.reports.scan import Change, Checked, Dependency, Subject
-from ledger.scanning.locked import WORST_FIRST, LockedCode
+from ledger.scanning.at_lock import WORST_FIRST, LockScan
+from ledger.scanning.code import unexplained_imports
 from ledger.scanning.locks.needs import conflicts
 from ledger.scanning.project.declared import Lock, Locked
 from ledger.scanning.releases.pinned import Found
-from ledger.scanning.releases.undeclared import unexplained_imports
 from ledger.uses.conditions import ALWAYS
 
 NOT_IMPORTED = "this code does not import it"
 
 
 class Moves(Struct, frozen=True):
-    code: LockedCode
+    scan: LockScan
     old: Lock
     new: Lock
     # The packages that were examined, each with the outcome that the change is to blame for.
@@ -38,7 +38,7 @@ class Moves(Struct, frozen=True):
             if clashes := self._new_conflicts(name):
                 verdicts.append(Judgement(Outcome.FAIL, ""))
         except CannotCheck as why:
-            verdicts.append(self.code.context.why_not(why))
+            verdicts.append(self.scan.context.why_not(why))
         worst = min(verdicts, key=lambda each: WORST_FIRST.index(each.outcome))
         place = self.new.packages.get(name) or bound or Locked("", self.new.file, 1)
         versions = version_in(self.old, name), version_in(self.new, name)
@@ -47,7 +47,7 @@ class Moves(Struct, frozen=True):
 
     def broken_imports(self, name: str) -> list[Checked]:
         """Those of a package that is no longer installed, and that no other one answers."""
-        owners, project = self.code.owners, self.code.project
+        owners, project = self.scan.owners, self.scan.project
         if name in self.new.packages or name in self.examined or name not in owners.imported:
             return []
         owners.read(self.new, self.new.packages)
@@ -63,7 +63,7 @@ class Moves(Struct, frozen=True):
         return rows
 
     def _own(self, name: str) -> Iterator[Judgement]:
-        owners = self.code.owners
+        owners = self.scan.owners
         if examined := self.examined.get(name):
             yield Judgement(examined.outcome, examined.reason)
         elif failure := owners.failures.get(name):
@@ -82,11 +82,11 @@ class Moves(Struct, frozen=True):
         return Judgement(user.outcome, ": ".join(filter(None, (f"through {name}", user.reason))))
 
     def _new_conflicts(self, name: str) -> list[str]:
-        if not self.code.project.lock:
+        if not self.scan.project.lock:
             return []
-        now, then = conflicts(name, self.new, self.code.context), []
+        now, then = conflicts(name, self.new, self.scan.context), []
         with suppress(CannotCheck):
-            then = conflicts(name, self.old, self.code.context) if now else []
+            then = conflicts(name, self.old, self.scan.context) if now else []
         return [each for each in now if each not in then]
 
 

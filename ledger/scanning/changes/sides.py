@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from ledger.model.errors import LedgerError
 from ledger.model.reports.scan import Checked, Notice
+from ledger.scanning.code import Code
 from ledger.scanning.project.declared import Project
 from ledger.scanning.project.find import read_project
 from ledger.system.files import MOST_BYTES
@@ -23,7 +24,7 @@ RELATIVE_IMPORT = re.compile(rb"\bfrom\s*\.")
 
 class Before(Struct, frozen=True):
     project: Project
-    files: Sequence[Path]
+    code: Code
     # The files of both sides whose text the other side does not have at that path.
     edited: Sequence[Path] = ()
 
@@ -57,7 +58,7 @@ def before_at(
     new = {file.parent.resolve() / file.name: file for file in files}
     same = {key for key in old.keys() & new.keys() if lines_of(old[key]) == lines_of(new[key])}
     edited = [file for side in (old, new) for key, file in side.items() if key not in same]
-    return Before(project, list(old.values()), edited)
+    return Before(project, Code(list(old.values())), edited)
 
 
 def lines_of(file: Path) -> list[bytes]:

@@ -9,9 +9,9 @@ from ledger.engine.check_many import MOST_JOBS
 from ledger.model.errors import CannotCheck
 from ledger.model.outcome import Judgement, Outcome
 from ledger.model.setup import Setup
+from ledger.scanning.code import unexplained_imports
 from ledger.scanning.context import ScanContext
 from ledger.scanning.project.declared import Lock
-from ledger.scanning.releases.undeclared import unexplained_imports
 from ledger.scanning.releases.wheels import modules_in_any, shipped_by
 from ledger.uses.records import FoundUses
 

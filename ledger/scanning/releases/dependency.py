@@ -2,27 +2,27 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
-import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ledger.claims.parsed import tool_stamp
 from ledger.ecosystems.releases import Release
+from ledger.engine.check_many import MOST_JOBS
 from ledger.engine.setup_context import SetupContext
 from ledger.model.errors import Broken, CannotCheck
 from ledger.model.outcome import Judgement, Outcome
 from ledger.model.reports.scan import At, Checked, Dependency, Notice, Place, Tried
-from ledger.model.times import today
-from ledger.model.values import Record, sha256
+from ledger.model.values import Record
+from ledger.scanning.code import own_modules, unfollowed_in
 from ledger.scanning.context import ScanContext
 from ledger.scanning.project.ranges import Range
 from ledger.scanning.releases import boundaries
-from ledger.scanning.releases.distinct import DistinctUses
+from ledger.scanning.releases.cache import CachedUse, DistinctUses, cache_file, keep
 from ledger.scanning.releases.trials import Installed, ReleaseTrials, has_usable_wheel
-from ledger.scanning.releases.wheels import shipped_by
-from ledger.system.files import read_record, write_record
+from ledger.scanning.releases.wheels import modules_by_dependency, shipped_by
+from ledger.system.files import read_record
 from ledger.uses.records import FoundUses, Use
 
 
@@ -69,21 +69,21 @@ class Listed(Struct, frozen=True):
 class Examined(Struct, frozen=True):
     dependency: Dependency
     uses: Sequence[Checked] = ()
-    unfollowed: Sequence[Place] = ()
+    unfollowed: set[Place] = set()
     notices: Sequence[Notice] = ()
-
-
-# What the cache keeps. A judgement's cause cannot be read back, and no report needs it.
-class _CachedJudgement(Judgement, frozen=True):
-    cause: None = None
-
-
-class CachedUse(Checked, frozen=True):
-    judgement: _CachedJudgement
 
 
 class _Cached(Examined, frozen=True):
     uses: Sequence[CachedUse] = ()
+
+
+def look_up_all(ranges: Sequence[Range], root: Path, context: ScanContext) -> list[Listed]:
+    """Each with the modules that it answers for in the project at `root`."""
+    # A look-up is all waiting for the index, however few cores there are.
+    listed = context.for_each(ranges, partial(look_up, context=context), "look-ups", MOST_JOBS)
+    shipped = {each.range.name: each.shipped for each in listed}
+    modules = modules_by_dependency(shipped, own_modules(root))
+    return [replace(each, modules=modules[each.range.name]) for each in listed]
 
 
 def look_up(declared: Range, context: ScanContext) -> Listed:
@@ -115,8 +115,7 @@ def install(listed: Listed, context: ScanContext) -> Listed:
     installed = _install_ends(listed, context)
     if installed.keys() == listed.ends.keys():
         ways = {at: (listed.allowed.index(end.release), end.keys) for at, end in installed.items()}
-        with suppress(OSError, UnicodeError):
-            write_record(path, ways)
+        keep(path, ways)
     return replace(listed, installed=installed)
 
 
@@ -157,11 +156,10 @@ def examine(listed: Listed, code: FoundUses, context: ScanContext) -> Iterator[E
     if untried := _why_untried(listed, code, found):
         yield Examined(untried)
         return
-    places = [Place(each.file, each.line, each.dotted, each.how) for each in found.unfollowed]
     distinct = DistinctUses(found.uses)
     for examined in _examine(listed, distinct.uses, context):
         uses, notices = distinct.placed(examined.uses), distinct.placed(examined.notices)
-        yield Examined(examined.dependency, uses, places, notices)
+        yield Examined(examined.dependency, uses, unfollowed_in(found), notices)
 
 
 def _examine(listed: Listed, uses: Sequence[Use], context: ScanContext) -> Iterator[Examined]:
@@ -173,18 +171,15 @@ def _examine(listed: Listed, uses: Sequence[Use], context: ScanContext) -> Itera
         yield _provisional(_conclude(_with_ends(listed), listed, trials, low=None))
         examined = _search(listed, trials)
         if trials.is_repeatable:
-            with suppress(OSError, UnicodeError):
-                write_record(path, examined)
+            keep(path, examined)
     yield examined
 
 
 def _cache_file(listed: Listed, uses: Sequence[Use | str], context: ScanContext) -> Path:
-    """With the day, as what is installed beside a release is resolved anew each day."""
     environments = [each.environment.search_path for each in listed.installed.values()]
     question = listed.range, listed.allowed, listed.later, listed.through, listed.options, uses
-    setting = listed.judged, context.options, context.requires_python, environments, today()
-    key = sha256(msgspec.json.encode((tool_stamp(), question, setting)))
-    return context.run.cache / "parsed" / f"{key}.scan.json"
+    setting = listed.judged, context.options, context.requires_python, environments
+    return cache_file((question, setting), context)
 
 
 def _blank(listed: Listed) -> Dependency:

@@ -1,4 +1,4 @@
-"""A package at one exact release, as a lock has it, and beside the release that it moved from."""
+"""A package at one release, locked or named, and beside the release that it moved from."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -7,23 +7,23 @@ from msgspec import Struct
 from msgspec.structs import replace
 from packaging.version import Version
 
-from ledger.claims.parsed import tool_stamp
 from ledger.ecosystems.module_names import module_names
+from ledger.ecosystems.python.requirements import extras_in
+from ledger.ecosystems.releases import Release
 from ledger.engine.check_uses import Trial, check_uses
 from ledger.engine.setup_context import SetupContext
 from ledger.model.errors import CannotCheck
 from ledger.model.outcome import Outcome
 from ledger.model.reports.scan import At, Checked, Notice, Tried
-from ledger.model.times import today
-from ledger.model.values import Record, digest
+from ledger.model.values import Record
 from ledger.scanning.context import ScanContext
 from ledger.scanning.locks.needs import locked_keys
 from ledger.scanning.project.declared import Lock
 from ledger.scanning.releases import boundaries
-from ledger.scanning.releases.dependency import CachedUse
-from ledger.scanning.releases.distinct import DistinctUses
+from ledger.scanning.releases.cache import CachedUse, DistinctUses, cache_file, keep
 from ledger.scanning.releases.trials import ReleaseTrials, is_repeatable
-from ledger.system.files import read_record, write_record
+from ledger.scanning.releases.wheels import modules_in_any, shipped_by
+from ledger.system.files import read_record
 from ledger.uses.records import Use
 
 
@@ -37,6 +37,10 @@ class Pinned(Struct, frozen=True):
     lock: Lock | None = None
     # Other packages of that lock, which it turned out to import.
     beside: Sequence[str] = ()
+
+    @property
+    def name(self) -> str:
+        return self.package.partition("[")[0]
 
 
 class Found(Struct, frozen=True):
@@ -71,14 +75,34 @@ def install_locked(
 
 
 def install_pinned(package: str, version: str, keys: Record, context: ScanContext) -> Pinned:
-    keys = {**keys, "package": f"{package}=={version}"}
     try:
-        setup = SetupContext.of(keys, context.run)
-        search_path = setup.environment().search_path
-        modules = sorted(module_names(setup.modules(), search_path))
+        return _install({**keys, "package": f"{package}=={version}"}, context)
     except CannotCheck as why:
         return Pinned(package, _not_installed(version, why, context))
-    return Pinned(package, Tried(version, Outcome.UNCHECKED, keys=keys), modules, search_path)
+
+
+def install_named(requirement: str, context: ScanContext) -> Pinned:
+    """Its modules include the latest release's, which it may lack. Raises CannotCheck."""
+    pin = _install({**context.options, "package": requirement}, context)
+    # Without the index, the release stands alone.
+    with suppress(CannotCheck):
+        latest = shipped_by(_latest_other(pin, context), context.run) or ()
+        return replace(pin, modules=sorted({*pin.modules, *modules_in_any([pin.modules, latest])}))
+    return pin
+
+
+def _install(keys: Record, context: ScanContext) -> Pinned:
+    setup = SetupContext.of(keys, context.run)
+    search_path, release = setup.environment().search_path, setup.release()
+    modules = sorted(module_names(setup.modules(), search_path))
+    tried = Tried(release.version, Outcome.UNCHECKED, keys=keys)
+    return Pinned(release.name + extras_in(keys["package"]), tried, modules, search_path)
+
+
+def _latest_other(pin: Pinned, context: ScanContext) -> list[Release]:
+    """The latest release, unless that is this one. Raises CannotCheck."""
+    finals = [r for r in context.run.releases(pin.package) if not r.yanked and not r.prerelease]
+    return [each for each in finals[-1:] if each.version != pin.tried.version]
 
 
 def _not_installed(version: str, why: CannotCheck, context: ScanContext) -> Tried:
@@ -91,14 +115,12 @@ def examine_pinned(
     """One for each of `pins`, which is a release and perhaps the one before the move to it."""
     distinct = DistinctUses(uses)
     setups = [(pin.tried, pin.search_path) for pin in pins]
-    key = digest(tool_stamp(), repr(setups), repr(distinct.uses), str(today()))
-    path = context.run.cache / "parsed" / f"{key}.scan.json"
+    path = cache_file(repr((setups, distinct.uses)), context)
     found: Sequence[Found] | None = read_record(path, list[_Cached])
     if not found:
         found = _examine(pins, distinct.uses, context)
         if all(each.crashes or not each.tried.problem for each in found):
-            with suppress(OSError, UnicodeError):
-                write_record(path, found)
+            keep(path, found)
     return [
         replace(each, uses=distinct.placed(each.uses), notices=distinct.placed(each.notices))
         for each in found
@@ -141,10 +163,8 @@ def _has_doubts(trial: Trial, others: Sequence[Trial]) -> bool:
 
 def _at_latest(pin: Pinned, uses: Sequence[Use], context: ScanContext) -> list[Trial]:
     with suppress(CannotCheck):
-        releases = context.run.releases(pin.package)
-        finals = [each for each in releases if not each.yanked and not each.prerelease]
-        if finals and finals[-1].version != pin.tried.version:
-            trial = ReleaseTrials(context, pin.package, finals, finals[-1], uses).tried(-1)
+        if latest := _latest_other(pin, context):
+            trial = ReleaseTrials(context, pin.package, latest, latest[0], uses).tried(0)
             return [trial] if trial else []
     return []
 

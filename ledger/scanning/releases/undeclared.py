@@ -1,6 +1,5 @@
 """Packages that the code imports, and that come only with a dependency that it declares."""
 
-import sys
 from collections.abc import Collection, Sequence
 
 from msgspec import Struct
@@ -19,7 +18,7 @@ from ledger.scanning.project.ranges import Range
 from ledger.scanning.releases.dependency import Listed, look_up
 from ledger.scanning.releases.trials import Installed
 from ledger.uses.cache import cached
-from ledger.uses.records import FoundUses, Guard, Use
+from ledger.uses.records import FoundUses, Use
 
 
 class Undeclared(Struct, frozen=True):
@@ -46,14 +45,6 @@ class Undeclared(Struct, frozen=True):
         reason = f"{self.name} is not declared, and comes only with {through}. Declare it."
         module = min(self.modules, key=lambda module: not use.dotted.startswith(module))
         return Notice("undeclared", module, use.file, use.line, self.name, self.latest, reason)
-
-
-def unexplained_imports(code: FoundUses, known: Collection[str]) -> FoundUses:
-    """Those that the code cannot do without, of modules that are neither known nor Python's."""
-    prefixes = tuple(f"{module}." for module in (*known, *sys.stdlib_module_names))
-    imports = [use for use in code.uses if use.access != "attribute" and not use.in_string]
-    needed = [use for use in imports if not use.guard & Guard.MISSING_MODULE]
-    return FoundUses([use for use in needed if not f"{use.dotted}.".startswith(prefixes)])
 
 
 def find_undeclared(

@@ -4,16 +4,16 @@ import re
 import sys
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from ledger.ecosystems.releases import Build, InstalledFile, Release
 from ledger.engine.run_context import RunContext
 from ledger.model.errors import CannotCheck, NoWheel
 from ledger.model.setup import Setup
+from ledger.scanning.code import SHARES_ITS_FOLDER
 from ledger.uses.cache import cached
 from ledger.uses.records import Use
 
-_SHARES_ITS_FOLDER = re.compile(rb"\b(extend_path|declare_namespace)\(")
 # An `__init__.py` that only declares a namespace is a few lines, under a licence.
 _LONGEST_DECLARATION = 2000
 
@@ -67,7 +67,7 @@ def _outermost_packages(files: Sequence[InstalledFile]) -> tuple[str, ...]:
 def _starts_a_package(file: InstalledFile) -> bool:
     if not file.read:
         return False
-    return file.size > _LONGEST_DECLARATION or not _SHARES_ITS_FOLDER.search(file.read())
+    return file.size > _LONGEST_DECLARATION or not SHARES_ITS_FOLDER.search(file.read())
 
 
 def modules_in_any(ends: Sequence[Collection[str]]) -> set[str]:
@@ -94,27 +94,6 @@ def modules_by_dependency(
         }
         for name, ends in shipped.items()
     }
-
-
-def own_modules(root: Path) -> set[str]:
-    """What an import finds in the project itself, ahead of any dependency."""
-    names = set()
-    for folder in (root, root / "src"):
-        names |= {file.stem for file in folder.glob("*.py")}
-        for start in folder.glob("*/__init__.py"):
-            if start.is_file() and not _SHARES_ITS_FOLDER.search(start.read_bytes()):
-                names.add(start.parent.name)
-    return names
-
-
-def top_level_names(files: Iterable[Path]) -> set[str]:
-    """The names by which these files are imported, each with its folder on the path."""
-    names = set()
-    for file in files:
-        while (file.absolute().parent / "__init__.py").is_file() and file.absolute().parent.name:
-            file = file.absolute().parent
-        names.add(file.stem)
-    return names
 
 
 def words_of(uses: Iterable[Use]) -> set[str]:

@@ -1,15 +1,44 @@
-"""Uses without their places, so that moving or repeating one asks nothing new of a release."""
+"""Keeps results for the day, and by uses without their places, so that code may move."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import TypeVar
 
+import msgspec
 from msgspec.structs import replace
 
+from ledger.claims.parsed import tool_stamp
+from ledger.model.outcome import Judgement
 from ledger.model.reports.scan import Checked, Notice
+from ledger.model.times import today
+from ledger.model.values import sha256
+from ledger.scanning.context import ScanContext
+from ledger.system.files import write_record
 from ledger.uses.records import Use
 
 Finding = TypeVar("Finding", Checked, Notice)
+
+
+# A judgement's cause cannot be read back, and no report needs it.
+class _CachedJudgement(Judgement, frozen=True):
+    cause: None = None
+
+
+class CachedUse(Checked, frozen=True):
+    judgement: _CachedJudgement
+
+
+def cache_file(question: object, context: ScanContext) -> Path:
+    """With the day, as what is installed beside a release is resolved anew each day."""
+    key = sha256(msgspec.json.encode((tool_stamp(), question, today())))
+    return context.run.cache / "parsed" / f"{key}.scan.json"
+
+
+def keep(path: Path, record: object) -> None:
+    with suppress(OSError, UnicodeError):
+        write_record(path, record)
 
 
 class DistinctUses:

@@ -2,24 +2,26 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from functools import cached_property, partial
+from functools import partial
 from itertools import chain
-from pathlib import Path
 
 from msgspec.structs import replace
 
 from ledger.model.outcome import Outcome
-from ledger.model.reports.scan import At, Dependency, Notice, Place, Scan, Tried
+from ledger.model.reports.scan import Dependency, Notice, Place, Scan, Tried
+from ledger.scanning.code import (
+    Code,
+    own_modules,
+    top_level_names,
+    unexplained_imports,
+    unfollowed_in,
+)
 from ledger.scanning.context import ScanContext
 from ledger.scanning.locks.needs import needs_of
 from ledger.scanning.locks.owners import Owners
 from ledger.scanning.project.declared import Lock, Project
 from ledger.scanning.project.ranges import ranges_of
 from ledger.scanning.releases.pinned import Found, Pinned, examine_pinned, install_locked
-from ledger.scanning.releases.undeclared import unexplained_imports
-from ledger.scanning.releases.wheels import own_modules, top_level_names
-from ledger.scanning.scan import ProjectScan, joined, uses_in
-from ledger.uses.instances import with_uses_through_objects
 from ledger.uses.records import FoundUses
 
 _NO_MODULE = re.compile(r"No module named '(\w+)")
@@ -29,17 +31,49 @@ WORST_FIRST = (
 )
 
 
-class LockedCode:
-    """A project's files, and what the checks of its pinned packages share."""
+class LockScan:
+    """A project's code, and what the checks of its pinned packages share."""
 
-    def __init__(self, files: Sequence[Path], project: Project, context: ScanContext) -> None:
-        self.files, self.project, self.context = files, project, context
+    def __init__(self, code: Code, project: Project, context: ScanContext) -> None:
+        self.code, self.project, self.context = code, project, context
         self.ranges = {each.name: each for each in ranges_of(project)}
+        own = own_modules(project.root) | (top_level_names(code.files) - self._package_names())
+        self.owners = Owners(code.found, own, context)
 
-    @cached_property
-    def owners(self) -> Owners:
-        own = own_modules(self.project.root) | (top_level_names(self.files) - self._package_names())
-        return Owners(uses_in(self.files), own, self.context)
+    def added_to(self, report: Scan, lock: Lock) -> Scan:
+        """Adds the locked releases to what was found at the ends of the ranges, if anything was."""
+        self.owners.read(lock, self.ranges)
+        self.owners.explain(lock, self.ranges)
+        pins = {name: [pin] for name, pin in self.install(self.owners.imported, lock).items()}
+        found = self.followed(self.code, pins)
+        dependencies = {each.name: each for each in report.dependencies}
+        for name in (each for each in self.ranges if each not in pins):
+            if name not in lock.packages:
+                line, why = self.ranges[name].lines[0], "not in the lock"
+                absent = Dependency(
+                    name, line.written, line.file, line.line, Outcome.UNCHECKED, why
+                )
+                dependencies.setdefault(name, absent)
+                continue
+            idle = Tried(lock.packages[name].version, Outcome.UNCHECKED)
+            blank = replace(self.dependency(name, lock, idle), reason="not imported")
+            if failure := self.owners.failures.get(name):
+                blank = replace(blank, outcome=failure.outcome, reason=failure.reason)
+            dependencies[name] = replace(dependencies.get(name, blank), locked=idle)
+        uses, notices = list(report.uses), list(report.notices)
+        for name, (at_lock,) in self.examine(pins, found).items():
+            locked = self.dependency(name, lock, at_lock.tried)
+            dependencies[name] = merged(dependencies.get(name), locked)
+            uses += at_lock.rows("locked")
+            notices += [*at_lock.notices, *self.undeclared(locked, found)]
+        return replace(
+            report,
+            uses=uses,
+            unread=list(dict.fromkeys([*report.unread, *found.unread])),
+            dependencies=list(dependencies.values()),
+            unfollowed=sorted({*report.unfollowed, *self.unfollowed(pins, found)}),
+            notices=once_each(notices),
+        )
 
     def _package_names(self) -> set[str]:
         """A script such as `tools/redis.py` does not hide the package of that name."""
@@ -56,13 +90,11 @@ class LockedCode:
             self.owners.add(name, pin.modules)
         return dict(zip(names, pins, strict=True))
 
-    def followed(self, files: Sequence[Path], pins: Mapping[str, Sequence[Pinned]]) -> FoundUses:
-        """The uses in those files, with those through objects of these packages."""
-        modules = sorted(set(chain(*(self.owners.modules[name] for name in pins))))
-        paths = [joined([each[side].search_path for each in pins.values()]) for side in (0, -1)]
-        environments = [list(path) for path in dict.fromkeys(map(tuple, paths)) if path]
+    def followed(self, code: Code, pins: Mapping[str, Sequence[Pinned]]) -> FoundUses:
+        """The uses in that code, with those through objects of these packages."""
+        sides = ([each[side].search_path for each in pins.values()] for side in (0, -1))
         self.context.progress.announce("following instances")
-        return with_uses_through_objects(uses_in(files), files, modules, environments)
+        return code.followed([self.owners.modules[name] for name in pins], *sides)
 
     def examine(
         self, pins: Mapping[str, Sequence[Pinned]], code: FoundUses
@@ -87,8 +119,7 @@ class LockedCode:
         return pin if wider.tried.problem else wider
 
     def unfollowed(self, names: Collection[str], code: FoundUses) -> set[Place]:
-        found = code.of(chain(*(self.owners.modules[name] for name in names))).unfollowed
-        return {Place(each.file, each.line, each.dotted, each.how) for each in found}
+        return unfollowed_in(code.of(chain(*(self.owners.modules[name] for name in names))))
 
     def dependency(self, name: str, lock: Lock, tried: Tried) -> Dependency:
         reason = f"{tried.version} {tried.reason}" if tried.reason else ""
@@ -115,54 +146,6 @@ class LockedCode:
             if name in needs_of(self.with_extras(other), lock, self.context):
                 return other
         return lock.file
-
-
-def scan_project(code: LockedCode, at: Collection[At]) -> Scan:
-    """At the ends of each range, and at the locked releases."""
-    project = code.project
-    report = Scan("", (), (), problems=project.problems, passed_over=project.passed_over)
-    if {"floor", "newest"} & {*at}:
-        report = ProjectScan(code.files, project, code.context, at).run()
-    if report.interrupted or not project.lock or "locked" not in at:
-        return report
-    try:
-        return _with_locked(report, code, project.lock)
-    except KeyboardInterrupt:
-        return replace(report, interrupted=True)
-
-
-def _with_locked(report: Scan, code: LockedCode, lock: Lock) -> Scan:
-    """Adds the locked releases to what was found at the ends of the ranges, if anything was."""
-    code.owners.read(lock, code.ranges)
-    code.owners.explain(lock, code.ranges)
-    pins = {name: [pin] for name, pin in code.install(code.owners.imported, lock).items()}
-    found = code.followed(code.files, pins)
-    dependencies = {each.name: each for each in report.dependencies}
-    for name in (each for each in code.ranges if each not in pins):
-        if name not in lock.packages:
-            line, why = code.ranges[name].lines[0], "not in the lock"
-            absent = Dependency(name, line.written, line.file, line.line, Outcome.UNCHECKED, why)
-            dependencies.setdefault(name, absent)
-            continue
-        idle = Tried(lock.packages[name].version, Outcome.UNCHECKED)
-        blank = replace(code.dependency(name, lock, idle), reason="not imported")
-        if failure := code.owners.failures.get(name):
-            blank = replace(blank, outcome=failure.outcome, reason=failure.reason)
-        dependencies[name] = replace(dependencies.get(name, blank), locked=idle)
-    uses, notices = list(report.uses), list(report.notices)
-    for name, (at_lock,) in code.examine(pins, found).items():
-        locked = code.dependency(name, lock, at_lock.tried)
-        dependencies[name] = merged(dependencies.get(name), locked)
-        uses += at_lock.rows("locked")
-        notices += [*at_lock.notices, *code.undeclared(locked, found)]
-    return replace(
-        report,
-        uses=uses,
-        unread=list(dict.fromkeys([*report.unread, *found.unread])),
-        dependencies=list(dependencies.values()),
-        unfollowed=sorted({*report.unfollowed, *code.unfollowed(pins, found)}),
-        notices=once_each(notices),
-    )
 
 
 def once_each(notices: Sequence[Notice]) -> list[Notice]:
