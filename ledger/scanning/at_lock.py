@@ -7,6 +7,7 @@ from itertools import chain
 
 from msgspec.structs import replace
 
+from ledger.model.errors import CannotCheck
 from ledger.model.outcome import Outcome
 from ledger.model.reports.scan import Dependency, Notice, Place, Scan, Tried
 from ledger.scanning.code import (
@@ -17,11 +18,17 @@ from ledger.scanning.code import (
     unfollowed_in,
 )
 from ledger.scanning.context import ScanContext
-from ledger.scanning.locks.needs import needs_of
+from ledger.scanning.locks.needs import locked_keys, needs_of
 from ledger.scanning.locks.owners import Owners
 from ledger.scanning.project.declared import Lock, Project
 from ledger.scanning.project.ranges import ranges_of
-from ledger.scanning.releases.pinned import Found, Pinned, examine_pinned, install_locked
+from ledger.scanning.releases.pinned import (
+    Found,
+    Pinned,
+    examine_pinned,
+    install_pinned,
+    not_installed,
+)
 from ledger.uses.records import FoundUses
 
 _NO_MODULE = re.compile(r"No module named '(\w+)")
@@ -84,11 +91,22 @@ class LockScan:
         return self.ranges[name].with_extras if name in self.ranges else name
 
     def install(self, names: Collection[str], lock: Lock) -> dict[str, Pinned]:
-        work = partial(install_locked, lock=lock, context=self.context)
-        pins = self.context.for_each([*map(self.with_extras, names)], work, "installs")
+        pins = self.context.for_each(names, partial(self._install, lock=lock), "installs")
         for name, pin in zip(names, pins, strict=True):
             self.owners.add(name, pin.modules)
         return dict(zip(names, pins, strict=True))
+
+    def _install(self, name: str, lock: Lock, beside: Sequence[str] = ()) -> Pinned:
+        context, package, version = (
+            self.context,
+            self.with_extras(name),
+            lock.packages[name].version,
+        )
+        try:
+            keys = locked_keys(package, lock, context, beside)
+        except CannotCheck as why:
+            return Pinned(package, not_installed(version, why, context))
+        return replace(install_pinned(package, version, keys, context), lock=lock, beside=beside)
 
     def followed(self, code: Code, pins: Mapping[str, Sequence[Pinned]]) -> FoundUses:
         """The uses in that code, with those through objects of these packages."""
@@ -115,7 +133,7 @@ class LockScan:
         names = {self.owners.package_of(module, pin.lock) for module in missing}
         if not (more := sorted(filter(None, names - {*pin.beside}))):
             return pin
-        wider = install_locked(pin.package, pin.lock, self.context, [*pin.beside, *more])
+        wider = self._install(pin.name, pin.lock, [*pin.beside, *more])
         return pin if wider.tried.problem else wider
 
     def unfollowed(self, names: Collection[str], code: FoundUses) -> set[Place]:

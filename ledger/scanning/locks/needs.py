@@ -21,8 +21,10 @@ from ledger.scanning.project.declared import Lock
 T = TypeVar("T")
 
 
-def locked_keys(name_with_extras: str, lock: Lock, context: ScanContext) -> Record:
-    """The keys of a claim that install it with its locked dependencies, and nothing else.
+def locked_keys(
+    name_with_extras: str, lock: Lock, context: ScanContext, others: Iterable[str] = ()
+) -> Record:
+    """The keys of a claim that install it with its locked dependencies, and those `others`.
 
     A pin that it conflicts with gives way. Raises CannotCheck.
     """
@@ -30,13 +32,13 @@ def locked_keys(name_with_extras: str, lock: Lock, context: ScanContext) -> Reco
     if name not in lock.packages:
         raise Broken(f"{name} is not in {lock.file}; lock the project again")
     package = f"{name}{extras_in(name_with_extras)}=={lock.packages[name].version}"
-    beside = context.options.get("with", ())
+    beside = [*context.options.get("with", ()), *others]
     requirements = [package, *(text for text in beside if not is_project(text))]
     python, versions = on_some_python(partial(_as_locked, requirements, lock, context), context)
     keys = {**context.options, "package": package}
-    others = [f"{other}=={version}" for other, version in versions.items() if other != name]
-    if others := [*others, *filter(is_project, beside)]:
-        keys["with"] = others
+    pins = [f"{other}=={version}" for other, version in versions.items() if other != name]
+    if pins := [*pins, *filter(is_project, beside)]:
+        keys["with"] = pins
     if python != own_python():
         keys.setdefault("python", "{}.{}".format(*python.numbers))
     return keys

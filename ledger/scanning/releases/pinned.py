@@ -17,7 +17,6 @@ from ledger.model.outcome import Outcome
 from ledger.model.reports.scan import At, Checked, Notice, Tried
 from ledger.model.values import Record
 from ledger.scanning.context import ScanContext
-from ledger.scanning.locks.needs import locked_keys
 from ledger.scanning.project.declared import Lock
 from ledger.scanning.releases import boundaries
 from ledger.scanning.releases.cache import CachedUse, DistinctUses, cache_file, keep
@@ -62,23 +61,11 @@ class _Cached(Found, frozen=True):
     uses: Sequence[CachedUse] = ()
 
 
-def install_locked(
-    package: str, lock: Lock, context: ScanContext, beside: Sequence[str] = ()
-) -> Pinned:
-    version = lock.packages[package.partition("[")[0]].version
-    options = {**context.options, "with": [*context.options.get("with", ()), *beside]}
-    try:
-        keys = locked_keys(package, lock, replace(context, options=options) if beside else context)
-    except CannotCheck as why:
-        return Pinned(package, _not_installed(version, why, context))
-    return replace(install_pinned(package, version, keys, context), lock=lock, beside=beside)
-
-
 def install_pinned(package: str, version: str, keys: Record, context: ScanContext) -> Pinned:
     try:
         return _install({**keys, "package": f"{package}=={version}"}, context)
     except CannotCheck as why:
-        return Pinned(package, _not_installed(version, why, context))
+        return Pinned(package, not_installed(version, why, context))
 
 
 def install_named(requirement: str, context: ScanContext) -> Pinned:
@@ -105,7 +92,7 @@ def _latest_other(pin: Pinned, context: ScanContext) -> list[Release]:
     return [each for each in finals[-1:] if each.version != pin.tried.version]
 
 
-def _not_installed(version: str, why: CannotCheck, context: ScanContext) -> Tried:
+def not_installed(version: str, why: CannotCheck, context: ScanContext) -> Tried:
     return Tried(version, why.outcome, "cannot be installed", context.scrub(str(why)))
 
 
@@ -148,7 +135,7 @@ def _try(pin: Pinned, uses: Sequence[Use], context: ScanContext) -> Trial | Trie
     try:
         return check_uses(pin.tried.keys, uses, context.run, context.scrub)
     except CannotCheck as why:
-        return _not_installed(pin.tried.version, why, context)
+        return not_installed(pin.tried.version, why, context)
 
 
 def _has_doubts(trial: Trial, others: Sequence[Trial]) -> bool:
