@@ -20,7 +20,9 @@ def declared_fields(cls: type) -> list[str] | None:
     if hasattr(cls, "__struct_fields__"):
         return list(cls.__struct_fields__)
     if isinstance(getattr(cls, "model_fields", None), dict):
-        return [*cls.model_fields, *getattr(cls, "model_computed_fields", ())]  # type: ignore[attr-defined]
+        # Early in pydantic 2, only instances could list the computed ones.
+        computed = getattr(cls, "model_computed_fields", None)
+        return [*cls.model_fields, *(computed if isinstance(computed, dict) else ())]  # type: ignore[attr-defined]
     if isinstance(getattr(cls, "__fields__", None), dict):
         return list(cls.__fields__)  # type: ignore[attr-defined]
     return None
