@@ -172,6 +172,10 @@ def _mentions(definition: ast.AST, kwargs: str, keyword: str) -> list[ast.Name]:
         table, key = _keyed(node)
         if isinstance(key, ast.Constant) and key.value != keyword:
             harmless.append(table)
+        elif isinstance(node, ast.For) and getattr(node.iter, "func", None):
+            # A loop over the keys takes none away.
+            method = vars(node.iter)["func"]
+            harmless += [method.value] if getattr(method, "attr", "") == "keys" else []
     names = (node for node in ast.walk(definition) if isinstance(node, ast.Name))
     return [name for name in names if name.id == kwargs and name not in harmless]
 
