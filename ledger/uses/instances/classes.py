@@ -60,7 +60,10 @@ class Classes:
     def of_instance(self, node: ast.expr, block: Block) -> Inferred:
         key = (block, node.id) if isinstance(node, ast.Name) and block.is_steady(node.id) else node
         if key not in self._inferred:
-            self._inferred[key] = self._infer(self._mirror.position(node, block.source))
+            inferred = self._infer(self._mirror.position(node, block.source))
+            if inferred.is_blank and (entered := self._entered(node, block.source)):
+                inferred = Inferred({entered}, may_be_other=False)
+            self._inferred[key] = inferred
         return self._inferred[key]
 
     def bases(self, own: OwnClass) -> list[Class | None]:
@@ -76,9 +79,7 @@ class Classes:
     def has(self, dotted: str, name: str) -> bool:
         """Whether the source of that class, or of its bases, shows the name."""
         if (dotted, name) not in self._has:
-            module = dotted.rpartition(".")[0]
-            text = f"import {module}\ndef _(instance: {dotted}): instance.{name}"
-            self._has[dotted, name] = bool(self._ty.definitions(self._ty.end_of(text)))
+            self._has[dotted, name] = bool(self._member(dotted, name))
         return self._has[dotted, name]
 
     def offers(self, dotted: str) -> bool:
@@ -100,6 +101,37 @@ class Classes:
         places = self._ty.definitions(self._mirror.position(node, source))
         modules = (self._module_of(place.file) for place in places)
         return bool(places) and not any(map(self._suspects.is_vendors, modules))
+
+    def _member(self, dotted: str, name: str) -> list[Position]:
+        module = dotted.rpartition(".")[0]
+        text = f"import {module}\ndef _(instance: {dotted}): instance.{name}"
+        return self._ty.definitions(self._ty.end_of(text))
+
+    def _entered(self, node: ast.expr, source: Source) -> str | None:
+        """The class in `with Client() as name`. ty needs `__enter__` to be annotated for that."""
+        parents, found = source.module.parents, set()
+        for binding in source.names.bindings(node, source.module):
+            match parents.get(binding.site):
+                case ast.withitem(ast.Call(callee)) as item:
+                    method = "__enter__" if isinstance(parents[item], ast.With) else "__aenter__"
+                    found.add((self._outline.imported_name(callee, source), method))
+                case _:
+                    return None
+        if len(found) != 1:
+            return None
+        dotted, method = found.pop()
+        places = self._member(dotted, method) if self._suspects.is_vendors(dotted) else []
+        return dotted if len(places) == 1 and self._returns_self(places[0]) else None
+
+    def _returns_self(self, method: Position) -> bool:
+        header = self._line_at(method)
+        depth, returns = len(header) - len(header.lstrip()), set()
+        for line in self._lines[method.file][method.line :]:
+            code = line.partition(b"#")[0]
+            if code[: depth + 1].strip():
+                break
+            returns.update(value.strip() for value in re.findall(rb"(?:^|:)\s+return\b(.*)", code))
+        return returns == {b"self"}
 
     def _infer(self, position: Position) -> Inferred:
         found = {self._class_at(place) for place in self._ty.type_definitions(position)}
