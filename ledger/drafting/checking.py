@@ -1,6 +1,6 @@
 """Checks thousands of drafted statements quickly, with the verdicts that `verify` would give."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 
 from ledger.engine.check_many import in_parallel, tasks_for
@@ -26,7 +26,8 @@ def check_statements(
 ) -> None:
     """Most statements are true, and are skimmed. The rest are checked just as `verify` would.
 
-    Each goes into `results` as it ends, so that an interruption loses none.
+    Each goes into `results` as it ends, so that an interruption loses none. Those that are
+    there already are left as they are.
     """
 
     def keep(result: Result) -> None:
@@ -37,12 +38,18 @@ def check_statements(
         if result.outcome in (Outcome.PASS, Outcome.INCONCLUSIVE):
             keep(result)
 
-    with progress.counting(len(statements), "statements"):
-        claims = [each.claim for each in statements if each.kind is not StatementKind.EXAMPLE]
+    def open_claims(among: Iterable[Statement]) -> list[Claim]:
+        """Without their quotes, which were only just read and are slow to look for again."""
+        return [
+            each.claim.changed({"source": None}) for each in among if each.claim.id not in results
+        ]
+
+    with progress.counting(len(statements) - len(results), "statements"):
+        claims = open_claims(each for each in statements if each.kind is not StatementKind.EXAMPLE)
         progress.announce("reading the signatures")
         with run.skimming():
             in_parallel(tasks_for(claims, run, scrub), run, None, keep_if_harmless, progress.show)
-        claims = [each.claim for each in statements if each.claim.id not in results]
+        claims = open_claims(statements)
         progress.announce(f"checking {len(claims)} of them apart")
         tasks = [task for share in _shares(claims) for task in tasks_for(share, run, scrub)]
         in_parallel(tasks, run, None, keep, progress.show)

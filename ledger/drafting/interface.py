@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from ledger.engine.setup_context import SetupContext
 from ledger.model.claim import Claim
+from ledger.model.observation import Result
 from ledger.model.reports.draft import DocumentedName, Statement
 from ledger.model.values import digest
 
@@ -28,9 +29,14 @@ class Drafted(Struct, frozen=True):
     statements: list[Statement] = []
     # Why, once for each thing that was passed over. It reads on from a count: "defaults in prose".
     passed_over: list[str] = []
+    # What the source has had to find out already. It is never a FAIL.
+    settled: list[Result] = []
+    # How many were read.
+    pages: int = 0
+    blocks: int = 0
 
 
-# A source reads words and makes claims of them. It checks nothing.
+# A source reads words and makes claims of them. Only their check can accuse the vendor.
 Source: TypeAlias = Callable[[Subject], Drafted]
 
 

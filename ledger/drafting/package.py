@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from ledger.drafting.checking import check_statements
 from ledger.drafting.interface import Drafted, Source, Subject
+from ledger.drafting.page_uses import draft_page_uses
 from ledger.drafting.parameters import draft_parameters
 from ledger.ecosystems import ecosystem_of
 from ledger.ecosystems.module_names import module_names
@@ -32,7 +34,8 @@ _IMPORT_SECONDS = 20
 _GRACE_SECONDS = 5
 
 
-def _sources(with_examples: bool) -> Iterator[Source]:
+def _sources(run: RunContext, scrub: Scrubber, with_examples: bool) -> Iterator[Source]:
+    yield partial(draft_page_uses, run=run, scrub=scrub)
     yield draft_parameters
     if with_examples:
         # Its readers of Markdown and reStructuredText are slow to import.
@@ -49,9 +52,9 @@ def draft_package(
     package = ecosystem_of(base.package).pin(base.package or "", context.release().version)
     listed = _list_names(context, base.stated_timeout or _IMPORT_SECONDS, progress)
     subject = Subject(context, listed.documented, base.changed({"package": package}))
-    drafts = [source(subject) for source in _sources(with_examples)]
+    drafts = [source(subject) for source in _sources(run, scrub, with_examples)]
     statements = [statement for drafted in drafts for statement in drafted.statements]
-    results: dict[str, Result] = {}
+    results = {result.claim.id: result for drafted in drafts for result in drafted.settled}
     interrupted = False
     try:
         check_statements(statements, results, run, scrub, progress)

@@ -26,7 +26,7 @@ _PAGE = re.compile(r"(?i)readme(\.(md|mdx|markdown|rst|txt))?|(docs?|documentati
 _OF_ANOTHER_TIME = re.compile(
     r"(?i)(?<![a-z])(change_?logs?|changes|history|news|releases?|release_?notes|whats_?new|blog"
     r"|migrat\w+|upgrad\w+|porting|deprecat\w+|legacy|old|archived?|versioned"
-    r"|plans?|planning|designs?|proposals?|rfcs?|adrs?|specs?|roadmap|todo|drafts?|ideas"
+    r"|contribut\w+|plans?|planning|designs?|proposals?|rfcs?|adrs?|specs?|roadmap|todo|drafts?|ideas"
     r"|v\d+|\d+\.[\dx]+)(?![a-z])"
 )
 

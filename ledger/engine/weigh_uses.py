@@ -103,16 +103,21 @@ class Trial:
             if use.in_string or (lookup.missing == use.dotted and _is_of_an_object(use, lookup))
         }
 
-    def checked(self, others: Iterable["Trial"] = ()) -> dict[Use, Checked]:
+    def checked(
+        self, others: Iterable["Trial"] = (), *, trusts_classes: bool = False
+    ) -> dict[Use, Checked]:
         """What the results mean for each use, leaving out those with nothing to say.
 
-        Some uses are broken only if they are sound in one of the `others`.
+        Some uses are broken only if they are sound in one of the `others`. With `trusts_classes`,
+        an object's missing member needs no such witness: the caller knows how sure its class is.
         """
         others = list(others)
         mistaken = {use.holder for use in self.uses if self._shows_other_class(use, others)}
         rows = {}
         for use in self.uses:
             is_sound_elsewhere = any(other._is_sound(use) for other in others)
+            if trusts_classes and subject_of(use).on_instance:
+                is_sound_elsewhere = True
             if self._is_telling(use, is_sound_elsewhere):
                 is_mistaken = use.through_instance and use.holder in mistaken
                 rows[use] = self._weigh(use, is_sound_elsewhere, is_mistaken)

@@ -11,12 +11,18 @@ from ledger.system.files import cache_root, read_record, write_record
 T = TypeVar("T")
 
 
-def cached(key: Json, record_type: type[T], work: Callable[[], T]) -> T:
+def cached(
+    key: Json,
+    record_type: type[T],
+    work: Callable[[], T],
+    lasts: Callable[[T], bool] = lambda _: True,
+) -> T:
     """The result of `work`. The key must hold all that the result depends on."""
     path = cache_root() / "parsed" / f"{digest(tool_stamp(), key)}.scan.json"
     if (known := read_record(path, record_type)) is not None:
         return known
     record = work()
-    with suppress(OSError, UnicodeError):
-        write_record(path, record)
+    if lasts(record):
+        with suppress(OSError, UnicodeError):
+            write_record(path, record)
     return record

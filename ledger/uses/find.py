@@ -27,14 +27,14 @@ def uses_in_text(text: str, name: str = "<text>", first_line: int = 1) -> FoundU
         parsed = parse("\n" * (first_line - 1) + text, path)
     except UNREADABLE as error:
         return FoundUses(unread=[unread_note(path, error)])
-    return _find_uses(Sources([parsed], []))
+    return find_uses(Sources([parsed], []))
 
 
 def uses_in_files(paths: Sequence[str]) -> FoundUses:
     """The files are cached together, as a flag in one may guard a use in another."""
     contents = [(str(file), _content_of(file)) for file in python_files(paths)]
     key = ("uses", str(Path.cwd()), contents)
-    return cached(key, FoundUses, lambda: _find_uses(read_sources(paths)))
+    return cached(key, FoundUses, lambda: find_uses(read_sources(paths)))
 
 
 def _content_of(file: Path) -> str:
@@ -45,7 +45,7 @@ def _content_of(file: Path) -> str:
         return str(error)
 
 
-def _find_uses(sources: Sources) -> FoundUses:
+def find_uses(sources: Sources) -> FoundUses:
     found = FoundUses(unread=list(sources.unread))
     subclasses = Subclasses(sources)
     for source in sources.files:

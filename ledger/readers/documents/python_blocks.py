@@ -63,11 +63,11 @@ def _statements(text: str) -> list[_Statement]:
         tree = parsed(re.sub(r"(?m)^[ \t]*(>>>|\.\.\.) ?", "", step))
         if tree and tree.body:
             is_import = all(isinstance(node, ast.Import | ast.ImportFrom) for node in tree.body)
-            statements.append(_Statement(dedent(step), *_names_in(tree), is_import))
+            statements.append(_Statement(dedent(step), *names_in(tree), is_import))
     return statements
 
 
-def _names_in(tree: ast.Module) -> tuple[frozenset[str], frozenset[str]]:
+def names_in(tree: ast.AST) -> tuple[frozenset[str], frozenset[str]]:
     """Those that it binds, and those that it uses."""
     binds, uses = set(), set()
     for node in ast.walk(tree):

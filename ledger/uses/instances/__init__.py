@@ -1,6 +1,6 @@
 """Which of a vendor's classes each object in the user's code has. None of their code is run."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
@@ -9,10 +9,11 @@ from ledger.model.values import sha256
 from ledger.system.files import MOST_BYTES
 from ledger.uses.cache import cached
 from ledger.uses.files import read_sources
+from ledger.uses.find import find_uses
 from ledger.uses.instances.following import Followed, follow
 from ledger.uses.instances.ty_server import TyFailed
 from ledger.uses.records import FoundUses
-from ledger.uses.sources import UNREADABLE, Sources, parse
+from ledger.uses.sources import UNREADABLE, Sources, parse, unread_note
 
 
 def with_uses_through_objects(
@@ -64,9 +65,27 @@ def with_uses_through_objects_in_text(
         return code.merged(_not_followed(failure))
 
 
+def uses_in_texts(
+    texts: Mapping[str, str], modules: Sequence[str], environments: Sequence[Sequence[str]]
+) -> FoundUses:
+    """All the uses in some texts, which are given by name. One ty follows the objects of all."""
+    parsed, unread = [], []
+    for name, text in texts.items():
+        try:
+            parsed.append(parse(text, Path(name)))
+        except UNREADABLE as error:
+            unread.append(unread_note(Path(name), error))
+    sources = Sources(parsed, unread)
+    code = find_uses(sources)
+    try:
+        return follow(sources, modules, environments).added_to(code)
+    except (TyFailed, RecursionError) as failure:
+        return code.merged(_not_followed(failure))
+
+
 def _installed_in(folders: Sequence[str]) -> list[str]:
     return sorted(found.name for folder in folders for found in Path(folder).glob("*.dist-info"))
 
 
-def _not_followed(failure: TyFailed) -> FoundUses:
+def _not_followed(failure: Exception) -> FoundUses:
     return FoundUses(unread=[f"uses through objects were not read: {failure}"])

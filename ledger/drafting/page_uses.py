@@ -1,0 +1,149 @@
+"""A source of statements: the names, keywords and calls in the README's and the docs' code."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from msgspec import Struct
+
+from ledger.drafting.interface import Drafted, Subject, claim_id
+from ledger.drafting.mentions import Mention, mentions_in
+from ledger.drafting.pages import DESCRIPTION, Page, pages_of
+from ledger.ecosystems.module_names import module_names
+from ledger.engine.check_uses import Trial, check_uses, claim_about
+from ledger.engine.run_context import RunContext
+from ledger.engine.weigh_uses import subject_of
+from ledger.model.observation import Result
+from ledger.model.outcome import Judgement, Outcome
+from ledger.model.reports import scan
+from ledger.model.reports.draft import Origin, Statement, StatementKind
+from ledger.system.files import files_under
+from ledger.system.scrubbing.scrubber import Scrubber
+from ledger.uses.records import Use
+
+_QUOTE_WORDS = 14
+_PLACEHOLDER = re.compile(r"_*((?i:my|your|some|foo|bar|baz)(?![a-z])|(?i:xxx|xyz)|[A-Z]$)")
+_DEFINED = re.compile(r"\b(?:def|class) +(\w+)")
+_INSTALLED = re.compile(r"\b(?:install|add) +(.*)")
+_INSTALLER = re.compile(r"\b(pip3?|uv|conda|poetry|pdm) ")
+# As a method, a variable, a field, or a text that `setattr` may be given.
+_SPELLED = re.compile(rb"\bdef +(\w+)|\b(\w+)(?: *[:=]|[\"'])")
+
+
+class _Weighed(Struct, frozen=True):
+    about: scan.Subject
+    mention: Mention
+    judgement: Judgement
+    # `a.b`, if that is the fault in `from a.b import c` although `a` has an attribute `b`.
+    missing_module: str | None
+
+
+def draft_page_uses(subject: Subject, run: RunContext, scrub: Scrubber) -> Drafted:
+    found, search_path = pages_of(subject), subject.context.environment().search_path
+    modules = sorted(set(module_names(subject.context.modules(), search_path)))
+    read = mentions_in(found.pages, modules, search_path)
+    passed_over = [*found.passed_over, *read.passed_over]
+    drafted = Drafted(passed_over=passed_over, pages=len(found.pages), blocks=read.blocks)
+    if not read.mentions:
+        return drafted
+    uses = list(dict.fromkeys(mention.use for mention in read.mentions))
+    trial = check_uses(subject.base.definition, uses, run, scrub)
+    lines = [page.text.split("\n") for page in found.pages]
+    for each in _Weigher(trial, found.pages).distinct(read.mentions):
+        page, judgement = each.mention.page, each.judgement
+        statement = _statement(each, found.pages[page], lines[page], subject)
+        drafted.statements.append(statement)
+        # What accuses the vendor is checked once more, as the very claim that can be saved.
+        if judgement.outcome in (Outcome.PASS, Outcome.INCONCLUSIVE):
+            drafted.settled.append(Result(statement.claim, judgement.outcome, judgement.reason))
+    return drafted
+
+
+def _statement(each: _Weighed, page: Page, lines: list[str], subject: Subject) -> Statement:
+    about, line = each.about, each.mention.line
+    quote = " ".join(lines[line - 1].split()[:_QUOTE_WORDS])[:200]
+    where = "the README" if page.origin is Origin.README else page.path
+    location = "package" if page.path == DESCRIPTION else f"sdist:{page.path}"
+    keys = {
+        **subject.base.definition,
+        "source": {"by": "vendor", "readme": location, "quote": quote},
+    }
+    claim = claim_about(about, claim_id(f"{about}-shown"), keys, f", as {where} shows")
+    kind = StatementKind.KEYWORD if about.keyword or about.arguments else StatementKind.NAME
+    target = each.missing_module or about.target
+    return Statement(kind, target, about.keyword, quote, claim, page.origin, page.path, line)
+
+
+class _Weigher:
+    """A name that is really absent is not always the fault of the page that has it."""
+
+    def __init__(self, trial: Trial, pages: Sequence[Page]) -> None:
+        self._trial, self._pages = trial, pages
+        self._supplied: dict[int, set[str]] = {}
+
+    def distinct(self, mentions: list[Mention]) -> list[_Weighed]:
+        """Each subject once: where it first fails, or else where it first stands."""
+        rows = self._trial.checked(trusts_classes=True)
+        chosen: dict[str, _Weighed] = {}
+        for mention in mentions:
+            if row := rows.get(mention.use):
+                judgement = self._judgement(mention, row)
+                fails = judgement.outcome is Outcome.FAIL
+                module = self._missing_module(mention.use, row.subject) if fails else None
+                known = chosen.get(key := module or row.name)
+                if not known or (fails and known.judgement.outcome is not Outcome.FAIL):
+                    chosen[key] = _Weighed(row.subject, mention, judgement, module)
+        return list(chosen.values())
+
+    def _missing_module(self, use: Use, about: scan.Subject) -> str | None:
+        if use.access != "from" or about.target != use.dotted:
+            return None
+        *packages, name = use.holder.split(".")
+        for top in self._trial.context.environment().search_path:
+            folder = Path(top, *packages)
+            if (folder / name).is_dir() or any(folder.glob(f"{name}.*")):
+                return None
+        return use.holder
+
+    def _judgement(self, mention: Mention, row: scan.Checked) -> Judgement:
+        outcome, reason = row.judgement.outcome, row.judgement.reason
+        if outcome is Outcome.FAIL and (doubt := self._doubt(mention, row.subject)):
+            return Judgement(Outcome.INCONCLUSIVE, f"{reason}; but {doubt}")
+        # Whose fault it is that a module does not import is a statement of its own.
+        findings = self._trial.results[subject_of(mention.use)].findings
+        if outcome is Outcome.ERROR and any(finding.exception for finding in findings):
+            return Judgement(Outcome.INCONCLUSIVE, reason)
+        return row.judgement
+
+    def _doubt(self, mention: Mention, about: scan.Subject) -> str | None:
+        name = about.target.rpartition(".")[2]
+        if about.keyword or about.arguments:
+            return "it may be a placeholder" if _PLACEHOLDER.match(about.keyword or "") else None
+        if _PLACEHOLDER.match(name):
+            return "it may be a placeholder"
+        if name in self._supplied_by(mention.page):
+            return "the page itself defines or installs something of that name"
+        if not about.on_instance or mention.is_made_here:
+            return None
+        if mention.is_loose:
+            return "the variable is from another part of the page"
+        if name.encode() in self._spelled_in_package:
+            return "the object may be of a subclass, or of another class that has it"
+        return None
+
+    def _supplied_by(self, page: int) -> set[str]:
+        """Its definitions, and the words of what it installs: an extra, or a sibling package."""
+        if page not in self._supplied:
+            text = self._pages[page].text
+            commands = "\n".join(filter(_INSTALLER.search, text.split("\n")))
+            installed = " ".join(_INSTALLED.findall(commands))
+            words = re.findall(r"[a-z0-9]+", installed) + re.findall(r"\w+", installed)
+            self._supplied[page] = {*_DEFINED.findall(text), *words}
+        return self._supplied[page]
+
+    @cached_property
+    def _spelled_in_package(self) -> set[bytes]:
+        files = files_under(map(str, self._trial.context.modules()), lambda _: False)
+        texts = (file.read_bytes() for file in files if file.suffix in (".py", ".pyi"))
+        return {name for text in texts for found in _SPELLED.findall(text) for name in found}
