@@ -1,6 +1,8 @@
-"""A warm `draft`: of rich against pydoclint, and of a synthetic package at ten times the size."""
+"""A warm `draft`: of rich against pydoclint, and of synthetic packages at ten times the size."""
 
+import io
 import sys
+import tarfile
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -20,11 +22,33 @@ def function_{number}(text, width=80, *, wrap=True):
         wrap (bool, optional): Whether to wrap. Defaults to True.
     """
 '''
+PAGE = """# Page {number}
+
+```python
+from {name} import Client
+
+client = Client(name="{number}")
+```
+
+```python
+client.reply().text()
+client.gone_{number}()
+```
+"""
+CLIENT = """
+class Reply:
+    def text(self): ...
+class Client:
+    def __init__(self, name): ...
+    def reply(self) -> Reply: ...
+"""
 
 
 def measure(folder: Path) -> Iterator[Figure]:
     yield _against_pydoclint(folder)
     yield from _at_ten_times_the_size(folder)
+    small, large = (_first_draft_of_docs(folder, pages) for pages in (200, 2000))
+    yield ratio("first draft, 2,000 pages against 200", large.seconds, small.seconds, 12)
 
 
 def _against_pydoclint(folder: Path) -> Figure:
@@ -56,6 +80,21 @@ def _best_draft(folder: Path, modules: int) -> Cost:
     return min(costs, key=lambda cost: cost.seconds)
 
 
+def _first_draft_of_docs(folder: Path, pages: int) -> Cost:
+    """What is read of the pages is cached, so only the first run reads them. Each has a fault."""
+    name = f"documented{pages}"
+    _write_wheel(folder / "wheels", name, 0, CLIENT)
+    with tarfile.open(folder / "wheels" / f"{name}-1.0.tar.gz", "w:gz") as sdist:
+        for number in range(pages):
+            data = PAGE.format(name=name, number=number).encode()
+            member = tarfile.TarInfo(f"{name}-1.0/docs/page{number}.md")
+            member.size = len(data)
+            sdist.addfile(member, io.BytesIO(data))
+    index = {"UV_NO_INDEX": "1", "UV_FIND_LINKS": str(folder / "wheels")}
+    last = f"{name}.Client has no attribute gone_{pages - 1}"
+    return _finding(folder, last, LEDGER, "draft", name, "--json", env=index)
+
+
 def _finding(folder: Path, words: str, *argv: str, env: dict[str, str] | None = None) -> Cost:
     """A crash exits with 1 too, so the output must show that the work was done."""
     cost = run(*argv, cwd=folder, env=env, status=1)
@@ -64,11 +103,11 @@ def _finding(folder: Path, words: str, *argv: str, env: dict[str, str] | None = 
     return cost
 
 
-def _write_wheel(folder: Path, name: str, modules: int) -> None:
+def _write_wheel(folder: Path, name: str, modules: int, top: str = "") -> None:
     """The first docstring of each module states a wrong default."""
     info = f"{name}-1.0.dist-info"
     files = {
-        f"{name}/__init__.py": "",
+        f"{name}/__init__.py": top,
         f"{info}/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n",
         f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
     }

@@ -73,6 +73,8 @@ def draft_package(
         docstrings=len(listed.documented),
         unchecked_modules=_unchecked_modules(listed, scrub),
         not_drafted=_not_drafted(drafts, listed),
+        pages=sum(drafted.pages for drafted in drafts),
+        blocks=sum(drafted.blocks for drafted in drafts),
         with_examples=with_examples,
         interrupted=interrupted,
     )

@@ -69,10 +69,9 @@ def programs_of(page: Page, passed_over: list[str]) -> Iterator[Program]:
         tree = parsed(code)
         if not tree or _is_counterexample(block, following):
             names.forget(code)
-            if tree:
-                passed_over.append("blocks that show a mistake, or another version")
-            elif is_python:
-                passed_over.append("Python blocks that do not parse")
+            if is_python or "import " in code:
+                why = "show a mistake or another version" if tree else "do not parse"
+                passed_over.append(f"Python blocks that {why}")
         elif is_session or not _is_output(tree):
             yield names.program(block, code.split("\n"), tree)
 

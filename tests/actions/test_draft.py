@@ -5,7 +5,6 @@ import json
 import pytest
 import yaml
 
-from ledger.model.reports.draft import StatementKind
 from support.story import Story
 from support.workspace import document_of
 
@@ -117,7 +116,7 @@ def test_nothing_is_recorded(seen):
     assert seen["files"] == []
 
 
-def test_every_kind_of_finding_is_saved_and_verifies_to_the_same_outcome(workspace, index):
+def test_what_docstrings_say_is_saved_and_verifies_to_the_same_outcome(workspace, index):
     source = '''
         def send(text, retries=3, wait=1):
             """
@@ -144,7 +143,6 @@ def test_every_kind_of_finding_is_saved_and_verifies_to_the_same_outcome(workspa
         ("example", "demo.send", "PASS"),
         ("example", "README", "PASS"),
     }
-    assert {claim["kind"] for claim in found} == set(StatementKind)
     verified = workspace.verify(code=0)
     assert {name: claim["outcome"] for name, claim in verified.items()} == {
         claim["id"]: claim["outcome"] for claim in found

@@ -219,6 +219,20 @@ def in_text(text, *sites):
     return with_uses_through_objects_in_text(uses_in_text(text), text, ["acme"], environments)
 
 
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("return self  # As usual.", {"acme.Pool.drain"}),
+        ("return self.connection", set()),
+        ("if self.busy: return self.spare\n        return self", set()),
+    ],
+)
+def test_an_unannotated_enter_is_followed_if_it_returns_self(tmp_path, body, expected):
+    (tmp_path / "acme.py").write_text(f"class Pool:\n    def __enter__(self):\n        {body}\n")
+    found = in_text("import acme\nwith acme.Pool() as pool:\n    pool.drain()", tmp_path)
+    assert {use.dotted for use in found.uses if use.through_instance} == expected
+
+
 def test_a_text_is_followed_at_its_own_lines(folder):
     text, site = "import acme\r\nf'{acme.connect().job().stop}'", [[str(folder / "site")]]
     found = with_uses_through_objects_in_text(FoundUses(), text, ["acme"], site, "README.md", 7)

@@ -13,7 +13,9 @@ _FENCE = re.compile(r"\s*(?:[-*+] +|\d+\. +)?(`{3,}|~{3,})([^`]*)")
 _DIRECTIVE = re.compile(r"\s*\.\. +([\w:-]+) ?::(.*)")
 _CODE_DIRECTIVES = ("code", "code-block", "sourcecode", "code-cell", "code-tab")
 _PYTHON_DIRECTIVES = ("testcode", "testsetup", "doctest", "ipython", "jupyter-execute")
+_COMMENT = re.compile(r"\s*\.\.( +[^_\[ ]|\s*$)")
 _OPTION = re.compile(r"\s*:[\w-]+:( |$)")
+_INDENTED_IMPORT = re.compile(r" {4,}(from [\w.]+ )?import \w")
 _HEADING = re.compile(r"(#{1,6}) +(.*)")
 _UNDERLINE = re.compile(r"([=~^*+#\"'`-])\1{2,}\s*")
 _LONGEST_PROSE = 300
@@ -61,6 +63,12 @@ class _Reader:
         if heading := _HEADING.match(line):
             self._enter(len(heading[1]), heading[2])
             return at + 1
+        # Tabs and lists indent prose too, so only an import shows that this is code.
+        if at and _INDENTED_IMPORT.match(line) and not self._lines[at - 1].strip():
+            rest, margin = range(at, len(self._lines)), len(line) - len(line.lstrip())
+            end = next((n for n in rest if self._lines[n][:margin].strip()), len(self._lines))
+            self._add(at, end, "", "")
+            return end
         return self._prose(at)
 
     def _fenced(self, at: int, fence: str, info: str) -> int:
@@ -83,8 +91,8 @@ class _Reader:
                 return self._indented(at, argument)
             if name in _PYTHON_DIRECTIVES:
                 return self._indented(at, "python")
-        elif line.lstrip().startswith(".. ") and not line.lstrip().startswith((".. _", ".. [")):
-            return self._end_of_indented(at)  # A comment.
+        elif _COMMENT.match(line):
+            return self._end_of_indented(at)
         elif line.rstrip().endswith("::"):
             self._prose(at)
             return self._indented(at, "")
