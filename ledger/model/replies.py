@@ -7,7 +7,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType, convert
 from ledger.model import wire
 from ledger.model.causes import Failure
 from ledger.model.observation import Description, Destination, Signature
-from ledger.model.reports.draft import DocumentedName
+from ledger.model.reports.draft import DocumentedName, PublicModule
 from ledger.model.values import Json, clip
 
 # What a step consulted, apart from the package and its own arguments.
@@ -113,6 +113,10 @@ class FieldsFound(_Message, tag="field"):
     alias_of: str | None
 
 
+class ModuleFound(_Message, tag="module"):
+    """It imports, and has the export that was asked about."""
+
+
 class DocstringFound(_Message, tag="docstring"):
     text: str
 
@@ -182,6 +186,8 @@ class Threw(CallEnded, tag="raised"):
     # What an inspection was importing, and what a readback or a timing was doing.
     module: str | None = None
     during: str | None = None
+    # For a `ModuleQuestion`: what the package tried to import from itself, and does not have.
+    lacking_part: str | None = None
 
 
 class Timed(_Message, tag="timed"):
@@ -271,12 +277,15 @@ class Listed(_Message, tag="listed"):
     documented: list[DocumentedName]
     # The modules that could not be read, each with why.
     unchecked: dict[str, str]
+    # Those that were read, and those that lack a part of their own package.
+    public: list[PublicModule]
 
 
 Reply: TypeAlias = (
     AttributeFound
     | ParametersFound
     | FieldsFound
+    | ModuleFound
     | DocstringFound
     | ExampleRan
     | Absent

@@ -42,6 +42,11 @@ class FieldQuestion(_Question, frozen=True, tag="field"):
     name: str
 
 
+class ModuleQuestion(_Question, frozen=True, tag="module"):
+    # An entry of its `__all__`.
+    exports: str | None = None
+
+
 class DocstringQuestion(_Question, frozen=True, tag="docstring"):
     pass
 
@@ -57,7 +62,12 @@ class ExampleQuestion(_Question, frozen=True, tag="example"):
 
 
 Question: TypeAlias = (
-    AttributeQuestion | ParameterQuestion | FieldQuestion | DocstringQuestion | ExampleQuestion
+    AttributeQuestion
+    | ParameterQuestion
+    | FieldQuestion
+    | ModuleQuestion
+    | DocstringQuestion
+    | ExampleQuestion
 )
 WarningsWatched: TypeAlias = Literal["all", "unless errors"] | None
 

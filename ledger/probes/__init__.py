@@ -10,7 +10,7 @@ _NAMES = (
     "attribute", "parameter", "field", "docstring", "code", "file", "metadata",
     "call", "script", "command", "readme", "pull_request", "issue", "commit",
     "results", "compare", "readback", "doctest", "example", "pytest", "mcp", "measure",
-    "arguments", "override", "subclass",
+    "arguments", "override", "subclass", "module",
 )  # fmt: skip
 
 

@@ -21,6 +21,28 @@ class DocumentedName(Struct, frozen=True):
     what: Literal["module", "class", "function", "method", "property"]
     # For people to read, such as "(self, text, *, end='')". None if there is none to read.
     signature: str | None = None
+    # From the top of site-packages. The line is the docstring's first if the source has it
+    # verbatim, and otherwise the definition's.
+    file: str | None = None
+    line: int | None = None
+    is_verbatim: bool = False
+
+    def line_of(self, words: str) -> int | None:
+        """Where the first line of the docstring that starts with these words is in the file."""
+        if not (self.line and self.is_verbatim):
+            return self.line
+        return self.line + f"\n{self.docstring}".partition(f"\n{words}")[0].count("\n")
+
+
+class PublicModule(Struct, frozen=True):
+    name: str
+    # Its own file, from the top of site-packages; or the place of `failing_import`.
+    file: str | None
+    line: int = 1
+    # The entries of its `__all__`, each with its line.
+    exports: dict[str, int] = {}
+    # The line of code that asks for a part which the package lacks.
+    failing_import: str | None = None
 
 
 class StatementKind(StrEnum):
@@ -116,6 +138,11 @@ class CheckedStatement(Struct, frozen=True):
     # A FAIL that the `--known` file expects.
     known: bool = False
 
+    @property
+    def only_imports(self) -> bool:
+        probe = self.statement.claim.probes[0]
+        return self.outcome is Outcome.PASS and probe.kind == "module" and not probe.options
+
 
 class UncheckedModule(Struct, frozen=True):
     name: str
@@ -172,7 +199,9 @@ class Draft(Struct, frozen=True):
 
     @property
     def has_verdict(self) -> bool:
-        return any(each.outcome.is_verdict for each in self.statements)
+        """That an empty `__init__.py` imports is none, beside modules that do not."""
+        decided = [each for each in self.statements if each.outcome.is_verdict]
+        return any(not (self.unchecked_modules and each.only_imports) for each in decided)
 
     @property
     def is_incomplete(self) -> bool:

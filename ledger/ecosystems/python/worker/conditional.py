@@ -12,26 +12,42 @@ import types
 from importlib.machinery import PathFinder
 from typing import Any, Iterator, NamedTuple
 
+from .places import source_of
+
 _NEVER_ON_IMPORT = re.compile(r"TYPE_CHECKING|MYPY|__main__")
 # The claim says which Python it is about, so such a test leaves no doubt.
 _OF_THE_VERSION = re.compile(r"(?i)version_info|hexversion|python_version|(?<![a-z])py_?\d")
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 # With these, a module can have names that its statements do not spell.
 _NAMES_BY_TEXT = {"globals", "exec", "__getattr__"}
+_SETS_BY_TEXT = re.compile(r"\b(globals|locals|vars)\(\)|\bexec\(")
 _WHEN_IT_CAN = "has it only when it can, so an extra may be missing"
 _UNDER_A_CONDITION = "has it under a condition, perhaps for another system or an extra"
 # What reading the statements so far says of a name. Any other text is a reason for doubt.
 _UNBOUND, _BOUND = "unbound", "bound"
 
 
-def hint_for_module(module: types.ModuleType, name: str, seen: tuple[str, ...] = ()) -> str | None:
+def hint_for_module(
+    module: types.ModuleType, name: str, seen: tuple[str, ...] = (), *, anywhere: bool = False
+) -> str | None:
+    """With `anywhere`, another Python, a type checker or another release of a dependency counts."""
+    if anywhere and _may_have_any_name(module):
+        return "the module may have names that its source does not spell"
     tree = tree_mentioning(module, name)
     if any(isinstance(node, ast.Global) and name in node.names for node in ast.walk(tree)):
         return "one of the module's functions sets it"
     if _is_served_lazily(tree, name):
         return "the module's __getattr__ gives it only when it can, so an extra may be missing"
     package = vars(module).get("__package__") or ""
-    return _Search(name, "module", package, (*seen, module.__name__)).hint(tree.body)
+    return _Search(name, "module", package, (*seen, module.__name__), anywhere).hint(tree.body)
+
+
+def _may_have_any_name(module: types.ModuleType) -> bool:
+    source = source_of(vars(module).get("__file__") or "")
+    is_compiled = not str(vars(module).get("__file__")).endswith(".py")
+    is_lazy = type(module) is not types.ModuleType or "__getattr__" in vars(module)
+    sets_on_itself = "sys.modules" in source and ("setattr(" in source or "__dict__" in source)
+    return is_compiled or is_lazy or sets_on_itself or bool(_SETS_BY_TEXT.search(source))
 
 
 def hint_for_class(cls: type, name: str) -> str | None:
@@ -93,6 +109,7 @@ class _Search(NamedTuple):
     # For `import *`: where relative imports start, and the modules that led here.
     package: str = ""
     seen: tuple[str, ...] = ()
+    anywhere: bool = False
 
     def hint(self, statements: list[ast.stmt]) -> str | None:
         state = self.after(statements, _UNBOUND)
@@ -117,6 +134,8 @@ class _Search(NamedTuple):
         if ways == {ast.Del} and state == _UNBOUND:
             state = _BOUND  # By some means that the source does not show.
         paths, doubt = _paths(node)
+        if self.anywhere and isinstance(node, ast.If) and not doubt:
+            paths, doubt = [node.body, node.orelse], "has it for type checkers or another Python"
         ends = [self.after(path, state) for path in paths]
         left = [end for end in ends if end != _UNBOUND]
         if doubt and left and (self._is_named_in(node) or set(ends) != {state}):
@@ -137,11 +156,13 @@ class _Search(NamedTuple):
             return _UNBOUND
         if origin in self.seen:
             return _UNBOUND
+        if self.anywhere and origin.partition(".")[0] != self.seen[0].partition(".")[0]:
+            return f"it may come from another release of {origin}"
         module = sys.modules.get(origin)
         if module is None:
             return self._brought_by_unloaded(origin)
         if self.name not in vars(module):
-            return hint_for_module(module, self.name, self.seen) or _UNBOUND
+            return hint_for_module(module, self.name, self.seen, anywhere=self.anywhere) or _UNBOUND
         public = [] if self.name.startswith("_") else [self.name]
         return _BOUND if self.name in vars(module).get("__all__", public) else _UNBOUND
 

@@ -17,6 +17,7 @@ from .absence import MISSING, NotThere
 from .blame import describe
 from .channel import Send, in_a_fork
 from .details import details_of
+from .exports import is_loaded, lacking_part
 from .names import ambiguity, module_parts, namesakes, peek
 from .proxies import Unmade, look_up
 from .questions import QUESTIONS
@@ -32,9 +33,12 @@ class Walk(NamedTuple):
     found: Any = None
 
     @property
-    def is_at_an_example(self) -> bool:
-        """An example may change anything, so it is a branch of its own."""
-        return self.depth == len(self.parts) and self.question["ask"] == "example"
+    def is_about_to_run_code(self) -> bool:
+        """An example or a lazy export may change anything, so it is a branch of its own."""
+        if self.depth < len(self.parts):
+            return False
+        ask = self.question["ask"]
+        return ask == "example" or (ask == "module" and not is_loaded(self.question))
 
     def onto(self, found: Any) -> Walk:
         return self._replace(depth=self.depth + 1, found=found)
@@ -53,7 +57,7 @@ def serve(request: dict[str, Any], send: Send) -> None:
 def explore(walks: list[Walk], send: Send) -> None:
     branches: dict[tuple[str, ...], list[Walk]] = {}
     for walk in map(_advance, walks):
-        if walk.is_at_an_example:
+        if walk.is_about_to_run_code:
             branches[(str(walk.number),)] = [walk]
         elif walk.depth == len(walk.parts):
             send({"status": "busy", "numbers": [walk.number]})
@@ -82,8 +86,9 @@ def _advance(walk: Walk) -> Walk:
 def _take_step(walks: list[Walk], send: Send) -> None:
     send({"status": "busy", "numbers": [walk.number for walk in walks]})
     first = walks[0]
-    if first.is_at_an_example:
-        send(_message(first, _run_example(first)))
+    if first.is_about_to_run_code:
+        run = _run_example if first.question["ask"] == "example" else _answer
+        send(_message(first, run(first)))
         return
     try:
         found = look_up(first.found, first.parts[: first.depth + 1])
@@ -91,6 +96,8 @@ def _take_step(walks: list[Walk], send: Send) -> None:
         reply = absence.reply
     except BaseException as error:
         reply = {**describe(error, [], True), "module": ".".join(first.parts[: first.depth + 1])}
+        if any(walk.question["ask"] == "module" for walk in walks):
+            reply["lacking_part"] = lacking_part(error)
     else:
         explore([walk.onto(found) for walk in walks], send)
         return

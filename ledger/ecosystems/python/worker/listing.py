@@ -7,12 +7,16 @@ from __future__ import annotations
 
 import gc
 import importlib
+import traceback
 from contextlib import suppress
+from types import ModuleType
 from typing import Any
 
 from .blame import identify
 from .channel import Send
-from .public_modules import ImportTimedOut, ImportTimeout, is_public, is_script, submodules
+from .exports import lacking_part, listed_in
+from .places import docstring_place, export_lines, installed_path
+from .public_modules import ImportTimedOut, ImportTimeout, is_own, is_public, is_script, submodules
 from .public_names import Name, PublicNames, own_docstring, shown_signature
 from .signatures import declared_signature
 
@@ -34,6 +38,7 @@ def serve(request: dict[str, Any], send: Send) -> None:
 def _import_all(request: dict[str, Any], names: PublicNames, send: Send) -> dict[str, Any]:
     timeout = ImportTimeout(request["seconds"])
     read, scripts, unchecked = 0, 0, dict(request["fatal"])
+    public = []
     waiting = [root for root in request["roots"] if all(map(is_public, root.split(".")))]
     # A package may itself have a name such as `test_tools`.
     wanted = waiting[:] if len(waiting) == 1 else []
@@ -48,10 +53,26 @@ def _import_all(request: dict[str, Any], names: PublicNames, send: Send) -> dict
                     module = importlib.import_module(path)
                     names.add_module(path, module, path)
                     waiting += submodules(path, module)
+                public.append(_imported(path, module, request["roots"]))
                 read += 1
             except BaseException as error:
                 unchecked[path] = _why_not(error)
-    return {"modules": read, "scripts": scripts, "unchecked": unchecked}
+                if lacking_part(error):
+                    public.append(_broken(path, error))
+    return {"modules": read, "scripts": scripts, "unchecked": unchecked, "public": public}
+
+
+def _imported(path: str, module: ModuleType, roots: list[str]) -> dict[str, Any]:
+    file = vars(module).get("__file__") or ""
+    # A module may put another package's in its place.
+    names = listed_in(module) if is_own(vars(module).get("__name__"), roots) else []
+    return {"name": path, "file": installed_path(file), "exports": export_lines(file, names)}
+
+
+def _broken(path: str, error: BaseException) -> dict[str, Any]:
+    last = traceback.extract_tb(error.__traceback__)[-1]
+    place = {"file": installed_path(last.filename), "line": last.lineno}
+    return {"name": path, **place, "failing_import": last.line or str(error)}
 
 
 def _why_not(error: BaseException) -> str:
@@ -72,4 +93,7 @@ def _documented(name: Name) -> dict[str, Any] | None:
             signature = shown_signature(declared_signature(name.found))
     if not text:
         return None
-    return {"target": name.target, "docstring": text, "what": name.what, "signature": signature}
+    described = {"target": name.target, "docstring": text, "what": name.what}
+    with suppress(Exception):
+        described.update(docstring_place(name.found, text))
+    return {**described, "signature": signature}

@@ -111,7 +111,7 @@ def _holders(first: Any, parts: list[str]) -> Iterator[Any]:
     seen = [first]
     for end in range(1, len(parts) + 1):
         path = ".".join(parts[:end])
-        if not _is_module(path):
+        if not is_module(path):
             continue
         holder = importlib.import_module(path)
         try:
@@ -133,7 +133,7 @@ def _member(holder: Any, parts: list[str]) -> Any:
     # A module that is held under an alias keeps its submodules under its own name.
     own_path = f"{holder.__name__}.{name}" if _is_a_module(holder) else path
     for module in (own_path, path):
-        if _is_module(module):
+        if is_module(module):
             return importlib.import_module(module)
     if _means_absent(failure, (own_path, path)):
         absence = absence_of(holder, name, ".".join(parts[:-1]))
@@ -165,7 +165,7 @@ def _is_breakage(error: Exception) -> bool:
     return any(isinstance(link, broken) or raised_by_import(link) for link in chain(error))
 
 
-def _is_module(name: str) -> bool:
+def is_module(name: str) -> bool:
     if name in sys.modules:
         return sys.modules[name] is not None
     parent = sys.modules.get(name.rpartition(".")[0])

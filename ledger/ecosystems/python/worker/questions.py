@@ -9,6 +9,7 @@ from typing import Any
 from .absence import NotThere, type_name
 from .documented import added_catch_alls, described, doubt, is_field
 from .encoding import ReadingRaised, encode
+from .exports import module
 from .fields import annotated, declared_fields, slots_of
 from .signatures import declared_signature, signature_of, unwrapped
 
@@ -120,4 +121,10 @@ def field(found: Any, question: dict[str, Any]) -> dict[str, Any]:
     return {"names": names, "alias_of": aliases.get(question["name"])}
 
 
-QUESTIONS = {"attribute": attribute, "docstring": docstring, "parameter": parameter, "field": field}
+QUESTIONS = {
+    "attribute": attribute,
+    "docstring": docstring,
+    "parameter": parameter,
+    "field": field,
+    "module": module,
+}

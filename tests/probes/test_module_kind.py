@@ -1,0 +1,83 @@
+"""`module`: only a part that a package lacks for every user is its vendor's fault."""
+
+import pytest
+import yaml
+
+from support.story import Story
+
+# The source of each module, and the outcome of the claim that it imports.
+IMPORTS = {
+    "fine": ("", "PASS"),
+    "lacks_module": ("from .gone import thing", "FAIL"),
+    "lacks_submodule": ("from . import gone", "FAIL"),
+    "lacks_name": ("from .fine import gone", "FAIL"),
+    "optional": ("import absent_extra", "ERROR"),
+    "dependency_changed": ("from other import gone", "ERROR"),
+    "dependency_is_broken": ("import other.broken", "INCONCLUSIVE"),
+    "through_a_star": ("from .star import gone", "ERROR"),
+    "other_python": ("from .old import name", "ERROR"),
+    "other_platform": ("import winreg", "ERROR"),
+    "needs_settings": ("import os; os.environ['DEMO_URL']", "ERROR"),
+    "explains": ("try: import demo.gone\nexcept ImportError: raise ImportError('Build')", "ERROR"),
+    "compiled": ("from . import _fast", "ERROR"),
+    "in_another_wheel": ("import demo._windows", "INCONCLUSIVE"),
+    "in_a_namespace": ("import demo.plugins.gone", "ERROR"),
+    "in_an_extended_path": ("import demo.extended.gone", "ERROR"),
+    "in_another_distribution": ("import demo.gui", "INCONCLUSIVE"),
+    "circular": ("from .circular_too import b\na = 1", "ERROR"),
+}
+# The same, for the claim that it has `name`, which its `__all__` lists.
+EXPORTS = {
+    "has": ("name = 1", "PASS"),
+    "lacks": ("names = 1", "FAIL"),
+    "lazy": ("def __getattr__(name): return 1", "PASS"),
+    "lazy_optional": ("def __getattr__(name): import absent_extra", "INCONCLUSIVE"),
+    "typed": ("from typing import TYPE_CHECKING\nif TYPE_CHECKING: name = 1", "INCONCLUSIVE"),
+    "old": ("import sys\nif sys.version_info < (3,): name = 1", "INCONCLUSIVE"),
+    "windows": ("import os\nif os.name == 'nt': name = 1", "INCONCLUSIVE"),
+    "tried": ("try: from absent_extra import name\nexcept ImportError: pass", "INCONCLUSIVE"),
+    "star": ("from other import *", "INCONCLUSIVE"),
+    "by_text": ("for each in (): globals()[each] = 1", "INCONCLUSIVE"),
+}
+FILES = {
+    "demo/__init__.py": "__all__ = ['optional']",
+    "demo/_fast.pyi": "",
+    "demo/circular_too.py": "from .circular import a\nb = 1",
+    "demo/plugins/one.py": "",
+    "demo/extended/__init__.py": "__path__ = __import__('pkgutil').extend_path(__path__, __name__)",
+    **{f"demo/{name}.py": source for name, (source, _) in IMPORTS.items()},
+    **{f"demo/{name}.py": f"__all__ = ['name']\n{source}" for name, (source, _) in EXPORTS.items()},
+}
+CASES = {
+    **{name: ({"module": f"demo.{name}"}, case[1]) for name, case in IMPORTS.items()},
+    **{
+        name: ({"module": f"demo.{name}", "exports": "name"}, case[1])
+        for name, case in EXPORTS.items()
+    },
+    "submodule": ({"module": "demo", "exports": "optional"}, "PASS"),
+    "unlisted": ({"module": "demo", "exports": "gone"}, "INCONCLUSIVE"),
+    "no_such_module": ({"module": "demo.gone"}, "INCONCLUSIVE"),
+}
+
+
+@pytest.fixture(scope="module")
+def seen(story_workspace, story_index):
+    other = {"other/__init__.py": "", "other/broken.py": "import other.gone"}
+    story_index.publish("other", "1.0", other)
+    requires = ["other", "demo-gui; extra == 'gui'"]
+    story_index.publish("demo", "1.0", FILES, requires=requires)
+    windows = {**FILES, "demo/_windows.pyd": ""}
+    story_index.publish("demo", "1.0", windows, requires=requires, tag="py3-none-win_amd64")
+    claims = [{"id": name, "says": "It.", "probe": probe} for name, (probe, _) in CASES.items()]
+    file = story_workspace.root / "claims/demo.yaml"
+    file.parent.mkdir(exist_ok=True)
+    file.write_text(yaml.safe_dump({"package": "demo==1.0", "claims": claims}))
+    with Story() as seen:
+        seen["claims"] = story_workspace.verify()
+    return seen
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_the_outcome(seen, name):
+    claim = seen["claims"][name]
+    assert claim["outcome"] == CASES[name][1], claim["reason"]
