@@ -49,7 +49,11 @@ def _of_docstring(name: DocumentedName, base: Claim) -> Statement:
         "source": {"by": "vendor", "docstring": name.target, "quote": quote},
         "probe": [{"doctest": name.target}],
     }
-    return Statement(StatementKind.EXAMPLE, name.target, None, quote, base.changed(keys))
+    first = next(filter(_PROMPT.match, name.docstring.split("\n")), "")
+    claim, line = base.changed(keys), name.line_of(first)
+    return Statement(
+        StatementKind.EXAMPLE, name.target, None, quote, claim, file=name.file, line=line
+    )
 
 
 def _of_block(block: CodeBlock, place: Record, base: Claim) -> Statement:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from ledger.engine.setup_context import SetupContext
 from ledger.model.claim import Claim
 from ledger.model.observation import Result
-from ledger.model.reports.draft import DocumentedName, Statement
+from ledger.model.reports.draft import DocumentedName, PublicModule, Statement
 from ledger.model.values import digest
 
 _LONGEST_STEM = 110
@@ -23,6 +23,7 @@ class Subject(Struct, frozen=True):
     documented: Sequence[DocumentedName]
     # The keys that all its claims share, such as `package`.
     base: Claim
+    modules: Sequence[PublicModule] = ()
 
 
 class Drafted(Struct, frozen=True):

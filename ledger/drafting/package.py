@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from ledger.drafting.checking import check_statements
+from ledger.drafting.exports import draft_exports
+from ledger.drafting.extras import draft_extras
 from ledger.drafting.interface import Drafted, Source, Subject
 from ledger.drafting.page_uses import draft_page_uses
 from ledger.drafting.parameters import draft_parameters
@@ -37,6 +39,8 @@ _GRACE_SECONDS = 5
 def _sources(run: RunContext, scrub: Scrubber, with_examples: bool) -> Iterator[Source]:
     yield partial(draft_page_uses, run=run, scrub=scrub)
     yield draft_parameters
+    yield draft_exports
+    yield draft_extras
     if with_examples:
         # Its readers of Markdown and reStructuredText are slow to import.
         from ledger.drafting.examples import draft_examples
@@ -51,7 +55,9 @@ def draft_package(
     context = SetupContext(base.setup, run)
     package = ecosystem_of(base.package).pin(base.package or "", context.release().version)
     listed = _list_names(context, base.stated_timeout or _IMPORT_SECONDS, progress)
-    subject = Subject(context, listed.documented, base.changed({"package": package}))
+    subject = Subject(
+        context, listed.documented, base.changed({"package": package}), modules=listed.public
+    )
     drafts = [source(subject) for source in _sources(run, scrub, with_examples)]
     statements = [statement for drafted in drafts for statement in drafted.statements]
     results = {result.claim.id: result for drafted in drafts for result in drafted.settled}
@@ -71,7 +77,7 @@ def draft_package(
         modules=listed.modules,
         names=listed.names,
         docstrings=len(listed.documented),
-        unchecked_modules=_unchecked_modules(listed, scrub),
+        unchecked_modules=_unchecked_modules(listed, results, scrub),
         not_drafted=_not_drafted(drafts, listed),
         pages=sum(drafted.pages for drafted in drafts),
         blocks=sum(drafted.blocks for drafted in drafts),
@@ -100,10 +106,16 @@ def _weighed(
     return CheckedStatement(statement, result.outcome, result.reason, name)
 
 
-def _unchecked_modules(listed: Listed, scrub: Scrubber) -> list[UncheckedModule]:
+def _unchecked_modules(
+    listed: Listed, results: dict[str, Result], scrub: Scrubber
+) -> list[UncheckedModule]:
+    """Not those that are reported as findings."""
+    failed = [each.claim.probes[0] for each in results.values() if each.outcome is Outcome.FAIL]
+    reported = {probe.target for probe in failed if probe.kind == "module"}
     return [
         UncheckedModule(name, clip(fold(scrub(reason)), 300))
         for name, reason in sorted(listed.unchecked.items())
+        if name not in reported
     ]
 
 

@@ -25,24 +25,24 @@ def _add_entries(name: DocumentedName, base: Claim, drafted: Drafted) -> None:
             drafted.passed_over.append("entries with no clear parameter name")
         elif entry.name not in seen:
             seen.add(entry.name)
-            drafted.statements.append(_parameter(name.target, entry, base))
+            drafted.statements.append(_parameter(name, entry, base))
             if default := stated_default(entry):
                 drafted.statements.append(_default(name, entry, default, base))
             elif mentions_default(entry):
                 drafted.passed_over.append("defaults that are not one plain literal")
 
 
-def _parameter(target: str, entry: Entry, base: Claim) -> Statement:
+def _parameter(name: DocumentedName, entry: Entry, base: Claim) -> Statement:
     quote = " ".join(entry.lines[0].split()[:_QUOTE_WORDS])
-    says = f"{target} has a parameter {entry.name}."
-    return _statement(StatementKind.PARAMETER, target, entry.name, says, quote, {}, base)
+    says = f"{name.target} has a parameter {entry.name}."
+    return _statement(StatementKind.PARAMETER, name, entry, says, quote, {}, base)
 
 
 def _default(name: DocumentedName, entry: Entry, default: StatedDefault, base: Claim) -> Statement:
     quote = _unique_ending(default.words, fold(name.docstring))
     says = f"The default of {entry.name} in {name.target} is {default.spelling}."
     matchers = {"equals": default.value}
-    return _statement(StatementKind.DEFAULT, name.target, entry.name, says, quote, matchers, base)
+    return _statement(StatementKind.DEFAULT, name, entry, says, quote, matchers, base)
 
 
 def _unique_ending(words: str, docstring: str) -> str:
@@ -57,13 +57,14 @@ def _unique_ending(words: str, docstring: str) -> str:
 
 def _statement(
     kind: StatementKind,
-    target: str,
-    parameter: str,
+    name: DocumentedName,
+    entry: Entry,
     says: str,
     quote: str,
     matchers: Record,
     base: Claim,
 ) -> Statement:
+    target, parameter = name.target, entry.name
     suffix = "-default" if kind is StatementKind.DEFAULT else ""
     claim = base.changed(
         {
@@ -73,4 +74,5 @@ def _statement(
             "probe": [{"parameter": target, "name": parameter, **matchers, "documented": True}],
         }
     )
-    return Statement(kind, target, parameter, quote, claim)
+    line = name.line_of(entry.lines[0])
+    return Statement(kind, target, parameter, quote, claim, file=name.file, line=line)

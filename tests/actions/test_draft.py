@@ -14,6 +14,10 @@ def function(name, takes="x", documents="x", indent=""):
     return f'{indent}def {name}({takes}):\n{indent}    "Does it.\\n\\n:param {documents}: It."\n'
 
 
+def of_docstrings(report):
+    return [claim for claim in report["claims"] if claim["kind"] != "export"]
+
+
 def method(name):
     return function(name, "self, x", indent="    ")
 
@@ -73,7 +77,7 @@ def seen(story_workspace, story_index):
 
 
 def test_each_object_of_the_vendors_is_drafted_once_under_its_best_path(seen):
-    assert [claim["target"] for claim in seen["report"]["claims"]] == [
+    assert [claim["target"] for claim in of_docstrings(seen["report"])] == [
         "demo.Client.from_private_base",
         "demo.Client.send",
         "demo.bare.inside.inside",
@@ -129,11 +133,17 @@ def test_what_docstrings_say_is_saved_and_verifies_to_the_same_outcome(workspace
             >>> 1 + 1
             2
             """
+        __all__ = [
+            "send",
+            "receive",
+        ]
     '''
-    index.publish("demo", "1.0", source, readme="```python\n>>> 2 + 2\n4\n```\n")
+    index.publish(
+        "demo", "1.0", source, readme="`pip install demo[cli]`\n```python\n>>> 2 + 2\n4\n```\n"
+    )
     saving = ("draft", "demo", "--examples", "--write", "claims/demo.yaml")
     workspace.run(*saving, code=1)
-    assert len(yaml.safe_load((workspace.root / "claims/demo.yaml").read_text())["claims"]) == 2
+    assert len(yaml.safe_load((workspace.root / "claims/demo.yaml").read_text())["claims"]) == 4
     found = workspace.json(*saving, "--all", code=1)["claims"]
     assert {(claim["kind"], claim["target"], claim["outcome"]) for claim in found} == {
         ("parameter", "demo.send", "PASS"),
@@ -142,6 +152,16 @@ def test_what_docstrings_say_is_saved_and_verifies_to_the_same_outcome(workspace
         ("default", "demo.send", "FAIL"),
         ("example", "demo.send", "PASS"),
         ("example", "README", "PASS"),
+        ("export", "demo", "PASS"),
+        ("export", "demo.send", "PASS"),
+        ("export", "demo.receive", "FAIL"),
+        ("extra", "demo", "FAIL"),
+    }
+    assert {(c["kind"], c["file"], c["line"]) for c in found if c["outcome"] == "FAIL"} == {
+        ("parameter", "demo/__init__.py", 6),
+        ("default", "demo/__init__.py", 8),
+        ("export", "demo/__init__.py", 15),
+        ("extra", "README", 1),
     }
     verified = workspace.verify(code=0)
     assert {name: claim["outcome"] for name, claim in verified.items()} == {
@@ -151,7 +171,7 @@ def test_what_docstrings_say_is_saved_and_verifies_to_the_same_outcome(workspace
 
 def test_an_example_that_differs_is_only_to_review(workspace, index):
     index.publish("demo", "1.0", 'def two():\n    ">>> two()\\n3"\n    return 2')
-    (claim,) = workspace.json("draft", "demo", "--examples", code=0)["claims"]
+    (claim,) = of_docstrings(workspace.json("draft", "demo", "--examples", code=0))
     assert (claim["kind"], claim["outcome"], claim["to_review"]) == (
         "example",
         "INCONCLUSIVE",
@@ -166,14 +186,15 @@ def test_another_modules_import_cannot_cause_a_fail(workspace, index):
         "demo/b.py": function("f"),
     }
     index.publish("demo", "1.0", files)
-    assert workspace.json("draft", "demo", code=0)["summary"]["PASS"] == 2
+    claims = of_docstrings(workspace.json("draft", "demo", code=0))
+    assert [claim["outcome"] for claim in claims] == ["PASS", "PASS"]
 
 
 def test_a_package_without_docstrings_is_no_finding(workspace, index):
     source = "import dataclasses\n@dataclasses.dataclass\nclass Point:\n    x: int"
     index.publish("demo", "1.0", source)
     report = workspace.json("draft", "demo", code=0)
-    assert (report["claims"], report["read"]["docstrings"]) == ([], 0)
+    assert (of_docstrings(report), report["read"]["docstrings"]) == ([], 0)
 
 
 def test_a_package_that_does_not_import_at_all_could_not_be_checked(workspace, index):
@@ -199,3 +220,18 @@ def test_all_needs_write(workspace):
 def test_a_c_extension_gives_no_fail(workspace):
     report = workspace.json("draft", "ujson==5.10.0", code=0)
     assert report["read"]["docstrings"] and not report["not_checked"]
+
+
+def test_a_missing_part_is_one_finding_however_many_modules_it_breaks(workspace, index):
+    files = {
+        "demo/__init__.py": "",
+        "demo/app.py": "from . import core",
+        "demo/core.py": "import os\nfrom .gone import thing",
+    }
+    index.publish("demo", "1.0", files)
+    report = workspace.json("draft", "demo", "--write", "claims/demo.yaml", code=1)
+    (false,) = [claim for claim in report["claims"] if claim["outcome"] == "FAIL"]
+    assert (false["target"], false["file"], false["line"]) == ("demo.core", "demo/core.py", 2)
+    assert [each["module"] for each in report["not_checked"]] == ["demo.app"]
+    citation = workspace.run("cite", false["id"]).stdout
+    assert "`import demo.core` fails because `demo.gone` is missing" in citation

@@ -22,10 +22,10 @@ def test_a_copied_docstring_is_shown_once_and_each_report_leads_on(workspace, in
         "",
         "demo.cut(text, *, wrap=False)",
         "  FAIL  there is no parameter width",
-        "        “width (int): How wide, in \\x1b[31m cells. Defaults to 80.”",
+        "        demo/__init__.py:6  “width (int): How wide, in \\x1b[31m cells. Defaults to 80.”",
         "  FAIL  the default of wrap is False, not True",
-        "        “wrap (bool): Whether the lines that are too long for the width go on below, or "
-        "are dropped without a word. Defaults to True.”",
+        "        demo/__init__.py:7  “wrap (bool): Whether the lines that are too long for the "
+        "width go on below, or are dropped without a word. Defaults to True.”",
         "  The same docstring is as wrong in demo.trim.",
     ]
     assert lines[-1] == "  ledger draft demo --write claims/demo.yaml"

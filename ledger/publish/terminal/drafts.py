@@ -238,7 +238,7 @@ def closing_lines(report: Draft) -> list[str]:
     if report.statements:
         sentences.append(_tally(report))
     tally, new = report.tally, len(report.contradictions)
-    if not tally.checked:
+    if not (tally.checked and report.has_verdict):
         sentences.append(f"Nothing was verified: {_why_nothing(report)}.")
     elif tally.failed:
         sentences.append(f"The code contradicts {tally.failed:,} of the {tally.checked:,} decided.")
@@ -257,7 +257,7 @@ def _tally(report: Draft) -> str:
 
 
 def _why_nothing(report: Draft) -> str:
-    if report.statements:
+    if not all(each.only_imports for each in report.statements):
         return "no statement could be decided"
     if not report.modules:
         return "no module could be read"
@@ -283,7 +283,7 @@ def _next_lines(report: Draft, command: str, written: Written | None) -> list[st
         return lines + _step("keep the contradictions as claims", f"{command} {save}")
     if report.folder and report.tally.checked:
         return lines
-    if report.counts[Outcome.PASS]:
+    if report.has_verdict:
         return lines + _step("keep what holds as claims", f"{command} --all {save}")
     if report.unchecked_modules:
         return lines + _step("add what an import lacks, if anything", f"{command} --with PACKAGE")

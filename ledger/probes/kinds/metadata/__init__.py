@@ -11,12 +11,14 @@ from ledger.judge.combining import all_hold
 from ledger.judge.headers import judge_header
 from ledger.judge.verdicts import judge
 from ledger.model.claim import Claim, Probe
+from ledger.model.evidence import Finding
 from ledger.model.observation import Decided, Observation, Passages, Presence, Seen, Undecided
 from ledger.model.outcome import Basis, Judgement, Outcome
 from ledger.model.shapes import Text
 from ledger.model.values import did_you_mean
 from ledger.probes import options
 from ledger.probes.context import ProbeContext
+from ledger.probes.faults import does_not
 from ledger.probes.kind import Inputs, Kind
 from ledger.probes.kinds.metadata.package_json import manifest_key
 from ledger.probes.locations import headers
@@ -122,6 +124,17 @@ def reproduce_js(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     )
 
 
+def fault(probe: Probe, finding: Finding, once_held: bool) -> str:
+    extra = probe.options.get("contains")
+    if (
+        probe.target.lower() != "provides-extra"
+        or len(probe.options) > 1
+        or not isinstance(extra, str)
+    ):
+        return ""
+    return f"The extra `{extra}` {does_not('exist', once_held)}"
+
+
 KIND = Kind(
     name="metadata",
     basis=Basis.DOCUMENTED,
@@ -132,5 +145,6 @@ KIND = Kind(
     options={**options.VALUE_MATCHERS, **options.EXISTS},
     mistakes=mistakes,
     exact={PYTHON: reproduce, JAVASCRIPT: reproduce_js},
+    fault=fault,
     observe=observe,
 )

@@ -1,0 +1,102 @@
+"""A source of statements: the extras in the install commands of the README and the docs."""
+
+import re
+from collections.abc import Iterator
+
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
+
+from ledger.drafting.interface import Drafted, Subject, claim_id
+from ledger.drafting.pages import DESCRIPTION, Page, pages_of
+from ledger.model.reports.draft import Origin, Statement, StatementKind
+
+# To the end of the command: that of its line or its inline code, a comment, or the next command.
+_COMMAND = re.compile(
+    r"\b(?:pip[\d.x]* install|uv tool install|pipenv install|(?:uv|poetry|pdm|rye) add) +"
+    r"(?P<arguments>(?:(?! #|&&|\|\|)[^`;])*)"
+)
+_WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|\[[^][]*\]|[^\s"'])+""")
+_WITH_EXTRAS = re.compile(r"([\w.-]+|\./)(\[[^][]+\](?:[<>=!~][\w<>=!~.,* ]*[\w*])?)[.,:)]*")
+_PLACEHOLDER = re.compile(
+    r"(?:.*-)?(?:extra|feature|option|group|name|provider|backend|integration|plugin|package"
+    r"|dependency|dependencie|dep|driver|foo|bar|baz|xxx|xyz|etc|[abcxyz])s?-?(?:\d|[a-c]|name)?"
+    r"|(?:my|your|some|other)-.*|.*-here"
+)
+# After one of these, the project or the release may be another.
+_FROM_ELSEWHERE = re.compile(r"@ |://|--pre\b")
+_LONGEST_LINE = 1000
+
+
+def draft_extras(subject: Subject) -> Drafted:
+    """One statement for each extra, where it first stands."""
+    release, drafted, seen = subject.context.release(), Drafted(), set()
+    for page in pages_of(subject).pages:
+        for line, command, extra in extras_in(page, release.name, release.version):
+            if canonicalize_name(extra) not in seen:
+                seen.add(canonicalize_name(extra))
+                if is_placeholder(extra) and not _is_provided(extra, subject):
+                    drafted.passed_over.append("extras that look like placeholders")
+                else:
+                    drafted.statements.append(_statement(extra, command, page, line, subject))
+    return drafted
+
+
+def extras_in(page: Page, name: str, version: str) -> Iterator[tuple[int, str, str]]:
+    """The line, the command and the extra, for each that a command asks of this release."""
+    lines = page.text.split("\n")
+    for number, line in enumerate(lines):
+        if "[" not in line or len(line) > _LONGEST_LINE:
+            continue
+        for command in _COMMAND.finditer(line):
+            if _FROM_ELSEWHERE.search(command[0]):
+                continue
+            for word in _WORD.findall(command["arguments"]):
+                # Quotes and backslashes only keep the brackets from the shell.
+                found = _WITH_EXTRAS.fullmatch(re.sub(r"""["'\\]""", "", word))
+                if not found:
+                    continue
+                is_here = found[1] in (".", "./") and _is_at_the_top(page, number, name)
+                if is_here or canonicalize_name(found[1]) == canonicalize_name(name):
+                    for extra in _extras_for(version, found[2]):
+                        yield number + 1, command[0].strip(), extra
+
+
+def _is_at_the_top(page: Page, number: int, name: str) -> bool:
+    """Whether `.` is this project. In the docs, it is often the reader's own."""
+    above = "\n".join(page.text.split("\n", number + 1)[: number + 1])
+    folders = re.findall(r"\bcd +([^\s`;&]+)", above)
+    if folders:
+        return canonicalize_name(folders[-1].rstrip("/")) == canonicalize_name(name)
+    return page.origin is Origin.README and "git clone" not in above
+
+
+def _extras_for(version: str, extras_and_pin: str) -> list[str]:
+    try:
+        requirement = Requirement(f"any{extras_and_pin}")
+    except InvalidRequirement:
+        return []
+    is_meant = requirement.specifier.contains(version, prereleases=True)
+    return sorted(requirement.extras) if is_meant else []
+
+
+def is_placeholder(extra: str) -> bool:
+    return extra.isupper() or bool(_PLACEHOLDER.fullmatch(canonicalize_name(extra)))
+
+
+def _is_provided(extra: str, subject: Subject) -> bool:
+    provided = re.findall(r"(?mi)^Provides-Extra: *(\S+)", subject.context.metadata())
+    return canonicalize_name(extra) in map(canonicalize_name, provided)
+
+
+def _statement(extra: str, command: str, page: Page, line: int, subject: Subject) -> Statement:
+    name = subject.context.release().name
+    location = "package" if page.path == DESCRIPTION else f"sdist:{page.path}"
+    claim = subject.base.changed(
+        {
+            "id": claim_id(f"{canonicalize_name(name)}-extra-{canonicalize_name(extra)}"),
+            "says": f"{name} has the extra {extra}.",
+            "source": {"by": "vendor", "readme": location, "quote": command},
+            "probe": [{"metadata": "Provides-Extra", "contains": extra}],
+        }
+    )
+    return Statement(StatementKind.EXTRA, name, extra, command, claim, page.origin, page.path, line)
