@@ -1,7 +1,7 @@
 """The code, checked against the releases in a lock."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain
 
@@ -21,7 +21,8 @@ from ledger.scanning.context import ScanContext
 from ledger.scanning.locks.needs import locked_keys, needs_of
 from ledger.scanning.locks.owners import Owners
 from ledger.scanning.project.declared import Lock, Project
-from ledger.scanning.project.ranges import ranges_of
+from ledger.scanning.project.ranges import Range, ranges_of
+from ledger.scanning.releases.metadata import missing_extras
 from ledger.scanning.releases.pinned import (
     Found,
     Pinned,
@@ -79,7 +80,7 @@ class LockScan:
             unread=list(dict.fromkeys([*report.unread, *found.unread])),
             dependencies=list(dependencies.values()),
             unfollowed=sorted({*report.unfollowed, *self.unfollowed(pins, found)}),
-            notices=once_each(notices),
+            notices=once_each([*notices, *extras_lacking(self.ranges, lock, self.context)]),
         )
 
     def _package_names(self) -> set[str]:
@@ -164,6 +165,13 @@ class LockScan:
             if name in needs_of(self.with_extras(other), lock, self.context):
                 return other
         return lock.file
+
+
+def extras_lacking(
+    ranges: Mapping[str, Range], lock: Lock, context: ScanContext
+) -> Iterator[Notice]:
+    for name in (each for each in ranges if each in lock.packages):
+        yield from missing_extras(ranges[name], [lock.packages[name].version], context.run)
 
 
 def once_each(notices: Sequence[Notice]) -> list[Notice]:

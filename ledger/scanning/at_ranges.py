@@ -21,7 +21,7 @@ from ledger.scanning.releases.dependency import (
     look_up_all,
     not_reached,
 )
-from ledger.scanning.releases.extras import missing_extras
+from ledger.scanning.releases.metadata import missing_extras
 from ledger.uses.records import FoundUses
 
 
@@ -56,7 +56,10 @@ class RangeScan:
         if self._ranges:
             context.run.sandbox.try_ahead()
         listed = look_up_all(self._ranges, self._project.root, context)
-        self._notices += chain(*(missing_extras(each, context) for each in listed))
+        for each in listed:
+            floor = each.allowed[:1] if each.range.has_lower_bound else ()
+            versions = [release.version for release in (*floor, *each.allowed[-1:])]
+            self._notices += missing_extras(each.range, versions, context.run)
         return [self._narrowed(each) for each in listed]
 
     def _judged(self, declared: Range) -> list[At]:

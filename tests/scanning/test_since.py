@@ -312,3 +312,12 @@ def test_a_move_is_not_ok_if_no_code_was_read(repository):
     repository.commit(project())
     write(repository, project(lib="2.0"))
     assert scanned(repository, since="HEAD", exclude=["app.py"]).exit_status == 2
+
+
+def test_an_extra_that_goes_with_a_move_in_the_lock_is_a_notice(repository, published):
+    published.publish("server", "1.0", requires=["base; extra == 'fast'"])
+    published.publish("server", "2.0")
+    before, after = (project(APP, "lib\nserver[fast]", server=each) for each in ("1.0", "2.0"))
+    for report in since(repository, before, after), scanned(repository, at=["locked"]):
+        assert [(n.kind, n.name) for n in report.notices] == [("extra", "server[fast]")]
+    assert not since(repository, after, {"app.py": APP + "lib.kept"}, at=["locked"]).notices

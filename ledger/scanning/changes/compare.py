@@ -20,7 +20,7 @@ from ledger.model.reports.scan import (
     Remark,
     Scan,
 )
-from ledger.scanning.at_lock import WORST_FIRST, LockScan, merged, once_each
+from ledger.scanning.at_lock import WORST_FIRST, LockScan, extras_lacking, merged, once_each
 from ledger.scanning.at_ranges import RangeScan
 from ledger.scanning.changes.outcomes import (
     NOT_IMPORTED,
@@ -117,6 +117,9 @@ class _ChangeScan:
         moved = [name for name in names if version_in(old, name) != version_in(new, name)]
         if not (moved or self._rebounded or self._before.edited):
             return
+        if lacking := list(extras_lacking(scan.ranges, new, self._context)):
+            earlier = list(extras_lacking(self._old_ranges, old, self._context))
+            self._notices += only_new(lacking, earlier)
         owners.read(old, moved)
         owners.read(new, [*moved, *self._rebounded])
 

@@ -1,11 +1,10 @@
 """A package as a lock has it: what it needs, how to install it, and what it conflicts with."""
 
 from collections.abc import Callable, Iterable, Iterator
-from email.parser import HeaderParser
 from functools import partial
 from typing import TypeVar
 
-from packaging.requirements import InvalidRequirement, Requirement
+from packaging.requirements import Requirement
 from packaging.version import Version
 
 from ledger.ecosystems.python.packages import PythonPackages
@@ -13,10 +12,11 @@ from ledger.ecosystems.python.requirements import canonical_name, extras_in, nam
 from ledger.ecosystems.python.uv import Python, Steering, Unsatisfiable, own_python
 from ledger.engine.check_many import MOST_JOBS
 from ledger.model.errors import Broken, CannotCheck, NoWheel
-from ledger.model.setup import Setup, is_project
+from ledger.model.setup import is_project
 from ledger.model.values import Record
 from ledger.scanning.context import ScanContext
 from ledger.scanning.project.declared import Lock
+from ledger.scanning.releases.metadata import requirements_of
 
 T = TypeVar("T")
 
@@ -140,23 +140,7 @@ def _unmet(asker: str, needed: str, lock: Lock, context: ScanContext) -> str:
 
 
 def _requirements(name: str, lock: Lock, context: ScanContext) -> list[Requirement]:
-    """As the locked release's metadata states them."""
-    (pin,) = pins_of(lock, [name])
-
-    def read() -> list[Requirement]:
-        headers = HeaderParser().parsestr(context.run.packages().metadata(Setup(pin)))
-        return [each for text in headers.get_all("Requires-Dist", []) for each in _parsed(text)]
-
-    return context.run.once(("requirements", pin), read)
-
-
-def _parsed(text: str) -> Iterator[Requirement]:
-    try:
-        yield Requirement(text)
-    except InvalidRequirement:
-        # Old releases have bounds such as `>=3.6.*`, which installers forgive.
-        if name_in(text) and "extra" not in text.partition(";")[2]:
-            yield Requirement(name_in(text))
+    return requirements_of(f"{name}=={lock.packages[name].version}", context.run)
 
 
 def _applies(requirement: Requirement, extras: Iterable[str], context: ScanContext) -> bool:
