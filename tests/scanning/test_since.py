@@ -321,3 +321,9 @@ def test_an_extra_that_goes_with_a_move_in_the_lock_is_a_notice(repository, publ
     for report in since(repository, before, after), scanned(repository, at=["locked"]):
         assert [(n.kind, n.name) for n in report.notices] == [("extra", "server[fast]")]
     assert not since(repository, after, {"app.py": APP + "lib.kept"}, at=["locked"]).notices
+
+
+@pytest.mark.parametrize(("extra", "status"), [("base==1.0", 2), ("base", 1), ("lib==1.0", 1)])
+def test_with_cannot_stand_in_for_a_locked_release(repository, extra, status):
+    report = since(repository, project(TOP), project(TOP, base="2.0"), keys={"with": [extra]})
+    assert report.exit_status == status

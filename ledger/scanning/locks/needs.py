@@ -34,6 +34,8 @@ def locked_keys(
     package = f"{name}{extras_in(name_with_extras)}=={lock.packages[name].version}"
     beside = [*context.options.get("with", ()), *others]
     requirements = [package, *(text for text in beside if not is_project(text))]
+    for text in requirements[1:]:
+        _insist_as_locked(Requirement(text), lock)
     python, versions = on_some_python(partial(_as_locked, requirements, lock, context), context)
     keys = {**context.options, "package": package}
     pins = [f"{other}=={version}" for other, version in versions.items() if other != name]
@@ -42,6 +44,17 @@ def locked_keys(
     if python != own_python():
         keys.setdefault("python", "{}.{}".format(*python.numbers))
     return keys
+
+
+def _insist_as_locked(wanted: Requirement, lock: Lock) -> None:
+    """Another release would be tried in the locked one's name."""
+    name = canonical_name(wanted.name)
+    locked = lock.packages.get(name)
+    if locked and (wanted.url or not wanted.specifier.contains(locked.version, prereleases=True)):
+        raise Broken(
+            f"`--with {name}{wanted.specifier}` excludes the locked {locked.version}; "
+            "leave out the version, or try another with `--upgrade`"
+        )
 
 
 def _as_locked(
