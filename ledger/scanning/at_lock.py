@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import partial
 from itertools import chain
 
 from msgspec.structs import replace
@@ -18,7 +17,7 @@ from ledger.scanning.code import (
     unfollowed_in,
 )
 from ledger.scanning.context import ScanContext
-from ledger.scanning.locks.needs import locked_keys, needs_of
+from ledger.scanning.locks.needs import locked_keys, needs_of, optional_needs
 from ledger.scanning.locks.owners import Owners
 from ledger.scanning.project.declared import Lock, Project
 from ledger.scanning.project.ranges import Range, ranges_of
@@ -91,11 +90,32 @@ class LockScan:
     def with_extras(self, name: str) -> str:
         return self.ranges[name].with_extras if name in self.ranges else name
 
-    def install(self, names: Collection[str], lock: Lock) -> dict[str, Pinned]:
-        pins = self.context.for_each(names, partial(self._install, lock=lock), "installs")
+    def install(
+        self, names: Collection[str], lock: Lock, moved: Collection[str] = ()
+    ) -> dict[str, Pinned]:
+        """Each with those of its optional dependencies that `moved`."""
+
+        def install(name: str) -> Pinned:
+            return self._install(name, lock, sorted(self._optional(name, lock, moved)))
+
+        pins = self.context.for_each(names, install, "installs")
         for name, pin in zip(names, pins, strict=True):
             self.owners.add(name, pin.modules)
         return dict(zip(names, pins, strict=True))
+
+    def reached_from(self, name: str, lock: Lock, moved: Collection[str]) -> set[str]:
+        """Those of `moved` that this package needs in that lock, or uses if they are there."""
+        if name not in lock.packages or not {*moved} - {name}:
+            return set()
+        needs = needs_of(self.with_extras(name), lock, self.context)
+        return needs.union(*self._optional(name, lock, moved).values()) & {*moved} - {name}
+
+    def _optional(self, name: str, lock: Lock, moved: Collection[str]) -> dict[str, set[str]]:
+        """Its optional dependencies that moved or need one that did, each with those."""
+        others = {*moved} - {name}
+        optional = optional_needs(name, lock, self.context) if others else ()
+        reached = {n: {n, *needs_of(n, lock, self.context)} & others for n in optional}
+        return {each: found for each, found in reached.items() if found}
 
     def _install(self, name: str, lock: Lock, beside: Sequence[str] = ()) -> Pinned:
         context, package, version = (

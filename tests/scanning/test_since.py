@@ -327,3 +327,14 @@ def test_an_extra_that_goes_with_a_move_in_the_lock_is_a_notice(repository, publ
 def test_with_cannot_stand_in_for_a_locked_release(repository, extra, status):
     report = since(repository, project(TOP), project(TOP, base="2.0"), keys={"with": [extra]})
     assert report.exit_status == status
+
+
+@pytest.mark.parametrize(("extra", "outcome"), [("fast", "FAIL"), ("tests", "UNCHECKED")])
+def test_a_move_of_an_optional_dependency_reaches_its_user(repository, published, extra, outcome):
+    name, text = (
+        f"uses{extra}",
+        "try: import other_name\nexcept ImportError: pass\nelse: other_name.f",
+    )
+    published.publish(name, "1.0", text, requires=[f"idle; extra == '{extra}'"])
+    before, after = (project(f"import {name}", idle=v, **{name: "1.0"}) for v in ("1.0", "2.0"))
+    assert changes(since(repository, before, after)) == {"idle": outcome}

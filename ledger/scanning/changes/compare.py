@@ -8,6 +8,7 @@ from itertools import chain
 from msgspec.structs import replace
 from packaging.utils import canonicalize_name
 
+from ledger.engine.check_many import MOST_JOBS
 from ledger.model.outcome import Outcome
 from ledger.model.reports.scan import (
     At,
@@ -34,7 +35,6 @@ from ledger.scanning.changes.outcomes import (
 from ledger.scanning.changes.sides import RELATIVE_IMPORT, Before, before_at, lines_of, only_new
 from ledger.scanning.code import Code
 from ledger.scanning.context import ScanContext
-from ledger.scanning.locks.needs import needs_of
 from ledger.scanning.locks.upgrading import upgraded
 from ledger.scanning.project.declared import Lock, Locked, Project
 from ledger.scanning.project.ranges import Range, ranges_of
@@ -123,22 +123,21 @@ class _ChangeScan:
         owners.read(old, moved)
         owners.read(new, [*moved, *self._rebounded])
 
+        def moved_under(name: str) -> set[str]:
+            return scan.reached_from(name, old, moved) | scan.reached_from(name, new, moved)
+
         def may_be_affected(name: str) -> bool:
-            if self._before.edited or owners.failures or name not in new.packages:
-                return True
-            return bool(self._moved_under(name, moved, old, new))
+            return bool(self._before.edited or owners.failures or moved_under(name))
 
         owners.explain(new, scan.ranges, may_be_affected)
         imported = [name for name in owners.imported if name in new.packages]
-        reached = self._context.for_each(
-            imported, lambda name: self._moved_under(name, moved, old, new), "look-ups"
-        )
+        reached = self._context.for_each(imported, moved_under, "look-ups", MOST_JOBS)
         under = dict(zip(imported, reached, strict=True))
         shifted = [name for name in imported if name in (*moved, *self._rebounded) or under[name]]
         tops = self._edited_modules()
         touched = [name for name in imported if tops & _tops(owners.modules[name])]
-        pins = {name: [pin] for name, pin in scan.install([*{*shifted, *touched}], new).items()}
-        for name, pin in scan.install([n for n in shifted if n in old.packages], old).items():
+        pins = {name: [pin] for name, pin in scan.install({*shifted, *touched}, new, moved).items()}
+        for name, pin in scan.install(old.packages.keys() & shifted, old, moved).items():
             pins[name].append(pin)
         rewritten = self._compare_pins(dict(sorted(pins.items())), shifted, old, new)
         users = {name: [user for user in imported if name in under[user]] for name in moved}
@@ -174,14 +173,6 @@ class _ChangeScan:
         pins = {name: pair for name, pair in pins.items() if len(pair) > 1}
         self._compare_pins(pins, pins, old, new)
         self._add_moves(Moves(scan, old, new, self._dependencies), dict.fromkeys(moved, ()))
-
-    def _moved_under(self, name: str, moved: Sequence[str], old: Lock, new: Lock) -> set[str]:
-        """The packages that moved, and that this one needs or needed."""
-        package, needs = self._scan.with_extras(name), set()
-        for lock in (old, new):
-            if name in lock.packages and {*moved} - {name}:
-                needs |= needs_of(package, lock, self._context)
-        return needs & set(moved) - {name}
 
     def _edited_modules(self) -> set[str]:
         """The outermost names of the modules that the edited files can get objects from."""

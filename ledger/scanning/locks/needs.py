@@ -1,6 +1,8 @@
 """A package as a lock has it: what it needs, how to install it, and what it conflicts with."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
@@ -16,9 +18,10 @@ from ledger.model.setup import is_project
 from ledger.model.values import Record
 from ledger.scanning.context import ScanContext
 from ledger.scanning.project.declared import Lock
-from ledger.scanning.releases.metadata import requirements_of
+from ledger.scanning.releases.metadata import extras_named_in, requirements_of
 
 T = TypeVar("T")
+_FOR_ITS_AUTHORS = re.compile(r"dev(elop(ment)?)?|test(s|ing)?|docs?|lint|typing|coverage")
 
 
 def locked_keys(
@@ -116,6 +119,16 @@ def needs_of(name_with_extras: str, lock: Lock, context: ScanContext) -> set[str
                 return set(lock.packages) - {canonical_name(start.name)}
             waiting += [each for each in stated if _applies(each, extras, context)]
     return {name for name, _ in seen} - {canonical_name(start.name)}
+
+
+def optional_needs(name: str, lock: Lock, context: ScanContext) -> set[str]:
+    """The locked packages that it may import if they are there: its extras', and `--with`."""
+    names = {canonical_name(name_in(text)) for text in context.options.get("with", ())}
+    with suppress(CannotCheck):
+        for each in _requirements(name, lock, context):
+            if not all(map(_FOR_ITS_AUTHORS.fullmatch, extras_named_in(each.marker))):
+                names.add(canonical_name(each.name))
+    return names & lock.packages.keys() - {name}
 
 
 def conflicts(name: str, lock: Lock, context: ScanContext) -> list[str]:
