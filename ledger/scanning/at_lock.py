@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import chain
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -20,6 +21,7 @@ from ledger.scanning.context import ScanContext
 from ledger.scanning.locks.needs import locked_keys, needs_of, optional_needs
 from ledger.scanning.locks.owners import Owners
 from ledger.scanning.project.declared import Lock, Project
+from ledger.scanning.project.lock import INSTALLERS
 from ledger.scanning.project.ranges import Range, ranges_of
 from ledger.scanning.releases.metadata import missing_extras
 from ledger.scanning.releases.pinned import (
@@ -29,6 +31,8 @@ from ledger.scanning.releases.pinned import (
     install_pinned,
     not_installed,
 )
+from ledger.scanning.releases.undeclared import comes_only_with
+from ledger.uses.conditions import ALWAYS
 from ledger.uses.records import FoundUses
 
 _NO_MODULE = re.compile(r"No module named '(\w+)")
@@ -67,7 +71,7 @@ class LockScan:
             if failure := self.owners.failures.get(name):
                 blank = replace(blank, outcome=failure.outcome, reason=failure.reason)
             dependencies[name] = replace(dependencies.get(name, blank), locked=idle)
-        uses, notices = list(report.uses), list(report.notices)
+        uses, notices = list(report.uses), [*report.notices, *self.unprovided()]
         for name, (at_lock,) in self.examine(pins, found).items():
             locked = self.dependency(name, lock, at_lock.tried)
             dependencies[name] = merged(dependencies.get(name), locked)
@@ -175,10 +179,29 @@ class LockScan:
         imports = unexplained_imports(code.of(self.owners.modules[name]), ()).uses
         if not (through and imports and dependency.locked):
             return []
-        use, version = imports[0], dependency.locked.version
-        reason = f"{name} is not declared, and comes only with {through}. Declare it."
-        module = use.dotted.partition(".")[0]
-        return [Notice("undeclared", module, use.file, use.line, name, version, reason)]
+        module = imports[0].dotted.partition(".")[0]
+        return [comes_only_with(through, name, dependency.locked.version, module, imports[0])]
+
+    def unprovided(self) -> list[Notice]:
+        """The first import of each module that neither the lock nor the project is seen to have."""
+        # A folder without an `__init__.py` can be imported too, and so can what was not scanned.
+        paths = [*self.code.files, *self.project.root.glob("*"), *self.project.root.glob("*/*")]
+        known = {Path(part).stem for path in paths for part in path.parts}
+        known |= {name.replace("-", "_") for name in (*self.project.left_out, *INSTALLERS)}
+        known |= self._package_names()
+        shipped = set[str]().union(*self.owners.modules.values())
+        namespaces = {module.rpartition(".")[0] for module in shipped}
+        notices: dict[str, Notice] = {}
+        for use in unexplained_imports(self.code.found, {*known, *shipped, "__main__"}).uses:
+            if use.condition == ALWAYS and use.accepted is None and use.dotted not in namespaces:
+                name = use.dotted.partition(".")[0]
+                reason = (
+                    f"no locked release provides {use.dotted}, so it is not checked. "
+                    "Declare and lock its package, or add `# ledger: ignore`."
+                )
+                notice = Notice("undeclared", name, use.file, use.line, name, "", reason)
+                notices.setdefault(name, notice)
+        return list(notices.values())
 
     def _through(self, name: str, lock: Lock) -> str:
         for other in (each for each in self.ranges if each in lock.packages):

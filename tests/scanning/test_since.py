@@ -338,3 +338,22 @@ def test_a_move_of_an_optional_dependency_reaches_its_user(repository, published
     published.publish(name, "1.0", text, requires=[f"idle; extra == '{extra}'"])
     before, after = (project(f"import {name}", idle=v, **{name: "1.0"}) for v in ("1.0", "2.0"))
     assert changes(since(repository, before, after)) == {"idle": outcome}
+
+
+@pytest.mark.parametrize(
+    ("line", "is_unprovided"),
+    [
+        ("import nowhere.deep", True),
+        ("import nowhere  # ledger: ignore", False),
+        ("try: import nowhere\nexcept ImportError: pass", False),
+        ("import sys\nif sys.platform == 'win32': import nowhere", False),
+        ("import other_name, setuptools, tools.helper, __main__", False),
+    ],
+)
+def test_an_import_that_nothing_provides_is_not_ok(repository, line, is_unprovided):
+    edits = {"app.py": f"{APP}{line}\n", "tools/helper.py": ""}
+    report = since(repository, project(), edits, at=["locked"])
+    assert report.exit_status == (2 if is_unprovided else 0)
+    whole = scanned(repository, at=["locked"])
+    assert [each.name for each in whole.notices] == ["nowhere"] * is_unprovided
+    assert since(repository, {}, {"more.py": line}, at=["locked"]).exit_status == 0

@@ -56,7 +56,7 @@ class Owners(Struct):
                 self.add(name, [top])
         for candidates in (declared, lock.packages):
             if self.has_unexplained:
-                self.read(lock, [n for n in candidates if n not in self.modules and matters(n)])
+                self.read(lock, [n for n in candidates if matters(n)])
 
     def package_of(self, module: str, lock: Lock) -> str | None:
         if (name := canonicalize_name(module)) in lock.packages:

@@ -18,7 +18,7 @@ from ledger.scanning.project.declared import Declared, Lock, Locked, Place, Read
 from ledger.system.network.settings import split_login
 
 # Several tools leave these out of a lock.
-_INSTALLERS = ("pip", "setuptools", "wheel", "distribute")
+INSTALLERS = ("pip", "setuptools", "wheel", "distribute")
 _REMOTE = re.compile(r"(?<!file)://|@[\w.-]+:")
 _ASKS_FOR_A_GROUP = re.compile(
     r"""extra\s*[=!]=\s*["'][^"']*["']|["'][^"']*["'] (not )?in (extras|dependency_groups)"""
@@ -73,7 +73,7 @@ def _out_of_step(line: Declared, packages: dict[str, Locked], lock: LockFile) ->
         return ""
     start = f"{line.file}:{line.line}: {Place(lock.file).shown_file} is out of step: it"
     if not (locked := packages.get(line.name)):
-        return "" if line.name in _INSTALLERS else f"{start} lacks {line.name}"
+        return "" if line.name in INSTALLERS else f"{start} lacks {line.name}"
     # Groups that exclude each other may each have a release of their own.
     others = [each.version for each in lock.entries if each.name == line.name and line.extra]
     if any(map(line.allows, filter(None, [locked.version, *others]))):

@@ -41,10 +41,14 @@ class Undeclared(Struct, frozen=True):
 
     @property
     def notice(self) -> Notice:
-        use, through = self.first_import, self.through.range.name
-        reason = f"{self.name} is not declared, and comes only with {through}. Declare it."
+        use = self.first_import
         module = min(self.modules, key=lambda module: not use.dotted.startswith(module))
-        return Notice("undeclared", module, use.file, use.line, self.name, self.latest, reason)
+        return comes_only_with(self.through.range.name, self.name, self.latest, module, use)
+
+
+def comes_only_with(through: str, name: str, version: str, module: str, use: Use) -> Notice:
+    reason = f"{name} is not declared, and comes only with {through}. Declare it."
+    return Notice("undeclared", module, use.file, use.line, name, version, reason)
 
 
 def find_undeclared(
