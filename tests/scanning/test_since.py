@@ -357,3 +357,34 @@ def test_an_import_that_nothing_provides_is_not_ok(repository, line, is_unprovid
     whole = scanned(repository, at=["locked"])
     assert [each.name for each in whole.notices] == ["nowhere"] * is_unprovided
     assert since(repository, {}, {"more.py": line}, at=["locked"]).exit_status == 0
+
+
+@pytest.mark.parametrize(("others", "rows"), [("", ["base:1 to"]), ("top", [])])
+def test_a_bound_may_take_away_an_undeclared_package(repository, published, others, rows):
+    name = f"carrier{others}"
+    published.publish(name, "1.0", requires=["base<2"])
+    published.publish(name, "2.0")
+    before, after = ({"requirements.txt": f"{name}=={v}\n{others}"} for v in ("1.0", "2.0"))
+    report = since(repository, {**before, "app.py": f"import base, {name}"}, after)
+    assert (broken(report), report.exit_status) == (rows, len(rows))
+
+
+def test_a_lock_that_was_deleted_is_not_ok(repository):
+    repository.commit(project())
+    repository.git("rm", "-q", "requirements.txt")
+    assert scanned(repository, since="HEAD").exit_status == 2
+
+
+def test_a_folder_of_a_worktree_with_a_submodule(repository, tmp_path, monkeypatch):
+    (tmp_path / "inner").mkdir()
+    Repository(tmp_path / "inner").commit({"module.py": NEVER + "lib.old\n"})
+    write(repository, {f"sub/{name}": text for name, text in project("").items()})
+    submodule = "-c", "protocol.file.allow=always", "submodule", "-q"
+    repository.git(*submodule, "add", str(tmp_path / "inner"), "sub/vendored")
+    repository.commit()
+    repository.git("worktree", "add", "-q", "-b", "bump", "tree")
+    repository.git("-C", "tree", *submodule, "update", "--init")
+    write(repository, {"tree/sub/requirements.txt": project(lib="2.0")["requirements.txt"]})
+    monkeypatch.chdir("tree/sub")
+    report = scanned(repository, since="main")
+    assert (broken(report), report.comparison.already_broken) == (["lib.old:3 to"], 1)

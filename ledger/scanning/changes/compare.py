@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from packaging.utils import canonicalize_name
 
 from ledger.engine.check_many import MOST_JOBS
+from ledger.model.errors import CannotCheck
 from ledger.model.outcome import Outcome
 from ledger.model.reports.scan import (
     At,
@@ -35,7 +36,7 @@ from ledger.scanning.changes.outcomes import (
 from ledger.scanning.changes.sides import RELATIVE_IMPORT, Before, before_at, lines_of, only_new
 from ledger.scanning.code import Code
 from ledger.scanning.context import ScanContext
-from ledger.scanning.locks.upgrading import upgraded
+from ledger.scanning.locks.upgrading import resolved_today, upgraded
 from ledger.scanning.project.declared import Lock, Locked, Project
 from ledger.scanning.project.ranges import Range, ranges_of
 from ledger.scanning.releases.pinned import Found, Pinned, install_pinned
@@ -161,6 +162,8 @@ class _ChangeScan:
     def _compare_without_lock(self) -> None:
         """The newest release that a range allows is what an install gets."""
         scan = self._scan
+        if self._before.project.lock and "locked" in self._at:
+            self._unread.append("the lock is gone, so what moved is not known. Drop `--since`.")
         # A new requirement from git or a URL is a move that cannot be checked.
         earlier = {each.partition(": ")[2] for each in self._before.project.passed_over}
         self._unread += [x for x in scan.project.passed_over if x.partition(": ")[2] not in earlier]
@@ -184,6 +187,21 @@ class _ChangeScan:
         pins = {name: pair for name, pair in pins.items() if len(pair) > 1}
         self._compare_pins(pins, pins, old, new)
         self._add_moves(Moves(scan, old, new, self._dependencies), dict.fromkeys(moved, ()))
+        brought = {each.name for each in then.dependencies if each.through}
+        if lost := brought - {each.name for each in now.dependencies}:
+            self._add_lost(_newest_in(then, lost))
+
+    def _add_lost(self, old: Lock) -> None:
+        """The code imports these, and what brought them no longer does. Another one may."""
+        try:
+            new = resolved_today(self._scan.project, self._context)
+        except CannotCheck as why:
+            names, reason = ", ".join(old.packages), self._context.why_not(why).reason
+            self._unread.append(f"{names} may no longer be installed: {reason}")
+            return
+        gone = sorted(old.packages.keys() - new.packages.keys())
+        self._owners.read(old, gone)
+        self._add_moves(Moves(self._scan, old, new, self._dependencies), dict.fromkeys(gone, ()))
 
     def _edited_modules(self) -> set[str]:
         """The outermost names of the modules that the edited files can get objects from."""

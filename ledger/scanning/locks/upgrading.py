@@ -32,14 +32,16 @@ def upgraded(
 ) -> tuple[Lock, Lock]:
     """The lock before and after. The named packages move even if the others cannot follow."""
     try:
-        before = project.lock or _resolved_today(project, context)
+        before = project.lock or resolved_today(project, context)
         targets = dict(_target(text, before, context) for text in requirements)
         return before, on_some_python(partial(_after, project, before, targets, context), context)
     except CannotCheck as why:
         raise LedgerError(f"--upgrade could not be checked: {context.scrub(str(why))}") from why
 
 
-def _resolved_today(project: Project, context: ScanContext) -> Lock:
+def resolved_today(project: Project, context: ScanContext) -> Lock:
+    """What an install would get, for a project without a lock. Raises CannotCheck."""
+
     def resolve(lines: Sequence[Declared], python: Python) -> dict[str, str]:
         wanted = [f"{_text(line)}; {line.marker}" if line.marker else _text(line) for line in lines]
         return _resolve(wanted, python, Steering(), context)
