@@ -1,7 +1,7 @@
 """The code, checked against the releases in a lock."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from ledger.model.errors import CannotCheck
 from ledger.model.outcome import Outcome
-from ledger.model.reports.scan import Dependency, Notice, Place, Scan, Tried
+from ledger.model.reports.scan import Checked, Dependency, Notice, Place, Scan, Tried
 from ledger.scanning.code import (
     Code,
     own_modules,
@@ -71,7 +71,7 @@ class LockScan:
             if failure := self.owners.failures.get(name):
                 blank = replace(blank, outcome=failure.outcome, reason=failure.reason)
             dependencies[name] = replace(dependencies.get(name, blank), locked=idle)
-        uses, notices = list(report.uses), [*report.notices, *self.unprovided()]
+        uses, notices = list(report.uses), [*report.notices, *self.unprovided(report.uses)]
         for name, (at_lock,) in self.examine(pins, found).items():
             locked = self.dependency(name, lock, at_lock.tried)
             dependencies[name] = merged(dependencies.get(name), locked)
@@ -182,13 +182,17 @@ class LockScan:
         module = imports[0].dotted.partition(".")[0]
         return [comes_only_with(through, name, dependency.locked.version, module, imports[0])]
 
-    def unprovided(self) -> list[Notice]:
+    def unprovided(self, checked: Iterable[Checked]) -> list[Notice]:
         """The first import of each module that neither the lock nor the project is seen to have."""
         # A folder without an `__init__.py` can be imported too, and so can what was not scanned.
         paths = [*self.code.files, *self.project.root.glob("*"), *self.project.root.glob("*/*")]
         known = {Path(part).stem for path in paths for part in path.parts}
         known |= {name.replace("-", "_") for name in (*self.project.left_out, *INSTALLERS)}
-        known |= self._package_names()
+        # A range that the lock leaves out may have answered for it.
+        known |= {
+            *self._package_names(),
+            *(row.subject.target.partition(".")[0] for row in checked),
+        }
         shipped = set[str]().union(*self.owners.modules.values())
         namespaces = {module.rpartition(".")[0] for module in shipped}
         notices: dict[str, Notice] = {}

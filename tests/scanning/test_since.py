@@ -388,3 +388,9 @@ def test_a_folder_of_a_worktree_with_a_submodule(repository, tmp_path, monkeypat
     monkeypatch.chdir("tree/sub")
     report = scanned(repository, since="main")
     assert (broken(report), report.comparison.already_broken) == (["lib.old:3 to"], 1)
+
+
+def test_an_import_may_come_from_a_range_that_the_lock_leaves_out(repository):
+    before = {**project(declared="lib", idle=None), "requirements-dev.in": "idle==1.0"}
+    report = since(repository, before, {"more.py": OTHER})
+    assert (report.notices, report.exit_status) == ([], 0)

@@ -143,17 +143,17 @@ class _ChangeScan:
         rewritten = self._compare_pins(dict(sorted(pins.items())), shifted, old, new)
         users = {name: [user for user in imported if name in under[user]] for name in moved}
         self._add_moves(Moves(scan, old, new, self._dependencies), users)
-        if self._before.edited:
-            self._add_unprovided()
         ranged = [name for name in imported if name in (*rewritten, *self._rebounded)]
         # The lock may leave out some, such as those of a requirements file for development.
         unlocked = [name for name in scan.ranges if name not in new.packages]
         self._compare_ranges([*ranged, *(n for n in unlocked if tops or n in self._rebounded)])
+        if self._before.edited:
+            self._add_unprovided()
 
     def _add_unprovided(self) -> None:
         """A new import that the lock does not answer cannot be checked, and is never ok."""
         had = _tops([use.dotted for use in self._before.code.found.uses])
-        for notice in self._scan.unprovided():
+        for notice in self._scan.unprovided(self._uses):
             if (name := notice.name) not in had:
                 self._notices.append(notice)
                 blank = Dependency(name, "", notice.file, notice.line, Outcome.SKIPPED)
