@@ -25,6 +25,9 @@ def get(url, /, *, proxy=None):
 def loose(**options):
     return options
 
+def relay(url, **options):
+    return get(url, **options)
+
 def old():
     warn("use get instead", DeprecationWarning)
 
@@ -45,6 +48,7 @@ CASES = {
     "demo.get()": "FAIL",
     "demo.get().text": "INCONCLUSIVE",
     "demo.loose(anything=)": "INCONCLUSIVE",
+    "demo.relay(proxies=)": "FAIL",
     "demo.old": "PASS",
     "demo.Client.host": "PASS",
     "demo.Client.send(1 positional)": "PASS",
@@ -92,6 +96,7 @@ def test_an_answer_has_the_vendors_words(seen):
     assert answers["demo.get"]["signature"] == "(url, /, *, proxy=None)"
     assert answers["demo.get"]["summary"] == "Fetches \x1b[2J a page."
     assert answers["demo.gett"]["similar"] == ["get"]
+    assert answers["demo.relay(proxies=)"]["similar"] == ["proxy"]
     assert answers["demo.old"]["deprecated"] == "use get instead"
     assert "is in helper, not in demo" in answers["helper.assist"]["reason"]
 

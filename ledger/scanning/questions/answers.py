@@ -9,14 +9,14 @@ from msgspec.structs import replace
 from ledger.ecosystems import language_of
 from ledger.ecosystems.interface import PYTHON
 from ledger.engine.check_uses import Trial, check_uses
-from ledger.engine.weigh_uses import subject_of
+from ledger.engine.weigh_uses import question_about, subject_of
 from ledger.model.causes import Misfit
 from ledger.model.observation import Description, Lookup
 from ledger.model.outcome import Judgement, Outcome
-from ledger.model.replies import AttributeFound
+from ledger.model.replies import AttributeFound, ParametersFound
 from ledger.model.reports.ask import Answer
 from ledger.model.reports.scan import Subject
-from ledger.model.requests import AttributeQuestion
+from ledger.model.requests import AttributeQuestion, ParameterQuestion
 from ledger.model.values import Record, clip
 from ledger.scanning.context import ScanContext
 from ledger.uses.questions import Question
@@ -58,7 +58,7 @@ def answer(
     deprecations = [described.deprecated_keywords.get(name) for name in keywords if name]
     similar = _lookup(trial, question.target).similar
     if subject.keyword and judgement.outcome is not Outcome.PASS:
-        similar = _similar_keywords(subject.keyword, _lookup(trial, subject.target))
+        similar = _similar_keywords(subject.target, subject.keyword, trial)
     similar = tuple(map(context.scrub, similar))
 
     def quoted(words: str | None) -> str | None:
@@ -153,8 +153,14 @@ def _lookup(trial: Trial, name: str) -> Lookup:
     return (result and result.lookup) or Lookup()
 
 
-def _similar_keywords(keyword: str, callee: Lookup) -> tuple[str, ...]:
-    if not (signature := callee.signature):
-        return ()
-    names = [*signature.positional[signature.positional_only :], *signature.keyword_only]
-    return tuple(get_close_matches(keyword, set(names) - {keyword, "self", "cls"}))
+def _similar_keywords(target: str, keyword: str, trial: Trial) -> tuple[str, ...]:
+    """Of the callee, and of those that it hands the keyword on to."""
+    signatures = [_lookup(trial, target).signature]
+    [reply] = trial.context.inspect_all([ParameterQuestion(target, keyword, keywords=(keyword,))])
+    if isinstance(reply, ParametersFound) and (end := reply.destinations.get(keyword)):
+        callees = trial.context.inspect_all([question_about(name) for name in end.path])
+        signatures += [each.signature for each in callees if isinstance(each, AttributeFound)]
+    names: set[str] = set()
+    for each in filter(None, signatures):
+        names.update(each.positional[each.positional_only :], each.keyword_only)
+    return tuple(get_close_matches(keyword, names - {keyword, "self", "cls"}))
