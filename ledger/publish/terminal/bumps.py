@@ -46,7 +46,7 @@ def apart_from_moves(report: Scan) -> Scan:
     if not report.comparison:
         return report
     changes = _changes(report)
-    shown = {(change.name, change.outcome) for change in changes}
+    shown = {(name, each.outcome) for each in changes for name in (each.name, *each.through)}
     breaks = {id(use) for change in changes for use in _breaks(change, report)}
     return replace(
         report,
@@ -124,7 +124,8 @@ def _block(change: Change, report: Scan, rows: Sequence[tuple[str, ...]]) -> Blo
             through = "" if own else f", through {', '.join(change.through)}"
             return Block("ok", f"{title}  {scans.share_passed(outcomes)} checked{through}", rows)
         return Block(Outcome.UNCHECKED, f"{title}  no use could be decided", rows)
-    notes = [("note", change.reason)] if change.reason else []
+    is_news = change.reason and not any(change.reason in row for row in rows)
+    notes = [("note", change.reason)] if is_news else []
     return Block(label, f"{title}  ({change.file})" if change.file else title, [*rows, *notes])
 
 
