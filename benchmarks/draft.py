@@ -75,7 +75,7 @@ def _best_draft(folder: Path, modules: int) -> Cost:
     name = f"synthetic{modules}"
     _write_wheel(folder / "wheels", name, modules)
     index = {"UV_NO_INDEX": "1", "UV_FIND_LINKS": str(folder / "wheels")}
-    found = f"The code contradicts {modules} docstrings"
+    found = f"PASS, {modules} FAIL"
     costs = [_finding(folder, found, LEDGER, "draft", name, env=index) for _ in range(4)]
     return min(costs, key=lambda cost: cost.seconds)
 

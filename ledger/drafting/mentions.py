@@ -44,7 +44,7 @@ def _read(pages: Sequence[Page], modules: list[str], search_path: Sequence[str])
 
     read, programs = Mentions(), {}
     for number, page in enumerate(pages):
-        for program in programs_of(page, read.passed_over):
+        for program in programs_of(page, modules, read.passed_over):
             read.blocks += 1
             if any(module.partition(".")[0] in program.text for module in modules):
                 programs[f"/pages/_block{read.blocks}.py"] = number, program

@@ -23,7 +23,7 @@ from ledger.system.scrubbing.scrubber import Scrubber
 from ledger.uses.records import Use
 
 _QUOTE_WORDS = 14
-_PLACEHOLDER = re.compile(r"_*((?i:my|your|some|foo|bar|baz)(?![a-z])|(?i:xxx|xyz)|[A-Z]$)")
+_PLACEHOLDER = re.compile(r"(?i:my|your|some|foo|bar|baz)(?![a-z])|(?i:xxx|xyz)")
 _DEFINED = re.compile(r"\b(?:def|class) +(\w+)")
 _INSTALLED = re.compile(r"\b(?:install|add) +(.*)")
 _INSTALLER = re.compile(r"\b(pip3?|uv|conda|poetry|pdm) ")
@@ -118,17 +118,18 @@ class _Weigher:
 
     def _doubt(self, mention: Mention, about: scan.Subject) -> str | None:
         name = about.target.rpartition(".")[2]
+        is_inferred = (
+            mention.use.through_instance or mention.use.made_by
+        ) and not mention.is_made_here
+        if is_inferred and mention.is_loose:
+            return "the variable is from another part of the page"
         if about.keyword or about.arguments:
             return "it may be a placeholder" if _PLACEHOLDER.match(about.keyword or "") else None
-        if _PLACEHOLDER.match(name):
+        if name.startswith("_") or _PLACEHOLDER.match(name):
             return "it may be a placeholder"
         if name in self._supplied_by(mention.page):
             return "the page itself defines or installs something of that name"
-        if not about.on_instance or mention.is_made_here:
-            return None
-        if mention.is_loose:
-            return "the variable is from another part of the page"
-        if name.encode() in self._spelled_in_package:
+        if is_inferred and name.encode() in self._spelled_in_package:
             return "the object may be of a subclass, or of another class that has it"
         return None
 

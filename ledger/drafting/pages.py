@@ -21,13 +21,15 @@ from ledger.uses.cache import cached
 # The path of a README that is known only from the release's metadata.
 DESCRIPTION = "README"
 _MOST_BYTES_IN_ALL = 64 * 1024 * 1024
+_MOST_PAGES = 20_000
 _PAGE = re.compile(r"(?i)readme(\.(md|mdx|markdown|rst|txt))?|(docs?|documentation)/.*\.(mdx?|rst)")
-# Words of a path that tell of the past, of the future, or of one version among several.
+# Words of a path that tell of the past, of the future, of one version among several, or of
+# code that the reader has yet to write.
 _OF_ANOTHER_TIME = re.compile(
     r"(?i)(?<![a-z])(change_?logs?|changes|history|news|releases?|release_?notes|whats_?new|blog"
     r"|migrat\w+|upgrad\w+|porting|deprecat\w+|legacy|old|archived?|versioned"
-    r"|contribut\w+|plans?|planning|designs?|proposals?|rfcs?|adrs?|specs?|roadmap|todo|drafts?|ideas"
-    r"|v\d+|\d+\.[\dx]+)(?![a-z])"
+    r"|contribut\w+|plans?|planning|designs?|proposals?|rfcs?|adrs?|specs?|roadmap|todo|drafts?"
+    r"|ideas|(?<=/)templates?(?=/)|v\d+|\d+\.[\dx]+)(?![a-z])"
 )
 
 
@@ -55,12 +57,13 @@ def pages_of(subject: Subject) -> Pages:
 def _of_release(subject: Subject) -> Pages:
     try:
         found = read_pages(subject.context.source_archive())
-    except CannotCheck:
+    # An encrypted zip file raises RuntimeError.
+    except (CannotCheck, OSError, RuntimeError):
         found = Pages([], ["sdists that are missing or cannot be read, with any docs in them"])
     if not any(page.origin is Origin.README for page in found.pages):
         from email.parser import HeaderParser
 
-        metadata = subject.context.metadata().replace("\r\n", "\n")
+        metadata = re.sub(r"\r\n?", "\n", subject.context.metadata())
         text, declared = description(HeaderParser().parsestr(metadata))
         if text.strip():
             found.pages.insert(0, _page(DESCRIPTION, text, declared))
@@ -101,18 +104,20 @@ def _in_archive(archive: Path) -> Iterator[tuple[str, bytes]]:
 
 
 def _is_generated(folder: str) -> bool:
-    return folder.startswith((".", "_")) or folder in ("node_modules", "build")
+    return folder.startswith((".", "_")) or folder == "node_modules"
 
 
 def _read(files: Iterable[tuple[str, bytes]]) -> Pages:
     found, size = Pages(), 0
-    for path, data in files:
+    for number, (path, data) in enumerate(files, 1):
         size += len(data)
-        if size > _MOST_BYTES_IN_ALL:
-            found.passed_over.append(f"sets of docs, past their first {size >> 20} MB")
+        if size > _MOST_BYTES_IN_ALL or number > _MOST_PAGES:
+            found.passed_over.append("sets of docs that are too large to be read to the end")
             break
         if _OF_ANOTHER_TIME.search(path):
             found.passed_over.append("pages of changes, plans or other versions")
+        elif not path.isprintable():
+            found.passed_over.append("pages whose names are not text")
         elif len(data) > MOST_BYTES:
             found.passed_over.append(f"pages of over {MOST_BYTES >> 20} MB")
         else:

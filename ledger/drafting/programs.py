@@ -2,8 +2,9 @@
 
 import ast
 import re
+import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from textwrap import dedent
 
 from msgspec import Struct
@@ -17,6 +18,7 @@ _PYTHON = re.compile(r"i?py(thon|con)?3?(-\w+)?|doctest")
 _MAY_BE_PYTHON = ("", "text", "console", "default")
 _PROMPT = re.compile(r" *(>>>|In \[\d+\]:)( |$)")
 _CONTINUED = re.compile(r" *\.{3,}:?( |$)")
+_IMPORTED = re.compile(r"(?m)^(?:from|import) (\w+)")
 _MAGIC = re.compile(r"(?m)^[%!]\w.*")
 _OTHER_TIME = re.compile(
     r"(?i)\b(migrat|upgrad|deprecat|change ?log|release notes|what.s new|(breaking|api) change"
@@ -58,8 +60,8 @@ class _Step(Struct, eq=False):
     maker: str | None
 
 
-def programs_of(page: Page, passed_over: list[str]) -> Iterator[Program]:
-    names = _Names()
+def programs_of(page: Page, modules: Sequence[str], passed_over: list[str]) -> Iterator[Program]:
+    names = _Names(modules)
     for block, following in zip(page.blocks, [*page.blocks[1:], None], strict=False):
         is_session = any(map(_PROMPT.match, block.text.split("\n")))
         is_python = is_session or bool(_PYTHON.fullmatch(block.language))
@@ -136,7 +138,8 @@ def _abbreviated(tree: ast.Module, lines: list[str]) -> Iterator[int]:
 class _Names:
     """What each name is bound to, at one point of a page."""
 
-    def __init__(self) -> None:
+    def __init__(self, modules: Sequence[str]) -> None:
+        self._packages = {module.partition(".")[0] for module in modules}
         self._steps: dict[str, _Step] = {}
         self._makers: dict[str, set[str]] = defaultdict(set)
         # Those that the section so far, or the block before, has bound or carried on with.
@@ -156,6 +159,10 @@ class _Names:
         if block.headings != self._headings:
             self._headings, self._in_section = block.headings, set()
         before, self._in_block = self._in_block, set()
+        # A block that imports only other libraries tends to show how it is done with those.
+        imported = set(_IMPORTED.findall("\n".join(lines))) - sys.stdlib_module_names
+        if imported and imported.isdisjoint(self._packages):
+            before, self._in_section = set(), set()
         wrong, needs, is_loose = set(_lines_marked_wrong(lines)), [], False
         abbreviated, written = list(_abbreviated(tree, lines)), list(lines)
         for statement in tree.body:
@@ -167,6 +174,8 @@ class _Names:
                 lines[first - 1 : last] = [""] * (last - first + 1)
                 continue
             binds, reads = names_in(statement)
+            if hasattr(statement, "body"):
+                reads -= binds
             own = []
             for name in reads & self._steps.keys():
                 step = self._steps[name]

@@ -9,7 +9,7 @@ from ledger.model.reports.draft import Origin
 from ledger.readers.documents.code_blocks import code_blocks
 from support.packages import sdist
 
-READ = ["README.md", "doc/a.rst", "docs/guide/use.mdx", "docs/newsletter.md"]
+READ = ["README.md", "doc/build/a.rst", "docs/guide/use.mdx", "docs/newsletter.md"]
 LEFT_OUT = ["docs/CHANGELOG.md", "docs/migrating.md", "docs/v1/use.md", "docs/design/next.md"]
 NOT_PAGES = ["PLAN.md", "other/README.md", "docs/_build/a.md", "docs/conf.py"]
 
@@ -43,7 +43,7 @@ def py(code):
 
 def programs(text, passed_over=None):
     page = Page("README.md", Origin.README, text, code_blocks(text, is_rst=False))
-    return list(programs_of(page, [] if passed_over is None else passed_over))
+    return list(programs_of(page, ["a"], [] if passed_over is None else passed_over))
 
 
 LAST_PROGRAM = {
@@ -88,6 +88,20 @@ def test_what_is_read_of_a_block(text, expected):
 def test_a_block_that_shows_no_way_to_use_the_release_is_counted(text):
     passed_over = []
     assert (programs(text, passed_over), len(passed_over)) == ([], 1)
+
+
+@pytest.mark.parametrize(
+    ("between", "is_loose"),
+    [
+        ("", False),
+        ("# Next", False),
+        (py("1"), False),
+        (py("1") + "# Next", True),
+        (py("import b"), True),
+    ],
+)
+def test_a_variable_is_loose_once_the_page_has_moved_on(between, is_loose):
+    assert programs(py("c = A()") + between + py("c.f"))[-1].is_loose == is_loose
 
 
 def test_a_long_chain_of_steps_is_not_repeated_for_each_block():

@@ -9,7 +9,7 @@ from textwrap import dedent
 
 from msgspec import Struct
 
-_FENCE = re.compile(r"\s*(?:[-*+] +|\d+\. +)?(`{3,}|~{3,})([^`]*)")
+_FENCE = re.compile(r"\s*(?:[-*+] +|\d+\. +)?(`{3,}+|~{3,}+)([^`]*)")
 _DIRECTIVE = re.compile(r"\s*\.\. +([\w:-]+) ?::(.*)")
 _CODE_DIRECTIVES = ("code", "code-block", "sourcecode", "code-cell", "code-tab")
 _PYTHON_DIRECTIVES = ("testcode", "testsetup", "doctest", "ipython", "jupyter-execute")
