@@ -1,8 +1,15 @@
 """`module`: only a part that a package lacks for every user is its vendor's fault."""
 
+import subprocess
+import sys
+
 import pytest
 import yaml
 
+from ledger.ecosystems import language_of
+from ledger.ecosystems.interface import PYTHON, Snippet
+from ledger.model.claim import Claim
+from ledger.probes import KINDS
 from support.story import Story
 
 # The source of each module, and the outcome of the claim that it imports.
@@ -81,3 +88,20 @@ def seen(story_workspace, story_index):
 def test_the_outcome(seen, name):
     claim = seen["claims"][name]
     assert claim["outcome"] == CASES[name][1], claim["reason"]
+
+
+@pytest.mark.parametrize(
+    ("probe", "shown"),
+    [
+        ({"module": "broken"}, "ModuleNotFoundError: No module named 'broken.gone'"),
+        ({"module": "lists", "exports": "gone"}, "True\nAttributeError: module 'lists' has no"),
+    ],
+)
+def test_the_exact_reproduction_shows_the_fault(tmp_path, probe, shown):
+    (tmp_path / "broken.py").write_text("import broken.gone")
+    (tmp_path / "lists.py").write_text("__all__ = ['gone']")
+    claim = Claim({"probe": [probe]})
+    snippet = Snippet(KINDS["module"].exact[PYTHON](claim.probes[0], claim, {}), runs_alone=True)
+    (program,) = language_of(None).programs([snippet], claim)
+    env = {"PYTHONPATH": str(tmp_path)}
+    assert shown in subprocess.check_output([sys.executable, "-c", program], env=env, text=True)

@@ -79,10 +79,11 @@ def _other_build(part: str, context: ProbeContext) -> str:
 
 
 def reproduce(probe: Probe, claim: Claim, inputs: Inputs) -> str:
+    module = f"__import__({probe.target!r}, fromlist=['__name__'])"
     if name := probe.options.get("exports"):
-        listed = f"{name!r} in importlib.import_module({probe.target!r}).__all__"
+        listed = f"{name!r} in {module}.__all__"
         return f"show(lambda: {listed})\nshow(lambda: find({f'{probe.target}.{name}'!r}))"
-    return f"show(lambda: importlib.import_module({probe.target!r}))"
+    return f"show(lambda: {module})"
 
 
 def short(probe: Probe, finding: Finding, claim: Claim) -> str:
