@@ -42,11 +42,15 @@ def docstring_place(found: Any, docstring: str) -> dict[str, Any]:
     if not start:
         return {"file": installed_path(file)}
     lines, own = linecache.getlines(file), docstring.rstrip().split("\n")
-    first, last = own[0].strip(), own[-1].strip()
     for number in range(start - 1, min(start + _MOST_LINES, len(lines) - len(own) + 1)):
-        if first in lines[number] and last in lines[number + len(own) - 1]:
+        if own[0].strip() in lines[number] and all(map(_holds, lines[number:], own)):
             return {"file": installed_path(file), "line": number + 1, "is_verbatim": True}
     return {"file": installed_path(file), "line": start}
+
+
+def _holds(line: str, words: str) -> bool:
+    """An escape reads differently in the source."""
+    return words.strip() in line or "\\" in line
 
 
 def _definition(found: Any) -> tuple[str, int | None]:
