@@ -124,15 +124,22 @@ def reproduce_js(probe: Probe, claim: Claim, inputs: Inputs) -> str:
     )
 
 
-def fault(probe: Probe, finding: Finding, once_held: bool) -> str:
+def _extra_sought(probe: Probe) -> str | None:
     extra = probe.options.get("contains")
-    if (
-        probe.target.lower() != "provides-extra"
-        or len(probe.options) > 1
-        or not isinstance(extra, str)
-    ):
+    is_only_that = probe.target.lower() == "provides-extra" and len(probe.options) == 1
+    return extra if is_only_that and isinstance(extra, str) else None
+
+
+def short(probe: Probe, finding: Finding, claim: Claim) -> str:
+    if not _extra_sought(probe):
         return ""
-    return f"The extra `{extra}` {does_not('exist', once_held)}"
+    extras = f"metadata({claim.package_name!r}).get_all('Provides-Extra')"
+    return f"from importlib.metadata import metadata\nprint({extras})"
+
+
+def fault(probe: Probe, finding: Finding, once_held: bool) -> str:
+    extra = _extra_sought(probe)
+    return f"The extra `{extra}` {does_not('exist', once_held)}" if extra else ""
 
 
 KIND = Kind(
@@ -145,6 +152,7 @@ KIND = Kind(
     options={**options.VALUE_MATCHERS, **options.EXISTS},
     mistakes=mistakes,
     exact={PYTHON: reproduce, JAVASCRIPT: reproduce_js},
+    short={PYTHON: short},
     fault=fault,
     observe=observe,
 )
