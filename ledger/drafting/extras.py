@@ -8,6 +8,7 @@ from packaging.utils import canonicalize_name
 
 from ledger.drafting.interface import Drafted, Subject, claim_id
 from ledger.drafting.pages import DESCRIPTION, Page, pages_of
+from ledger.drafting.programs import WRONG
 from ledger.model.reports.draft import Origin, Statement, StatementKind
 
 # To the end of the command: that of its line or its inline code, a comment, or the next command.
@@ -25,6 +26,8 @@ _PLACEHOLDER = re.compile(
 # After one of these, the project or the release may be another.
 _FROM_ELSEWHERE = re.compile(r"@ |://|--pre\b")
 _LONGEST_LINE = 1000
+# How far above a command to look for a `cd`, and for words that take the command back.
+_LINES_OF_STEPS, _LINES_OF_LEAD = 60, 4
 
 
 def draft_extras(subject: Subject) -> Drafted:
@@ -48,22 +51,23 @@ def extras_in(page: Page, name: str, version: str) -> Iterator[tuple[int, str, s
         if "[" not in line or len(line) > _LONGEST_LINE:
             continue
         for command in _COMMAND.finditer(line):
-            if _FROM_ELSEWHERE.search(command[0]):
+            above = lines[max(number - _LINES_OF_STEPS, 0) : number + 1]
+            is_taken_back = any(map(WRONG.search, above[-_LINES_OF_LEAD:]))
+            if is_taken_back or _FROM_ELSEWHERE.search(command[0]):
                 continue
             for word in _WORD.findall(command["arguments"]):
                 # Quotes and backslashes only keep the brackets from the shell.
                 found = _WITH_EXTRAS.fullmatch(re.sub(r"""["'\\]""", "", word))
                 if not found:
                     continue
-                is_here = found[1] in (".", "./") and _is_at_the_top(page, number, name)
+                is_here = found[1] in (".", "./") and _is_at_the_top(page, "\n".join(above), name)
                 if is_here or canonicalize_name(found[1]) == canonicalize_name(name):
                     for extra in _extras_for(version, found[2]):
                         yield number + 1, command[0].strip(), extra
 
 
-def _is_at_the_top(page: Page, number: int, name: str) -> bool:
+def _is_at_the_top(page: Page, above: str, name: str) -> bool:
     """Whether `.` is this project. In the docs, it is often the reader's own."""
-    above = "\n".join(page.text.split("\n", number + 1)[: number + 1])
     folders = re.findall(r"\bcd +([^\s`;&]+)", above)
     if folders:
         return canonicalize_name(folders[-1].rstrip("/")) == canonicalize_name(name)

@@ -25,7 +25,7 @@ _OTHER_TIME = re.compile(
     r"|legacy|roadmap|planned|propos|upcoming|coming soon|future (work|plan|feature|enhancement))"
 )
 _VERSION = re.compile(r"(?i)\bv\d|\b\d+\.x\b|\b\d+\.\d+\.\d+|\bversion \d")
-_WRONG = re.compile(
+WRONG = re.compile(
     r"(?i)\b(wrong|bad|incorrect|instead of (this|doing|writing)|deprecated|removed|no longer"
     r"|previously|formerly"
     r"|old(er)?|legacy|used to be|(prior to|before|until) v?(ersion )?\d|(will|would) fail|fails"
@@ -95,7 +95,7 @@ def _is_counterexample(block: Block, following: Block | None) -> bool:
     return bool(
         any(map(_OTHER_TIME.search, titles))
         or any(map(_VERSION.search, titles[1:]))
-        or any(map(_WRONG.search, [block.lead, *titles[1:]]))
+        or any(map(WRONG.search, [block.lead, *titles[1:]]))
         or any(map(_SHOWN_ERROR.search, shown))
     )
 
@@ -115,7 +115,7 @@ def _lines_marked_wrong(lines: list[str]) -> Iterator[int]:
     is_wrong = False
     for number, line in enumerate(lines, 1):
         code, _, comment = line.partition("#")
-        says_wrong = bool(_WRONG.search(comment))
+        says_wrong = bool(WRONG.search(comment))
         if comment and not code.strip():
             is_wrong = says_wrong or (is_wrong and not _RIGHT.match(comment))
             if says_wrong and not any(lines[number : number + 1]):

@@ -42,6 +42,8 @@ def test_several_extras_are_read():
         "pip install my-demo[...]",
         "pip install my-demo[$EXTRA]",
         "pip install my-demo[cli|http2]",
+        "Before:\n\n```sh\npip install my-demo[cli]",
+        "You no longer need `pip install my-demo[cli]`.",
         "cd examples/app\npip install .[cli]",
         "git clone URL\npip install .[cli]",
     ],
