@@ -3,7 +3,7 @@ BIN := .venv/bin
 UV := $(if $(PIP_INDEX_URL),UV_DEFAULT_INDEX="$${UV_DEFAULT_INDEX:-$$PIP_INDEX_URL}") $(BIN)/uv
 INSTALL := $(UV) pip install --quiet --compile-bytecode --python $(BIN)/python -c constraints.txt
 
-.PHONY: verify site serve test test-quick lowest scan lint bench constraints
+.PHONY: verify site serve test test-quick lowest scan draft lint bench constraints
 
 verify: .venv/.tool
 	@$(BIN)/ledger verify $(ARGS)
@@ -31,6 +31,10 @@ lowest: $(BIN)/uv
 # The tool on itself: what the code uses, at each lower bound and at the newest release.
 scan: .venv/.tool
 	$(BIN)/ledger scan ledger $(ARGS)
+
+# And what its own README, docs and modules say. The extra lets the server's module import.
+draft: .venv/.tool
+	$(BIN)/ledger draft '.[mcp]' $(ARGS)
 
 lint: .venv/.dev node_modules/.installed
 	$(BIN)/ruff check .
