@@ -118,7 +118,7 @@ def _requirement(text: str) -> str:
 def _claims_to_save(report: Draft, passing_too: bool) -> list[Claim]:
     """Each expects what was found, so that `verify` speaks up when that changes."""
     claims = []
-    for checked in report.statements:
+    for checked in sorted(report.statements, key=lambda each: each.statement.harm):
         if checked.outcome is Outcome.FAIL:
             claims.append(checked.statement.claim.changed({"expect": "FAIL"}))
         elif passing_too and checked.outcome is Outcome.PASS:

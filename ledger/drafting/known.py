@@ -9,7 +9,7 @@ from ledger.model.claim import Claim
 from ledger.model.outcome import Outcome
 from ledger.model.reports.draft import Baseline, Draft
 
-_DRAFTED_KINDS = ("attribute", "parameter", "arguments", "metadata")
+_DRAFTED_KINDS = ("attribute", "parameter", "arguments", "module", "metadata")
 
 
 def with_known(report: Draft, file: Path) -> Draft:
@@ -45,6 +45,8 @@ def _was_drafted(claim: Claim) -> bool:
 def _would_have_been_read(claim: Claim, report: Draft) -> bool:
     """What a module says goes unseen while it does not import."""
     unread = [module.name for module in report.unchecked_modules]
-    unread += [each.statement.target for each in report.statements if each.outcome is Outcome.FAIL]
-    target = str(claim.probes[0].target)
+    for each in report.statements:
+        if each.statement.is_import and each.outcome is not Outcome.PASS:
+            unread.append(each.statement.target)
+    target = f"{claim.probes[0].target}."
     return not report.is_incomplete and not any(target.startswith(f"{name}.") for name in unread)

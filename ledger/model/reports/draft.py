@@ -99,8 +99,14 @@ class Statement(Struct, frozen=True):
     line: int | None = None
 
     @property
+    def is_import(self) -> bool:
+        """Whether it only says that a module imports."""
+        probe = self.claim.probes[0]
+        return probe.kind == "module" and not probe.options
+
+    @property
     def harm(self) -> Harm:
-        is_whole_package = self.origin is Origin.MODULE and "." not in self.target
+        is_whole_package = self.is_import and "." not in self.target
         return Harm.IMPORT if is_whole_package else _HARM_OF[self.origin]
 
 
@@ -140,8 +146,7 @@ class CheckedStatement(Struct, frozen=True):
 
     @property
     def only_imports(self) -> bool:
-        probe = self.statement.claim.probes[0]
-        return self.outcome is Outcome.PASS and probe.kind == "module" and not probe.options
+        return self.outcome is Outcome.PASS and self.statement.is_import
 
 
 class UncheckedModule(Struct, frozen=True):

@@ -50,11 +50,11 @@ _IN_PYTHON = {"null": "None", "true": "True", "false": "False"}
 _TEXT_OR_WORD = re.compile(r'"(?:\\.|[^"\\])*"|\w+')
 _LONGEST_ENTRY = 240
 
-# What is wrong in the docstring of one name, or the places that make one mistake.
+# What is wrong in the docstring of one name.
 Faults = list[CheckedStatement]
 _MOST_LISTED = 10
-# Under one heading, and for one finding.
-_MOST_FINDINGS, _MOST_PLACES = 20, 3
+# Under one heading.
+_MOST_FINDINGS = 20
 
 
 def by_docstring(statements: Sequence[CheckedStatement]) -> list[list[Faults]]:
@@ -83,30 +83,19 @@ def _docstring_lines(copies: Sequence[Faults], folder: str | None) -> list[str]:
     return lines
 
 
-def _by_subject(statements: Sequence[CheckedStatement]) -> list[Faults]:
-    """The places that make one mistake go together."""
-    groups: dict[tuple[str, str], Faults] = {}
-    for each in statements:
-        groups.setdefault((subject_of(each.statement), each.reason), []).append(each)
-    return list(groups.values())
-
-
 def subject_of(statement: Statement) -> str:
     """As a user would write it."""
-    if not statement.name or statement.kind in (StatementKind.NAME, StatementKind.EXPORT):
+    if not statement.name:
         return statement.target
     if statement.kind is StatementKind.EXTRA:
         return f"{statement.target}[{statement.name}]"
     return f"{statement.target}({statement.name}=)"
 
 
-def _subject_lines(places: Faults, folder: str | None) -> list[str]:
-    lines = [heading(subject_of(places[0].statement)), *_fail_lines(places[0].reason)]
-    for each in places[:_MOST_PLACES]:
-        lines += _quote_lines(each.statement, each.statement.quote, folder)
-    if more := len(places[_MOST_PLACES:]):
-        lines.append(f"{_MARGIN}and {count(more, 'more place')}")
-    return lines
+def _statement_lines(checked: CheckedStatement, folder: str | None) -> list[str]:
+    statement = checked.statement
+    quote = _quote_lines(statement, statement.quote, folder)
+    return [heading(subject_of(statement)), *_fail_lines(checked.reason), *quote]
 
 
 def _fail_lines(reason: str) -> list[str]:
@@ -128,7 +117,7 @@ def _finding_sections(report: Draft) -> Iterator[Section]:
         if harm is Harm.DOCSTRINGS:
             findings = [_docstring_lines(each, report.folder) for each in by_docstring(list(group))]
         else:
-            findings = [_subject_lines(each, report.folder) for each in _by_subject(list(group))]
+            findings = [_statement_lines(each, report.folder) for each in group]
         yield [Block("", f"{_HEADINGS[harm]}:")]
         yield from map(aligned, findings[:_MOST_FINDINGS])
         if more := len(findings[_MOST_FINDINGS:]):
