@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from ledger.model.errors import CannotCheck
 from ledger.model.outcome import Outcome
-from ledger.model.reports.scan import Checked, Dependency, Notice, Place, Scan, Tried
+from ledger.model.reports.scan import WORST_FIRST, Checked, Dependency, Notice, Place, Scan, Tried
 from ledger.scanning.code import (
     Code,
     own_modules,
@@ -36,10 +36,6 @@ from ledger.uses.conditions import ALWAYS
 from ledger.uses.records import FoundUses
 
 _NO_MODULE = re.compile(r"No module named '(\w+)")
-WORST_FIRST = (
-    *(Outcome.FAIL, Outcome.ERROR, Outcome.SKIPPED),
-    *(Outcome.INCONCLUSIVE, Outcome.PASS, Outcome.UNCHECKED),
-)
 
 
 class LockScan:
@@ -60,11 +56,7 @@ class LockScan:
         dependencies = {each.name: each for each in report.dependencies}
         for name in (each for each in self.ranges if each not in pins):
             if name not in lock.packages:
-                line, why = self.ranges[name].lines[0], "not in the lock"
-                absent = Dependency(
-                    name, line.written, line.file, line.line, Outcome.UNCHECKED, why
-                )
-                dependencies.setdefault(name, absent)
+                dependencies.setdefault(name, self.ranges[name].unchecked("not in the lock"))
                 continue
             idle = Tried(lock.packages[name].version, Outcome.UNCHECKED)
             blank = replace(self.dependency(name, lock, idle), reason="not imported")
@@ -122,16 +114,13 @@ class LockScan:
         return {each: found for each, found in reached.items() if found}
 
     def _install(self, name: str, lock: Lock, beside: Sequence[str] = ()) -> Pinned:
-        context, package, version = (
-            self.context,
-            self.with_extras(name),
-            lock.packages[name].version,
-        )
+        package, version = self.with_extras(name), lock.packages[name].version
         try:
-            keys = locked_keys(package, lock, context, beside)
+            keys = locked_keys(package, lock, self.context, beside)
         except CannotCheck as why:
-            return Pinned(package, not_installed(version, why, context))
-        return replace(install_pinned(package, version, keys, context), lock=lock, beside=beside)
+            return Pinned(package, not_installed(version, why, self.context))
+        pin = install_pinned(package, version, keys, self.context)
+        return replace(pin, lock=lock, beside=beside)
 
     def followed(self, code: Code, pins: Mapping[str, Sequence[Pinned]]) -> FoundUses:
         """The uses in that code, with those through objects of these packages."""
@@ -166,13 +155,11 @@ class LockScan:
 
     def dependency(self, name: str, lock: Lock, tried: Tried) -> Dependency:
         reason = f"{tried.version} {tried.reason}" if tried.reason else ""
-        if not (declared := self.ranges.get(name)):
-            place, through = lock.packages[name], self._through(name, lock)
-            blank = Dependency(name, "", place.file, place.line, tried.outcome, through=through)
-            return replace(blank, reason=reason, locked=tried, has_lower_bound=False)
-        line = declared.lines[0]
-        blank = Dependency(name, declared.written, line.file, line.line, tried.outcome, reason)
-        return replace(blank, locked=tried, has_lower_bound=declared.has_lower_bound)
+        if name in self.ranges:
+            return replace(self.ranges[name].unchecked(reason), outcome=tried.outcome, locked=tried)
+        place, through = lock.packages[name], self._through(name, lock)
+        row = Dependency(name, "", place.file, place.line, tried.outcome, reason, through=through)
+        return replace(row, locked=tried, has_lower_bound=False)
 
     def undeclared(self, dependency: Dependency, code: FoundUses) -> list[Notice]:
         name, through = dependency.name, dependency.through
@@ -188,11 +175,9 @@ class LockScan:
         paths = [*self.code.files, *self.project.root.glob("*"), *self.project.root.glob("*/*")]
         known = {Path(part).stem for path in paths for part in path.parts}
         known |= {name.replace("-", "_") for name in (*self.project.left_out, *INSTALLERS)}
+        known |= self._package_names()
         # A range that the lock leaves out may have answered for it.
-        known |= {
-            *self._package_names(),
-            *(row.subject.target.partition(".")[0] for row in checked),
-        }
+        known |= {row.subject.target.partition(".")[0] for row in checked}
         shipped = set[str]().union(*self.owners.modules.values())
         namespaces = {module.rpartition(".")[0] for module in shipped}
         notices: dict[str, Notice] = {}

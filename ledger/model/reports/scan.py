@@ -16,6 +16,10 @@ from ledger.model.values import Record
 
 # `from` and `to` are the two sides of a package that moved.
 At = Literal["floor", "locked", "newest", "from", "to"]
+WORST_FIRST = (
+    *(Outcome.FAIL, Outcome.ERROR, Outcome.SKIPPED),
+    *(Outcome.INCONCLUSIVE, Outcome.PASS, Outcome.UNCHECKED),
+)
 
 
 class Mention(Struct, frozen=True):

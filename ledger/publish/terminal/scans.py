@@ -6,12 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 from ledger.model.outcome import Outcome
-from ledger.model.reports.scan import Checked, Dependency, Notice, Place, Scan, Tried
+from ledger.model.reports.scan import WORST_FIRST, Checked, Dependency, Notice, Place, Scan, Tried
 from ledger.model.values import clip, count, fold
 from ledger.publish.terminal.layout import Block, coloured, inert
 from ledger.uses.notebooks import place_in_notebook
 
-_WORST_FIRST = (Outcome.FAIL, Outcome.ERROR, Outcome.SKIPPED, Outcome.INCONCLUSIVE, Outcome.PASS)
 _TEST_FILE = re.compile(r"(^|/)(tests?/.*|test_[^/]*|[^/]*_test\.py|tests\.py|conftest\.py)$")
 _LONGEST_NOTE = 200
 _MOST_LISTED = 5
@@ -290,6 +289,6 @@ def _notes(dependency: Dependency) -> list[str]:
 def outcomes(uses: Iterable[Checked]) -> Counter[Outcome]:
     """A use that was checked at two releases counts once, by its worse outcome."""
     worst: dict[tuple[str, int, str], Outcome] = {}
-    for use in sorted(uses, key=lambda use: _WORST_FIRST.index(use.judgement.outcome)):
+    for use in sorted(uses, key=lambda use: WORST_FIRST.index(use.judgement.outcome)):
         worst.setdefault((use.file, use.line, use.name), use.judgement.outcome)
     return Counter(worst.values())

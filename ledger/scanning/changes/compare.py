@@ -12,6 +12,7 @@ from ledger.engine.check_many import MOST_JOBS
 from ledger.model.errors import CannotCheck
 from ledger.model.outcome import Outcome
 from ledger.model.reports.scan import (
+    WORST_FIRST,
     At,
     Change,
     Checked,
@@ -22,7 +23,7 @@ from ledger.model.reports.scan import (
     Remark,
     Scan,
 )
-from ledger.scanning.at_lock import WORST_FIRST, LockScan, extras_lacking, merged, once_each
+from ledger.scanning.at_lock import LockScan, extras_lacking, merged, once_each
 from ledger.scanning.at_ranges import RangeScan
 from ledger.scanning.changes.outcomes import (
     NOT_IMPORTED,

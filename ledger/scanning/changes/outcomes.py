@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from ledger.model.errors import CannotCheck
 from ledger.model.outcome import Judgement, Outcome
-from ledger.model.reports.scan import Change, Checked, Dependency, Subject
-from ledger.scanning.at_lock import WORST_FIRST, LockScan
+from ledger.model.reports.scan import WORST_FIRST, Change, Checked, Dependency, Subject
+from ledger.scanning.at_lock import LockScan
 from ledger.scanning.code import unexplained_imports
 from ledger.scanning.locks.needs import conflicts
 from ledger.scanning.project.declared import Lock, Locked

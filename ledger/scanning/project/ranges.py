@@ -3,10 +3,13 @@
 from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 from packaging.markers import Marker
 from packaging.specifiers import Specifier, SpecifierSet
 
 from ledger.ecosystems.releases import Release
+from ledger.model.outcome import Outcome
+from ledger.model.reports.scan import Dependency
 from ledger.scanning.project.declared import Declared, Project
 
 _BOUNDS_BELOW = (">=", ">", "==", "===", "~=")
@@ -41,6 +44,12 @@ class Range(Struct, frozen=True):
     @property
     def applies_here(self) -> bool:
         return any(not line.marker or Marker(line.marker).evaluate() for line in self.lines)
+
+    def unchecked(self, reason: str = "") -> Dependency:
+        """Its row in a report, before anything is tried."""
+        first = self.lines[0]
+        row = Dependency(self.name, self.written, first.file, first.line, Outcome.UNCHECKED, reason)
+        return replace(row, has_lower_bound=self.has_lower_bound)
 
     def requirement_for(self, version: str) -> str:
         """The range that has this release, as a claim's `package`."""

@@ -183,16 +183,8 @@ def _cache_file(listed: Listed, uses: Sequence[Use | str], context: ScanContext)
 
 
 def _blank(listed: Listed) -> Dependency:
-    declared, first = listed.range, listed.range.lines[0]
-    return Dependency(
-        declared.name,
-        "" if listed.through else declared.written,
-        first.file,
-        first.line,
-        Outcome.UNCHECKED,
-        has_lower_bound=declared.has_lower_bound,
-        through=listed.through,
-    )
+    row = listed.range.unchecked()
+    return replace(row, declared="", through=listed.through) if listed.through else row
 
 
 def _with_ends(listed: Listed) -> Dependency:
