@@ -11,7 +11,7 @@ from msgspec import Struct
 from ledger.claims.parsed import tool_stamp
 from ledger.ecosystems import ecosystem_of, read_package
 from ledger.model.claim import Claim
-from ledger.model.errors import CannotCheck, LedgerError
+from ledger.model.errors import LedgerError
 from ledger.model.progress import Progress
 from ledger.model.reports.ask import Answers
 from ledger.model.values import Record, digest
@@ -72,8 +72,7 @@ def _ask(
 ) -> Answers:
     # A repeated question does not wait for these imports.
     from ledger.claims.workspace import Workspace
-    from ledger.engine.check_many import open_run
-    from ledger.scanning.context import ScanContext
+    from ledger.scanning.context import open_scan
     from ledger.scanning.questions.asking import answer_all, read_questions
 
     shared = _shared_keys(options)
@@ -85,12 +84,8 @@ def _ask(
         from ledger.claims.writing import refuse_unwritable, write_claims
 
         refuse_unwritable(options.write)
-    run, scrub = open_run(Workspace(root, (Claim(keys),)), progress)
-    context = ScanContext(run, scrub, progress, shared)
-    try:
+    with open_scan(Workspace(root, (Claim(keys),)), progress, shared) as context:
         answers, claims = answer_all(keys, questions, options.releases, context)
-    except CannotCheck as failure:
-        raise LedgerError(scrub(str(failure))) from failure
     if not options.write:
         return Answers(answers)
     claims = [each for each in claims if options.passing_too or "expect" in each.definition]

@@ -11,8 +11,7 @@ from ledger.actions.bumps import with_ledger
 from ledger.claims.workspace import Workspace, claim_files, load_workspace
 from ledger.claims.writing import refuse_unwritable, workspace_of, write_claims
 from ledger.ecosystems.python.index.settings import index_settings
-from ledger.engine.check_many import open_run
-from ledger.model.errors import CannotCheck, LedgerError
+from ledger.model.errors import LedgerError
 from ledger.model.issues import Watch, is_elsewhere
 from ledger.model.progress import Progress
 from ledger.model.reports.scan import At, Dependency, Link, Mention, Scan
@@ -20,7 +19,7 @@ from ledger.model.values import Record
 from ledger.scanning.at_lock import LockScan
 from ledger.scanning.changes.compare import scan_since, scan_upgrade
 from ledger.scanning.code import Code
-from ledger.scanning.context import ScanContext
+from ledger.scanning.context import ScanContext, open_scan
 from ledger.scanning.issue_links import find_mentions
 from ledger.scanning.known import read_known, with_known
 from ledger.scanning.project.declared import Project
@@ -72,32 +71,11 @@ def scan(root: Path, paths: Sequence[str], options: ScanOptions, progress: Progr
     if (options.since is not None or options.upgrade) and claim_files(root):
         # A mistake in a claim file would otherwise show only after the whole scan.
         load_workspace(root)
-    # Packages come from where the scanned project takes them, wherever the command is run.
-    run, scrub = open_run(Workspace(root, ()), progress, project=project.root if project else root)
-    context = ScanContext(run, scrub, progress, options.keys)
-    globs = [*options.exclude, *(project.exclude if project else ())]
-    code = Code(python_files(paths, globs))
-    with run.skimming():
-        if options.packages:
-            try:
-                report = scan_packages(code, options.packages, context)
-            except CannotCheck as failure:
-                raise LedgerError(scrub(str(failure))) from failure
-        elif project:
-            context = replace(context, requires_python=project.requires_python)
-            at = _releases_to_try(options, project)
-            if options.since is not None:
-                report = scan_since(
-                    LockScan(code, project, context), options.since, paths, globs, at
-                )
-            elif options.upgrade:
-                report = scan_upgrade(code, project, context, options.upgrade)
-            else:
-                report = scan_project(code, project, context, at)
-                report = _with_links(report, paths, project, context)
-        else:
-            report = _scan_links(paths, options, context)
-    report = with_ledger(report, root, paths, context)
+    source = project.root if project else root
+    with open_scan(Workspace(root, ()), progress, options.keys, source) as context:
+        with context.run.skimming():
+            report = _scan(paths, project, options, context)
+        report = with_ledger(report, root, paths, context)
     if write:
         claims, watches = claims_to_save(report, options.everything), _watches_to_save(report.links)
         with signals_held():
@@ -106,6 +84,24 @@ def scan(root: Path, paths: Sequence[str], options: ScanOptions, progress: Progr
         is_whole = bool(project and project.root.resolve() in (Path(p).resolve() for p in paths))
         report = with_known(report, known, is_whole and not (options.exclude or report.comparison))
     return replace(report, strict=options.strict)
+
+
+def _scan(
+    paths: Sequence[str], project: Project | None, options: ScanOptions, context: ScanContext
+) -> Scan:
+    globs = [*options.exclude, *(project.exclude if project else ())]
+    code = Code(python_files(paths, globs))
+    if options.packages:
+        return scan_packages(code, options.packages, context)
+    if not project:
+        return _scan_links(paths, options, context)
+    context = replace(context, requires_python=project.requires_python)
+    at = _releases_to_try(options, project)
+    if options.since is not None:
+        return scan_since(LockScan(code, project, context), options.since, paths, globs, at)
+    if options.upgrade:
+        return scan_upgrade(code, project, context, options.upgrade)
+    return _with_links(scan_project(code, project, context, at), paths, project, context)
 
 
 def _refuse_contradictions(options: ScanOptions) -> None:

@@ -13,7 +13,7 @@ from msgspec import Meta, Struct
 
 from ledger.claims.workspace import Workspace, find_root, load_workspace
 from ledger.ecosystems import read_package
-from ledger.model.errors import CannotCheck, LedgerError, Unavailable
+from ledger.model.errors import LedgerError, Unavailable
 from ledger.model.progress import NoProgress
 from ledger.model.reports.agents import AskReply, ClaimsReply, CodeReply
 from ledger.model.setup import NPM_PREFIX
@@ -62,8 +62,7 @@ class CheckCode(Struct, tag="check_code", forbid_unknown_fields=True):
     packages: Annotated[list[_Line], Meta(max_length=20)] | None = None
 
     def run(self, folder: str | None) -> CodeReply:
-        from ledger.engine.check_many import open_run
-        from ledger.scanning.context import ScanContext
+        from ledger.scanning.context import open_scan
         from ledger.scanning.project.find import read_project
         from ledger.scanning.scan import scan_text
 
@@ -78,16 +77,10 @@ class CheckCode(Struct, tag="check_code", forbid_unknown_fields=True):
                 "as `ledger -C PROJECT mcp`."
             )
         _require_sandbox()
-        progress = NoProgress()
-        run, scrub = open_run(Workspace(project.root if project else root, ()), progress)
-        python = project.requires_python if project and not packages else ""
-        context = ScanContext(run, scrub, progress, {}, python)
-        try:
-            with run.skimming():
-                # A byte order mark comes along when a file is read as plain UTF-8.
-                report = scan_text(self.code.removeprefix("\ufeff"), packages, project, context)
-        except CannotCheck as failure:
-            raise LedgerError(scrub(str(failure))) from failure
+        workspace = Workspace(project.root if project else root, ())
+        with open_scan(workspace, NoProgress(), {}) as context, context.run.skimming():
+            # A byte order mark comes along when a file is read as plain UTF-8.
+            report = scan_text(self.code.removeprefix("\ufeff"), packages, project, context)
         if report.interrupted:
             raise KeyboardInterrupt
         return code_reply(report)

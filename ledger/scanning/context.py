@@ -1,14 +1,17 @@
 """What the steps of one scan share."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from typing import TypeVar
 
 from msgspec import Struct
 
-from ledger.engine.check_many import in_parallel
+from ledger.claims.workspace import Workspace
+from ledger.engine.check_many import in_parallel, open_run
 from ledger.engine.run_context import RunContext
-from ledger.model.errors import CannotCheck
+from ledger.model.errors import CannotCheck, LedgerError
 from ledger.model.outcome import Judgement
 from ledger.model.progress import NoProgress, Progress
 from ledger.model.values import Record
@@ -71,3 +74,15 @@ class ScanContext(Struct, frozen=True):
 
     def why_not(self, failure: CannotCheck) -> Judgement:
         return Judgement(failure.outcome, self.scrub(str(failure)))
+
+
+@contextmanager
+def open_scan(
+    workspace: Workspace, progress: Progress, options: Record, project: Path | None = None
+) -> Iterator[ScanContext]:
+    """Packages come from where `project` takes them. A CannotCheck leaves it as a LedgerError."""
+    run, scrub = open_run(workspace, progress, project=project)
+    try:
+        yield ScanContext(run, scrub, progress, options)
+    except CannotCheck as failure:
+        raise LedgerError(scrub(str(failure))) from failure

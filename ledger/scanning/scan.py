@@ -73,6 +73,8 @@ def scan_text(
     code = Code(text=text)
     if code.found.unread:
         return Scan("", (), code.found.unread)
+    if project and not packages:
+        context = replace(context, requires_python=project.requires_python)
     if packages or not project:
         report = scan_packages(code, packages, context)
     elif project.lock:
