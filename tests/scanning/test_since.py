@@ -178,6 +178,7 @@ def test_a_package_that_left_breaks_its_imports(repository):
         (APP, "lib>=1,<2", "lib>=0.1,<2", 1),
         (APP, "lib>=1,<2\ntop", "top", 1),
         ("import base\n", "base<2\ntop", "top", 0),
+        (APP, "lib<2", "", 1),
     ],
 )
 def test_a_bound_without_a_lock(repository, app, old, new, status):
@@ -394,3 +395,8 @@ def test_an_import_may_come_from_a_range_that_the_lock_leaves_out(repository):
     before = {**project(declared="lib", idle=None), "requirements-dev.in": "idle==1.0"}
     report = since(repository, before, {"more.py": OTHER})
     assert (report.notices, report.exit_status) == ([], 0)
+
+
+def test_the_last_dependency_takes_what_it_brought_with_it(repository):
+    before = {"requirements.txt": "top", "app.py": "import base"}
+    assert broken(since(repository, before, {"requirements.txt": ""})) == ["base:1 to"]
