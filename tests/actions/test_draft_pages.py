@@ -135,7 +135,7 @@ def test_real_releases_are_accused_of_what_is_false_and_of_nothing_else(workspac
     labels = LABELLED[package]
     report = workspace.json("draft", package, "--dependencies-as-of", labels["as_of"])
     accused = {
-        ".".join(c["target"].split(".")[-2:]) if c["kind"] != "keyword" else c["name"]
+        c["name"] or ".".join(c["target"].split(".")[-2:])
         for c in failing(report)
         if c["kind"] not in ("parameter", "default")
     }

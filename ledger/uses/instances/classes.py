@@ -125,7 +125,7 @@ class Classes:
 
     def _returns_self(self, method: Position) -> bool:
         header = self._line_at(method)
-        depth, returns = len(header) - len(header.lstrip()), set()
+        depth, returns = len(header) - len(header.lstrip()), set[bytes]()
         for line in self._lines[method.file][method.line :]:
             code = line.partition(b"#")[0]
             if code[: depth + 1].strip():
