@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ledger.drafting.pages import Page
+from ledger.drafting.programs import programs_of
 from ledger.model.values import digest
 from ledger.uses.cache import cached
 from ledger.uses.records import Use
@@ -38,8 +39,7 @@ def mentions_in(pages: Sequence[Page], modules: list[str], search_path: Sequence
 
 
 def _read(pages: Sequence[Page], modules: list[str], search_path: Sequence[str]) -> Mentions:
-    # These are slow to import, and a warm run needs neither.
-    from ledger.drafting.programs import programs_of
+    # It is slow to import, and a warm run does not need it.
     from ledger.uses.instances import uses_in_texts
 
     read, programs = Mentions(), {}

@@ -69,7 +69,9 @@ def _statement(each: _Weighed, page: Page, lines: list[str], subject: Subject) -
         **subject.base.definition,
         "source": {"by": "vendor", "readme": location, "quote": quote},
     }
-    claim = claim_about(about, claim_id(f"{about}-shown"), keys, f", as {where} shows")
+    words = [about.target, about.keyword or about.arguments, "shown"]
+    name = claim_id("-".join(str(word) for word in words if word))
+    claim = claim_about(about, name, keys, f", as {where} shows")
     kind = StatementKind.KEYWORD if about.keyword or about.arguments else StatementKind.NAME
     target = each.missing_module or about.target
     return Statement(kind, target, about.keyword, quote, claim, page.origin, page.path, line)

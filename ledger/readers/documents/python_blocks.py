@@ -5,10 +5,13 @@ import re
 import warnings
 from collections.abc import Sequence
 from textwrap import dedent
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from ledger.readers.documents.document import CodeBlock
+if TYPE_CHECKING:
+    # Its reader of HTML is slow to import.
+    from ledger.readers.documents.document import CodeBlock
 
 _LANGUAGES = {"python", "python3", "py", "py3", "pycon"}
 # What markup says of a block whose language is not given.
@@ -18,7 +21,7 @@ _IMPORT = re.compile(r"(?m)^(from [\w.]+ )?import \w")
 _STEP = re.compile(r"(?m)^[ \t]*>>> .*(?:\n[ \t]*\.\.\.(?: .*)?$)*")
 
 
-def is_python(block: CodeBlock) -> bool:
+def is_python(block: "CodeBlock") -> bool:
     if block.labels & _LANGUAGES:
         return True
     if _PROMPT.search(block.text):
@@ -86,10 +89,10 @@ def names_in(tree: ast.AST) -> tuple[frozenset[str], frozenset[str]]:
 class Blocks:
     """The Python blocks of one document, in order."""
 
-    def __init__(self, blocks: Sequence[CodeBlock]) -> None:
+    def __init__(self, blocks: Sequence["CodeBlock"]) -> None:
         self._statements = {block: _statements(block.text) for block in blocks if is_python(block)}
 
-    def setup_for(self, block: CodeBlock) -> str:
+    def setup_for(self, block: "CodeBlock") -> str:
         """The earlier steps that made, or may have changed, what it uses and does not define."""
         wanted: set[str] = set()
         for statement in reversed(self._statements[block]):
