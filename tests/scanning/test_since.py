@@ -400,3 +400,9 @@ def test_an_import_may_come_from_a_range_that_the_lock_leaves_out(repository):
 def test_the_last_dependency_takes_what_it_brought_with_it(repository):
     before = {"requirements.txt": "top", "app.py": "import base"}
     assert broken(since(repository, before, {"requirements.txt": ""})) == ["base:1 to"]
+
+
+def test_two_upgrades_of_one_package_are_refused(repository):
+    write(repository, project())
+    with pytest.raises(LedgerError, match="twice"):
+        scanned(repository, upgrade=["lib==2.0", "Lib==1.1"])

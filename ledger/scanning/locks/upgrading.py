@@ -34,6 +34,8 @@ def upgraded(
     try:
         before = project.lock or resolved_today(project, context)
         targets = dict(_target(text, before, context) for text in requirements)
+        if len(targets) < len({*requirements}):
+            raise LedgerError("--upgrade names a package twice. Try one release of it at a time.")
         return before, on_some_python(partial(_after, project, before, targets, context), context)
     except CannotCheck as why:
         raise LedgerError(f"--upgrade could not be checked: {context.scrub(str(why))}") from why
