@@ -69,6 +69,16 @@ class Row(Struct, frozen=True):
         return [clip(f"{name}: {value}", 80) for name, value in conditions.items()]
 
     @property
+    def searched_text(self) -> str:
+        """All that a search reads, which is more than the row shows."""
+        claim, standing = self.standing.claim, self.standing
+        said = [claim.says, claim.source.get("quote", ""), claim.vendor, VOICES[self.voice]]
+        found = [standing.label, self.score, *standing.flags, *self.facts, self.difference]
+        conditions = [f"{name}: {value}" for name, value in claim.conditions.items()]
+        # The dots keep a phrase from running across two of them.
+        return " · ".join([*claim.names, *said, *found, *claim.tags, *conditions])
+
+    @property
     def score(self) -> str:
         """What a vendor answers for today: not what it has since mended, or no longer says."""
         standing = self.standing
