@@ -66,6 +66,9 @@ def isolated(tmp_path_factory):
         patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
         # sqlite-utils imports NumPy where it is installed, whose idle threads spin for 0.1 s.
         patch.setenv("OPENBLAS_NUM_THREADS", "1")
+        # Selenium must fetch no driver, and report to nobody.
+        patch.setenv("SE_OFFLINE", "true")
+        patch.setenv("SE_AVOID_STATS", "true")
         patch.setenv("GITHUB_API_URL", NOWHERE)
         patch.setenv("GITHUB_SERVER_URL", NOWHERE)
         patch.setenv("LEDGER_CACHE_DIR", str(shared / "cache"))
@@ -126,6 +129,16 @@ def sandbox(request, workspace):
     # /proc does not show a fork's new variables, so a leak of them would go unseen.
     workspace.may_fork = False
     return request.param
+
+
+@pytest.fixture(scope="module", params=["chromium", "firefox", "webkit"])
+def any_browser(request):
+    """A Selenium driver."""
+    from support.browsers import BROWSERS
+
+    with BROWSERS[request.param]() as driver:
+        driver.set_window_size(1280, 800)
+        yield driver
 
 
 @pytest.fixture

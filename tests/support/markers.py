@@ -10,7 +10,7 @@ MARKERS = {
 }
 # A test gets these from its fixtures. The rest are written by hand.
 BY_FIXTURE = {
-    "browser": {"browser"},
+    "browser": {"browser", "any_browser"},
     "slow": {"index", "server", "emulator", "vendor", "repository", "sandbox", "story_workspace"},
 }
 
