@@ -7,6 +7,7 @@ import pytest
 from ledger.actions.scan import ScanOptions, scan
 from ledger.model.errors import LedgerError
 from ledger.model.progress import NoProgress
+from ledger.publish.terminal.bumps import change_blocks
 from support.repository import Repository
 
 CLIENT = "class Client:\n    def send(self, a): ...\n"
@@ -132,6 +133,16 @@ def test_a_vendor_that_says_where_a_name_went_is_quoted(repository, published):
     write(repository, {"app.py": "from told import old"})
     (use,) = scanned(repository, packages=["told"]).uses
     assert (use.judgement.reason.endswith(f'"{words}"'), use.replacement) == (True, None)
+
+
+def test_a_failing_move_casts_no_doubt_on_a_package_that_was_checked(repository, published):
+    published.publish("kit", "1.0", "f = 1", requires=["base", "idle"])
+    published.publish("kit", "2.0", "", requires=["base"])
+    app, declared = "import kit, base\nkit.f, base.thing", "kit\nbase\n"
+    before = project(app, declared, kit="1.0")
+    after = project(app, declared, base="1.1", idle=None, kit="2.0")
+    report = since(repository, before, after)
+    assert [block.label for block in change_blocks(report, False)] == ["FAIL", "ok", ""]
 
 
 def test_an_optional_dependency_comes_from_the_lock(repository, published):

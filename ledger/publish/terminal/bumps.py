@@ -33,12 +33,10 @@ def _is_incidental(change: Change, report: Scan) -> bool:
     """Whether the code does not reach it, or only through a move that has its own block."""
     if change.outcome is Outcome.UNCHECKED:
         return True
-    is_imported = any(each.name == change.name for each in report.dependencies)
-    if is_imported or not any(each.name in change.through for each in _changes(report)):
+    imported = {each.name for each in report.dependencies} | {use.package for use in report.uses}
+    if change.name in imported or not any(each.name in change.through for each in _changes(report)):
         return False
-    # One that left is INCONCLUSIVE if the code imports it under a condition.
-    is_outweighed = change.outcome is Outcome.INCONCLUSIVE and change.after is not None
-    return change.outcome is Outcome.PASS or is_outweighed
+    return change.outcome in (Outcome.PASS, Outcome.INCONCLUSIVE)
 
 
 def apart_from_moves(report: Scan) -> Scan:

@@ -32,7 +32,12 @@ class Moves(Struct, frozen=True):
     ) -> Change:
         """`users` are the imported packages that need it, and `imports` its `broken_imports`."""
         verdicts = [*self._own(name), *(row.judgement for row in imports)]
-        verdicts += [*map(self._through, users), Judgement(Outcome.UNCHECKED, NOT_IMPORTED)]
+        for user in users:
+            if not self._fails_by_its_own_move(user):
+                verdicts.append(self._through(user))
+            elif name not in self.examined:
+                verdicts.append(Judgement(Outcome.INCONCLUSIVE, f"through {user}, which fails"))
+        verdicts.append(Judgement(Outcome.UNCHECKED, NOT_IMPORTED))
         clashes = []
         try:
             if clashes := self._new_conflicts(name):
@@ -73,12 +78,13 @@ class Moves(Struct, frozen=True):
                 # Its modules are not known, and it may be what that import needs.
                 yield replace(failure, outcome=Outcome.SKIPPED)
 
+    def _fails_by_its_own_move(self, name: str) -> bool:
+        """It then answers for that itself, and not all that moved with it."""
+        has_moved = version_in(self.old, name) != version_in(self.new, name)
+        return has_moved and self.examined[name].outcome is Outcome.FAIL
+
     def _through(self, name: str) -> Judgement:
         user = self.examined[name]
-        has_moved = version_in(self.old, name) != version_in(self.new, name)
-        if has_moved and user.outcome is Outcome.FAIL:
-            # It answers for that itself, and not all that moved with it.
-            return Judgement(Outcome.INCONCLUSIVE, f"through {name}, which fails")
         return Judgement(user.outcome, ": ".join(filter(None, (f"through {name}", user.reason))))
 
     def _new_conflicts(self, name: str) -> list[str]:
