@@ -1,6 +1,8 @@
 """Whether a call's arguments fit the function that receives them."""
 
 import inspect
+from collections.abc import Sequence
+from difflib import get_close_matches
 from inspect import Parameter
 
 from ledger.model.causes import Misfit
@@ -8,6 +10,7 @@ from ledger.model.observation import Receiver, Signature
 from ledger.model.outcome import Judgement, Outcome
 from ledger.model.values import clip
 
+_LONGEST_LIST = 80
 _ADVICE = "a `call` probe can decide"
 
 
@@ -25,6 +28,15 @@ def judge_arguments(receiver: Receiver) -> Judgement:
         return as_method
     reason = f"whether {receiver.name} takes ({receiver.arguments}) depends on whether it is static"
     return Judgement(Outcome.INCONCLUSIVE, reason, advice="a `script` probe can decide")
+
+
+def not_declared(function: str, declared: Sequence[str], wanted: Sequence[str]) -> str:
+    """The reason for a refused keyword. Of many parameters, it shows only the similar ones."""
+    shown = ", ".join(declared)
+    if len(shown) > _LONGEST_LIST:
+        similar = [close for name in wanted for close in get_close_matches(name, declared, 2)]
+        shown = ", ".join(["…", *dict.fromkeys(similar), "…"]) if similar else "…"
+    return f"{function}({shown}) does not declare {', '.join(wanted)}"
 
 
 def _judge(receiver: Receiver, *, passes_self: bool) -> Judgement:
@@ -46,7 +58,7 @@ def _judge(receiver: Receiver, *, passes_self: bool) -> Judgement:
     except TypeError as error:
         return Judgement(Outcome.FAIL, f"{function} cannot take ({arguments}): {error}", Misfit())
     if is_refused:
-        reason = f"{function} does not declare {', '.join(unknown)}"
+        reason = not_declared(receiver.name, list(parameters.parameters), unknown)
         return Judgement(Outcome.FAIL, reason, Misfit(unknown))
     ends = {name: end for name, end in receiver.destinations.items() if name in unknown}
     if refused := tuple(name for name, end in ends.items() if not end.is_taken):

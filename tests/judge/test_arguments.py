@@ -6,7 +6,7 @@ import pytest
 from msgspec import convert
 
 from ledger.ecosystems.python.worker.signatures import signature_of
-from ledger.judge.arguments import judge_arguments
+from ledger.judge.arguments import judge_arguments, not_declared
 from ledger.model.causes import Misfit
 from ledger.model.observation import Arguments, Receiver, Signature
 
@@ -68,3 +68,10 @@ def test_it_fails_exactly_when_the_call_raises(function):
 def test_outcome_and_cause(function, arguments, outcome, cause):
     judgement = judged(function, arguments)
     assert (judgement.outcome, judgement.cause) == (outcome, cause)
+
+
+def test_of_many_parameters_a_reason_shows_the_similar_ones():
+    many = [*(f"option_{number}" for number in range(20)), "proxy"]
+    assert not_declared("f", many, ["proxies"]) == "f(…, proxy, …) does not declare proxies"
+    assert not_declared("f", many, ["x", "y"]) == "f(…) does not declare x, y"
+    assert not_declared("f", ["a", "b"], ["x"]) == "f(a, b) does not declare x"

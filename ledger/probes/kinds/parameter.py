@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from ledger.ecosystems.interface import PYTHON
 from ledger.ecosystems.python import short_snippets
+from ledger.judge.arguments import not_declared
 from ledger.judge.documented import excuse
 from ledger.judge.values.equality import compare
 from ledger.model.claim import Claim, Probe
@@ -48,7 +49,7 @@ def observe(probe: Probe, context: ProbeContext) -> Observation:
     target, name = asked.target, asked.name
     lookup = Lookup(disguised=reply.disguised, positional_only=reply.positional_only)
     if not reply.declared:
-        reason = f"{target}({clip(', '.join(reply.names), 200)}) does not declare {name}"
+        reason = not_declared(target, reply.names, [name])
         end = reply.destinations.get(name)
         if any(other.startswith("**") for other in reply.names):
             # One that is taken further on is still not declared here, and has no default here.
