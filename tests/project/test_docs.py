@@ -8,6 +8,7 @@ from pathlib import Path
 
 import click
 import pytest
+from uv import find_uv_bin
 
 from ledger.claims.keys import json_schema
 from ledger.claims.reading import read_file
@@ -71,24 +72,63 @@ def test_the_example_of_a_claim_passes(workspace):
     assert [result["outcome"] for result in workspace.verify(code=0).values()] == ["PASS"]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
-@pytest.mark.real_index
-def test_a_newcomers_commands_work_and_print_what_is_shown(tmp_path, page):
-    steps = [
-        block
-        for block in blocks(PROJECT / page, "sh")
-        if "ledger " in block and "pip install" not in block
-    ]
+def follow(page, folder):
+    """Runs the page's commands in order, and looks for each line of output that it shows."""
+    steps, shown = [], "".join(blocks(page, "output")).splitlines()
+    for block in blocks(page, "(?:sh|console)"):
+        if block.startswith("$ "):
+            command, *output = block.removeprefix("$ ").splitlines()
+            steps.append(command)
+            shown += output
+        elif "ledger " in block and "pip install" not in block:
+            steps.append(block)
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     # The explorer has tests of its own, and its files need not be fetched for this one.
-    env["LEDGER_RUNTIME_DIR"] = str(tmp_path)
-    # A draft that finds something exits with 1, and these are meant to.
-    script = ['ledger() { command ledger "$@" || [ "$1 $?" = "draft 1" ]; }', *steps]
+    env["LEDGER_RUNTIME_DIR"] = str(folder)
+    # These exit with 1 when they find something, and they are meant to.
+    tolerant = 'case "$1 $?" in "ask 1"|"draft 1"|"scan 1") ;; *) exit 1;; esac'
+    script = [f'ledger() {{ command ledger "$@" || {tolerant}; }}', *steps]
     run = subprocess.run(
-        ["sh", "-ec", "\n".join(script)], cwd=tmp_path, env=env, capture_output=True, text=True
+        ["sh", "-ec", "\n".join(script)], cwd=folder, env=env, capture_output=True, text=True
     )
     assert steps and run.returncode == 0, run.stdout + run.stderr
     printed = " ".join(run.stdout.split())
-    for line in "".join(blocks(PROJECT / page, "output")).splitlines():
+    for line in shown:
         assert " ".join(line.split()) in printed
-    assert list(tmp_path.glob("*/site/public/index.html"))
+    assert list(folder.glob("*/site/public/index.html"))
+
+
+@pytest.mark.real_index
+def test_the_tutorials_commands_print_what_is_shown(tmp_path):
+    follow(PROJECT / "docs/tutorial.md", tmp_path)
+
+
+APP_PROJECT = """\
+[project]
+name = "app"
+version = "0.1"
+requires-python = ">=3.11"
+dependencies = ["httpx>=0.24,<0.29", "rich>=13.7,<14"]
+"""
+APP = """\
+import httpx
+from rich.console import Console
+
+
+def fetch(url, proxy):
+    with httpx.Client(proxies=proxy) as client:
+        Console().print(client.get(url).text)
+"""
+
+
+@pytest.mark.real_index
+def test_the_readmes_commands_print_what_is_shown(tmp_path):
+    (tmp_path / "app").mkdir()
+    (tmp_path / "app/main.py").write_text(APP)
+    (tmp_path / "pyproject.toml").write_text(APP_PROJECT)
+    index = os.environ.get("PIP_INDEX_URL")
+    lock = [find_uv_bin(), "lock", "-q", "-P", "httpx==0.27.2", "-P", "rich==13.7.0"]
+    subprocess.run(
+        [*lock, *(["--default-index", index] if index else [])], cwd=tmp_path, check=True
+    )
+    follow(PROJECT / "README.md", tmp_path)
