@@ -188,11 +188,18 @@ def _is_own_import(reply: Threw, context: ProbeContext) -> bool:
     return bool(files) and all(any(map(Path(file).is_relative_to, own)) for file in files)
 
 
+def dependencies_may_drift(context: ProbeContext) -> bool:
+    """Whether some were installed at their newest: held by no date, and by no pin as of a lock."""
+    setup = context.claim.setup
+    if not setup.package or setup.existing or setup.lockfile or setup.as_of == "release":
+        return False
+    # The one is the package itself.
+    return len(set(context.environment().pins).difference(setup.extra)) > 1
+
+
 def _hint(origin: str, name: str, at_import: bool, context: ProbeContext) -> tuple[str, str]:
     """Where the exception may have come from, and what the claim's author could do about it."""
-    setup = context.claim.setup
-    may_drift = setup.package and not setup.existing and setup.as_of != "release"
-    may_drift = may_drift and len(context.environment().pins) > 1
+    setup, may_drift = context.claim.setup, dependencies_may_drift(context)
     if origin == "script":
         advice = f"mend it, or add `fails_on: {name}` if it refutes."
         # An assertion states a precondition, which a broken install can fail.

@@ -76,6 +76,8 @@ def seen(story_workspace, story_index):
     windows = {**FILES, "demo/_windows.pyd": ""}
     story_index.publish("demo", "1.0", windows, requires=requires, tag="py3-none-win_amd64")
     claims = [{"id": name, "says": "It.", "probe": probe} for name, (probe, _) in CASES.items()]
+    claims.append({"id": "pinned", "says": "It.", "with": ["other==1.0"]})
+    claims[-1]["probe"] = {"module": "demo.dependency_changed"}
     file = story_workspace.root / "claims/demo.yaml"
     file.parent.mkdir(exist_ok=True)
     file.write_text(yaml.safe_dump({"package": "demo==1.0", "claims": claims}))
@@ -88,6 +90,11 @@ def seen(story_workspace, story_index):
 def test_the_outcome(seen, name):
     claim = seen["claims"][name]
     assert claim["outcome"] == CASES[name][1], claim["reason"]
+
+
+def test_dependencies_that_are_all_pinned_are_not_said_to_have_moved_on(seen):
+    assert "moved on" in seen["claims"]["dependency_changed"]["reason"]
+    assert "moved on" not in seen["claims"]["pinned"]["reason"]
 
 
 @pytest.mark.parametrize(

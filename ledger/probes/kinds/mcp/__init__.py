@@ -67,9 +67,7 @@ class _Server(Struct, frozen=True):
 
     @property
     def drift_hint(self) -> str:
-        setup = self.context.claim.setup
-        may_drift = setup.package and not setup.existing and setup.as_of != "release"
-        if may_drift and len(self.context.environment().pins) > 1:
+        if replies.dependencies_may_drift(self.context):
             return "A dependency may have moved on; try `dependencies_as_of: release`."
         return ""
 
