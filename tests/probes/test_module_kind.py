@@ -31,6 +31,8 @@ IMPORTS = {
     "in_a_namespace": ("import demo.plugins.gone", "ERROR"),
     "in_an_extended_path": ("import demo.extended.gone", "ERROR"),
     "in_another_distribution": ("import demo.gui", "INCONCLUSIVE"),
+    "starts_without_a_part": ("import demo.starting", "FAIL"),
+    "starts_in_a_circle": ("import demo.circling", "ERROR"),
     "circular": ("from .circular_too import b\na = 1", "ERROR"),
 }
 # The same, for the claim that it has `name`, which its `__all__` lists.
@@ -50,6 +52,10 @@ FILES = {
     "demo/__init__.py": "__all__ = ['optional']",
     "demo/_fast.pyi": "",
     "demo/circular_too.py": "from .circular import a\nb = 1",
+    "demo/starting/__init__.py": "from . import core",
+    "demo/starting/core.py": "from . import gone",
+    "demo/circling/__init__.py": "from . import core\nlater = 1",
+    "demo/circling/core.py": "from . import later",
     "demo/plugins/one.py": "",
     "demo/extended/__init__.py": "__path__ = __import__('pkgutil').extend_path(__path__, __name__)",
     **{f"demo/{name}.py": source for name, (source, _) in IMPORTS.items()},

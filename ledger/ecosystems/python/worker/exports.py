@@ -20,6 +20,7 @@ from .places import source_of
 _NO_NAME = re.compile(r"cannot import name '(\w+)'")
 # With these, a package can have modules that are not in its folder.
 _MODULES_FROM_ELSEWHERE = re.compile(r"__path__|declare_namespace|meta_path|sys\.modules")
+_UNSPELLED_NAMES = r"import\s*\*|\b(globals|locals|vars|exec|setattr|__getattr__)\("
 
 
 def listed_in(module: ModuleType) -> list[str]:
@@ -78,8 +79,10 @@ def lacking_part(error: BaseException) -> str | None:
         return None
     part = f"{error.name}.{wanted[1]}"
     if (holder := sys.modules.get(error.name)) is None:
-        # It was still being imported. Unless that is `from . import x`, the imports are circular.
-        is_absent = importer["__name__"] == error.name
+        # It was still being imported. If it may bind the name later, the imports are circular.
+        source = source_of(error.path or "")
+        may_bind = not source or re.search(rf"\b{wanted[1]}\b|{_UNSPELLED_NAMES}", source)
+        is_absent = importer["__name__"] == error.name or not may_bind
     else:
         is_absent = _absence(holder, wanted[1], error.name).reply["status"] == "absent"
     is_in_package = str(error.path).endswith("__init__.py")
