@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
@@ -14,7 +15,7 @@ from ledger.model.reports.draft import Origin, Statement, StatementKind
 # To the end of the command: that of its line or its inline code, a comment, or the next command.
 _COMMAND = re.compile(
     r"\b(?:pip[\d.x]* install|uv tool install|pipenv install|(?:uv|poetry|pdm|rye) add) +"
-    r"(?P<arguments>(?:(?! #|&&|\|\|)[^`;])*)"
+    r"(?:(?! #|&&|\|\|)[^`;])*"
 )
 _WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|\[[^][]*\]|[^\s"'])+""")
 _WITH_EXTRAS = re.compile(r"([\w.-]+|\./)(\[[^][]+\](?:[<>=!~][\w<>=!~.,* ]*[\w*])?)[.,:)]*")
@@ -45,17 +46,19 @@ def draft_extras(subject: Subject) -> Drafted:
 
 
 def extras_in(page: Page, name: str, version: str) -> Iterator[tuple[int, str, str]]:
-    """The line, the command and the extra, for each that a command asks of this release."""
+    """The line, the command's words on it and the extra, for each that it asks of this release."""
     lines = page.text.split("\n")
     for number, line in enumerate(lines):
         if "[" not in line or len(line) > _LONGEST_LINE:
             continue
-        for command in _COMMAND.finditer(line):
-            above = lines[max(number - _LINES_OF_STEPS, 0) : number + 1]
+        above = lines[max(number - _LINES_OF_STEPS, 0) : number + 1]
+        begun = _continued(above[:-1])
+        for command in _COMMAND.finditer(begun + line):
             is_taken_back = any(map(WRONG.search, above[-_LINES_OF_LEAD:]))
             if is_taken_back or _FROM_ELSEWHERE.search(command[0]):
                 continue
-            for word in _WORD.findall(command["arguments"]):
+            here = command.string[max(command.start(), len(begun)) : command.end()].strip()
+            for word in _WORD.findall(here):
                 # Quotes and backslashes only keep the brackets from the shell.
                 found = _WITH_EXTRAS.fullmatch(re.sub(r"""["'\\]""", "", word))
                 if not found:
@@ -63,7 +66,13 @@ def extras_in(page: Page, name: str, version: str) -> Iterator[tuple[int, str, s
                 is_here = found[1] in (".", "./") and _is_at_the_top(page, "\n".join(above), name)
                 if is_here or canonicalize_name(found[1]) == canonicalize_name(name):
                     for extra in _extras_for(version, found[2]):
-                        yield number + 1, command[0].strip(), extra
+                        yield number + 1, here, extra
+
+
+def _continued(above: list[str]) -> str:
+    """The last of these lines that end in a backslash, joined as a shell would."""
+    lines = list(takewhile(lambda line: line.endswith("\\"), reversed(above)))
+    return "".join(line[:-1] for line in reversed(lines))[-_LONGEST_LINE:]
 
 
 def _is_at_the_top(page: Page, above: str, name: str) -> bool:

@@ -21,6 +21,8 @@ def extras(text, origin=Origin.README):
         "uv pip install my-demo'[cli]'==1.* && echo my-demo[other]",
         "Run pip3 install my-demo[cli].",
         'pip install -e ".[cli]"',
+        "pip install \\\n  other[x] \\\n  my-demo[cli] \\\n  more",
+        "pip install my-demo[cli] \\\n  other[x]",
         "git clone URL\ncd my_demo\npip install .[cli]",
     ],
 )
@@ -40,6 +42,8 @@ def test_several_extras_are_read():
         "pip install 'my-demo[cli] @ git+URL'",
         "pip install my-demo[<name>]",
         "pip install my-demo[...]",
+        "pip install --pre \\\n  my-demo[cli]",
+        "pip install other && \\\n  echo my-demo[cli]",
         "pip install my-demo[$EXTRA]",
         "pip install my-demo[cli|http2]",
         "Before:\n\n```sh\npip install my-demo[cli]",
