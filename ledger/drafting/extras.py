@@ -8,7 +8,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from ledger.drafting.interface import Drafted, Subject, claim_id
-from ledger.drafting.pages import DESCRIPTION, Page, pages_of
+from ledger.drafting.pages import Page, pages_of
 from ledger.drafting.programs import WRONG
 from ledger.model.reports.draft import Origin, Statement, StatementKind
 
@@ -103,12 +103,11 @@ def _is_provided(extra: str, subject: Subject) -> bool:
 
 def _statement(extra: str, command: str, page: Page, line: int, subject: Subject) -> Statement:
     name = subject.context.release().name
-    location = "package" if page.path == DESCRIPTION else f"sdist:{page.path}"
     claim = subject.base.changed(
         {
             "id": claim_id(f"{canonicalize_name(name)}-extra-{canonicalize_name(extra)}"),
             "says": f"{name} has the extra {extra}.",
-            "source": {"by": "vendor", "readme": location, "quote": command},
+            "source": page.as_source(command),
             "probe": [{"metadata": "Provides-Extra", "contains": extra}],
         }
     )

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from ledger.drafting.interface import Drafted, Subject, claim_id
 from ledger.drafting.mentions import Mention, mentions_in
-from ledger.drafting.pages import DESCRIPTION, Page, pages_of
+from ledger.drafting.pages import Page, pages_of
 from ledger.ecosystems.module_names import module_names
 from ledger.engine.check_uses import Trial, check_uses, claim_about
 from ledger.engine.run_context import RunContext
@@ -20,7 +20,7 @@ from ledger.model.reports import scan
 from ledger.model.reports.draft import Origin, Statement, StatementKind
 from ledger.system.files import files_under
 from ledger.system.scrubbing.scrubber import Scrubber
-from ledger.uses.records import Use
+from ledger.uses.conditions import ALWAYS
 
 _QUOTE_WORDS = 14
 _PLACEHOLDER = re.compile(r"(?i:my|your|some|foo|bar|baz)(?![a-z])|(?i:xxx|xyz)")
@@ -35,8 +35,8 @@ class _Weighed(Struct, frozen=True):
     about: scan.Subject
     mention: Mention
     judgement: Judgement
-    # `a.b`, if that is the fault in `from a.b import c` although `a` has an attribute `b`.
-    missing_module: str | None
+    # Whether `about` is imported as a module and has no file, so that only importing it can tell.
+    is_module: bool = False
 
 
 def draft_page_uses(subject: Subject, run: RunContext, scrub: Scrubber) -> Drafted:
@@ -55,7 +55,7 @@ def draft_page_uses(subject: Subject, run: RunContext, scrub: Scrubber) -> Draft
         statement = _statement(each, found.pages[page], lines[page], subject)
         drafted.statements.append(statement)
         # What accuses the vendor is checked once more, as the very claim that can be saved.
-        if judgement.outcome in (Outcome.PASS, Outcome.INCONCLUSIVE):
+        if judgement.outcome in (Outcome.PASS, Outcome.INCONCLUSIVE) and not each.is_module:
             drafted.settled.append(Result(statement.claim, judgement.outcome, judgement.reason))
     return drafted
 
@@ -64,17 +64,15 @@ def _statement(each: _Weighed, page: Page, lines: list[str], subject: Subject) -
     about, line = each.about, each.mention.line
     quote = " ".join(lines[line - 1].split()[:_QUOTE_WORDS])[:200]
     where = "the README" if page.origin is Origin.README else page.path
-    location = "package" if page.path == DESCRIPTION else f"sdist:{page.path}"
-    keys = {
-        **subject.base.definition,
-        "source": {"by": "vendor", "readme": location, "quote": quote},
-    }
-    words = [about.target, about.keyword or about.arguments, "shown"]
+    keys = {**subject.base.definition, "source": page.as_source(quote)}
+    words = [about.target, about.keyword or about.arguments, each.is_module and "module", "shown"]
     name = claim_id("-".join(str(word) for word in words if word))
     claim = claim_about(about, name, keys, f", as {where} shows")
+    if each.is_module:
+        says = f"{about.target} can be imported, as {where} shows."
+        claim = claim.changed({"says": says, "probe": [{"module": about.target}]})
     kind = StatementKind.KEYWORD if about.keyword or about.arguments else StatementKind.NAME
-    target = each.missing_module or about.target
-    return Statement(kind, target, about.keyword, quote, claim, page.origin, page.path, line)
+    return Statement(kind, about.target, about.keyword, quote, claim, page.origin, page.path, line)
 
 
 class _Weigher:
@@ -87,26 +85,31 @@ class _Weigher:
     def distinct(self, mentions: list[Mention]) -> list[_Weighed]:
         """Each subject once: where it first fails, or else where it first stands."""
         rows = self._trial.checked(trusts_classes=True)
-        chosen: dict[str, _Weighed] = {}
+        chosen: dict[tuple[str, bool], _Weighed] = {}
         for mention in mentions:
             if row := rows.get(mention.use):
-                judgement = self._judgement(mention, row)
-                fails = judgement.outcome is Outcome.FAIL
-                module = self._missing_module(mention.use, row.subject) if fails else None
-                known = chosen.get(key := module or row.name)
+                each = _Weighed(row.subject, mention, self._judgement(mention, row))
+                if module := self._module_without_a_file(mention, row):
+                    each = _Weighed(module, mention, each.judgement, is_module=True)
+                known = chosen.get(key := (str(each.about), each.is_module))
+                fails = each.judgement.outcome is Outcome.FAIL
                 if not known or (fails and known.judgement.outcome is not Outcome.FAIL):
-                    chosen[key] = _Weighed(row.subject, mention, judgement, module)
+                    chosen[key] = each
         return list(chosen.values())
 
-    def _missing_module(self, use: Use, about: scan.Subject) -> str | None:
-        if use.access != "from" or about.target != use.dotted:
+    def _module_without_a_file(self, mention: Mention, row: scan.Checked) -> scan.Subject | None:
+        """`a.b` in `from a.b import c`, where the name was followed through an attribute `b`."""
+        use = mention.use
+        is_plain = not use.guard and use.condition == ALWAYS and row.judgement.outcome.is_verdict
+        if not (use.access == "from" and is_plain and row.subject.target == use.dotted):
             return None
+        module = scan.Subject(use.holder)
         *packages, name = use.holder.split(".")
         for top in self._trial.context.environment().search_path:
             folder = Path(top, *packages)
             if (folder / name).is_dir() or any(folder.glob(f"{name}.*")):
                 return None
-        return use.holder
+        return None if self._doubt(mention, module) else module
 
     def _judgement(self, mention: Mention, row: scan.Checked) -> Judgement:
         outcome, reason = row.judgement.outcome, row.judgement.reason

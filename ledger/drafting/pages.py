@@ -11,6 +11,7 @@ from msgspec import Struct
 from ledger.drafting.interface import Subject
 from ledger.model.errors import CannotCheck
 from ledger.model.reports.draft import Origin
+from ledger.model.values import Record
 from ledger.probes.documents import MOST_BYTES, description
 from ledger.readers.documents.code_blocks import Block, code_blocks
 from ledger.readers.documents.rendering import markup_of
@@ -40,6 +41,14 @@ class Page(Struct, frozen=True):
     text: str
     # In every language.
     blocks: list[Block]
+
+    @property
+    def location(self) -> str:
+        """As a claim names it."""
+        return "package" if self.path == DESCRIPTION else f"sdist:{self.path}"
+
+    def as_source(self, quote: str) -> Record:
+        return {"by": "vendor", "readme": self.location, "quote": quote}
 
 
 class Pages(Struct, frozen=True):

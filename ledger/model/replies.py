@@ -116,6 +116,9 @@ class FieldsFound(_Message, tag="field"):
 class ModuleFound(_Message, tag="module"):
     """It imports, and has the export that was asked about."""
 
+    # If so, it does not: its package has an attribute of that name, and no such module.
+    is_only_an_attribute: bool = False
+
 
 class DocstringFound(_Message, tag="docstring"):
     text: str

@@ -33,8 +33,9 @@ class Anything:
 """
 FILES = {
     "demo/__init__.py": DEMO,
-    "demo/parts/__init__.py": "from . import clock",
+    "demo/parts/__init__.py": "from . import clock, timer",
     "demo/parts/clock.py": "",
+    "demo/parts/timer.py": "Timer = 1",
     "demo/extra.py": "import absent_library",
 }
 # Each line that is at fault says so.
@@ -43,6 +44,8 @@ README = """# Demo
 import os.gone
 from demo import Client, Gone  # name demo.Gone
 from demo.clock import Fast, Slow  # name demo.clock
+from demo.timer import Timer  # name demo.timer
+from demo.parts.timer import Timer
 client = Client("u", retries=1)  # keyword demo.Client
 ```
 Then:

@@ -49,7 +49,7 @@ EXPORTS = {
     "by_text": ("for each in (): globals()[each] = 1", "INCONCLUSIVE"),
 }
 FILES = {
-    "demo/__init__.py": "__all__ = ['optional']",
+    "demo/__init__.py": "__all__ = ['optional']\nimport json",
     "demo/_fast.pyi": "",
     "demo/circular_too.py": "from .circular import a\nb = 1",
     "demo/starting/__init__.py": "from . import core",
@@ -69,6 +69,7 @@ CASES = {
     },
     "submodule": ({"module": "demo", "exports": "optional"}, "PASS"),
     "unlisted": ({"module": "demo", "exports": "gone"}, "INCONCLUSIVE"),
+    "only_an_attribute": ({"module": "demo.json"}, "FAIL"),
     "no_such_module": ({"module": "demo.gone"}, "INCONCLUSIVE"),
 }
 

@@ -26,6 +26,9 @@ def question(probe: Probe) -> ModuleQuestion:
 def observe(probe: Probe, context: ProbeContext) -> Observation:
     reply, name = context.inspect(question(probe)), probe.options.get("exports")
     match reply:
+        case ModuleFound(is_only_an_attribute=True):
+            reason = f"{context.title}: {probe.target} is an attribute, and no module to import"
+            return _lacking(probe.target, reason, context)
         case ModuleFound() if name:
             return Presence(True, f"{context.title} has {probe.target}.{name}")
         case ModuleFound():

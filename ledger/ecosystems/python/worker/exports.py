@@ -42,6 +42,9 @@ def module(found: Any, question: dict[str, Any]) -> dict[str, Any]:
     try:
         imported = importlib.import_module(target)
     except Exception as error:
+        is_missing = isinstance(error, ModuleNotFoundError) and error.name == target
+        if is_missing and not name and _is_left_out(target, error):
+            return {"is_only_an_attribute": True}
         reason = f"{target} is there, but importing it as a module raised {type(error).__name__}"
         raise NotThere("undecided", reason=reason) from None
     if not name:
