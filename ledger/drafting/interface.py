@@ -35,6 +35,8 @@ class Drafted(Struct, frozen=True):
     # How many were read.
     pages: int = 0
     blocks: int = 0
+    # As in `Draft`.
+    unread: dict[str, str | None] = {}
 
 
 # A source reads words and makes claims of them. Only their check can accuse the vendor.

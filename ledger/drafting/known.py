@@ -43,10 +43,15 @@ def _was_drafted(claim: Claim) -> bool:
 
 
 def _would_have_been_read(claim: Claim, report: Draft) -> bool:
-    """What a module says goes unseen while it does not import."""
+    """What is said goes unseen on a page that is not read, or in a module that does not import."""
+    probe, page = claim.probes[0], str(claim.source.get("readme"))
+    word = probe.options.get("name") or probe.options.get("contains") or probe.target.split(".")[-1]
+    for start, text in report.unread.items():
+        if page.startswith(start) and (text is None or str(word) in text):
+            return False
     unread = [module.name for module in report.unchecked_modules]
     for each in report.statements:
         if each.statement.is_import and each.outcome is not Outcome.PASS:
             unread.append(each.statement.target)
-    target = f"{claim.probes[0].target}."
+    target = f"{probe.target}."
     return not report.is_incomplete and not any(target.startswith(f"{name}.") for name in unread)

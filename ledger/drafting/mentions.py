@@ -27,6 +27,8 @@ class Mentions(Struct):
     mentions: list[Mention] = []
     blocks: int = 0
     passed_over: list[str] = []
+    # The pages that have such blocks.
+    partly_read: set[int] = set()
     # If not, objects could not be followed this time.
     is_whole: bool = True
 
@@ -44,10 +46,14 @@ def _read(pages: Sequence[Page], modules: list[str], search_path: Sequence[str])
 
     read, programs = Mentions(), {}
     for number, page in enumerate(pages):
-        for program in programs_of(page, modules, read.passed_over):
+        passed_over: list[str] = []
+        for program in programs_of(page, modules, passed_over):
             read.blocks += 1
             if any(module.partition(".")[0] in program.text for module in modules):
                 programs[f"/pages/_block{read.blocks}.py"] = number, program
+        if passed_over:
+            read.passed_over += passed_over
+            read.partly_read.add(number)
     texts = {file: program.text for file, (_, program) in programs.items()}
     found = uses_in_texts(texts, modules, [search_path]).of(modules)
     read.passed_over += ["blocks, or sets of them, whose uses could not be read"] * len(

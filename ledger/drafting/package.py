@@ -81,6 +81,7 @@ def draft_package(
         not_drafted=_not_drafted(drafts, listed),
         pages=sum(drafted.pages for drafted in drafts),
         blocks=sum(drafted.blocks for drafted in drafts),
+        unread={page: text for drafted in drafts for page, text in drafted.unread.items()},
         with_examples=with_examples,
         interrupted=interrupted,
     )

@@ -45,14 +45,18 @@ def draft_page_uses(subject: Subject, run: RunContext, scrub: Scrubber) -> Draft
     read = mentions_in(found.pages, modules, search_path)
     passed_over = [*found.passed_over, *read.passed_over]
     drafted = Drafted(passed_over=passed_over, pages=len(found.pages), blocks=read.blocks)
+    drafted.unread.update(dict.fromkeys(found.unread))
+    for number, page in enumerate(found.pages):
+        if number in read.partly_read or not read.is_whole:
+            drafted.unread[page.location] = page.text
     if not read.mentions:
         return drafted
     uses = list(dict.fromkeys(mention.use for mention in read.mentions))
     trial = check_uses(subject.base.definition, uses, run, scrub)
     lines = [page.text.split("\n") for page in found.pages]
     for each in _Weigher(trial, found.pages).distinct(read.mentions):
-        page, judgement = each.mention.page, each.judgement
-        statement = _statement(each, found.pages[page], lines[page], subject)
+        number, judgement = each.mention.page, each.judgement
+        statement = _statement(each, found.pages[number], lines[number], subject)
         drafted.statements.append(statement)
         # What accuses the vendor is checked once more, as the very claim that can be saved.
         if judgement.outcome in (Outcome.PASS, Outcome.INCONCLUSIVE) and not each.is_module:

@@ -56,6 +56,8 @@ class Pages(Struct, frozen=True):
     pages: list[Page] = []
     # As in `Drafted`.
     passed_over: list[str] = []
+    # The starts of the locations of pages that may say anything, as they could not be read.
+    unread: list[str] = []
 
 
 def pages_of(subject: Subject) -> Pages:
@@ -68,7 +70,8 @@ def _of_release(subject: Subject) -> Pages:
         found = read_pages(subject.context.source_archive())
     # An encrypted zip file raises RuntimeError.
     except (CannotCheck, OSError, RuntimeError):
-        found = Pages([], ["sdists that are missing or cannot be read, with any docs in them"])
+        why = "sdists that are missing or cannot be read, with any docs in them"
+        found = Pages([], [why], unread=["sdist:"])
     if not any(page.origin is Origin.README for page in found.pages):
         from email.parser import HeaderParser
 
@@ -122,6 +125,7 @@ def _read(files: Iterable[tuple[str, bytes]]) -> Pages:
         size += len(data)
         if size > _MOST_BYTES_IN_ALL or number > _MOST_PAGES:
             found.passed_over.append("sets of docs that are too large to be read to the end")
+            found.unread.append("sdist:")
             break
         if _OF_ANOTHER_TIME.search(path):
             found.passed_over.append("pages of changes, plans or other versions")
@@ -129,11 +133,13 @@ def _read(files: Iterable[tuple[str, bytes]]) -> Pages:
             found.passed_over.append("pages whose names are not text")
         elif len(data) > MOST_BYTES:
             found.passed_over.append(f"pages of over {MOST_BYTES >> 20} MB")
+            found.unread.append(f"sdist:{path}")
         else:
             try:
                 found.pages.append(_page(path, decode(data), path))
             except NotText:
                 found.passed_over.append("pages that are not text")
+                found.unread.append(f"sdist:{path}")
     found.pages.sort(key=lambda page: (page.origin is not Origin.README, page.path))
     return found
 

@@ -134,6 +134,18 @@ def test_a_module_that_stops_importing_fixes_nothing(workspace, index):
     assert "0 new, 1 known, 0 fixed." in workspace.run("draft", "demo", "--known", KNOWN).stdout
 
 
+def test_only_a_page_that_was_read_can_be_fixed(workspace, index):
+    block = "```python\nimport demo\ndemo.{}\n```".format
+    before = {f"docs/{name}.md": block(name) for name in ("garbled", "mended", "deleted")}
+    after = {"docs/garbled.md": block("garbled("), "docs/mended.md": block("other(")}
+    for version, source in (("1.0", before), ("2.0", after), ("3.0", None)):
+        index.publish("demo", version, "", source=source)
+    workspace.run("draft", "demo==1.0", "--write", KNOWN, code=1)
+    fixed = workspace.json("draft", "demo==2.0", "--known", KNOWN)["fixed"]
+    assert sorted(fixed) == ["demo.deleted-shown", "demo.mended-shown"]
+    assert workspace.json("draft", "demo==3.0", "--known", KNOWN)["fixed"] == []
+
+
 def test_a_release_that_does_not_import_leads_and_annotates_no_file_of_ours(workspace, index):
     files = {"demo/__init__.py": "import demo.absent"}
     index.publish("demo", "1.0", files, readme="`pip install demo[fast]`")

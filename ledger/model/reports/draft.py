@@ -169,6 +169,8 @@ class Draft(Struct, frozen=True):
     # Counts of the README and the pages of docs that were read, and of their Python blocks.
     pages: int = 0
     blocks: int = 0
+    # The pages that were not read in full, by how their locations start, with any text they gave.
+    unread: Mapping[str, str | None] = {}
     with_examples: bool = False
     # What was not reached is then SKIPPED.
     interrupted: bool = False
