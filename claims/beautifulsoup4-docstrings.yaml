@@ -4,6 +4,9 @@ tags: [docstrings]
 package: beautifulsoup4==4.15.0
 source: {by: vendor}
 
+drafted:
+  - {package: beautifulsoup4==4.15.0, checked: 354, failed: 3}
+
 claims:
   - id: bs4.formatter.attribute_value-ns-939e8d
     says: bs4.Formatter.attribute_value has a parameter ns.

@@ -4,6 +4,9 @@ tags: [docstrings]
 package: griffelib==2.5.0
 source: {by: vendor}
 
+drafted:
+  - {package: griffelib==2.5.0, checked: 804, failed: 1}
+
 claims:
   - id: griffe.parse_docstring_signature-annotation
     says: griffe.parse_docstring_signature has a parameter annotation.

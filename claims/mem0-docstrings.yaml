@@ -7,6 +7,9 @@ env:
   MEM0_TELEMETRY: "False"
 source: {by: vendor}
 
+drafted:
+  - {package: mem0ai==2.0.8, checked: 812, failed: 1}
+
 claims:
   - id: mem0.embeddings.base.embeddingbase.embed-memory_action-default-b755f5
     says: The default of memory_action in mem0.embeddings.base.EmbeddingBase.embed is None.

@@ -5,6 +5,9 @@ package: mempalace==3.5.0
 dependencies_as_of: release
 source: {by: vendor}
 
+drafted:
+  - {package: mempalace==3.5.0, checked: 212, failed: 0}
+
 claims:
   - id: mempalace.entity_detector.detect_entities-languages-default
     says: The default of languages in mempalace.entity_detector.detect_entities is ("en",).

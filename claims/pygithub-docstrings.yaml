@@ -4,6 +4,9 @@ tags: [docstrings]
 package: pygithub==2.11.0
 source: {by: vendor}
 
+drafted:
+  - {package: pygithub==2.11.0, checked: 830, failed: 3}
+
 claims:
   - id: github.organizationvariable.organizationvariable.edit-variable_name-418c9a
     says: github.OrganizationVariable.OrganizationVariable.edit has a parameter variable_name.

@@ -4,6 +4,9 @@ tags: [docstrings]
 package: rich==15.0.0
 source: {by: vendor}
 
+drafted:
+  - {package: rich==15.0.0, checked: 1632, failed: 37}
+
 claims:
   - id: rich.box.box.get_row-width-d612f1
     says: rich.box.Box.get_row has a parameter width.

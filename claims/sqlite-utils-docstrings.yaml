@@ -4,6 +4,9 @@ tags: [docstrings]
 package: sqlite-utils==4.4
 source: {by: vendor}
 
+drafted:
+  - {package: sqlite-utils==4.4, checked: 467, failed: 1}
+
 claims:
   - id: sqlite_utils.db.queryable.pks_and_rows_where-select-043616
     says: sqlite_utils.db.Queryable.pks_and_rows_where has a parameter select.

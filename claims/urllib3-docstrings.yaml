@@ -4,6 +4,9 @@ tags: [docstrings]
 package: urllib3==2.8.1
 source: {by: vendor}
 
+drafted:
+  - {package: urllib3==2.8.1, checked: 279, failed: 1}
+
 claims:
   - id: urllib3.util.request.rewind_body-pos
     says: urllib3.util.request.rewind_body has a parameter pos.
