@@ -49,7 +49,9 @@ _NESTED = re.compile(r" *(?:[-*+] |\.\. |>>>|(?![Dd]efault)[`'\"]*\w+[`'\"]*(?: 
 _CONTAINER = re.compile(
     r"(?!.*(?: or |\|))(?:list|dict|mapping|sequence|iterable)\b", re.IGNORECASE
 )
-_ASIDE_ON_A_NAME = re.compile(r"`(?!None|True|False)(?P<name>[^\W\d]\w*)`+ \($")
+_ASIDE_ON_A_NAME = re.compile(
+    r"""(?P<mark>[`'"])(?!None|True|False)(?P<name>[^\W\d]\w*)(?P=mark)+ \((?P<type>[^()]*)$"""
+)
 
 
 class StatedDefault(Struct, frozen=True):
@@ -130,7 +132,9 @@ def _may_be_anothers(announcement: re.Match[str], spelling: str, entry: Entry) -
     if description and is_single_value and _CONTAINER.match(entry.annotation):
         return True
     if aside := _ASIDE_ON_A_NAME.search(description):
-        return aside["name"] != entry.name
+        # As in "either 'a' or 'b' (default 'a')", where no key is meant.
+        is_choice = aside["mark"] != "`" and not aside["type"] and spelling[0] in "'\""
+        return aside["name"] != entry.name and not is_choice
     if not announcement["subject"]:
         return False
     # "It defaults" and "and defaults" speak of whatever their sentence began with.
