@@ -12,7 +12,9 @@ _GOOGLE_HEADING = re.compile(rf"^({_HEADINGS}:) *\n+", re.IGNORECASE | re.MULTIL
 # A sentence that was wrapped just before its last word, and the list that it introduces.
 _LIST_IN_PROSE = re.compile(rf"^\S.*[\w,] *\n{_HEADINGS}: *\n(?: .*\n?|\n)*", re.MULTILINE)
 _LABEL = re.compile(r"[A-Z][a-z]+|[A-Z]{4,}|\w+(?:Error|Exception)")
-_SUBENTRY = re.compile(r"[a-z_]\w* *(?:\(.*?\))? *:(?!//|:)")
+# Not that of a URL, of a literal block, or of a role such as :py:class:`Name`.
+_COLON = r":(?!//|:|[\w:]+:`)"
+_SUBENTRY = re.compile(rf"[a-z_]\w* *(?:\(.*?\))? *{_COLON}")
 _FIELD = r":(?:param|parameter|arg|argument|key|keyword) "
 _NAME = r"[\\*]*(?P<name>[^\W\d]\w*)"
 _BUILTIN_TYPES = {name for name, value in vars(builtins).items() if isinstance(value, type)}
@@ -43,13 +45,13 @@ _STYLES = (
     _Style(
         griffe.parse_google,
         _GOOGLE_HEADING,
-        re.compile(rf" +{_NAME} *(?:\((?P<type>.*?)\))? *:(?!//|:)"),
+        re.compile(rf" +{_NAME} *(?:\((?P<type>.*?)\))? *{_COLON}"),
     ),
     _Style(
         griffe.parse_numpy,
         re.compile(rf"^{_HEADINGS}\n-", re.IGNORECASE | re.MULTILINE),
         re.compile(
-            rf"{_NAME}(?P<others>(?:, [\\*]*\w+)*)(?: ?\(.*?\))? *(?::(?!//|:)(?P<type>.*)|$)"
+            rf"{_NAME}(?P<others>(?:, [\\*]*\w+)*)(?: ?\(.*?\))? *(?:{_COLON}(?P<type>.*)|$)"
         ),
     ),
     _Style(

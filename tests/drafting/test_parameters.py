@@ -43,6 +43,8 @@ def default_in(docstring):
         "Do.\n\nParameters\n----------\na : int\nb : int\nNote: both are needed.\nCAUTION: slow",
         "Do.\n\nArgs:\n    a: One.\n    b: Two.\n    advanced:\n        c (int): Three.",
         "Do.\n\nIt calls back with these\narguments:\n    c: Three.\n\nArgs:\n    a: 1\n    b: 2",
+        "Do.\n\nParameters\n----------\na : :obj:`int`\nb : int\n\nSee :py:class:`Other` too.",
+        "Do.\n\nArgs:\n    a: One.\n    b: Two, as\n    in :func:`other`.",
         "Do.\n\n:param a: One.\n:param b: Two.\n:param size int: Swapped.\n:param c is a d: No.",
     ],
 )
