@@ -74,6 +74,10 @@ SOURCE = """
         @classmethod
         @functools.lru_cache
         def cached(cls, key): ...
+    class Layer(Callable):
+        def __init__(self, a): ...
+        def __call__(self, text, **more): ...
+    class Scorer(Layer): ...
 """
 
 
@@ -97,11 +101,12 @@ def test_only_a_clear_contradiction_fails(workspace, index):
             "wrapped other",
             "renamed other",
             "Callable other",
+            "Layer other",
             "dispatched other",
         ],
         "INCONCLUSIVE": [
             *("many item", "positional x", "factory request", "renamed old"),
-            *("Callable colour", "Callable kwargs", "joined x"),
+            *("Callable colour", "Callable kwargs", "joined x", "Scorer other"),
             *("dispatched former", "open_ended other", "configured colour"),
         ],
     }

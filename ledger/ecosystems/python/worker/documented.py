@@ -58,6 +58,8 @@ def doubt(found: Any, name: str, parameters: Mapping[str, inspect.Parameter]) ->
             return "has an attribute of that name"
         if not parameters and "__init__" not in vars(found):
             return "has no constructor of its own"
+        if "__init__" not in vars(found) and _is_called_with_any_keyword(found):
+            return "its instances can be called with any keyword"
     for function in described(found):
         if hasattr(function, "__wrapped__") and name in _words_known_to(function):
             return "a decorator knows that name"
@@ -68,6 +70,12 @@ def doubt(found: Any, name: str, parameters: Mapping[str, inspect.Parameter]) ->
         if name in _inner_parameters(function):
             return "a function that it makes does"
     return None
+
+
+def _is_called_with_any_keyword(cls: type) -> bool:
+    calls = (vars(base)["__call__"] for base in cls.__mro__ if "__call__" in vars(base))
+    code = _code_run_by(next(calls, None))
+    return bool(code and code.co_flags & inspect.CO_VARKEYWORDS)
 
 
 def is_field(found: Any, name: str) -> bool:
