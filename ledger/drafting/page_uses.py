@@ -25,6 +25,8 @@ from ledger.uses.conditions import ALWAYS
 _QUOTE_WORDS = 14
 _PLACEHOLDER = re.compile(r"(?i:my|your|some|foo|bar|baz)(?![a-z])|(?i:xxx|xyz)")
 _DEFINED = re.compile(r"\b(?:def|class) +(\w+)")
+# A page's own subclass may have any member, and a name in quotes may be made into one.
+_OWN_MEMBER = r"""\b(?:self|cls)\.{0}\b|["']{0}["']"""
 _INSTALLED = re.compile(r"\b(?:install|add) +(.*)")
 _INSTALLER = re.compile(r"\b(pip3?|uv|conda|poetry|pdm) ")
 # As a method, a variable, a field, or a text that `setattr` may be given.
@@ -138,6 +140,10 @@ class _Weigher:
             return "it may be a placeholder"
         if name in self._supplied_by(mention.page):
             return "the page itself defines or installs something of that name"
+        if about.on_instance and re.search(
+            _OWN_MEMBER.format(name), self._pages[mention.page].text
+        ):
+            return "the page may have given the object that member"
         if is_inferred and name.encode() in self._spelled_in_package:
             return "the object may be of a subclass, or of another class that has it"
         return None

@@ -61,9 +61,12 @@ other = Client(...).send("a", ...)
 ## Elsewhere
 ```python
 import demo, pytest
-from demo import Gone, MyPlugin, Widget, cloud
+from demo import Client, Gone, MyPlugin, Widget, cloud
 from demo.extra import thing
-class Widget: ...
+class Widget(demo.Client):
+    def show(self):
+        return self.database
+Client({"plugin": Widget}).plugin
 demo.patched = 1
 demo.patched, demo.Anything().whatever
 with pytest.raises(Exception):
