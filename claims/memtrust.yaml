@@ -3,6 +3,9 @@ vendor: memtrust
 package: memtrust-cli==0.3.7
 dependencies_as_of: release
 
+drafted:
+  - {package: memtrust-cli==0.3.7, checked: 93, failed: 0}
+
 claims:
   - id: memtrust-degraded-search
     says: >-
