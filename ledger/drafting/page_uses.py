@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from msgspec import Struct
@@ -24,9 +24,9 @@ from ledger.uses.conditions import ALWAYS
 
 _QUOTE_WORDS = 14
 _PLACEHOLDER = re.compile(r"(?i:my|your|some|foo|bar|baz)(?![a-z])|(?i:xxx|xyz)")
+_STAND_IN = re.compile(r"\b(?:from|import) (\w+)_(?:package|library|module|name)\b")
 _DEFINED = re.compile(r"\b(?:def|class) +(\w+)")
-# A page's own subclass may have any member, and a name in quotes may be made into one.
-_OWN_MEMBER = r"""\b(?:self|cls)\.{0}\b|["']{0}["']"""
+_MEMBER = re.compile(r"""(?:\b(?:self|cls)\.|["'](?=\w+["']))(\w+)""")
 _INSTALLED = re.compile(r"\b(?:install|add) +(.*)")
 _INSTALLER = re.compile(r"\b(pip3?|uv|conda|poetry|pdm) ")
 # As a method, a variable, a field, or a text that `setattr` may be given.
@@ -81,12 +81,31 @@ def _statement(each: _Weighed, page: Page, lines: list[str], subject: Subject) -
     return Statement(kind, about.target, about.keyword, quote, claim, page.origin, page.path, line)
 
 
+class _OwnWords(Struct, frozen=True):
+    """What a page brings itself, and so does not ask of the package."""
+
+    # Its definitions, and the words of what it installs: an extra, or a sibling package.
+    names: set[str]
+    # Its own subclass may have any member, and a name in quotes may be made into one.
+    members: set[str]
+    # After `import driver_package`, "driver" stands for the reader's choice.
+    stand_ins: set[str]
+
+
+def _own_words(text: str) -> _OwnWords:
+    commands = "\n".join(filter(_INSTALLER.search, text.split("\n")))
+    installed = " ".join(_INSTALLED.findall(commands))
+    words = re.findall(r"[a-z0-9]+", installed) + re.findall(r"\w+", installed)
+    names = {*_DEFINED.findall(text), *words}
+    return _OwnWords(names, set(_MEMBER.findall(text)), set(_STAND_IN.findall(text)))
+
+
 class _Weigher:
     """A name that is really absent is not always the fault of the page that has it."""
 
     def __init__(self, trial: Trial, pages: Sequence[Page]) -> None:
         self._trial, self._pages = trial, pages
-        self._supplied: dict[int, set[str]] = {}
+        self._own_words = cache(_own_words)
 
     def distinct(self, mentions: list[Mention]) -> list[_Weighed]:
         """Each subject once: where it first fails, or else where it first stands."""
@@ -128,35 +147,22 @@ class _Weigher:
         return row.judgement
 
     def _doubt(self, mention: Mention, about: scan.Subject) -> str | None:
-        name = about.target.rpartition(".")[2]
-        is_inferred = (
-            mention.use.through_instance or mention.use.made_by
-        ) and not mention.is_made_here
+        name, use = about.target.rpartition(".")[2], mention.use
+        is_inferred = (use.through_instance or use.made_by) and not mention.is_made_here
         if is_inferred and mention.is_loose:
             return "the variable is from another part of the page"
         if about.keyword or about.arguments:
             return "it may be a placeholder" if _PLACEHOLDER.match(about.keyword or "") else None
-        if name.startswith("_") or _PLACEHOLDER.match(name):
+        own = self._own_words(self._pages[mention.page].text)
+        if _PLACEHOLDER.match(name) or name[0] == "_" or own.stand_ins & {*name.split("_")}:
             return "it may be a placeholder"
-        if name in self._supplied_by(mention.page):
+        if name in own.names:
             return "the page itself defines or installs something of that name"
-        if about.on_instance and re.search(
-            _OWN_MEMBER.format(name), self._pages[mention.page].text
-        ):
+        if about.on_instance and name in own.members:
             return "the page may have given the object that member"
         if is_inferred and name.encode() in self._spelled_in_package:
             return "the object may be of a subclass, or of another class that has it"
         return None
-
-    def _supplied_by(self, page: int) -> set[str]:
-        """Its definitions, and the words of what it installs: an extra, or a sibling package."""
-        if page not in self._supplied:
-            text = self._pages[page].text
-            commands = "\n".join(filter(_INSTALLER.search, text.split("\n")))
-            installed = " ".join(_INSTALLED.findall(commands))
-            words = re.findall(r"[a-z0-9]+", installed) + re.findall(r"\w+", installed)
-            self._supplied[page] = {*_DEFINED.findall(text), *words}
-        return self._supplied[page]
 
     @cached_property
     def _spelled_in_package(self) -> set[bytes]:

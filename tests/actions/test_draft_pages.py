@@ -67,6 +67,8 @@ class Widget(demo.Client):
     def show(self):
         return self.database
 Client({"plugin": Widget}).plugin
+from driver_package import Driver
+demo.from_driver(Driver())
 demo.patched = 1
 demo.patched, demo.Anything().whatever
 with pytest.raises(Exception):
