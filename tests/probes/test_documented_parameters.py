@@ -78,6 +78,10 @@ SOURCE = """
         def __init__(self, a): ...
         def __call__(self, text, **more): ...
     class Scorer(Layer): ...
+    class Node:
+        def __init__(self, id):
+            self.number, self.label = id, None
+            self.text = str(id)
 """
 
 
@@ -102,11 +106,12 @@ def test_only_a_clear_contradiction_fails(workspace, index):
             "renamed other",
             "Callable other",
             "Layer other",
+            "Node number",
             "dispatched other",
         ],
         "INCONCLUSIVE": [
             *("many item", "positional x", "factory request", "renamed old"),
-            *("Callable colour", "Callable kwargs", "joined x", "Scorer other"),
+            *("Callable colour", "Callable kwargs", "joined x", "Scorer other", "Node text"),
             *("dispatched former", "open_ended other", "configured colour"),
         ],
     }

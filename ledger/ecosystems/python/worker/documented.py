@@ -54,7 +54,7 @@ def doubt(found: Any, name: str, parameters: Mapping[str, inspect.Parameter]) ->
     if isinstance(found, type):
         if name in _CATCH_ALLS:
             return "that may stand for the parameters of a base class"
-        if hasattr(found, name) or is_field(found, name):
+        if hasattr(found, name) or is_field(found, name) or _derives(found, name):
             return "has an attribute of that name"
         if not parameters and "__init__" not in vars(found):
             return "has no constructor of its own"
@@ -70,6 +70,16 @@ def doubt(found: Any, name: str, parameters: Mapping[str, inspect.Parameter]) ->
         if name in _inner_parameters(function):
             return "a function that it makes does"
     return None
+
+
+def _derives(cls: type, name: str) -> bool:
+    """Whether its constructor works out that attribute. One that it is given was only renamed."""
+    code = _code_run_by(cls.__init__)  # type: ignore[misc]
+    steps = list(dis.get_instructions(code)) if code else []
+    return any(
+        store.opname == "STORE_ATTR" and store.argval == name and value.opname.startswith("CALL")
+        for value, store in zip(steps, steps[2:])
+    )
 
 
 def _is_called_with_any_keyword(cls: type) -> bool:
