@@ -5,6 +5,9 @@ package: hindsight-client==1.1.0
 dependencies_as_of: release
 source: {by: vendor}
 
+drafted:
+  - {package: hindsight-client==1.1.0, checked: 3359, failed: 1}
+
 claims:
   - id: hindsight_client_api.apiclient.deserialize-response-7065a4
     says: hindsight_client_api.ApiClient.deserialize has a parameter response.

@@ -52,6 +52,8 @@ def seen(story_workspace):
     (workspace.root / "claims/mempalace-newest.yaml").unlink()
     # Timed claims run one at a time, and a busy machine would only make them slow.
     (workspace.root / "claims/latency.yaml").unlink()
+    # Hindsight's server installs as nearly a gigabyte, which nothing else here needs.
+    (workspace.root / "claims/hindsight-server.yaml").unlink()
     # Drafted claims are kept where they share an environment with the rest, and for rich.
     for drafted in workspace.root.glob("claims/*-docstrings.yaml"):
         if drafted.name.split("-")[0] not in ("mem0", "mempalace", "pygithub", "rich"):
