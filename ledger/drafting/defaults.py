@@ -93,8 +93,8 @@ def _own_words(entry: Entry) -> str:
 
 def _after_name(entry: Entry) -> int:
     """A parameter may itself be called `default`."""
-    name = re.search(rf"\b{re.escape(entry.name)}\b", fold(entry.lines[0]))
-    return name.end() if name else 0
+    words = re.finditer(r"\w+", fold(entry.lines[0]))
+    return next((word.end() for word in words if word[0] == entry.name), 0)
 
 
 def _literal_after(announcement: re.Match[str], entry: Entry) -> StatedDefault | None:

@@ -26,6 +26,9 @@ def _add_entries(name: DocumentedName, base: Claim, drafted: Drafted) -> None:
         elif entry.name not in seen:
             seen.add(entry.name)
             drafted.statements.append(_parameter(name, entry, base))
+            # Most entries have none, and the patterns are slow.
+            if not any("default" in line.lower() for line in entry.lines):
+                continue
             if default := stated_default(entry):
                 drafted.statements.append(_default(name, entry, default, base))
             elif mentions_default(entry):
