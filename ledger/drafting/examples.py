@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from email.parser import HeaderParser
 
-from ledger.drafting.interface import Drafted, Subject, claim_id
+from ledger.drafting.interface import Drafted, Subject, first_words, vendors_claim
+from ledger.drafting.pages import readme_in_metadata
 from ledger.model.claim import Claim
 from ledger.model.probe_options import Narrowing
 from ledger.model.reports.draft import DocumentedName, Statement, StatementKind
 from ledger.model.values import Record, digest
-from ledger.probes.documents import description
 from ledger.readers.documents.document import CodeBlock, Document, NotFound
 from ledger.readers.documents.python_blocks import as_steps, is_python, parsed
 from ledger.readers.documents.rendering import markup_of
@@ -24,8 +23,7 @@ def draft_examples(subject: Subject) -> Drafted:
     base = subject.base.changed({"timeout": subject.base.stated_timeout or _SECONDS})
     with_examples = [name for name in subject.documented if _PROMPT.search(name.docstring)]
     drafted = Drafted([_of_docstring(name, base) for name in with_examples])
-    metadata = subject.context.metadata()
-    text, declared = description(HeaderParser().parsestr(metadata.replace("\r\n", "\n")))
+    text, declared = readme_in_metadata(subject)
     try:
         document = Document(text, markup_of(text, declared))
     except RecursionError:
@@ -42,37 +40,29 @@ def draft_examples(subject: Subject) -> Drafted:
 
 
 def _of_docstring(name: DocumentedName, base: Claim) -> Statement:
-    quote = _quote(name.docstring)
-    keys = {
-        "id": claim_id(f"{name.target}-examples"),
-        "says": f"The examples in the docstring of {name.target} give what they show.",
-        "source": {"by": "vendor", "docstring": name.target, "quote": quote},
-        "probe": [{"doctest": name.target}],
-    }
-    first = next(filter(_PROMPT.match, name.docstring.split("\n")), "")
-    claim, line = base.changed(keys), name.line_of(first)
-    return Statement(
-        StatementKind.EXAMPLE, name.target, None, quote, claim, file=name.file, line=line
-    )
+    target, quote = name.target, _quote(name.docstring)
+    says = f"The examples in the docstring of {target} give what they show."
+    probe = {"doctest": target}
+    claim = vendors_claim(base, f"{target}-examples", says, probe, docstring=target, quote=quote)
+    line = name.line_of(next(filter(_PROMPT.match, name.docstring.split("\n")), ""))
+    return Statement(StatementKind.EXAMPLE, target, None, quote, claim, file=name.file, line=line)
 
 
 def _of_block(block: CodeBlock, place: Record, base: Claim) -> Statement:
     quote = _quote(block.text) if _PROMPT.search(block.text) else place["near"]
     does = "gives what it shows" if as_steps(block.text) == block.text else "runs"
-    keys = {
-        "id": claim_id(f"{base.package_name}-readme-{digest(place)[:8]}"),
-        "says": f"The README's example with `{place['near']}` {does}.",
-        "source": {"by": "vendor", "readme": "package", "quote": quote},
-        "probe": [{"example": "package", **place}],
-    }
-    return Statement(StatementKind.EXAMPLE, "README", None, quote, base.changed(keys))
+    name = f"{base.package_name}-readme-{digest(place)[:8]}"
+    says = f"The README's example with `{place['near']}` {does}."
+    probe = {"example": "package", **place}
+    claim = vendors_claim(base, name, says, probe, readme="package", quote=quote)
+    return Statement(StatementKind.EXAMPLE, "README", None, quote, claim)
 
 
 def _quote(text: str) -> str:
     """The first step that shows output, with that output; or else the first step."""
     shows = re.search(r">>> .*\n(?:[ \t]*\.\.\. .*\n)*[ \t]*(?!>>>|\.\.\.|```)\S.*", text)
     words = shows[0] if shows else text[text.index(">>> ") :].partition("\n")[0]
-    return " ".join(words.split()[:_QUOTE_WORDS])
+    return first_words(words, _QUOTE_WORDS)
 
 
 def _place_of(block: CodeBlock, document: Document) -> Record | None:
@@ -91,7 +81,7 @@ def _place_of(block: CodeBlock, document: Document) -> Record | None:
 def _narrowings(block: CodeBlock) -> Iterator[Narrowing]:
     """By code before output, so that a corrected output leaves the claim in place."""
     steps = re.findall(r"(?m)^\s*(?:>>>|\.\.\.) (.*\w.*)", as_steps(block.text))
-    lines = [" ".join(step.split()[:_QUOTE_WORDS]) for step in steps]
+    lines = [first_words(step, _QUOTE_WORDS) for step in steps]
     lines.sort(key=lambda line: line.startswith(("import ", "from ", "#")))
     yield from (Narrowing(near=line) for line in lines)
     if block.heading:

@@ -1,6 +1,6 @@
 """A source of statements: that each public module imports, and has what its `__all__` lists."""
 
-from ledger.drafting.interface import Drafted, Subject, claim_id
+from ledger.drafting.interface import Drafted, Subject, vendors_claim
 from ledger.model.claim import Claim
 from ledger.model.reports.draft import Origin, PublicModule, Statement, StatementKind
 
@@ -24,24 +24,14 @@ def _once_per_fault(subject: Subject) -> list[PublicModule]:
 
 
 def _imports(module: PublicModule, base: Claim) -> Statement:
-    keys = {
-        "id": claim_id(f"import-{module.name}"),
-        "says": f"{module.name} can be imported.",
-        "source": {"by": "vendor"},
-        "probe": [{"module": module.name}],
-    }
-    quote = module.failing_import or f"import {module.name}"
-    claim, place = base.changed(keys), (Origin.MODULE, module.file, module.line)
-    return Statement(StatementKind.EXPORT, module.name, None, quote, claim, *place)
+    name, place = module.name, (Origin.MODULE, module.file, module.line)
+    claim = vendors_claim(base, f"import-{name}", f"{name} can be imported.", {"module": name})
+    quote = module.failing_import or f"import {name}"
+    return Statement(StatementKind.EXPORT, name, None, quote, claim, *place)
 
 
 def _lists(module: PublicModule, name: str, base: Claim) -> Statement:
-    target = f"{module.name}.{name}"
-    keys = {
-        "id": claim_id(f"export-{target}"),
-        "says": f"{module.name} has {name}, which its __all__ lists.",
-        "source": {"by": "vendor"},
-        "probe": [{"module": module.name, "exports": name}],
-    }
-    claim, place = base.changed(keys), (Origin.MODULE, module.file, module.exports[name])
+    target, place = f"{module.name}.{name}", (Origin.MODULE, module.file, module.exports[name])
+    says = f"{module.name} has {name}, which its __all__ lists."
+    claim = vendors_claim(base, f"export-{target}", says, {"module": module.name, "exports": name})
     return Statement(StatementKind.EXPORT, target, None, f'"{name}"', claim, *place)

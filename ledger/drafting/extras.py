@@ -7,7 +7,7 @@ from itertools import takewhile
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
-from ledger.drafting.interface import Drafted, Subject, claim_id
+from ledger.drafting.interface import Drafted, Subject, vendors_claim
 from ledger.drafting.pages import Page, pages_of
 from ledger.drafting.programs import WRONG
 from ledger.model.reports.draft import Origin, Statement, StatementKind
@@ -103,12 +103,10 @@ def _is_provided(extra: str, subject: Subject) -> bool:
 
 def _statement(extra: str, command: str, page: Page, line: int, subject: Subject) -> Statement:
     name = subject.context.release().name
-    claim = subject.base.changed(
-        {
-            "id": claim_id(f"{canonicalize_name(name)}-extra-{canonicalize_name(extra)}"),
-            "says": f"{name} has the extra {extra}.",
-            "source": page.as_source(command),
-            "probe": [{"metadata": "Provides-Extra", "contains": extra}],
-        }
+    words = f"{canonicalize_name(name)}-extra-{canonicalize_name(extra)}"
+    says, probe = (
+        f"{name} has the extra {extra}.",
+        {"metadata": "Provides-Extra", "contains": extra},
     )
+    claim = vendors_claim(subject.base, words, says, probe, readme=page.location, quote=command)
     return Statement(StatementKind.EXTRA, name, extra, command, claim, page.origin, page.path, line)

@@ -10,9 +10,10 @@ from ledger.engine.setup_context import SetupContext
 from ledger.model.claim import Claim
 from ledger.model.observation import Result
 from ledger.model.reports.draft import DocumentedName, PublicModule, Statement
-from ledger.model.values import digest
+from ledger.model.values import Record, digest
 
 _LONGEST_STEM = 110
+_QUOTE_WORDS = 14
 
 
 class Subject(Struct, frozen=True):
@@ -41,6 +42,16 @@ class Drafted(Struct, frozen=True):
 
 # A source reads words and makes claims of them. Only their check can accuse the vendor.
 Source: TypeAlias = Callable[[Subject], Drafted]
+
+
+def vendors_claim(base: Claim, name: str, says: str, probe: Record, **source: str) -> Claim:
+    """`name` becomes its id, and `source` says where the vendor's words stand."""
+    source = {"by": "vendor", **source}
+    return base.changed({"id": claim_id(name), "says": says, "source": source, "probe": [probe]})
+
+
+def first_words(text: str, most: int = _QUOTE_WORDS) -> str:
+    return " ".join(text.split()[:most])
 
 
 def claim_id(words: str) -> str:

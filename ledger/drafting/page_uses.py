@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from ledger.drafting.interface import Drafted, Subject, claim_id
+from ledger.drafting.interface import Drafted, Subject, claim_id, first_words
 from ledger.drafting.mentions import Mention, mentions_in
 from ledger.drafting.pages import Page, pages_of
 from ledger.ecosystems.module_names import module_names
@@ -22,7 +22,6 @@ from ledger.system.files import files_under
 from ledger.system.scrubbing.scrubber import Scrubber
 from ledger.uses.conditions import ALWAYS
 
-_QUOTE_WORDS = 14
 _PLACEHOLDER = re.compile(r"(?i:my|your|some|foo|bar|baz)(?![a-z])|(?i:xxx|xyz)")
 _STAND_IN = re.compile(r"\b(?:from|import) (\w+)_(?:package|library|module|name)\b")
 _DEFINED = re.compile(r"\b(?:def|class) +(\w+)")
@@ -68,9 +67,10 @@ def draft_page_uses(subject: Subject, run: RunContext, scrub: Scrubber) -> Draft
 
 def _statement(each: _Weighed, page: Page, lines: list[str], subject: Subject) -> Statement:
     about, line = each.about, each.mention.line
-    quote = " ".join(lines[line - 1].split()[:_QUOTE_WORDS])[:200]
+    quote = first_words(lines[line - 1])[:200]
     where = "the README" if page.origin is Origin.README else page.path
-    keys = {**subject.base.definition, "source": page.as_source(quote)}
+    source = {"by": "vendor", "readme": page.location, "quote": quote}
+    keys = {**subject.base.definition, "source": source}
     words = [about.target, about.keyword or about.arguments, each.is_module and "module", "shown"]
     name = claim_id("-".join(str(word) for word in words if word))
     claim = claim_about(about, name, keys, f", as {where} shows")

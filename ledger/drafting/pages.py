@@ -11,7 +11,6 @@ from msgspec import Struct
 from ledger.drafting.interface import Subject
 from ledger.model.errors import CannotCheck
 from ledger.model.reports.draft import Origin
-from ledger.model.values import Record
 from ledger.probes.documents import MOST_BYTES, description
 from ledger.readers.documents.code_blocks import Block, code_blocks
 from ledger.readers.documents.rendering import markup_of
@@ -47,9 +46,6 @@ class Page(Struct, frozen=True):
         """As a claim names it."""
         return "package" if self.path == DESCRIPTION else f"sdist:{self.path}"
 
-    def as_source(self, quote: str) -> Record:
-        return {"by": "vendor", "readme": self.location, "quote": quote}
-
 
 class Pages(Struct, frozen=True):
     # The README first.
@@ -73,15 +69,20 @@ def _of_release(subject: Subject) -> Pages:
         why = "sdists that are missing or cannot be read, with any docs in them"
         found = Pages([], [why], unread=["sdist:"])
     if not any(page.origin is Origin.README for page in found.pages):
-        from email.parser import HeaderParser
-
-        metadata = re.sub(r"\r\n?", "\n", subject.context.metadata())
-        text, declared = description(HeaderParser().parsestr(metadata))
+        text, declared = readme_in_metadata(subject)
         if text.strip():
             found.pages.insert(0, _page(DESCRIPTION, text, declared))
         else:
             found.passed_over.append("READMEs that are missing")
     return found
+
+
+def readme_in_metadata(subject: Subject) -> tuple[str, str]:
+    """Its text, and its declared content type."""
+    from email.parser import HeaderParser
+
+    metadata = re.sub(r"\r\n?", "\n", subject.context.metadata())
+    return description(HeaderParser().parsestr(metadata))
 
 
 def read_pages(place: Path) -> Pages:

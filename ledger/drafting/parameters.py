@@ -2,7 +2,7 @@
 
 from ledger.drafting.defaults import StatedDefault, mentions_default, stated_default
 from ledger.drafting.entries import Entry, read_entries
-from ledger.drafting.interface import Drafted, Subject, claim_id
+from ledger.drafting.interface import Drafted, Subject, first_words, vendors_claim
 from ledger.model.claim import Claim
 from ledger.model.reports.draft import DocumentedName, Statement, StatementKind
 from ledger.model.values import Record, fold
@@ -36,7 +36,7 @@ def _add_entries(name: DocumentedName, base: Claim, drafted: Drafted) -> None:
 
 
 def _parameter(name: DocumentedName, entry: Entry, base: Claim) -> Statement:
-    quote = " ".join(entry.lines[0].split()[:_QUOTE_WORDS])
+    quote = first_words(entry.lines[0])
     says = f"{name.target} has a parameter {entry.name}."
     return _statement(StatementKind.PARAMETER, name, entry, says, quote, {}, base)
 
@@ -69,13 +69,8 @@ def _statement(
 ) -> Statement:
     target, parameter = name.target, entry.name
     suffix = "-default" if kind is StatementKind.DEFAULT else ""
-    claim = base.changed(
-        {
-            "id": claim_id(f"{target}-{parameter}{suffix}"),
-            "says": says,
-            "source": {"by": "vendor", "docstring": target, "quote": quote},
-            "probe": [{"parameter": target, "name": parameter, **matchers, "documented": True}],
-        }
-    )
+    probe = {"parameter": target, "name": parameter, **matchers, "documented": True}
+    words = f"{target}-{parameter}{suffix}"
+    claim = vendors_claim(base, words, says, probe, docstring=target, quote=quote)
     line = name.line_of(entry.lines[0])
     return Statement(kind, target, parameter, quote, claim, file=name.file, line=line)
