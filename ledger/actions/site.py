@@ -26,7 +26,8 @@ from ledger.publish.site.pages import Pages
 def build(
     workspace: Workspace, out: Path | None, explorer: bool, runtime_folder: Path | None
 ) -> Built:
-    settings, site = load_settings(workspace.root), workspace.root / "site"
+    ids = {name for claim in workspace.claims for name in claim.names}
+    settings, site = load_settings(workspace.root, ids), workspace.root / "site"
     out = (out or site / "public").resolve()
     with replacing(out) as draft:
         no_explorer = None if explorer else "it was not asked for"

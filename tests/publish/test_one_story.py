@@ -7,6 +7,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from bs4 import BeautifulSoup
 from click.testing import CliRunner
 
 from ledger.cli import main
@@ -295,10 +296,13 @@ def test_the_board_sets_apart_what_was_closed_unmerged_and_what_it_could_not_rea
     life.workspace.write("claims/watch.yaml", json.dumps({"watch": watch}))
     life.workspace.run("verify")
     life.run("site", "build", "--no-explorer")
-    sections = dict(part.split("</h2>") for part in life.read("issues.html").split("<h2>")[1:])
-    assert list(sections) == ["Closed without merging", "Not read yet"]
-    assert "acme/demo#1" in sections["Closed without merging"]
-    assert "could not read" in sections["Not read yet"]
+    page = BeautifulSoup(life.read("issues.html"), "html.parser")
+    sections = {f"#{section['id']}": section.text for section in page.select("section")}
+    links = {link["href"]: link.text for link in page.select(".stages a")}
+    assert list(sections) == list(links) == ["#alerts", "#closed-without-merging", "#not-read-yet"]
+    assert links["#alerts"] == "1 with an alert" and "acme/demo#1" in sections["#alerts"]
+    assert "acme/demo#1" in sections["#closed-without-merging"]
+    assert "could not read" in sections["#not-read-yet"]
 
 
 def test_a_vendor_is_not_scored_a_fail_for_dropping_a_boast(life):
@@ -308,3 +312,22 @@ def test_a_vendor_is_not_scored_a_fail_for_dropping_a_boast(life):
     life.verify()
     life.check()
     assert "1 WORDS GONE" in life.read("index.html") and "1 FAIL" not in life.read("index.html")
+
+
+def test_a_break_in_a_newer_release_is_news_once_however_many_releases_follow(life):
+    life.write(package="demo==1.1", probe={"attribute": "demo.X"})
+    life.index.publish("demo", "1.1", "X = 1")
+    life.run("verify")
+    feeds = []
+    for version in ("2.0", "3.0"):
+        life.index.publish("demo", version, "")
+        life.sweep()
+        life.run("site", "build", "--no-explorer")
+        feeds.append(life.read("feed.xml"))
+    news = "Breaks in a newer release: FAIL at 2.0, though it holds at 1.1"
+    assert feeds[0] == feeds[1] and feeds[0].count(news) == 1
+    home = BeautifulSoup(life.read("index.html"), "html.parser")
+    assert news in home.select_one(".timeline li").text
+    assert home.select_one(".findings h3").text == "demo.X no longer exists in 3.0"
+    assert "; 2.0 to 3.0" in home.select_one(".findings dl").text
+    assert "BROKEN SINCE" in home.select_one("#claims").text

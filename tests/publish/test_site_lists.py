@@ -1,12 +1,15 @@
 """A site with hundreds of claims, in a browser the size of a phone."""
 
 import os
+import re
 import shutil
 from contextlib import closing
+from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from support.browsers import texts, wait_for
 from support.packages import Index
 
 LONG_NAME = "The  Vendor " + "with a very long name " * 5 + "Ltd"
@@ -31,8 +34,14 @@ def site(story_workspace, tmp_path_factory):
         "retired": about_demo("NEVER", "vendor"),
         "removed": about_demo("NEVER", "vendor"),
         **{f"asked-{n}": about_demo("NEVER", "self") for n in range(12)},
-        "wordy": {"says": "It goes on, " * 25 + "to a résumé.", "vendor": LONG_NAME, "probe": FAST},
+        "wordy": {
+            "says": "It goes on, " * 25 + "to a résumé.",
+            "formerly": "prolix",
+            "vendor": LONG_NAME,
+            "probe": FAST,
+        },
         "hebrew": {"says": "זה מהיר.", "vendor": "other", "probe": FAST},
+        "abroad": {"says": "A Straße in Łódź, d’Été.", "vendor": "other", "probe": None},
         **{f"bulk-{n}": {"vendor": "bulk", "probe": None} for n in range(320)},
     }
     workspace.write("README.md", "fast")
@@ -74,15 +83,15 @@ def page(browser, site):
 
 def test_a_vendor_is_scored_only_on_what_it_still_says(page):
     card = page.locator(".card", has_text="demo")
-    scores = ["✕ 1 FAIL", "✓ 1 FIXED SINCE", "1 WORDS GONE"]
+    scores = ["✕ 1 FAIL", "✓ 1 FIXED SINCE", "– 1 WORDS GONE"]
     expect(card.locator(".verdict")).to_have_text(scores)
     expect(card).to_contain_text("Said by others: 1 · Asked by us: 12")
 
 
 def test_retired_and_removed_claims_are_in_no_total(page, site):
-    expect(page.locator("main")).to_contain_text("338 claims about 4 vendors")
+    expect(page.locator("main")).to_contain_text("339 claims about 4 vendors")
     page.goto(f"{site}/vendors/demo.html")
-    expect(page.locator("main")).to_contain_text("16 claims.")
+    expect(page.locator("main")).to_contain_text("16 claims,")
     expect(page.locator(".rows .verdict")).to_have_text(["– RETIRED", "– REMOVED"])
 
 
@@ -166,3 +175,75 @@ def test_a_cell_that_could_not_be_checked_gives_the_reason(page, site):
     cell = page.locator("td.ERROR").first
     cell.locator("summary").press("Enter")
     expect(cell.get_by_text("broken at birth")).to_be_visible()
+
+
+def test_no_cell_shows_through_the_header_of_the_matrix(page, site):
+    page.goto(f"{site}/vendors/demo.html")
+    scroller, header = page.locator(".scroll"), page.locator("thead")
+    scroller.evaluate("box => box.scrollIntoView()")
+    pictures = set()
+    for distance in (60, 130):
+        scroller.evaluate("(box, distance) => box.scrollTop = distance", distance)
+        pictures.add(page.screenshot(clip=header.bounding_box()))
+    assert len(pictures) == 1
+
+
+def test_a_finding_is_on_the_first_screen(page):
+    finding = page.locator(".findings h3").first
+    expect(finding).to_have_text("demo.NEVER does not exist in 6")
+    expect(finding).to_be_in_viewport(ratio=1)
+
+
+def test_without_scripts_every_count_leads_to_as_many_claims(browser, site):
+    with browser.new_page(java_script_enabled=False) as page:
+        counts = {}
+        for address in ("index.html", "vendors/demo.html"):
+            page.goto(f"{site}/{address}")
+            links = page.locator("a.count")
+            counts |= dict(links.evaluate_all("all => all.map(a => [a.href, a.innerText])"))
+        assert len(counts) == 12
+        for address, text in counts.items():
+            page.goto(address)
+            rows = page.locator(".rows li").count()
+            while (following := page.get_by_role("link", name="Next", exact=True)).count():
+                page.goto(following.evaluate("a => a.href"))
+                rows += page.locator(".rows li").count()
+            assert rows == int(re.search(r"\d+", text)[0]), text
+
+
+def test_a_count_its_list_and_the_filter_show_the_same_claims(any_browser, site):
+    def shown(says):
+        wait_for(any_browser, lambda: texts(any_browser, "main > .rows a") == [says])
+
+    claims = {"FAIL": "It has NEVER.", "FIXED SINCE": "It has LATE.", "WORDS GONE": "It has OLD."}
+    for label, says in claims.items():
+        any_browser.get(f"{site}/index.html")
+        any_browser.find_element("partial link text", f"1 {label}").click()
+        shown(says)
+        any_browser.get(f"{site}/index.html?vendor=demo&by=vendor&verdict={quote(label)}")
+        shown(says)
+
+
+def test_a_renamed_claims_address_keeps_its_fragment(any_browser, site):
+    any_browser.get(f"{site}/claims/prolix.html#check")
+    wait_for(any_browser, lambda: any_browser.current_url.endswith("/wordy.html#check"))
+
+
+def test_search_takes_words_as_they_are_typed_and_phrases_in_quotes(page):
+    matches = {
+        "strasse LODZ d'ete": 1,
+        '"lodz strasse"': 0,
+        "Łódź STRAẞE d’été": 1,
+        '"has it"': 0,
+        "“it has  late”": 1,
+    }
+    for query, number in matches.items():
+        page.get_by_label("Search").fill(query)
+        expect(page.locator("#claims li")).to_have_count(number)
+
+
+def test_a_link_with_an_unknown_vendor_says_so(page, site):
+    page.goto(f"{site}/index.html?vendor=<b>nobody")
+    expect(page.locator("#found")).to_contain_text("This site has no vendor “<b>nobody”. 0 of")
+    page.locator("[name=vendor]").select_option("other")
+    expect(page.locator("#found")).to_have_text(re.compile("^2 of"))

@@ -24,6 +24,15 @@ _WORRYING = ("erroring", "retracted", "undermined", "withdrawn", "flaky", "stale
 # The roles in which a verdict starts to stand.
 _STARTS = ("first", "change", "revised", "corrected")
 _FACTS = {"closers": "closing pull requests", "moved_to": "address", "state_reason": "reason"}
+_CAUSES = {
+    "subject": "what it is about changed",
+    "dependencies": "its dependencies changed",
+    "platform": "it ran on another platform",
+    "probe": "its check was edited",
+    "claim": "the claim was edited",
+    "tool": "the checking tool changed",
+    "unexplained": "nothing is known to have changed",
+}
 _DONE = {
     "acceptance": "Accepted a gap in the history",
     "retraction": "Retracted",
@@ -36,7 +45,7 @@ class Event(Struct, frozen=True):
     """An entry, as a reader of the timeline meets it."""
 
     entry: Entry
-    # first, change, revised, recheck, corrected or swept for a verdict; else the entry's kind.
+    # first, change, revised, recheck, corrected, swept or broke for a verdict; else its kind.
     role: str
     summary: str
     previous: Entry | None = None
@@ -105,7 +114,8 @@ def _describe_verdict(
     entry: VerdictEntry, before: Event | None, is_retracted: bool
 ) -> tuple[str, str]:
     verdict = f"{entry.verdict} at {entry.version}" if entry.version else str(entry.verdict)
-    cause = f" (cause: {', '.join(entry.causes)})" if entry.causes else ""
+    causes = "; ".join(_CAUSES.get(cause, cause) for cause in entry.causes)
+    cause = f" ({causes})" if causes else ""
     if not before:
         return "first", f"First checked: {verdict}"
     # What was itself never true corrects nothing.
@@ -141,6 +151,11 @@ def vendor_path(vendor: str) -> str:
     if slug != name:
         slug = f"{slug}-{digest(name)[:6]}".lstrip("-")
     return f"vendors/{slug}.html"
+
+
+def lists_folder(vendor_page: str) -> str:
+    """Where the lists behind a vendor's counts are."""
+    return f"list/{vendor_page.removesuffix('.html')}"
 
 
 class Content:

@@ -21,10 +21,11 @@ from ledger.model.values import Json, digest
 from ledger.probes.reproduction import short_form
 from ledger.publish.gather_citation import gather_citation, observed_text
 from ledger.publish.json_reports import standing_json, sweep_json
-from ledger.publish.site.content import Content, Event, events_of, since, vendor_path
+from ledger.publish.site.content import Content, Event, events_of, lists_folder, since, vendor_path
 from ledger.publish.site.folder import replaced_by
 from ledger.publish.site.overviews import Overviews
 from ledger.publish.site.rendering import HERE, Renderer
+from ledger.publish.site.rows import Row
 
 Reproduce = Callable[[Claim, RecordedEnvironment, Mapping[str, str]], str]
 NEWS_KEPT = 50
@@ -43,8 +44,9 @@ def keep_addresses(content: Content, render: Renderer, out: Path, vendors: Itera
         facts = {"id": name, "verdict": None, "entry": None, "flags": ["missing"]}
         render.file(f"claims/{name}.json", json.dumps(facts) + "\n")
     lists = {*map(vendor_path, vendors), *_lists_in(last_build)}
+    withheld = tuple(f"{lists_folder(path)}/" for path in content.withheld_vendor_paths)
     for path in sorted(lists - content.withheld_vendor_paths):
-        if not (out / path).exists():
+        if not (out / path).exists() and not path.startswith(withheld):
             render.page("gone.html", path, name=None)
 
 
@@ -52,6 +54,10 @@ def _lists_in(build: Path) -> Iterator[str]:
     for folder in ("vendors", "list", "attention"):
         for page in build.glob(f"{folder}/**/*.html"):
             yield page.relative_to(build).as_posix()
+
+
+def _newest(events: Iterable[Event]) -> list[Event]:
+    return heapq.nlargest(NEWS_KEPT, events, key=lambda e: (e.entry.recorded_at, e.role != "first"))
 
 
 class _Shown(Struct, frozen=True):
@@ -74,6 +80,9 @@ class Pages:
         self._site, self._out, self._reproduce = site, out, reproduce
         self._render = Renderer(site / "templates", out, content, explorer)
         self._news: list[Event] = []
+        # These two are kept apart, so that a batch of first checks does not crowd them out.
+        self._changes: list[Event] = []
+        self._breaks: list[Event] = []
         self._vendors_recorded: set[str] = set()
         self._explorer = explorer
 
@@ -99,6 +108,11 @@ class Pages:
         events = events_of(history.story(claim.names), history, standing)
         state = self._content.states[claim.id]
         sweep = state.sweep
+        if (broke := Row(state).first_break) and standing.entry:
+            found = (
+                f"{broke.verdict} at {broke.version}, though it holds at {standing.entry.version}"
+            )
+            self._breaks.append(Event(broke, "broke", f"Breaks in a newer {state.axis}: {found}"))
         shown = self._entries([event for event in events if event.entry.about], state)
         if standing.verdict and standing.entry and not shown:
             # Its entry is under an earlier id, which another claim has taken since.
@@ -152,10 +166,9 @@ class Pages:
             )
             if standing and standing.verdict and standing.entry and entry.id == standing.entry.id:
                 current = shown
-        news = [*self._news, *(event for event in events if event.is_news)]
-        self._news = heapq.nlargest(
-            NEWS_KEPT, news, key=lambda e: (e.entry.recorded_at, e.role != "first")
-        )
+        news = [event for event in events if event.is_news]
+        self._news = _newest([*self._news, *news])
+        self._changes = _newest([*self._changes, *(e for e in news if e.role != "first")])
         return current
 
     def _shown(self, entry: CheckedEntry) -> _Shown:
@@ -169,8 +182,13 @@ class Pages:
 
     def _overviews(self) -> None:
         content, render = self._content, self._render
-        Overviews(content, render).write(self._news)
+        breaks = _newest(self._breaks)
+        told = {event.entry.id for event in breaks}
+        news = [*breaks, *(event for event in self._news if event.entry.id not in told)]
+        news.sort(key=lambda event: event.entry.recorded_at, reverse=True)
+        changes = [event for event in self._changes if event.entry.id not in told]
+        Overviews(content, render).write(news, breaks, changes)
         render.page("issues.html", "issues.html", issues=content.issues, listed=content.states)
-        render.page("feed.xml", "feed.xml", news=self._news, feed_id=digest(content.settings.title))
+        render.page("feed.xml", "feed.xml", news=news, feed_id=digest(content.settings.title))
         if self._explorer:
             render.page("explore.html", "explore.html")

@@ -17,13 +17,14 @@ from ledger.publish.citation import citation_markdown
 from ledger.publish.gather_citation import BASES
 from ledger.publish.issues import problem_of, progress_text
 from ledger.publish.site.content import Content, concerns, vendor_path
-from ledger.publish.site.rows import VOICES, Row
+from ledger.publish.site.rows import LABELS, VOICES, Row
 from ledger.publish.terminal.layout import inert
 from ledger.publish.titles import MEANINGS, subject_of
 
 HERE = Path(__file__).parent
 # So that no verdict is told from another by colour alone.
 SIGNS = {"PASS": "✓", "FAIL": "✕", "PARTIAL": "◐", "INCONCLUSIVE": "?", "ERROR": "!"}
+SIGNS |= {"FIXED SINCE": SIGNS["PASS"], "BROKEN SINCE": SIGNS["FAIL"]}
 
 
 def _printable(value: object) -> object:
@@ -45,6 +46,7 @@ def _globals(content: Content, explorer: bool) -> dict[str, object]:
         "ALERTS": ALERTS,
         "BASES": BASES,
         "FLAGS": FLAGS,
+        "LABELS": LABELS,
         "MEANINGS": MEANINGS,
         "SIGNS": SIGNS,
         "STAGES": STAGES,

@@ -1,12 +1,15 @@
 """What a list says of a claim: whose it is, at which version, and what the newest release does."""
 
+from itertools import takewhile
+
 from msgspec import Struct
 
+from ledger.model.entry import JudgedEntry
 from ledger.model.outcome import Basis, Outcome
-from ledger.model.standing import Standing, State
+from ledger.model.standing import FLAGS, Standing, State
 from ledger.model.sweep import Point
 from ledger.model.values import clip
-from ledger.publish.titles import subject_of
+from ledger.publish.titles import MEANINGS, subject_of
 
 # By `source.by`, in the order in which pages show them.
 VOICES = {
@@ -15,7 +18,30 @@ VOICES = {
     "self": "Asked by us",
     "unstated": "Source not stated",
 }
+# Each value of `Row.score` in everyday words, in the order in which pages show them.
+LABELS = {
+    "FAIL": MEANINGS["FAIL"],
+    "BROKEN SINCE": "a newer release breaks it",
+    "PARTIAL": MEANINGS["PARTIAL"],
+    "PASS": MEANINGS["PASS"],
+    "FIXED SINCE": "a newer release fixes it",
+    "WORDS GONE": "is no longer said",
+    "INCONCLUSIVE": MEANINGS["INCONCLUSIVE"],
+    "ERROR": "the check itself broke",
+    "SKIPPED": "could not be checked",
+    "UNCHECKED": "has no check yet",
+    "NONE": "is waiting for a check",
+    "RETIRED": "is no longer checked",
+    "REMOVED": "was taken off the list",
+}
+_BASES = {
+    "MEASURED": "measured",
+    "RECOMPUTED": "recomputed from others’ results",
+    "DOCUMENTED": "only the words were looked for",
+}
 _UNTRUE = (Outcome.FAIL, Outcome.PARTIAL)
+# Every other flag is a reason not to present the verdict as today's.
+_HARMLESS_FLAGS = {"reviewed", "rule-edited"}
 
 
 class Row(Struct, frozen=True):
@@ -59,9 +85,17 @@ class Row(Struct, frozen=True):
 
     @property
     def facts(self) -> list[str]:
-        standing = self.standing
-        basis = standing.entry.basis if standing.entry and standing.verdict else ""
-        return [fact for fact in (self.version, basis, *self.conditions) if fact]
+        return [fact for fact in (self.version, self.basis, *self.conditions, *self.flags) if fact]
+
+    @property
+    def basis(self) -> str:
+        entry = self.standing.entry
+        return _BASES.get(entry.basis, entry.basis) if entry and self.standing.verdict else ""
+
+    @property
+    def flags(self) -> list[str]:
+        """Each with its meaning."""
+        return [f"{flag}: {FLAGS[flag].removesuffix('.')}" for flag in self.standing.flags]
 
     @property
     def conditions(self) -> list[str]:
@@ -73,17 +107,24 @@ class Row(Struct, frozen=True):
         """All that a search reads, which is more than the row shows."""
         claim, standing = self.standing.claim, self.standing
         said = [claim.says, claim.source.get("quote", ""), claim.vendor, VOICES[self.voice]]
-        found = [standing.label, self.score, *standing.flags, *self.facts, self.difference]
+        basis = standing.entry.basis if standing.entry and self.basis else ""
+        found = [self.score, basis, *self.facts, self.difference]
         conditions = [f"{name}: {value}" for name, value in claim.conditions.items()]
         # The dots keep a phrase from running across two of them.
         return " · ".join([*claim.names, *said, *found, *claim.tags, *conditions])
 
     @property
+    def latest(self) -> JudgedEntry | None:
+        """The entry of the newest release tried, if the claim is live and has a verdict."""
+        if not (self.standing.is_live and self.standing.verdict):
+            return None
+        return self._newest.entry if self._newest else self.standing.entry
+
+    @property
     def score(self) -> str:
-        """What a vendor answers for today: not what it has since mended, or no longer says."""
-        standing = self.standing
-        latest = self._newest or standing.entry
-        if not (latest and latest.verdict and standing.verdict):
+        """Its one label in every count, list and filter: how it stands at the newest release."""
+        standing, latest = self.standing, self.latest
+        if not latest:
             return standing.label
         if latest.verdict is Outcome.PASS and standing.verdict in _UNTRUE:
             return "FIXED SINCE"
@@ -91,7 +132,26 @@ class Row(Struct, frozen=True):
             return "WORDS GONE"
         if latest.verdict is Outcome.FAIL and not latest.quoted and self._words_were_once_found:
             return "WORDS GONE"
-        return latest.verdict
+        return "BROKEN SINCE" if self.first_break else latest.verdict
+
+    @property
+    def is_finding(self) -> bool:
+        is_untrue = self.score in (*_UNTRUE, "BROKEN SINCE")
+        return is_untrue and _HARMLESS_FLAGS.issuperset(self.standing.flags)
+
+    @property
+    def first_break(self) -> JudgedEntry | None:
+        """If it holds at its pin and not at the newest release: the entry that first showed that.
+
+        Sweeps that add releases before or after it do not move it, so it is news only once.
+        """
+        latest, sweep = self.latest, self.state.sweep
+        if not (latest and latest.verdict in _UNTRUE and self.standing.verdict is Outcome.PASS):
+            return None
+        newest_first = reversed(sweep.line if sweep else self.state.points)
+        since = takewhile(lambda point: point.verdict is not Outcome.PASS, newest_first)
+        entries = [point.entry for point in since if point.entry and point.verdict in _UNTRUE]
+        return min(reversed(entries), key=lambda entry: entry.recorded_at)
 
     @property
     def _words_were_once_found(self) -> bool:

@@ -17,51 +17,40 @@ for (const button of document.querySelectorAll("button[data-copy]")) {
   });
 }
 
-// Without case or accents, so that "resume" finds "Résumé".
-const folded = (text) =>
-  text
-    .normalize("NFKD")
-    .replace(/\p{Mn}/gu, "")
-    .toLowerCase();
-const clipped = (text, most) =>
-  [...text].length > most ? `${[...text].slice(0, most - 1).join("")}…` : text;
+const moved = document.getElementById("moved");
+if (moved) location.replace(moved.href + location.hash);
 
-function unpacked([
-  id,
-  says,
-  vendor,
-  verdict,
-  flags,
-  tags,
-  vendorNumber,
-  by,
-  facts,
-  difference,
-  unshown,
-]) {
-  const text = folded(
-    [id, says, vendor, verdict, flags, tags, facts, difference, unshown].flat().join(" "),
-  );
-  return {
-    id,
-    says,
-    verdict,
-    vendorNumber,
-    by,
-    difference,
-    text,
-    facts: [clipped(vendor, 40), ...facts, ...flags],
-  };
+// These two are `folded` and `terms` of search_text.py, which has folded the claims' text.
+function folded(text) {
+  const letters = [...text.normalize("NFKD").toLowerCase()];
+  return letters
+    .map((letter) => window.ledgerTypedAs[letter] ?? letter)
+    .join("")
+    .replace(/[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f]/g, "")
+    .normalize("NFC")
+    .replace(/\s+/g, " ");
+}
+
+function terms(query) {
+  const found = [...folded(query).matchAll(/"([^"]*)"?|([^ "]+)/g)];
+  return found.map(([, phrase, word]) => word ?? phrase.trim());
+}
+
+function unpacked([id, says, verdict, facts, difference, vendorNumber, by, text]) {
+  return { id, says, verdict, facts, difference, vendorNumber, by, text };
 }
 
 function row(claim) {
   const copy = (id) => document.getElementById(id).content.firstElementChild.cloneNode(true);
   const item = copy("claim-row");
   const [facts, differs] = item.querySelectorAll("small");
-  item.querySelector(".verdict").replaceWith(copy(`chip-${claim.verdict}`));
+  const chip = `chip-${claim.verdict.replace(" ", "-")}`;
+  // A user's own index.html may have no template for this label.
+  if (document.getElementById(chip)) item.querySelector(".verdict").replaceWith(copy(chip));
+  else item.querySelector(".verdict").textContent = claim.verdict;
   Object.assign(item.querySelector("a"), {
     href: `claims/${claim.id}.html`,
-    textContent: clipped(claim.says, 200),
+    textContent: claim.says,
   });
   const isolated = (textContent) => Object.assign(document.createElement("bdi"), { textContent });
   facts.append(...claim.facts.flatMap((fact) => [" · ", isolated(fact)]).slice(1));
@@ -78,6 +67,8 @@ if (form) {
   const pager = document.getElementById("found-pages");
   const original = [...list.children];
   const chosen = () => new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
+  // By field: the option that stands for a value in the address that this site does not have.
+  const unknown = new Map();
   let loading;
 
   // The whole list is loaded only once someone searches, which keeps the page small.
@@ -93,7 +84,7 @@ if (form) {
 
   function matching(claims) {
     const { q, vendor, by, verdict } = form.elements;
-    const words = folded(q.value).split(/\s+/);
+    const words = terms(q.value);
     return claims.filter(
       (claim) =>
         words.every((word) => claim.text.includes(word)) &&
@@ -139,23 +130,33 @@ if (form) {
     list.replaceChildren(...(filtering ? shown.map(row) : original));
     for (const part of document.querySelectorAll("#overview, #pages")) part.hidden = filtering;
     const place = pages > 1 ? ` This is page ${page} of ${pages}.` : "";
+    const absent = [...unknown]
+      .filter(([, option]) => option.selected)
+      .map(([name, option]) => `This site has no ${name} “${option.value}”. `);
     status.textContent = filtering
-      ? `${found.length} of ${claims.length} listed claims match.${place}`
+      ? `${absent.join("")}${found.length} of ${claims.length} listed claims match.${place}`
       : "";
     if (pager) showPager(page, pages);
     history.replaceState(null, "", addressOf(page));
+    // What stood above the field has just gone, or come back.
+    if (form.elements.namedItem(document.activeElement.name ?? ""))
+      document.activeElement.scrollIntoView({ block: "nearest" });
   }
 
-  form.hidden = false;
-  form.addEventListener("input", () => filter(1));
+  for (const part of document.querySelectorAll("#filter, #choices")) part.hidden = false;
   form.addEventListener("submit", (event) => event.preventDefault());
   const shared = new URLSearchParams(location.search);
   for (const field of form.elements) {
     const value = shared.get(field.name) ?? "";
-    field.value =
-      [...(field.options ?? [])].find(
-        (option) => option.value.toLowerCase() === value.toLowerCase(),
-      )?.value ?? value;
+    const options = [...(field.options ?? [])];
+    const known = options.find((option) => option.value.toLowerCase() === value.toLowerCase());
+    if (field.options && !known) {
+      const option = new Option(value, value);
+      field.add(option);
+      unknown.set(field.name === "by" ? "source" : field.name, option);
+    }
+    field.value = known?.value ?? value;
+    field.addEventListener("input", () => filter(1));
   }
   if (chosen().size) filter(parseInt(shared.get("page"), 10) || 1);
 }

@@ -10,7 +10,7 @@
   <entry>
     <id>urn:sha256:{{ event.entry.id }}</id>
     <title type="text">{{ "[retracted] " if event.retraction }}{% if event.entry.about %}{{ event.entry.about }}: {% endif %}{{ event.summary }}</title>
-    <summary type="text">{{ event.entry.says or event.summary }}{% if event.entry.basis %} ({{ event.entry.basis }}{{ "; rule edited" if event.entry.rule_edited }}){% endif %}</summary>
+    <summary type="text">{% if event.entry.claim in ROWS %}{{ VOICES[ROWS[event.entry.claim].voice] }}: {% endif %}{{ event.entry.says or event.summary }}{% if event.entry.basis %} ({{ event.entry.basis }}{{ "; rule edited" if event.entry.rule_edited }}){% endif %}</summary>
     <updated>{{ event.entry.recorded_at }}</updated>
     <author><name>{{ event.entry.actor }}</name></author>
     <link href="{{ site.address(event.path) or event.path }}"/>
