@@ -16,7 +16,8 @@ from ledger.model.entry import JudgedEntry
 from ledger.model.values import Json
 from ledger.publish.issues import issue_json
 from ledger.publish.site.content import Content, Event, events_of, since, vendor_path
-from ledger.publish.site.search_text import indexed
+from ledger.publish.site.rows import Row
+from ledger.publish.site.search_text import folded, indexed
 from ledger.publish.terminal.layout import conditions_text
 from ledger.publish.titles import subject_of
 
@@ -61,6 +62,9 @@ def write_database(content: Content, path: Path) -> None:
         for name, table in tables.items():
             columns = {column: int if column in _INTEGERS else str for column in table.columns}
             db.create_table(name, columns, pk=table.key)
+            if table.search:
+                # Named so that Datasette hides it. `datasette_plugin` searches it.
+                db.create_table(f"{name}_fts_folded", {"text": str})
         # Added afterwards, since claims and entries refer to each other.
         for name, table in tables.items():
             for column, target in table.links.items():
@@ -73,6 +77,9 @@ def write_database(content: Content, path: Path) -> None:
                     json.dumps(v, ensure_ascii=False) if isinstance(v, list) else v for v in values
                 ]
                 db.execute(f"insert into {name} values (?{', ?' * (len(cells) - 1)})", cells)
+                if searched := tables[name].search:
+                    text = row.get("searched_text") or " · ".join(row[c] or "" for c in searched)
+                    db.execute(f"insert into {name}_fts_folded values (?)", [folded(text)])
         for name, table in tables.items():
             if table.search:
                 _index_for_search(db, name, table.search)
@@ -129,6 +136,8 @@ def _rows(content: Content) -> Iterator[tuple[str, Json]]:
                 "entry": entry and entry.id,
                 "status": standing.label,
                 "permalink": _permalink(f"claims/{claim.id}.html", content),
+                "score": Row(state).score,
+                "searched_text": Row(state).searched_text,
             }
             yield "claims", row
             yield from _entry_rows(events, claim.id, content)

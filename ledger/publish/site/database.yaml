@@ -13,7 +13,7 @@ tables:
     label_column: id
     links: {vendor: vendors.name, entry: entries.id}
     search: [id, says, quote, reason, conditions]
-    facets: [vendor, status, basis, said_by]
+    facets: [vendor, status, score, basis, said_by]
     columns:
       id: The claim's id.
       vendor: Whom it is about.
@@ -36,6 +36,7 @@ tables:
       status: The verdict of a live claim; else RETIRED, REMOVED, SKIPPED, ERROR, UNCHECKED or NONE.
       permalink: Its page in the site.
       said_by: "Whose words they are: vendor, third-party or self; empty if the claim does not say."
+      score: "Its label on the site: the verdict at the newest release tried, or BROKEN SINCE, FIXED SINCE or WORDS GONE; else as status."
   entries:
     description: The history. Nothing is ever deleted from it.
     key: id
@@ -80,7 +81,7 @@ tables:
     description: Watched issues and pull requests.
     key: ref
     label_column: ref
-    search: [ref, title, note]
+    search: [ref, vendor, title, note, released_in]
     facets: [vendor, stage, state]
     columns:
       ref: owner/name#number.
