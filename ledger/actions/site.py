@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ledger.claims.site_settings import load_settings
-from ledger.claims.workspace import Workspace, claim_files, load_workspace
+from ledger.claims.workspace import Workspace, load_workspace
 from ledger.engine.run_context import RunContext
 from ledger.history.reading import open_snapshot
 from ledger.model.errors import CannotCheck, LedgerError
@@ -76,10 +76,12 @@ def serve(workspace: Workspace, port: int, announce: Callable[[str], None]) -> N
 
 
 def _revision(root: Path) -> object:
-    """Differs once a run is recorded, a claim or its script is edited, or a day has passed."""
-    files = [root / "site/site.yaml", *claim_files(root), *(root / "probes").rglob("*.py")]
-    stamps = {}
-    for file in files:
+    """Differs once anything that the database is made from does, or a day has passed."""
+    # Loading takes the fingerprints, so it reads every file that can void a verdict.
+    workspace = load_workspace(root)
+    digests = [claim.digests for claim in workspace.claims]
+    history = {}
+    for file in (root / "history").rglob("*"):
         with suppress(OSError):
-            stamps[file] = file.stat().st_mtime_ns
-    return today(), stamps, set((root / "history/runs").rglob("*"))
+            history[file] = file.stat().st_mtime_ns
+    return today(), workspace, digests, load_settings(root), history

@@ -44,7 +44,8 @@ class LiveDatasette:
         # In turn, so that no request has its database taken away.
         async with self._one_request:
             try:
-                await asyncio.to_thread(self._refresh)
+                if not scope["path"].startswith("/-/static/"):
+                    await asyncio.to_thread(self._refresh)
             except LedgerError as error:
                 await Response.text(f"{error}\n\nMend that, then reload.", 503).asgi_send(send)
             else:
