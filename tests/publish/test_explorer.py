@@ -3,26 +3,27 @@
 import csv
 import io
 import json
-import os
-import shutil
 import threading
 from contextlib import closing, contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from itertools import product
 from pathlib import Path
-from urllib.parse import urljoin
+from urllib.parse import urlencode, urljoin
 
 import pytest
 import requests
 from bs4 import BeautifulSoup
 from playwright.sync_api import expect, sync_playwright
 
+from support.browsers import chromium_program, texts, wait_for
 from support.emulator import from_npm
 from support.packages import Index
 
 ROWS = "table.rows-and-columns tbody tr"
 README = {"readme": "README.md", "contains": "fast"}
 MANY = "with recursive n(i) as (select 1 union all select i + 1 from n limit 1200) select i from n"
+FAILS_PART_WAY = f"select json(iif(i < 1100, i, '{{')) from ({MANY})"
 IDLE = 120
 SAYINGS = {
     "korean": "한국어 검색을 지원한다",
@@ -43,6 +44,7 @@ def ledger(story_workspace):
         claims |= {name: {"says": says, "probe": None} for name, says in SAYINGS.items()}
         claims |= {"broken": broken, "retired": dict(broken), "removed": README}
         claims["watched"] = {"probe": None, "issues": "a/b#1"}
+        claims["plural"] |= {"vendor": "Łódź Labs", "conditions": {"street": "Straße 5"}}
         workspace.write("README.md", "fast")
         workspace.claims(claims)
         index.publish("demo", "1", '"It has X."\nX = 1')
@@ -107,9 +109,14 @@ def test_a_program_can_still_ask_for_pages(served):
 
 @pytest.mark.parametrize(
     ("words", "found"),
-    [("검색", ["korean"]), ("検索", ["japanese"]), ("索検", []), ("cafe", ["plural"])],
+    [
+        *(("검색", ["korean"]), ("検索", ["japanese"]), ("索検", []), ("cafe", ["plural"])),
+        *(("lodz", ["plural"]), ("strasse", ["plural"]), ("streets", ["plural"])),
+        *(('"two cafes"', ["plural"]), ('"cafes two"', []), ('labs "two', ["plural"])),
+        ('"demo 2" broken', ["broken"]),
+    ],
 )
-def test_search_finds_words_inside_a_sentence(served, words, found):
+def test_search_finds_what_the_home_page_finds_and_english_endings(served, words, found):
     assert [row["id"] for row in rows(f"{served}/claims", _search=words)] == found
 
 
@@ -152,15 +159,38 @@ def test_the_served_database_follows_verdicts_and_edits(workspace):
         assert len(rows(f"{address}/claims")) == 1
 
 
+def test_the_served_database_follows_every_file_of_a_claim_and_the_settings(workspace):
+    files = {"checks/run.py": "def check():\n    return 1", "data/deep/a.txt": "1"}
+    for name, text in files.items():
+        workspace.write(name, text)
+    probe = {"script": "checks/run.py::check", "equals": 1}
+    workspace.claims({"one": {"probe": probe, "needs": {"workspace": ["data"]}}})
+    workspace.verify(code=0)
+    with serving(workspace) as address:
+        for name, text in files.items():
+            assert rows(f"{address}/claims")[0]["verdict"] == "PASS"
+            workspace.write(name, f"{text} ")
+            assert rows(f"{address}/claims")[0]["verdict"] is None
+            workspace.write(name, text)
+        workspace.write("data/new.txt", "")
+        assert rows(f"{address}/claims")[0]["verdict"] is None
+        workspace.write("site/site.yaml", "title: Renamed")
+        assert "Renamed" in get(urljoin(address, "/")).text
+
+
+def test_a_served_download_that_fails_is_an_error(served):
+    reply = get(f"{served}.csv", sql=FAILS_PART_WAY, _dl="on")
+    assert (reply.status_code, reply.text) == (400, "malformed JSON")
+
+
 @pytest.fixture(scope="module")
-def start(ledger, tmp_path_factory):
-    """One start of Python in the browser: first without a file, then retried, and very slow."""
-    if not (program := os.environ.get("LEDGER_TEST_BROWSER") or shutil.which("chromium")):
-        pytest.skip("needs Chromium on PATH, or in LEDGER_TEST_BROWSER")
+def site(ledger, tmp_path_factory):
+    """Its address and its folder, and an event without which the database is not sent."""
     from_npm("axe-core")
     out = tmp_path_factory.mktemp("explorer") / "out"
     assert ledger.json("site", "build", "--out", out)["explorer"]
     released = threading.Event()
+    released.set()
 
     class Handler(SimpleHTTPRequestHandler):
         def do_GET(self):
@@ -168,28 +198,80 @@ def start(ledger, tmp_path_factory):
                 released.wait(120)
             super().do_GET()
 
-    with (
-        ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=out)) as server,
-        sync_playwright() as playwright,
-    ):
+        def end_headers(self):
+            self.send_header("Cache-Control", "no-store")
+            super().end_headers()
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=out)) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        browser = playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
-        page = browser.new_page(base_url=f"http://127.0.0.1:{server.server_port}/")
+        yield f"http://127.0.0.1:{server.server_port}/", out, released
+        server.shutdown()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=chromium_program(), args=["--disable-quic"]
+        )
+
+
+@contextmanager
+def damaged(file, kept):
+    """`kept` is the share of the file that stays, or None to remove it."""
+    whole = file.read_bytes()
+    file.unlink()
+    if kept is not None:
+        file.write_bytes(whole[: int(len(whole) * kept)])
+    try:
+        yield
+    finally:
+        file.write_bytes(whole)
+
+
+@pytest.mark.parametrize(
+    ("name", "kept"),
+    [
+        *product(["explorer/page.js", "explorer/worker.js", "ledger.db"], [None, 0, 0.99]),
+        *product(["explorer/pyodide.asm.wasm", "explorer/pyodide.asm.mjs"], [None, 0, 0.5]),
+        *product(["explorer/datasette.zip", "explorer/python_stdlib.zip", "metadata.json"], [0.99]),
+        *product(["explorer/pyodide.mjs", "explorer/pyodide-lock.json"], [0.5]),
+    ],
+)
+def test_a_missing_or_cut_off_file_is_named(browser, site, name, kept):
+    with damaged(site[1] / name, kept), browser.new_page() as page:
+        page.goto(f"{site[0]}explore.html")
+        said = page.locator(".banner:visible").inner_text()
+        assert Path(name).name in said and ("missing" if kept is None else "cut off") in said
+        assert "JavaScript" not in page.locator("main").inner_text()
+
+
+def test_without_javascript_it_says_only_that(browser, site):
+    with browser.new_page(java_script_enabled=False) as page:
+        page.goto(f"{site[0]}explore.html")
+        said = page.locator("main").inner_text()
+        assert "needs JavaScript" in said and "page.js" not in said
+
+
+@pytest.fixture(scope="module")
+def start(browser, site):
+    """One start of Python in the browser: first without a file, then retried, and very slow."""
+    address, out, released = site
+    with browser.new_page(base_url=address) as page:
         page.set_default_timeout(120_000)
         page.clock.install()
-        wasm = out / "explorer/pyodide.asm.wasm"
-        aside = wasm.rename(out / "aside")
-        page.goto("explore.html#/ledger/claims")
-        said = {"missing": page.locator("#status.banner").inner_text()}
-        aside.rename(wasm)
+        with damaged(out / "explorer/pyodide.asm.wasm", None):
+            page.goto("explore.html#/ledger/claims")
+            page.locator("#status.banner").wait_for()
+        released.clear()
         page.get_by_role("button", name="Try again").click()
+        page.get_by_text("Waiting for ledger.db.").wait_for()
         page.clock.fast_forward("10:00")
-        said["slow"] = [page.locator(part).is_visible() for part in ("progress", "#retry")]
+        slow = [page.locator(part).is_visible() for part in ("progress", "#retry")]
         released.set()
         page.locator(f"{ROWS}, #status.banner").first.wait_for()
         assert page.locator("#status").is_hidden(), page.locator("#status").inner_text()
-        yield page, said
-        server.shutdown()
+        yield page, slow
 
 
 def opened(start, address, row_count):
@@ -199,12 +281,8 @@ def opened(start, address, row_count):
     return page
 
 
-def test_a_missing_runtime_file_is_named(start):
-    assert "pyodide.asm.wasm is missing" in start[1]["missing"]
-
-
 def test_a_slow_start_shows_progress_and_a_retry_and_then_the_data(start):
-    assert start[1]["slow"] == [True, True]
+    assert start[1] == [True, True]
     expect(opened(start, "/ledger/claims", 100).locator("#retry")).to_be_hidden()
 
 
@@ -241,3 +319,34 @@ def test_a_row_that_search_found_links_to_its_page(start):
     page = opened(start, "/ledger/claims?_search=検索", 1)
     link = page.get_by_role("link", name="Open its page")
     expect(link).to_have_attribute("href", "claims/japanese.html")
+
+
+def visit(browser, site, address):
+    browser.get(f"{site[0]}explore.html#{address}")
+
+
+def follow(browser, text):
+    link = wait_for(browser, lambda: browser.find_elements("link text", text))[0]
+    link.send_keys("\n")
+
+
+def test_the_pages_of_a_sorted_table_hold_each_row_once(any_browser, site, served):
+    visit(any_browser, site, "/ledger/claims?_sort_desc=vendor&_size=50&_col=vendor")
+    wait_for(any_browser, lambda: "sorted by vendor" in "".join(texts(any_browser, "h3")))
+    seen = texts(any_browser, "td.col-id")
+    for _ in range(2):
+        before = texts(any_browser, "td.col-id")
+        follow(any_browser, "Next page")
+        wait_for(any_browser, lambda before=before: texts(any_browser, "td.col-id") != before)
+        seen += texts(any_browser, "td.col-id")
+    assert sorted(seen) == [row["id"] for row in rows(f"{served}/claims")]
+
+
+def test_a_download_that_fails_saves_nothing_and_says_why(any_browser, site):
+    # Its page stops at a thousand rows, before the one that fails.
+    visit(any_browser, site, f"/ledger?{urlencode({'sql': FAILS_PART_WAY})}")
+    any_browser.execute_script("URL.createObjectURL = () => { window.saved = true; }")
+    follow(any_browser, "CSV")
+    said = wait_for(any_browser, lambda: texts(any_browser, "#status.banner:not([hidden])"))
+    assert said == ["Nothing was downloaded: malformed JSON"]
+    assert not any_browser.execute_script("return window.saved")

@@ -133,12 +133,13 @@ async function show() {
 async function download(path) {
   const reply = await ask(path);
   if (!reply.ok) {
+    const reason = reply.type.includes("json") ? JSON.parse(reply.text).error : reply.text;
     status.hidden = false;
     status.className = "banner";
-    status.textContent =
-      "Nothing was downloaded: the query failed, or took too long to give every row.";
+    status.textContent = `Nothing was downloaded: ${reason}`;
     return moveTo(status);
   }
+  settle();
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob([reply.text], { type: reply.type }));
   link.download = path.split("?")[0].split("/").pop();
@@ -169,33 +170,89 @@ view.addEventListener("submit", (event) => {
   else location.hash = path;
 });
 
-function start() {
-  worker?.terminate();
-  waiting.clear();
-  status.className = "quiet";
-  status.textContent =
-    "Loading Datasette into your browser. It is about 15 MB, and takes several seconds…";
-  status.hidden = progress.hidden = progress.parentElement.hidden = false;
-  retry.hidden = true;
+// Pyodide hangs and says nothing if one of its files is missing or cut off, so all are fetched here.
+const FILES = [
+  "explorer/worker.js",
+  "explorer/pyodide.mjs",
+  "explorer/pyodide.asm.mjs",
+  "explorer/pyodide.asm.wasm",
+  "explorer/pyodide-lock.json",
+  "explorer/python_stdlib.zip",
+  "explorer/datasette.zip",
+  "ledger.db",
+  "metadata.json",
+];
+const text = (bytes) => new TextDecoder().decode(bytes);
+// By a file's ending. A check that throws has failed.
+const IS_WHOLE = {
+  // A script that is cut within its last statement does not parse, which the worker reports.
+  js: (bytes) => /onmessage\s*=/.test(text(bytes)),
+  mjs: (bytes) => /\bexport\s*(\{[^{}]*\}|default \w+;)/.test(text(bytes.slice(-500))),
+  wasm: (bytes) => WebAssembly.validate(bytes),
+  json: (bytes) => JSON.parse(text(bytes)),
+  // Its last record starts so.
+  zip: (bytes) => text(bytes.slice(-22, -18)) === "PK\x05\x06",
+  // Its header has the size of a page, and their number.
+  db: (bytes) => {
+    const header = new DataView(bytes);
+    return header.getUint16(16) * header.getUint32(28) === bytes.byteLength;
+  },
+};
+
+async function fetchWhole(name) {
+  const reply = await fetch(name, { cache: "no-cache" }).catch(() => {
+    throw new Error(`${name} could not be fetched`);
+  });
+  if (reply.status === 404) throw new Error(`${name} is missing from the site`);
+  if (!reply.ok) throw new Error(`${name}: HTTP ${reply.status}`);
+  const isWhole = IS_WHOLE[name.split(".").pop()];
+  const bytes = await reply
+    .arrayBuffer()
+    .then((bytes) => isWhole(bytes) && bytes)
+    .catch(() => null);
+  if (!bytes) throw new Error(`${name} is cut off or damaged`);
+  return bytes;
+}
+
+async function start() {
+  if (!window.WebAssembly) throw new Error("WebAssembly is turned off in this browser");
+  const files = {};
+  const nameOf = (path) => path.split("/").pop();
+  function tell() {
+    if (progress.hidden) return;
+    const awaited = FILES.map(nameOf).filter((name) => !files[name]);
+    status.textContent = awaited.length
+      ? `Loading Datasette into your browser, about 15 MB. Waiting for ${awaited.join(", ")}.`
+      : "Starting Datasette…";
+  }
+  status.hidden = progress.parentElement.hidden = false;
+  tell();
   slow = setTimeout(() => {
     status.textContent += " This is slow, but it is still loading.";
     retry.hidden = false;
   }, SLOW);
+  await Promise.all(
+    FILES.map(async (path) => {
+      files[nameOf(path)] = await fetchWhole(path);
+      tell();
+    }),
+  );
   worker = new Worker("explorer/worker.js", { type: "module" });
-  worker.onerror = () => fail("worker.js is missing from the site, or this browser is too old");
+  worker.onerror = () => fail("explorer/worker.js is cut off, or this browser is too old");
   worker.onmessage = ({ data }) => {
-    if (data.progress && !progress.hidden) status.textContent = data.progress;
     waiting.get(data.id)?.(data);
     waiting.delete(data.id);
   };
-  reporting(show());
+  worker.postMessage({ files }, Object.values(files));
+  addEventListener("hashchange", () => reporting(show()));
+  await show();
 }
 
 if (location.protocol === "file:") {
   fail("browsers do not run it from disk, so serve this folder, as with python -m http.server");
   retry.hidden = true;
 } else {
-  retry.addEventListener("click", start);
-  addEventListener("hashchange", () => reporting(show()));
-  start();
+  retry.addEventListener("click", () => location.reload());
+  reporting(start());
 }
+document.getElementById("unstarted").hidden = true;
