@@ -56,7 +56,7 @@ def test_the_vendors_words_lead_and_nobody_elses_are_put_in_its_mouth(workspace)
     page = built(workspace)
     assert leaders(page) == ["own", "theirs", "ours"]
     assert [who.text.split("·")[1].strip() for who in page.select(".who")] == [
-        "Said in its own words",
+        "Its own claim",
         "Said by others, not by the vendor",
         "Our own question, not the vendor’s claim",
     ]
@@ -97,8 +97,8 @@ def test_a_score_has_its_denominator_once_or_says_that_its_claims_were_chosen(wo
     tally = {"package": "demo==1", "checked": 1200, "failed": 3}
     record(workspace, {"one": drafted, "two": dict(drafted), "three": said("b")}, drafted=[tally])
     counted, chosen = (card.text for card in built(workspace).select(".card"))
-    assert counted.count("3 false of 1,200 statements checked in demo 1") == 1
-    assert "chosen" in chosen and "chosen" not in counted
+    assert counted.count("3 false of 1,200 statements checked automatically in demo 1") == 1
+    assert "chosen and not sampled" in chosen and "false of" not in chosen
 
 
 def test_an_issue_says_that_its_proving_claim_is_retired(workspace):
