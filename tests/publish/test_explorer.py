@@ -23,7 +23,7 @@ from support.packages import Index
 ROWS = "table.rows-and-columns tbody tr"
 README = {"readme": "README.md", "contains": "fast"}
 MANY = "with recursive n(i) as (select 1 union all select i + 1 from n limit 1200) select i from n"
-FAILS_PART_WAY = f"select json(iif(i < 1100, i, '{{')) from ({MANY})"
+FAILS_PART_WAY = f"select json(iif(i < 1100, i, '{{')) as json from ({MANY})"
 IDLE = 120
 SAYINGS = {
     "korean": "한국어 검색을 지원한다",
@@ -345,6 +345,7 @@ def test_the_pages_of_a_sorted_table_hold_each_row_once(any_browser, site, serve
 def test_a_download_that_fails_saves_nothing_and_says_why(any_browser, site):
     # Its page stops at a thousand rows, before the one that fails.
     visit(any_browser, site, f"/ledger?{urlencode({'sql': FAILS_PART_WAY})}")
+    wait_for(any_browser, lambda: texts(any_browser, "td.col-json"))
     any_browser.execute_script("URL.createObjectURL = () => { window.saved = true; }")
     follow(any_browser, "CSV")
     said = wait_for(any_browser, lambda: texts(any_browser, "#status.banner:not([hidden])"))

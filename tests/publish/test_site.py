@@ -336,7 +336,7 @@ def test_from_disk_the_filter_works_and_the_explorer_says_why_it_does_not(page, 
 
 def test_the_explorer_facets(explorer):
     explorer.goto("explore.html#/ledger/claims")
-    explorer.locator(".facet-info").get_by_role("link", name="FAIL").click()
+    explorer.locator("#facet-status").get_by_role("link", name="FAIL").click()
     expect(explorer.locator(ROWS)).to_have_count(2, timeout=30_000)
     assert "status=FAIL" in explorer.url and serious_findings(explorer) == []
 
