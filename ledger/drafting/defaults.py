@@ -128,6 +128,9 @@ def _may_be_anothers(announcement: re.Match[str], spelling: str, entry: Entry) -
     if opening.count("{") > opening.count("}"):
         return True
     description = opening[len(fold(entry.head)) :]
+    # In a piece of code, such as `field(int, default=0)`.
+    if len(re.findall("`+", description)) % 2 and not description.endswith("`"):
+        return True
     is_single_value = spelling != "None" and not spelling.startswith(("(", "["))
     if description and is_single_value and _CONTAINER.match(entry.annotation):
         return True

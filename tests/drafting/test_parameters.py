@@ -78,6 +78,8 @@ def test_only_names_of_parameters_are_drafted(docstring):
         ("Dicts with the keys 'text' and 'deep' (bool, default True).", NOT_DRAFTED),
         ('Dicts with the key "depth" (default 3).', NOT_DRAFTED),
         ("Either 'x' or 'y' (default 'x').", "x"),
+        ("A field such as ``field(int64(), default=0)``.", NOT_DRAFTED),
+        ("The ``size``, default=0.", 0),
         ("Defaults to 32 kilobytes.", NOT_DRAFTED),
         ("Defaults to 4MB.", NOT_DRAFTED),
         ("Defaults to 2 ** 20.", NOT_DRAFTED),
