@@ -78,6 +78,8 @@ SOURCE = """
         def __init__(self, a): ...
         def __call__(self, text, **more): ...
     class Scorer(Layer): ...
+    class Widget(Callable):
+        def clean(self, value): ...
     class Node:
         def __init__(self, id):
             self.number, self.label = id, None
@@ -106,13 +108,14 @@ def test_only_a_clear_contradiction_fails(workspace, index):
             "renamed other",
             "Callable other",
             "Layer other",
+            "Widget other",
             "Node number",
             "dispatched other",
         ],
         "INCONCLUSIVE": [
             *("many item", "positional x", "factory request", "renamed old"),
             *("Callable colour", "Callable kwargs", "joined x", "Scorer other", "Node text"),
-            *("dispatched former", "open_ended other", "configured colour"),
+            *("dispatched former", "open_ended other", "configured colour", "Widget value"),
         ],
     }
     defaults = {

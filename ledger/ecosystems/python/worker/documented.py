@@ -58,8 +58,8 @@ def doubt(found: Any, name: str, parameters: Mapping[str, inspect.Parameter]) ->
             return "has an attribute of that name"
         if not parameters and "__init__" not in vars(found):
             return "has no constructor of its own"
-        if "__init__" not in vars(found) and _is_called_with_any_keyword(found):
-            return "its instances can be called with any keyword"
+        if "__init__" not in vars(found) and _may_mean_a_method(found, name):
+            return "has no constructor of its own, and a method may take that"
     for function in described(found):
         if hasattr(function, "__wrapped__") and name in _words_known_to(function):
             return "a decorator knows that name"
@@ -82,10 +82,14 @@ def _derives(cls: type, name: str) -> bool:
     )
 
 
-def _is_called_with_any_keyword(cls: type) -> bool:
+def _may_mean_a_method(cls: type, name: str) -> bool:
+    """Whether one of its own declares the name, or its instances take any keyword when called."""
+    codes = [each.__code__ for each in vars(cls).values() if inspect.isfunction(each)]
+    if any(name in code.co_varnames[: code.co_argcount + code.co_kwonlyargcount] for code in codes):
+        return True
     calls = (vars(base)["__call__"] for base in cls.__mro__ if "__call__" in vars(base))
-    code = _code_run_by(next(calls, None))
-    return bool(code and code.co_flags & inspect.CO_VARKEYWORDS)
+    call = _code_run_by(next(calls, None))
+    return bool(call and call.co_flags & inspect.CO_VARKEYWORDS)
 
 
 def is_field(found: Any, name: str) -> bool:
