@@ -61,7 +61,9 @@ def _read(pages: Sequence[Page], modules: list[str], search_path: Sequence[str])
     )
     read.is_whole = not found.unread
     own = [use for use in found.uses if use.line > programs[use.file][1].borrowed]
-    called = {(use.file, use.dotted.rpartition(".")[2]) for use in own if use.arguments}
+    # Calling a subclass, as of a declarative base, may give an object of quite another class.
+    calls = [use for use in own if use.arguments and not use.inherited]
+    called = {(use.file, use.dotted.rpartition(".")[2]) for use in calls}
     for use in own:
         number, program = programs[use.file]
         is_guess = use.in_string or use.is_implied

@@ -152,6 +152,8 @@ class _Weigher:
         if is_inferred and mention.is_loose:
             return "the variable is from another part of the page"
         if about.keyword or about.arguments:
+            if is_inferred and self._may_be_overridden(about):
+                return "the object may be of a subclass, whose method takes that"
             return "it may be a placeholder" if _PLACEHOLDER.match(about.keyword or "") else None
         own = self._own_words(self._pages[mention.page].text)
         if _PLACEHOLDER.match(name) or name[0] == "_" or own.stand_ins & {*name.split("_")}:
@@ -164,8 +166,20 @@ class _Weigher:
             return "the object may be of a subclass, or of another class that has it"
         return None
 
+    def _may_be_overridden(self, about: scan.Subject) -> bool:
+        """By the source, since the subclass may be in a plugin that nothing has imported."""
+        *_, holder, method = about.target.encode().split(b".")
+        if not re.search(rb"class \w+\([^)]*\b%b\b" % holder, self._source):
+            return False
+        signatures = re.findall(rb"(?s)def %b\((.*?)\) *(?::|->)" % method, self._source)
+        taken = rb"\b%b\b|\*\*" % (about.keyword or "").encode()
+        return len(signatures) > 1 and any(re.search(taken, each) for each in signatures)
+
     @cached_property
     def _spelled_in_package(self) -> set[bytes]:
+        return {name for found in _SPELLED.findall(self._source) for name in found}
+
+    @cached_property
+    def _source(self) -> bytes:
         files = files_under(map(str, self._trial.context.modules()), lambda _: False)
-        texts = (file.read_bytes() for file in files if file.suffix in (".py", ".pyi"))
-        return {name for text in texts for found in _SPELLED.findall(text) for name in found}
+        return b"\n".join(file.read_bytes() for file in files if file.suffix in (".py", ".pyi"))

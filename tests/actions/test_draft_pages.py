@@ -17,8 +17,12 @@ def checked(function):
             assert key
         return function(*args, **kwargs)
     return wrapper
-class Reply: ...
+class Reply:
+    def load(self): ...
+class Declared:
+    def __new__(cls): return LongReply()
 class LongReply(Reply):
+    def load(self, dpi=None): ...
     def pages(self): ...
 class Client:
     def __init__(self, url, timeout=1):
@@ -51,6 +55,8 @@ client = Client("u", retries=1)  # keyword demo.Client
 Then:
 ```python
 client.url, client.ask().pages()
+client.ask().load(dpi=1)
+client.ask().load(size=1)  # keyword demo.Reply.load
 client.shut()  # name demo.Client.shut
 client.ask().words  # name demo.Reply.words
 client.send(txt="a")  # keyword demo.Client.send
@@ -73,6 +79,11 @@ demo.patched = 1
 demo.patched, demo.Anything().whatever
 with pytest.raises(Exception):
     demo.absent
+```
+```python
+class Mine(demo.Declared): ...
+mine = Mine()
+mine.pages()
 ```
 First `pip install demo-cloud`.
 ```python
