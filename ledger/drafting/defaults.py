@@ -52,6 +52,8 @@ _CONTAINER = re.compile(
 _ASIDE_ON_A_NAME = re.compile(
     r"""(?P<mark>[`'"])(?!None|True|False)(?P<name>[^\W\d]\w*)(?P=mark)+ \((?P<type>[^()]*)$"""
 )
+# As in "An address, optionally with a port (defaults to 443)".
+_ASIDE_ON_A_PART = re.compile(r"\b(?:with|including|plus|optionally)(?: \w+){1,3} \($")
 
 
 class StatedDefault(Struct, frozen=True):
@@ -125,7 +127,7 @@ def _literal_after(announcement: re.Match[str], entry: Entry) -> StatedDefault |
 def _may_be_anothers(announcement: re.Match[str], spelling: str, entry: Entry) -> bool:
     """Whether the default may be that of a key, of an item, or of a thing that is mentioned."""
     opening = announcement.string[: announcement.start()]
-    if opening.count("{") > opening.count("}"):
+    if opening.count("{") > opening.count("}") or _ASIDE_ON_A_PART.search(opening):
         return True
     description = opening[len(fold(entry.head)) :]
     # In a piece of code, such as `field(int, default=0)`.

@@ -80,6 +80,8 @@ def test_only_names_of_parameters_are_drafted(docstring):
         ("Either 'x' or 'y' (default 'x').", "x"),
         ("A field such as ``field(int64(), default=0)``.", NOT_DRAFTED),
         ("The ``size``, default=0.", 0),
+        ("An address, optionally with port (defaults to 443).", NOT_DRAFTED),
+        ("The size to start with (default 3).", 3),
         ("Defaults to 32 kilobytes.", NOT_DRAFTED),
         ("Defaults to 4MB.", NOT_DRAFTED),
         ("Defaults to 2 ** 20.", NOT_DRAFTED),
