@@ -326,8 +326,7 @@ def visit(browser, site, address):
 
 
 def follow(browser, text):
-    link = wait_for(browser, lambda: browser.find_elements("link text", text))[0]
-    link.send_keys("\n")
+    wait_for(browser, lambda: browser.find_elements("link text", text))[0].click()
 
 
 def test_the_pages_of_a_sorted_table_hold_each_row_once(any_browser, site, served):
