@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from functools import cache, cached_property
-from pathlib import Path
 
 from msgspec import Struct
 
@@ -20,7 +19,6 @@ from ledger.model.reports import scan
 from ledger.model.reports.draft import Origin, Statement, StatementKind
 from ledger.system.files import files_under
 from ledger.system.scrubbing.scrubber import Scrubber
-from ledger.uses.conditions import ALWAYS
 
 _PLACEHOLDER = re.compile(r"(?i:my|your|some|foo|bar|baz)(?![a-z])|(?i:xxx|xyz)")
 _STAND_IN = re.compile(r"\b(?:from|import) (\w+)_(?:package|library|module|name)\b")
@@ -36,8 +34,6 @@ class _Weighed(Struct, frozen=True):
     about: scan.Subject
     mention: Mention
     judgement: Judgement
-    # Whether `about` is imported as a module and has no file, so that only importing it can tell.
-    is_module: bool = False
 
 
 def draft_page_uses(subject: Subject, run: RunContext, scrub: Scrubber) -> Drafted:
@@ -60,7 +56,7 @@ def draft_page_uses(subject: Subject, run: RunContext, scrub: Scrubber) -> Draft
         statement = _statement(each, found.pages[number], lines[number], subject)
         drafted.statements.append(statement)
         # What accuses the vendor is checked once more, as the very claim that can be saved.
-        if judgement.outcome in (Outcome.PASS, Outcome.INCONCLUSIVE) and not each.is_module:
+        if judgement.outcome in (Outcome.PASS, Outcome.INCONCLUSIVE):
             drafted.settled.append(Result(statement.claim, judgement.outcome, judgement.reason))
     return drafted
 
@@ -71,12 +67,9 @@ def _statement(each: _Weighed, page: Page, lines: list[str], subject: Subject) -
     where = "the README" if page.origin is Origin.README else page.path
     source = {"by": "vendor", "readme": page.location, "quote": quote}
     keys = {**subject.base.definition, "source": source}
-    words = [about.target, about.keyword or about.arguments, each.is_module and "module", "shown"]
+    words = [about.target, about.keyword or about.arguments, about.is_module and "module", "shown"]
     name = claim_id("-".join(str(word) for word in words if word))
     claim = claim_about(about, name, keys, f", as {where} shows")
-    if each.is_module:
-        says = f"{about.target} can be imported, as {where} shows."
-        claim = claim.changed({"says": says, "probe": [{"module": about.target}]})
     kind = StatementKind.KEYWORD if about.keyword or about.arguments else StatementKind.NAME
     return Statement(kind, about.target, about.keyword, quote, claim, page.origin, page.path, line)
 
@@ -114,27 +107,11 @@ class _Weigher:
         for mention in mentions:
             if row := rows.get(mention.use):
                 each = _Weighed(row.subject, mention, self._judgement(mention, row))
-                if module := self._module_without_a_file(mention, row):
-                    each = _Weighed(module, mention, each.judgement, is_module=True)
-                known = chosen.get(key := (str(each.about), each.is_module))
+                known = chosen.get(key := (str(each.about), each.about.is_module))
                 fails = each.judgement.outcome is Outcome.FAIL
                 if not known or (fails and known.judgement.outcome is not Outcome.FAIL):
                     chosen[key] = each
         return list(chosen.values())
-
-    def _module_without_a_file(self, mention: Mention, row: scan.Checked) -> scan.Subject | None:
-        """`a.b` in `from a.b import c`, where the name was followed through an attribute `b`."""
-        use = mention.use
-        is_plain = not use.guard and use.condition == ALWAYS and row.judgement.outcome.is_verdict
-        if not (use.access == "from" and is_plain and row.subject.target == use.dotted):
-            return None
-        module = scan.Subject(use.holder)
-        *packages, name = use.holder.split(".")
-        for top in self._trial.context.environment().search_path:
-            folder = Path(top, *packages)
-            if (folder / name).is_dir() or any(folder.glob(f"{name}.*")):
-                return None
-        return None if self._doubt(mention, module) else module
 
     def _judgement(self, mention: Mention, row: scan.Checked) -> Judgement:
         outcome, reason = row.judgement.outcome, row.judgement.reason

@@ -13,6 +13,7 @@ from ledger.model.observation import Result
 from ledger.model.replies import (
     Absent,
     AttributeFound,
+    ModuleFound,
     NoModule,
     ParametersFound,
     Reply,
@@ -25,7 +26,7 @@ from ledger.probes import KINDS
 from ledger.system.files import cache_root, read_record, write_record
 from ledger.system.scrubbing.scrubber import Scrubber
 
-_Lasting = AttributeFound | ParametersFound | Absent | NoModule | Unsure
+_Lasting = AttributeFound | ModuleFound | ParametersFound | Absent | NoModule | Unsure
 # Python's words for an import that lacks a name, which fails again on the same Python and pins.
 _LACKS_A_NAME = re.compile(
     r"cannot import name '|(module|type object) '[\w.]+' has no attribute '"

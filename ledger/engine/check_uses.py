@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ledger.engine.batches import check_batch
 from ledger.engine.run_context import RunContext
 from ledger.engine.setup_context import SetupContext
-from ledger.engine.weigh_uses import Trial, modules_of_hooks, question_about, subject_of
+from ledger.engine.weigh_uses import Trial, module_of, modules_of_hooks, question_about, subject_of
 from ledger.model.claim import Claim
 from ledger.model.reports.scan import Subject
 from ledger.model.requests import AttributeQuestion
@@ -65,6 +65,8 @@ def claim_about(subject: Subject, claim_id: str, keys: Record, where: str = "") 
         probe = {"subclass": subject.target}
         if subject.defines:
             probe["defines"] = list(subject.defines)
+    elif subject.is_module:
+        says, probe = f"{subject.target} can be imported", {"module": subject.target}
     else:
         says = f"There is {subject.target}"
         # Some release ships the module, so its name is not misspelt.
@@ -77,6 +79,8 @@ def claim_about(subject: Subject, claim_id: str, keys: Record, where: str = "") 
 def _subjects_behind(use: Use) -> Iterator[Subject]:
     """The use's own, and the names that it rests on."""
     yield subject_of(use)
+    if module := module_of(use):
+        yield module
     tests = single_tests(use.condition)
     tested = [test.dotted for test in tests if isinstance(test, NameTest) and not test.is_foreign]
     for name in (use.dotted, use.made_by, *use.counterparts, *use.behind, *tested):

@@ -40,6 +40,12 @@ def subject_of(use: Use) -> Subject:
     return Subject(use.dotted, use.keyword, override=use.override, defines=use.defines)
 
 
+def module_of(use: Use) -> Subject | None:
+    """The submodule that an import needs. Its name may be found even so, as an attribute."""
+    name = {"import": use.dotted, "from": use.holder}.get(use.access, "")
+    return Subject(name, is_module=True) if "." in name and not use.in_string else None
+
+
 def question_about(name: str) -> AttributeQuestion:
     return AttributeQuestion(name, details=("notices",))
 
@@ -221,6 +227,14 @@ class Trial:
     def _of_name(self, name: str) -> Result:
         return self.results[Subject(name)]
 
+    def _unimportable(self, use: Use) -> Subject | None:
+        """The use's module, where that says more than its name does."""
+        if not (module := module_of(use)):
+            return None
+        of_name, of_module = self._of_name(use.dotted).outcome, self.results[module].outcome
+        is_worse = of_name is Outcome.PASS and of_module is not Outcome.PASS
+        return module if is_worse or of_name is of_module is Outcome.FAIL else None
+
     def _is_sound(self, use: Use) -> bool:
         if use.is_name:
             return not self.present.isdisjoint((use.dotted, *use.counterparts))
@@ -277,7 +291,7 @@ class Trial:
         return not may_be_own or result.outcome is Outcome.PASS or is_sound_elsewhere
 
     def _weigh(self, use: Use, is_sound_elsewhere: bool, is_mistaken: bool) -> Checked:
-        subject = subject_of(use)
+        subject = self._unimportable(use) or subject_of(use)
         result = self.results[subject]
         judgement, lookup = result.judgement, _lookup(result)
         doubt = accepted = way_around = None
@@ -315,7 +329,8 @@ class Trial:
         if use.guard & _error_of(use, lookup):
             return "the code is ready for that, or does not run this"
         for name in use.behind:
-            if self._of_name(name).outcome in (Outcome.FAIL, Outcome.ERROR):
+            is_refused = any(self._unimportable(each) for each in self.uses if each.dotted == name)
+            if is_refused or self._of_name(name).outcome in (Outcome.FAIL, Outcome.ERROR):
                 return f"the code tries {name} first, and does without it"
         return self._installed.why_not_reached(use.condition)
 

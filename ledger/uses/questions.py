@@ -12,6 +12,7 @@ from ledger.uses.records import Use
 _FORMS = "write a name or a call, such as a.b.C, 'a.f(key=)' or 'a.f(3 positional)'."
 _LONGEST = 1000
 _OF_A_SUBCLASS = re.compile(r"([\w.]+)\((?:overridden with (.+)|abstract methods)\)")
+_IMPORT = re.compile(r"from +([\w.]+) +import +(\w+)|import +([\w.]+)")
 _COUNT = re.compile(r"(?<=\()\s*([0-9]{1,3}) positional\b")
 _NO_VALUE = re.compile(r"=(?=\s*[,)])")
 
@@ -37,6 +38,9 @@ def read_question(text: str) -> Question:
     try:
         if parts := _OF_A_SUBCLASS.fullmatch(text):
             return Question(text, _of_subclass(parts[1], parts[2]))
+        if parts := _IMPORT.fullmatch(text):
+            [name] = _uses(_expression(".".join(filter(None, parts.groups()))))
+            return Question(text, (replace(name, access="from" if parts[1] else "import"),))
         code = _COUNT.sub(lambda count: ", ".join("_" * int(count[1])) or "*()", text)
         return Question(text, _uses(_expression(_NO_VALUE.sub("=_", code))))
     except (SyntaxError, ValueError, RecursionError, MemoryError):

@@ -207,3 +207,29 @@ def test_a_fallback_runs_if_another_package_is_there_and_lacks_the_name(
 def test_a_positional_only_parameter_does_not_pass_as_a_keyword(check):
     judgements = check("import demo\ndemo.sqrt(x=4)")
     assert judgements["demo.sqrt(x=)"].outcome == "INCONCLUSIVE"
+
+
+def test_an_import_needs_a_module_and_not_an_attribute(check, story_workspace, story_index):
+    files = {
+        "leaky/__init__.py": "from .parts import *\nfrom .run import run",
+        "leaky/parts/__init__.py": "from . import clock",
+        "leaky/parts/clock.py": "Fast = 1",
+        "leaky/run.py": "def run(): ...",
+        "leaky/old.py": "import sys, os as moves\nsys.modules['leaky.old.moves'] = moves",
+    }
+    story_index.publish("leaky", "1.0", files)
+    lines = {
+        "from leaky.clock import Fast": "FAIL",
+        "from leaky.clock import *": "FAIL",
+        "import leaky.clock as c": "FAIL",
+        "from leaky import clock; clock.Fast": "PASS",
+        "from leaky.parts.clock import Fast": "PASS",
+        "from leaky.run import run": "PASS",
+        "from leaky.old.moves import sep": "PASS",
+        "from leaky.run.run import __name__": "INCONCLUSIVE",
+        "with suppress(ModuleNotFoundError): from leaky.clock import Fast": "INCONCLUSIVE",
+    }
+    uses = uses_in_text("\n".join([*lines, "from contextlib import suppress"])).of(["leaky"]).uses
+    run, scrub = open_run(Workspace(story_workspace.root, ()), NoProgress())
+    rows = check_uses({"package": "leaky"}, uses, run, scrub).checked().values()
+    assert {row.line: row.judgement.outcome for row in rows} == dict(enumerate(lines.values(), 1))

@@ -64,6 +64,8 @@ class Subject(Struct, frozen=True):
     defines: tuple[str, ...] | None = None
     # Whether the name is read from an instance of its class.
     on_instance: bool = False
+    # Whether it must be a module, so that an attribute of that name will not do.
+    is_module: bool = False
 
     def __str__(self) -> str:
         if self.override is not None:
