@@ -5,7 +5,14 @@ from collections.abc import Iterator, Sequence
 from ledger.engine.batches import check_batch
 from ledger.engine.run_context import RunContext
 from ledger.engine.setup_context import SetupContext
-from ledger.engine.weigh_uses import Trial, module_of, modules_of_hooks, question_about, subject_of
+from ledger.engine.weigh_uses import (
+    Trial,
+    module_of,
+    modules_of_hooks,
+    modules_of_makers,
+    question_about,
+    subject_of,
+)
 from ledger.model.claim import Claim
 from ledger.model.reports.scan import Subject
 from ledger.model.requests import AttributeQuestion
@@ -92,8 +99,7 @@ def _questions(use: Use) -> Iterator[AttributeQuestion]:
     """What must be known of a use, and is no claim."""
     if use.override is None:
         yield question_about(use.dotted)
-    if use.inherited:
-        yield from map(question_about, modules_of_hooks(use))
+    yield from map(question_about, [*modules_of_hooks(use), *modules_of_makers(use)])
     for test in single_tests(use.condition):
         if isinstance(test, NameTest) and test.is_foreign:
             yield AttributeQuestion(test.dotted)

@@ -26,6 +26,8 @@ from ledger.uses.records import Guard, Use
 # Through these, a class can give its subclasses another constructor than its own.
 _HOOKS = ("__class__", "__init_subclass__")
 _MODULES_OF_PLAIN_HOOKS = (None, "builtins", "abc", "typing", "typing_extensions")
+# Through these, calling a class can give an object of another class.
+_MAKERS = ("__new__", "__class__.__call__")
 _OTHER_CLASS = "the object may be of another class in this release"
 _METHODS = ("function", "method_descriptor")
 _PROPERTIES = ("property", "cached_property", "getset_descriptor")
@@ -51,7 +53,12 @@ def question_about(name: str) -> AttributeQuestion:
 
 
 def modules_of_hooks(use: Use) -> list[str]:
-    return [f"{use.dotted}.{hook}.__module__" for hook in _HOOKS]
+    return [f"{use.dotted}.{hook}.__module__" for hook in _HOOKS if use.inherited]
+
+
+def modules_of_makers(use: Use) -> list[str]:
+    cls = use.holder if use.through_instance else use.made_by
+    return [f"{cls}.{maker}.__module__" for maker in _MAKERS if cls]
 
 
 class Trial:
@@ -122,7 +129,7 @@ class Trial:
         rows = {}
         for use in self.uses:
             is_sound_elsewhere = any(other._is_sound(use) for other in others)
-            if trusts_classes and subject_of(use).on_instance:
+            if trusts_classes and subject_of(use).on_instance and not self._may_make_others(use):
                 is_sound_elsewhere = True
             if self._is_telling(use, is_sound_elsewhere):
                 is_mistaken = use.through_instance and use.holder in mistaken
@@ -346,8 +353,10 @@ class Trial:
             return _OTHER_CLASS
         if use.override is not None and not is_sound_elsewhere:
             return "it fits no other release that was tried, so it may be meant to differ"
-        if use.inherited and self._has_hooks(use) and not is_sound_elsewhere:
+        if self._own_hooks(modules_of_hooks(use)) and not is_sound_elsewhere:
             return "the class may give its subclasses another constructor"
+        if self._may_make_others(use) and not is_sound_elsewhere:
+            return "calling the class may give an object of another class"
         if not lookup.missing:
             return None
         if use.through_instance and lookup.missing != use.dotted:
@@ -357,10 +366,15 @@ class Trial:
             is_certain = is_certain and is_sound_elsewhere and lookup.missing == use.dotted
         return None if is_certain else "an object may gain attributes at run time"
 
-    def _has_hooks(self, use: Use) -> bool:
-        replies = [self._found(name) for name in modules_of_hooks(use)]
+    def _may_make_others(self, use: Use) -> bool:
+        modules = self._own_hooks(modules_of_makers(use))
+        return any(module != "enum" and not module.startswith("namedtuple_") for module in modules)
+
+    def _own_hooks(self, names: list[str]) -> list[str]:
+        """The modules that these names hold, but for those whose hooks change nothing."""
+        replies = [self._found(name) for name in names]
         modules = [reply.value.decoded() for reply in replies if reply and reply.value]
-        return any(module not in _MODULES_OF_PLAIN_HOOKS for module in modules)
+        return [str(module) for module in modules if module not in _MODULES_OF_PLAIN_HOOKS]
 
 
 def _lookup(result: Result) -> Lookup:

@@ -8,7 +8,7 @@ import pytest
 from support.story import Story
 
 DEMO = """
-import functools
+import collections, functools
 from .parts import *
 def checked(function):
     @functools.wraps(function)
@@ -21,6 +21,11 @@ class Reply:
     def load(self): ...
 class Declared:
     def __new__(cls): return LongReply()
+    def load(self): ...
+class Meta(type):
+    def __call__(cls): return {}
+class Made(metaclass=Meta): ...
+Point = collections.namedtuple("Point", "x")
 class LongReply(Reply):
     def load(self, dpi=None): ...
     def pages(self): ...
@@ -84,6 +89,11 @@ with pytest.raises(Exception):
 class Mine(demo.Declared): ...
 mine = Mine()
 mine.pages()
+```
+```python
+made = demo.Declared()
+made.pages(), made.load(dpi=1), made.load(1), demo.Made().items()
+demo.Point(1).y  # name demo.Point.y
 ```
 First `pip install demo-cloud`.
 ```python
