@@ -47,6 +47,8 @@ CASES = {
     "demo.get(2 positional)": "FAIL",
     "demo.get()": "FAIL",
     "demo.get().text": "INCONCLUSIVE",
+    "from demo import get": "PASS",
+    "from demo.helper import assist": "FAIL",
     "demo.loose(anything=)": "INCONCLUSIVE",
     "demo.relay(proxies=)": "FAIL",
     "demo.old": "PASS",
