@@ -3,6 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
+from importlib.metadata import distributions
+
+from msgspec.structs import replace
 
 from ledger.drafting.checking import check_statements
 from ledger.drafting.exports import draft_exports
@@ -90,7 +93,13 @@ def draft_package(
 def _list_names(context: SetupContext, seconds: float, progress: Progress) -> Listed:
     roots = sorted(set(module_names(context.modules(), context.environment().search_path)))
     progress.announce(f"reading the docstrings of {context.title}")
-    return context.list_names(ListRequest(roots, seconds), seconds + _GRACE_SECONDS)
+    listed = context.list_names(ListRequest(roots, seconds), seconds + _GRACE_SECONDS)
+    # Other distributions may install into the same folder, and their words are not this one's.
+    found = distributions(name=context.release().name, path=[*context.environment().search_path])
+    own = {None, *(str(file) for each in found for file in each.files or ())}
+    documented = [name for name in listed.documented if name.file in own]
+    public = [module for module in listed.public if module.file in own]
+    return replace(listed, documented=documented, public=public)
 
 
 def _weighed(

@@ -190,6 +190,14 @@ def test_another_modules_import_cannot_cause_a_fail(workspace, index):
     assert [claim["outcome"] for claim in claims] == ["PASS", "PASS"]
 
 
+def test_what_another_distribution_puts_in_the_same_folder_is_not_drafted(workspace, index):
+    wrong = function("f", documents="y") + "__all__ = ['f', 'gone']"
+    index.publish("other", "1.0", {"demo/__init__.py": "", "demo/theirs.py": wrong})
+    index.publish("demo", "1.0", {"demo/__init__.py": "", "demo/own.py": wrong}, requires=["other"])
+    claims = workspace.json("draft", "demo", code=1)["claims"]
+    assert [c["file"] for c in claims if c["outcome"] == "FAIL"] == ["demo/own.py"] * 2
+
+
 def test_a_package_without_docstrings_is_no_finding(workspace, index):
     source = "import dataclasses\n@dataclasses.dataclass\nclass Point:\n    x: int"
     index.publish("demo", "1.0", source)
