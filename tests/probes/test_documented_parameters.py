@@ -46,6 +46,9 @@ SOURCE = """
               third=1 / 3, pair=(2, 2), padding=(0, 1), mode=Mode.FAST, level=20, off=0): ...
     def many(*items): ...
     def positional(a, /): ...
+    def span(ends, lambda_):
+        start, stop = ends
+        size, rest = divmod(stop, start)
     def factory():
         def made(request): ...
         return made
@@ -110,9 +113,11 @@ def test_only_a_clear_contradiction_fails(workspace, index):
             "Layer other",
             "Widget other",
             "Node number",
+            "span size",
             "dispatched other",
         ],
         "INCONCLUSIVE": [
+            *("span start", "span stop", "span lambda"),
             *("many item", "positional x", "factory request", "renamed old"),
             *("Callable colour", "Callable kwargs", "joined x", "Scorer other", "Node text"),
             *("dispatched former", "open_ended other", "configured colour", "Widget value"),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import dis
 import inspect
+import keyword
 import types
 from typing import Any, Iterator, Mapping
 
@@ -48,6 +49,8 @@ def doubt(found: Any, name: str, parameters: Mapping[str, inspect.Parameter]) ->
         return "takes any keyword"
     if inspect.Parameter.VAR_POSITIONAL in kinds:
         return "takes any number of arguments"
+    if keyword.iskeyword(name):
+        return "Python reserves that word, so the code must spell it otherwise"
     unnamed = [p for p in parameters.values() if p.kind is p.POSITIONAL_ONLY and p.name != "self"]
     if unnamed:
         return "takes arguments by position only, which a docstring may name as it likes"
@@ -69,6 +72,8 @@ def doubt(found: Any, name: str, parameters: Mapping[str, inspect.Parameter]) ->
             return "a decorator takes any keyword, and does not pass it on as one"
         if name in _inner_parameters(function):
             return "a function that it makes does"
+        if name in _unpacked(function, parameters):
+            return "unpacks a parameter into that name"
     return None
 
 
@@ -80,6 +85,23 @@ def _derives(cls: type, name: str) -> bool:
         store.opname == "STORE_ATTR" and store.argval == name and value.opname.startswith("CALL")
         for value, store in zip(steps, steps[2:])
     )
+
+
+def _unpacked(function: Any, parameters: Mapping[str, inspect.Parameter]) -> Iterator[str]:
+    """The names on the left of `a, b = parameter`."""
+    code = _code_run_by(function)
+    steps = list(dis.get_instructions(code)) if code else []
+    for number, (load, step) in enumerate(zip(steps, steps[1:]), 2):
+        if step.opname == "UNPACK_SEQUENCE" and set(_variables(load)) & set(parameters):
+            stores = [name for store in steps[number:] for name in _variables(store)]
+            yield from stores[: step.argval]
+
+
+def _variables(step: dis.Instruction) -> tuple[str, ...]:
+    """From Python 3.13 one step may name two."""
+    if "_FAST" not in step.opname and "_DEREF" not in step.opname:
+        return ()
+    return step.argval if isinstance(step.argval, tuple) else (step.argval,)
 
 
 def _may_mean_a_method(cls: type, name: str) -> bool:
@@ -127,13 +149,7 @@ def _handles_arguments(wrapper: Any) -> bool:
     if code is None or not code.co_flags & inspect.CO_VARARGS:
         return False
     args = code.co_varnames[code.co_argcount + code.co_kwonlyargcount]
-    mentions = 0
-    for step in dis.get_instructions(code):
-        if "_FAST" in step.opname or "_DEREF" in step.opname:
-            # From Python 3.13 one step may name two variables.
-            names = step.argval if isinstance(step.argval, tuple) else (step.argval,)
-            mentions += names.count(args)
-    return mentions > 1
+    return sum(_variables(step).count(args) for step in dis.get_instructions(code)) > 1
 
 
 def _keeps_keywords(wrapper: Any) -> bool:
