@@ -52,6 +52,7 @@ _CONTAINER = re.compile(
 _ASIDE_ON_A_NAME = re.compile(
     r"""(?P<mark>[`'"])(?!None|True|False)(?P<name>[^\W\d]\w*)(?P=mark)+ \((?P<type>[^()]*)$"""
 )
+_QUOTED_SUBJECT = re.compile(r"""[`'"](\w+)[`'"]+ $""")
 # As in "An address, optionally with a port (defaults to 443)".
 _ASIDE_ON_A_PART = re.compile(r"\b(?:with|including|plus|optionally)(?: \w+){1,3} \($")
 
@@ -133,6 +134,9 @@ def _may_be_anothers(announcement: re.Match[str], spelling: str, entry: Entry) -
     # In a piece of code, such as `field(int, default=0)`.
     if len(re.findall("`+", description)) % 2 and not description.endswith("`"):
         return True
+    # As in "An omitted `paused` defaults to false".
+    if (quoted := _QUOTED_SUBJECT.search(description)) and announcement[0].startswith("defaults"):
+        return quoted[1] != entry.name
     is_single_value = spelling != "None" and not spelling.startswith(("(", "["))
     if description and is_single_value and _CONTAINER.match(entry.annotation):
         return True
