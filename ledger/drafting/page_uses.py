@@ -24,6 +24,7 @@ _PLACEHOLDER = re.compile(r"(?i:my|your|some|foo|bar|baz)(?![a-z])|(?i:xxx|xyz)"
 _STAND_IN = re.compile(r"\b(?:from|import) (\w+)_(?:package|library|module|name)\b")
 _DEFINED = re.compile(r"\b(?:def|class) +(\w+)")
 _MEMBER = re.compile(r"""(?:\b(?:self|cls)\.|["'](?=\w+["']))(\w+)""")
+_IMPORTED = re.compile(r"(?m)^[ >]*import ([\w.]+) *(?:#|$)")
 _INSTALLED = re.compile(r"\b(?:install|add) +(.*)")
 _INSTALLER = re.compile(r"\b(pip3?|uv|conda|poetry|pdm) ")
 # As a method, a variable, a field, or a text that `setattr` may be given.
@@ -83,6 +84,8 @@ class _OwnWords(Struct, frozen=True):
     members: set[str]
     # After `import driver_package`, "driver" stands for the reader's choice.
     stand_ins: set[str]
+    # Modules that it imports and never reads from, so for what importing them does.
+    plugins: set[str]
 
 
 def _own_words(text: str) -> _OwnWords:
@@ -90,7 +93,8 @@ def _own_words(text: str) -> _OwnWords:
     installed = " ".join(_INSTALLED.findall(commands))
     words = re.findall(r"[a-z0-9]+", installed) + re.findall(r"\w+", installed)
     names = {*_DEFINED.findall(text), *words}
-    return _OwnWords(names, set(_MEMBER.findall(text)), set(_STAND_IN.findall(text)))
+    plugins = {module for module in set(_IMPORTED.findall(text)) if f"{module}." not in text}
+    return _OwnWords(names, set(_MEMBER.findall(text)), set(_STAND_IN.findall(text)), plugins)
 
 
 class _Weigher:
@@ -137,6 +141,9 @@ class _Weigher:
             return "it may be a placeholder"
         if name in own.names:
             return "the page itself defines or installs something of that name"
+        package = about.target.partition(".")[0]
+        if use.access == "attribute" and any(package in each for each in own.plugins - {package}):
+            return "the page imports a plugin, which may add that"
         if about.on_instance and name in own.members:
             return "the page may have given the object that member"
         if is_inferred and name.encode() in self._spelled_in_package:

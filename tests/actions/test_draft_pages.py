@@ -109,7 +109,14 @@ GUIDE = """Guide
    async with Client("u") as client:
        await client.click()  # name demo.Client.click
 """
-PAGES = {"README.md": README, "docs/guide.rst": GUIDE}
+PLUGINS = """```python
+import demo
+import demosql
+demo.Client.from_sql
+from demo import Table  # name demo.Table
+```
+"""
+PAGES = {"README.md": README, "docs/guide.rst": GUIDE, "docs/plugins.md": PLUGINS}
 
 
 def failing(report):
