@@ -85,6 +85,10 @@ def seen(story_workspace, story_index):
     claims = [{"id": name, "says": "It.", "probe": probe} for name, (probe, _) in CASES.items()]
     claims.append({"id": "pinned", "says": "It.", "with": ["other==1.0"]})
     claims[-1]["probe"] = {"module": "demo.dependency_changed"}
+    for name, install in (("slim_lite", "slim"), ("slim_python", "slim_python")):
+        files = {"slim/__init__.py": "import slim.gone"}
+        story_index.publish(name, "1.0", files, readme=f"For all of it, `pip install {install}`.")
+        claims.append({"id": name, "says": "It.", "package": name, "probe": {"module": "slim"}})
     file = story_workspace.root / "claims/demo.yaml"
     file.parent.mkdir(exist_ok=True)
     file.write_text(yaml.safe_dump({"package": "demo==1.0", "claims": claims}))
@@ -97,6 +101,13 @@ def seen(story_workspace, story_index):
 def test_the_outcome(seen, name):
     claim = seen["claims"][name]
     assert claim["outcome"] == CASES[name][1], claim["reason"]
+
+
+@pytest.mark.parametrize(
+    ("name", "outcome"), [("slim_lite", "INCONCLUSIVE"), ("slim_python", "FAIL")]
+)
+def test_a_slim_edition_may_leave_a_part_to_the_whole(seen, name, outcome):
+    assert seen["claims"][name]["outcome"] == outcome, seen["claims"][name]["reason"]
 
 
 def test_dependencies_that_are_all_pinned_are_not_said_to_have_moved_on(seen):

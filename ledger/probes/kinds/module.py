@@ -58,6 +58,13 @@ def _other_supplier(part: str, context: ProbeContext) -> str:
         name = re.split(r"[^\w.-]", requirement)[0]
         if _words(name) > own and _words(name) >= last:
             return f"{name} may supply that"
+    # A slim edition, such as `demo-lite`, sends its readers to `demo` for the rest.
+    whole = part.partition(".")[0]
+    sends_on = re.search(
+        rf"""install ["']?{whole}(?![\w.-])""", str(headers(context).get_payload())
+    )
+    if sends_on and _words(whole) < own:
+        return f"{whole} may supply that"
     return ""
 
 
