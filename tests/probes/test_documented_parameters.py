@@ -49,6 +49,9 @@ SOURCE = """
     def span(ends, lambda_):
         start, stop = ends
         size, rest = divmod(stop, start)
+    def move(point):
+        ":param point: Where to."
+        x, y = point
     def factory():
         def made(request): ...
         return made
@@ -114,6 +117,7 @@ def test_only_a_clear_contradiction_fails(workspace, index):
             "Widget other",
             "Node number",
             "span size",
+            "move x",
             "dispatched other",
         ],
         "INCONCLUSIVE": [

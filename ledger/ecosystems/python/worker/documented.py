@@ -6,6 +6,7 @@ import contextlib
 import dis
 import inspect
 import keyword
+import re
 import types
 from typing import Any, Iterator, Mapping
 
@@ -63,6 +64,7 @@ def doubt(found: Any, name: str, parameters: Mapping[str, inspect.Parameter]) ->
             return "has no constructor of its own"
         if "__init__" not in vars(found) and _may_mean_a_method(found, name):
             return "has no constructor of its own, and a method may take that"
+    undocumented = set(parameters).difference(re.findall(r"\w+", inspect.getdoc(found) or ""))
     for function in described(found):
         if hasattr(function, "__wrapped__") and name in _words_known_to(function):
             return "a decorator knows that name"
@@ -72,8 +74,8 @@ def doubt(found: Any, name: str, parameters: Mapping[str, inspect.Parameter]) ->
             return "a decorator takes any keyword, and does not pass it on as one"
         if name in _inner_parameters(function):
             return "a function that it makes does"
-        if name in _unpacked(function, parameters):
-            return "unpacks a parameter into that name"
+        if name in _unpacked(function, undocumented):
+            return "unpacks an undocumented parameter into that name"
     return None
 
 
@@ -87,12 +89,12 @@ def _derives(cls: type, name: str) -> bool:
     )
 
 
-def _unpacked(function: Any, parameters: Mapping[str, inspect.Parameter]) -> Iterator[str]:
+def _unpacked(function: Any, parameters: set[str]) -> Iterator[str]:
     """The names on the left of `a, b = parameter`."""
     code = _code_run_by(function)
     steps = list(dis.get_instructions(code)) if code else []
     for number, (load, step) in enumerate(zip(steps, steps[1:]), 2):
-        if step.opname == "UNPACK_SEQUENCE" and set(_variables(load)) & set(parameters):
+        if step.opname == "UNPACK_SEQUENCE" and parameters.intersection(_variables(load)):
             stores = [name for store in steps[number:] for name in _variables(store)]
             yield from stores[: step.argval]
 
