@@ -9,7 +9,7 @@ from ledger.engine.weigh_uses import (
     Trial,
     module_of,
     modules_of_hooks,
-    modules_of_makers,
+    names_of_makers,
     question_about,
     subject_of,
 )
@@ -99,7 +99,7 @@ def _questions(use: Use) -> Iterator[AttributeQuestion]:
     """What must be known of a use, and is no claim."""
     if use.override is None:
         yield question_about(use.dotted)
-    yield from map(question_about, [*modules_of_hooks(use), *modules_of_makers(use)])
+    yield from map(question_about, [*modules_of_hooks(use), *names_of_makers(use)])
     for test in single_tests(use.condition):
         if isinstance(test, NameTest) and test.is_foreign:
             yield AttributeQuestion(test.dotted)

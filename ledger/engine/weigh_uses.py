@@ -3,6 +3,7 @@
 That can only withhold a verdict, as when the code catches the error.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Literal
@@ -27,7 +28,8 @@ from ledger.uses.records import Guard, Use
 _HOOKS = ("__class__", "__init_subclass__")
 _MODULES_OF_PLAIN_HOOKS = (None, "builtins", "abc", "typing", "typing_extensions")
 # Through these, calling a class can give an object of another class.
-_MAKERS = ("__new__", "__class__.__call__")
+_MAKERS = ("__new__.__module__", "__class__.__call__.__qualname__")
+_PLAIN_MAKERS = re.compile(r"enum|namedtuple_.*|(type|EnumType|EnumMeta)\.__call__")
 _OTHER_CLASS = "the object may be of another class in this release"
 _METHODS = ("function", "method_descriptor")
 _PROPERTIES = ("property", "cached_property", "getset_descriptor")
@@ -56,9 +58,9 @@ def modules_of_hooks(use: Use) -> list[str]:
     return [f"{use.dotted}.{hook}.__module__" for hook in _HOOKS if use.inherited]
 
 
-def modules_of_makers(use: Use) -> list[str]:
+def names_of_makers(use: Use) -> list[str]:
     cls = use.holder if use.through_instance else use.made_by
-    return [f"{cls}.{maker}.__module__" for maker in _MAKERS if cls]
+    return [f"{cls}.{maker}" for maker in _MAKERS if cls]
 
 
 class Trial:
@@ -367,11 +369,10 @@ class Trial:
         return None if is_certain else "an object may gain attributes at run time"
 
     def _may_make_others(self, use: Use) -> bool:
-        modules = self._own_hooks(modules_of_makers(use))
-        return any(module != "enum" and not module.startswith("namedtuple_") for module in modules)
+        return not all(map(_PLAIN_MAKERS.fullmatch, self._own_hooks(names_of_makers(use))))
 
     def _own_hooks(self, names: list[str]) -> list[str]:
-        """The modules that these names hold, but for those whose hooks change nothing."""
+        """The values of these names, but for modules whose hooks change nothing."""
         replies = [self._found(name) for name in names]
         modules = [reply.value.decoded() for reply in replies if reply and reply.value]
         return [str(module) for module in modules if module not in _MODULES_OF_PLAIN_HOOKS]
