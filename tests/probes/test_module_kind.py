@@ -88,6 +88,8 @@ def seen(story_workspace, story_index):
     for name, install in (("slim_lite", "slim"), ("slim_python", "slim_python")):
         files = {"slim/__init__.py": "import slim.gone"}
         story_index.publish(name, "1.0", files, readme=f"For all of it, `pip install {install}`.")
+        route = story_index.route_ending(f"/simple/{name}/")
+        story_index.routes[route.replace("_", "-")] = story_index.routes[route]
         claims.append({"id": name, "says": "It.", "package": name, "probe": {"module": "slim"}})
     file = story_workspace.root / "claims/demo.yaml"
     file.parent.mkdir(exist_ok=True)

@@ -118,4 +118,4 @@ class Index(Server):
             )
         page = {"meta": {"api-version": "1.0"}, "name": name, "files": listed}
         kind = {"Content-Type": "application/vnd.pypi.simple.v1+json"}
-        self.routes[f"{self._root}/simple/{name.replace('_', '-')}/"] = 200, kind, page
+        self.routes[f"{self._root}/simple/{name}/"] = 200, kind, page
