@@ -78,9 +78,9 @@ def test_a_stopped_draft_reports_what_was_finished(workspace, index, mark):
     run.send_signal(signal.SIGINT)
     report = json.loads(run.communicate(timeout=60)[0])
     outcomes = {claim["kind"]: claim["outcome"] for claim in report["claims"]}
-    assert outcomes == {"parameter": "PASS", "example": "SKIPPED"}
+    assert outcomes == {"parameter": "PASS", "export": "PASS", "example": "SKIPPED"}
     assert (run.returncode, report["interrupted"]) == (130, True)
-    assert len(workspace.status()) == 1
+    assert set(workspace.status()) == {"import-demo", "demo.lingers-mark"}
 
 
 def test_a_stopped_sweep_keeps_what_was_finished(workspace, index, mark):
