@@ -38,6 +38,7 @@ class Drafted(Struct, frozen=True):
     blocks: int = 0
     # As in `Draft`.
     unread: dict[str, str | None] = {}
+    missed_pages: bool = False
 
 
 # A source reads words and makes claims of them. Only their check can accuse the vendor.

@@ -85,6 +85,7 @@ def draft_package(
         pages=sum(drafted.pages for drafted in drafts),
         blocks=sum(drafted.blocks for drafted in drafts),
         unread={page: text for drafted in drafts for page, text in drafted.unread.items()},
+        missed_pages=any(drafted.missed_pages for drafted in drafts),
         with_examples=with_examples,
         interrupted=interrupted,
     )

@@ -42,7 +42,10 @@ def draft_page_uses(subject: Subject, run: RunContext, scrub: Scrubber) -> Draft
     modules = sorted(set(module_names(subject.context.modules(), search_path)))
     read = mentions_in(found.pages, modules, search_path)
     passed_over = [*found.passed_over, *read.passed_over]
-    drafted = Drafted(passed_over=passed_over, pages=len(found.pages), blocks=read.blocks)
+    missed = not read.is_whole or (bool(found.unread) and not found.lacks_sdist)
+    drafted = Drafted(
+        passed_over=passed_over, pages=len(found.pages), blocks=read.blocks, missed_pages=missed
+    )
     drafted.unread.update(dict.fromkeys(found.unread))
     for number, page in enumerate(found.pages):
         if number in read.partly_read or not read.is_whole:

@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from ledger.drafting.interface import Subject
-from ledger.model.errors import CannotCheck
+from ledger.model.errors import CannotCheck, NoSdist
 from ledger.model.reports.draft import Origin
 from ledger.probes.documents import MOST_BYTES, description
 from ledger.readers.documents.code_blocks import Block, code_blocks
@@ -54,6 +54,8 @@ class Pages(Struct, frozen=True):
     passed_over: list[str] = []
     # The starts of the locations of pages that may say anything, as they could not be read.
     unread: list[str] = []
+    # Then there are no docs to miss.
+    lacks_sdist: bool = False
 
 
 def pages_of(subject: Subject) -> Pages:
@@ -65,9 +67,9 @@ def _of_release(subject: Subject) -> Pages:
     try:
         found = read_pages(subject.context.source_archive())
     # An encrypted zip file raises RuntimeError.
-    except (CannotCheck, OSError, RuntimeError):
+    except (CannotCheck, OSError, RuntimeError) as error:
         why = "sdists that are missing or cannot be read, with any docs in them"
-        found = Pages([], [why], unread=["sdist:"])
+        found = Pages([], [why], unread=["sdist:"], lacks_sdist=isinstance(error, NoSdist))
     if not any(page.origin is Origin.README for page in found.pages):
         text, declared = readme_in_metadata(subject)
         if text.strip():
@@ -96,7 +98,7 @@ def _in_folder(folder: Path) -> Iterator[tuple[str, bytes]]:
     tops = [top for top in folder.iterdir() if top.is_file() or _PAGE.fullmatch(f"{top.name}/.md")]
     for file in files_under(map(str, tops), lambda inner: _is_generated(inner.name)):
         if _PAGE.fullmatch(path := file.relative_to(folder).as_posix()):
-            with suppress(OSError), file.open("rb") as stream:
+            with suppress(FileNotFoundError), file.open("rb") as stream:
                 yield path, stream.read(MOST_BYTES + 1)
 
 

@@ -58,6 +58,10 @@ class NoWheel(Broken):
     """The release would have to be built from source, which the claim does not allow."""
 
 
+class NoSdist(Broken):
+    """The release has only wheels."""
+
+
 class Obstructed(Broken):
     """An ERROR whose cause is known."""
 

@@ -161,6 +161,21 @@ def test_without_an_sdist_the_metadata_gives_the_readme_and_moved_lines_keep_the
     assert "sdists that are missing" in json.dumps(seen["without an sdist"])
 
 
+@pytest.mark.parametrize(
+    ("docs", "status"),
+    [
+        (None, 0),
+        ({"docs/a.md": "```python\nimport (\n```"}, 0),
+        ({"docs/a.md": "x" * 3_000_000}, 2),
+    ],
+    ids=["no sdist", "a block that does not parse", "a page that is too large"],
+)
+def test_a_page_that_was_not_read_is_no_success(workspace, index, docs, status):
+    index.publish("demo", "1.0", "f = 1", readme="```python\nfrom demo import f\n```", source=docs)
+    printed = workspace.run("draft", "demo", code=status).stdout
+    assert ("Not every page could be read" in printed) == bool(status)
+
+
 LABELLED = json.loads(Path(__file__).with_name("draft_labels.json").read_text())
 
 

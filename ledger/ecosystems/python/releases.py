@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from msgspec import Struct
 
 from ledger.ecosystems.releases import Release
-from ledger.model.errors import Broken
+from ledger.model.errors import Broken, NoSdist
 from ledger.system.network.downloads import Downloads
 
 MOST_METADATA = 16 * 1024 * 1024
@@ -56,7 +56,7 @@ class PythonRelease(Release, frozen=True):
         for file in self.files:
             if file not in self.wheels:
                 return downloads.fetch(file.url, file.sha256)
-        raise Broken(f"{self} has no source distribution")
+        raise NoSdist(f"{self} has no source distribution")
 
     def metadata(self, downloads: Downloads) -> str:
         if not self.wheels:

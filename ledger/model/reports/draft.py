@@ -171,6 +171,8 @@ class Draft(Struct, frozen=True):
     blocks: int = 0
     # The pages that were not read in full, by how their locations start, with any text they gave.
     unread: Mapping[str, str | None] = {}
+    # Whether we failed to read one. A block that does not parse is only passed over.
+    missed_pages: bool = False
     with_examples: bool = False
     # What was not reached is then SKIPPED.
     interrupted: bool = False
@@ -213,7 +215,7 @@ class Draft(Struct, frozen=True):
     @property
     def is_incomplete(self) -> bool:
         """An example that breaks does not count: many start a server, or never end."""
-        if self.unchecked_modules and not self.has_verdict:
+        if self.missed_pages or (self.unchecked_modules and not self.has_verdict):
             return True
         broken = [each.statement for each in self.statements if each.outcome is Outcome.ERROR]
         return not self.modules or any(each.kind is not StatementKind.EXAMPLE for each in broken)

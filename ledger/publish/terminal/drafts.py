@@ -235,6 +235,8 @@ def closing_lines(report: Draft) -> list[str]:
         sentences.append("No contradiction was found.")
     if report.baseline:
         sentences.append(baseline_totals(report.baseline, new, tally.failed - new))
+    if report.missed_pages:
+        sentences.append("Not every page could be read, so the check is incomplete.")
     if report.interrupted:
         sentences.append("Interrupted; the rest were not checked.")
     return [*sentences, "Finding nothing wrong is no proof that the docs are right."]
