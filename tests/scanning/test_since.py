@@ -417,3 +417,10 @@ def test_two_upgrades_of_one_package_are_refused(repository):
     write(repository, project())
     with pytest.raises(LedgerError, match="twice"):
         scanned(repository, upgrade=["lib==2.0", "Lib==1.1"])
+
+
+@pytest.mark.parametrize("text", ["lib[fast]==2.0", "lib==2.0; python_version < '3'"])
+def test_an_upgrade_with_an_extra_or_a_marker_is_refused(repository, text):
+    write(repository, project())
+    with pytest.raises(LedgerError, match="write a name"):
+        scanned(repository, upgrade=[text])

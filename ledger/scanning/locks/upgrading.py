@@ -65,7 +65,7 @@ def _target(text: str, before: Lock, context: ScanContext) -> tuple[str, str]:
         wanted = Requirement(text)
     except InvalidRequirement:
         wanted = None
-    if not wanted or wanted.url:
+    if not wanted or wanted.url or wanted.extras or wanted.marker:
         raise LedgerError(f'--upgrade {text}: write a name, or such as "rich==14.0" or "rich<15"')
     name = canonical_name(wanted.name)
     if name not in before.packages:
