@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.version import Version
 
-from ledger.ecosystems.python.requirements import EXACT_PIN, canonical_name
+from ledger.ecosystems.python.index.package_index import admitted_by
+from ledger.ecosystems.python.requirements import canonical_name
 from ledger.ecosystems.python.resolving import admits
 from ledger.ecosystems.python.uv import Python, SourceOnly, Steering, Unsatisfiable
 from ledger.model.errors import Broken, CannotCheck, LedgerError, NoWheel
@@ -74,11 +75,7 @@ def _target(text: str, before: Lock, context: ScanContext) -> tuple[str, str]:
             f'name, or try a new package with `--package "{text}"`'
         )
     releases = python_packages(context).releases(name)
-    fitting = [each for each in releases if wanted.specifier.contains(each.version, True)]
-    if not EXACT_PIN.fullmatch(text):
-        fitting = [each for each in fitting if not each.yanked]
-        fitting = [each for each in fitting if not each.prerelease] or fitting
-    if not fitting:
+    if not (fitting := admitted_by(text, releases)):
         newest = ", ".join(each.version for each in releases[-3:])
         raise LedgerError(
             f"--upgrade {text}: there is no such release. Name another; the newest are {newest}"

@@ -76,13 +76,8 @@ class PackageIndex:
     def _choose(self, text: str) -> PythonRelease:
         from packaging.requirements import Requirement
 
-        requirement = Requirement(text)
-        releases = self.releases(requirement.name)
-        admitted = [r for r in releases if requirement.specifier.contains(r.version, True)]
-        if not EXACT_PIN.fullmatch(text):
-            admitted = [r for r in admitted if not r.yanked]
-            admitted = [r for r in admitted if not r.prerelease] or admitted
-        if not admitted:
+        releases = self.releases(Requirement(text).name)
+        if not (admitted := admitted_by(text, releases)):
             newest = ", ".join(release.version for release in releases[-3:]) or "none"
             raise Broken(f"the index has no usable release for {text} (newest: {newest})")
         return admitted[-1]
@@ -136,6 +131,18 @@ class PackageIndex:
             releases = self._listings.releases(rival, name)
             if releases and not _share_a_file(releases, public):
                 raise _ambiguous(name, "the public index, which uv would ask, and one of pip's")
+
+
+def admitted_by(requirement: str, releases: Iterable[PythonRelease]) -> list[PythonRelease]:
+    """Only a pin admits a yanked release, or a pre-release where a final one would do."""
+    from packaging.requirements import Requirement
+
+    specifier = Requirement(requirement).specifier
+    admitted = [r for r in releases if specifier.contains(r.version, True)]
+    if EXACT_PIN.fullmatch(requirement):
+        return admitted
+    admitted = [r for r in admitted if not r.yanked]
+    return [r for r in admitted if not r.prerelease] or admitted
 
 
 def _outranks(source: Source, sources: tuple[Source, ...]) -> bool:
