@@ -16,77 +16,22 @@ from ledger.claims.appending import (
     with_items,
     with_value,
 )
-from ledger.claims.keys import CLAIM, FILE, MERGED, SHARED
+from ledger.claims.defaults import adopted, by_document, common_keys, defaults_of, own_keys
+from ledger.claims.keys import SHARED
 from ledger.claims.known import expects_failure, question_of
 from ledger.claims.parsed import ClaimFile
 from ledger.claims.reading import read_file
 from ledger.claims.relations import mistakes_between, resolve_watch, watch_mistakes
 from ledger.claims.workspace import claim_files
-from ledger.claims.yaml_nodes import read_documents
 from ledger.ecosystems import ecosystem_of
 from ledger.model.claim import Claim, Tally
 from ledger.model.errors import InvalidFiles, LedgerError, Mistake
 from ledger.model.issues import Watch, short_ref
 from ledger.model.reports.draft import Written
-from ledger.model.shapes import Node, Notes
 from ledger.model.values import Record, digest
 from ledger.system.files import MOST_BYTES, cache_root, locked, require_writable, write_atomically
 
-# A reader looks for these in the claim itself.
-_NEVER_SHARED = ("probe", "expect", "formerly", "source")
-# How the user runs and files their claims. A new claim follows its file in these.
-_HOUSEKEEPING = ("timeout", "memory", "shelf_life")
 _LONGEST_STEM = 113
-# A longer `with` list is written once, at the top of a document of its own.
-_MOST_REPEATED = 3
-
-
-def common_keys(claims: Sequence[Claim]) -> Record:
-    """The defaults for a new file."""
-    if not claims:
-        return {}
-    first = claims[0]
-    common = {
-        key: first.definition[key]
-        for key in SHARED
-        if key in first.definition and key not in _NEVER_SHARED
-        if all(claim.definition.get(key) == first.definition[key] for claim in claims)
-    }
-    author = first.source.get("by")
-    if author and all(claim.source.get("by") == author for claim in claims):
-        common["source"] = {"by": author}
-    return common
-
-
-def adopted(claim: Claim, defaults: Record) -> Claim:
-    """The claim with those of the file's defaults that cannot change what it checks."""
-    taken = {key: defaults[key] for key in _HOUSEKEEPING if key in defaults}
-    source: Record = {}
-    if Claim(defaults).package_name in (None, claim.package_name):
-        if "vendor" in defaults:
-            taken["vendor"] = defaults["vendor"]
-        if claim.source and "url" in defaults.get("source", {}):
-            source = {"source": {"url": defaults["source"]["url"], **claim.source}}
-    if "tags" in defaults and set(claim.tags) <= set(defaults["tags"]):
-        claim = claim.changed({"tags": defaults["tags"]})
-    return Claim(taken | claim.definition | source)
-
-
-def own_keys(claim: Claim, defaults: Record) -> Record:
-    """What must be written for the claim to read the same under these defaults."""
-    own: Record = {}
-    for key in CLAIM.fields:
-        value, default = claim.definition.get(key), defaults.get(key)
-        if value == default and key != "probe":
-            continue
-        if key in MERGED and value and default:
-            value = {name: part for name, part in value.items() if default.get(name) != part}
-        if value is not None or default is not None:
-            # A null opts out of the default.
-            own[key] = value
-    if len(own.get("probe") or ()) == 1:
-        own["probe"] = own["probe"][0]
-    return own
 
 
 def refuse_unwritable(path: Path) -> None:
@@ -180,7 +125,7 @@ class Edits:
             edit = partial(with_value, data, "watch", place, "fixed_when", watch.fixed_when)
         else:
             file.watches.append(watch)
-            item = _watch_keys(watch, (_defaults_of(data) or {}).get("vendor"))
+            item = _watch_keys(watch, (defaults_of(data) or {}).get("vendor"))
             edit = partial(with_items, data, "watch", [item], {})
         self._keep(watch.file, edit, file, f"{watch.ref} under `watch`")
 
@@ -320,8 +265,8 @@ def _extended(
     path: Path, data: bytes, present: ClaimFile, new: ClaimFile, elsewhere: ClaimFile
 ) -> bytes:
     """The file's new content, once it has been read back and found to say what it should."""
-    defaults = _defaults_of(data)
-    first, *later = _by_document(new.claims, defaults)
+    defaults = defaults_of(data)
+    first, *later = by_document(new.claims, defaults)
     if defaults is None:
         defaults = common_keys(first)
     first, *later = ([adopted(claim, defaults) for claim in each] for each in (first, *later))
@@ -354,28 +299,6 @@ def _extended(
     if not set(map(_unplaced, present.watches)) <= set(map(_unplaced, result.watches)):
         raise _refusal(path, "its layout would change an item under `watch`")
     return data
-
-
-def _by_document(claims: Sequence[Claim], defaults: Record | None) -> list[list[Claim]]:
-    """Those for the file's last document, and then those for each new one."""
-    documents: dict[tuple[str, ...], list[Claim]] = {(): []}
-    for claim in claims:
-        pins = claim.setup.extra
-        is_apart = len(pins) > _MOST_REPEATED and list(pins) != (defaults or {}).get("with")
-        documents.setdefault(pins if is_apart else (), []).append(claim)
-    if defaults is None and claims and not documents[()]:
-        del documents[()]
-    return list(documents.values())
-
-
-def _defaults_of(data: bytes) -> Record | None:
-    """Those of the last document, if there is one."""
-    documents = read_documents(data, Notes(""))
-    if not documents or not isinstance(pairs := documents[-1].value, dict):
-        return None
-    shared = {key: pair for key, pair in pairs.items() if key in SHARED}
-    defaults: Record = FILE.read(Node(shared, 0, 0), "", Notes(""))
-    return defaults
 
 
 def _watch_keys(watch: Watch, file_vendor: str | None) -> Record:
